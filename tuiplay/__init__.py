@@ -1,0 +1,44 @@
+"""A terminal playground and a fast, exact baseline for tabular reinforcement learning."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from tuiplay.checker import check as check
+    from tuiplay.experiments.api import run as run
+    from tuiplay.experiments.api import sweep as sweep
+    from tuiplay.experiments.figures import reproduce as reproduce
+    from tuiplay.experiments.results import Result as Result
+    from tuiplay.experiments.results import Sweep as Sweep
+    from tuiplay.simulation.exact import solve as solve
+    from tuiplay.simulation.simulation import Simulation as Simulation
+    from tuiplay.simulation.step import Step as Step
+    from tuiplay.worlds.gym_export import to_gymnasium as to_gymnasium
+    from tuiplay.worlds.loading import load_world as load_world
+
+# Imported on first use, so that `tuiplay --help` does not wait for NumPy.
+_HOMES = {
+    "Result": "experiments.results",
+    "Simulation": "simulation.simulation",
+    "Step": "simulation.step",
+    "Sweep": "experiments.results",
+    "check": "checker",
+    "load_world": "worlds.loading",
+    "reproduce": "experiments.figures",
+    "run": "experiments.api",
+    "solve": "simulation.exact",
+    "sweep": "experiments.api",
+    "to_gymnasium": "worlds.gym_export",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tuiplay' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tuiplay.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,31 @@
+"""Dyna-Q with a bonus for what it has not tried for a long time (Sutton and Barto, 8.3).
+
+A replayed step pays R + κ √τ, where τ counts the real steps since that action was last tried.
+"""
+
+import math
+
+from tuiplay.engine.toolkit import (
+    Agent,
+    imagine_untried,
+    max_q,
+    observe,
+    recall,
+    steps_since_tried,
+    update,
+)
+
+TITLE = "Dyna-Q+"
+TARGET_POLICY = "greedy"
+
+
+def learn(
+    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+) -> None:
+    update(agent, S, A, R if terminated else R + agent.gamma * max_q(agent, S2))
+    imagine_untried(agent, S)
+    observe(agent, S, A, R, S2, terminated)
+    for _ in range(agent.planning_steps):
+        s, a, r, s2, ended = recall(agent)
+        r += agent.kappa * math.sqrt(steps_since_tried(agent, s, a))
+        update(agent, s, a, r if ended else r + agent.gamma * max_q(agent, s2))

@@ -1,0 +1,18 @@
+"""Learns the value of acting greedily, whatever it really does (Sutton and Barto, 6.5).
+
+Q(S, A) ← Q(S, A) + α [R + γ maxₐ Q(S′, a) − Q(S, A)]
+"""
+
+from tuiplay.engine.toolkit import Agent, max_q, update
+
+TITLE = "Q-learning"
+TARGET_POLICY = "greedy"
+
+
+def learn(
+    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+) -> None:
+    if terminated:
+        update(agent, S, A, R)
+    else:
+        update(agent, S, A, R + agent.gamma * max_q(agent, S2))

@@ -1,0 +1,215 @@
+"""The one stepping loop. It can stop after any step and go on later, interpreted or compiled."""
+
+import math
+from dataclasses import dataclass
+
+from tuiplay.engine.agent import NO_ACTION, Agent, action_count
+from tuiplay.engine.algorithm import Learn
+from tuiplay.engine.chance import reseed
+from tuiplay.engine.dynamics import Dynamics, sample_outcome, sample_reward, sample_start
+from tuiplay.engine.policy import argmax, choose, count_equal
+from tuiplay.engine.schedules import Schedule, episode_epsilon
+from tuiplay.engine.storage import Fixed, Vector
+
+TRAIL = 256
+ON_FALL, ON_EXPLORE, ON_ROUTE = 1, 2, 4
+
+
+@dataclass(slots=True)
+class Ledger:
+    """One row for each finished episode, until the owner collects them."""
+
+    returns: Vector[float]
+    lengths: Vector[int]
+    falls: Vector[int]
+    greedy: Vector[float]
+    """The greedy policy's return after the episode: NaN if not tried, −inf if it never arrived."""
+    discounted: Vector[float]
+    rows: int = 0
+
+
+@dataclass(slots=True)
+class Watch:
+    """What only a live learner needs."""
+
+    on: Fixed[bool]
+    trail: Vector[int]
+    """A ring of the latest states that the agent left, indexed by step."""
+    route_states: Vector[int]
+    route_actions: Vector[int]
+    discounted: float = 0.0
+    discount: float = 1.0
+    last_fall_step: int = -1
+    last_fall_state: int = 0
+    last_fall_action: int = 0
+    stop_on: int = 0
+    stopped: bool = False
+
+
+@dataclass(slots=True)
+class Transition:
+    S: int = 0
+    A: int = 0
+    R: float = 0.0
+    S2: int = 0
+    terminated: bool = False
+    truncated: bool = False
+    fell: bool = False
+    explored: bool = False
+
+
+@dataclass(slots=True)
+class Run:
+    """One agent in one world."""
+
+    agent: Agent
+    world: Dynamics
+    schedule: Schedule
+    ledger: Ledger
+    watch: Watch
+    last: Transition
+    checked: Fixed[bool] = False
+    """Whether the rule is a user's, which may get anything wrong."""
+    max_steps: int = 0
+
+    state: int = 0
+    action: int = NO_ACTION
+    """The action that the rule has already chosen for `state`."""
+    episode_return: float = 0.0
+    episode_start: int = 0
+    episode_falls: int = 0
+    episodes: int = 0
+    truncations: int = 0
+
+    evaluate_every: int = 0
+    evaluation_steps: int = 0
+
+    until_step: int = 0
+    until_episode: int = 0
+
+
+def advance(run: Run, learn: Learn) -> None:
+    """Act and learn until `until_step`, `until_episode` or a condition that is watched for."""
+    while run.agent.steps < run.until_step and run.episodes < run.until_episode:
+        move(run)
+        digest(run, learn)
+        if run.watch.on and run.watch.stop_on and _should_stop(run):
+            run.watch.stopped = True
+            return
+
+
+def move(run: Run) -> None:
+    """Take one action, and leave what happened in `run.last`."""
+    agent, world, last = run.agent, run.world, run.last
+    S = run.state
+    A = choose(agent, S) if run.action == NO_ACTION else run.action
+    outcome = sample_outcome(world, agent.chance, S, A)
+    agent.steps += 1
+    last.S, last.A, last.S2 = S, A, world.next_state[outcome]
+    last.R = sample_reward(world, agent.chance, outcome)
+    last.terminated, last.fell = world.terminated[outcome], world.fell[outcome]
+    last.truncated = agent.steps - run.episode_start >= run.max_steps and not last.terminated
+    run.state, run.action = last.S2, NO_ACTION
+    run.episode_return += last.R
+    run.episode_falls += last.fell
+    if agent.counting:
+        agent.visits[S, A] += 1
+    if world.changing and agent.steps >= world.phase_ends[world.phase]:
+        world.phase += 1
+    if run.watch.on:
+        _watch_move(run)
+
+
+def digest(run: Run, learn: Learn) -> int:
+    """Learn from `run.last`. Returns the next action, if the rule has chosen one."""
+    last = run.last
+    chosen = learn(run.agent, last.S, last.A, last.R, last.S2, last.terminated, last.truncated)
+    A2 = run.action = NO_ACTION if last.terminated else _next_action(run, chosen)
+    if last.terminated or last.truncated:
+        _end_episode(run)
+        begin_episode(run)
+    return A2
+
+
+def begin_episode(run: Run) -> None:
+    agent = run.agent
+    agent.epsilon = episode_epsilon(run.schedule, run.episodes)
+    agent.window.length = agent.traces.length = 0
+    run.state, run.action = sample_start(run.world, agent.chance), NO_ACTION
+    run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
+    if run.watch.on:
+        run.watch.discounted, run.watch.discount = 0.0, 1.0
+
+
+def greedy_return(run: Run) -> float:
+    """The return of one greedy episode with no learning, or −inf if it does not end in time."""
+    agent, world, chance = run.agent, run.world, run.agent.chance
+    kept = chance.a, chance.b, chance.c, chance.counter
+    reseed(chance, (chance.a << 30) ^ chance.b, chance.c)  # Looking must not change the learning.
+    S, total, result, forced = sample_start(world, chance), 0.0, -math.inf, 0
+    for _ in range(run.max_steps):
+        A = argmax(agent, agent.Q, S)
+        if not world.branching:
+            forced = forced + 1 if count_equal(agent, agent.Q, S, agent.Q[S, A]) <= 1 else 0
+            if forced > world.states:
+                break  # It has come back to a state with no choice on the way: a loop.
+        outcome = sample_outcome(world, chance, S, A)
+        S = world.next_state[outcome]
+        total += world.reward[outcome]
+        run.evaluation_steps += 1
+        if world.terminated[outcome]:
+            result = total
+            break
+    chance.a, chance.b, chance.c, chance.counter = kept
+    return result
+
+
+def _next_action(run: Run, chosen: int | None) -> int:
+    if chosen is None:
+        return NO_ACTION
+    if run.checked and not 0 <= chosen < action_count(run.agent, run.last.S2):
+        raise IndexError("learn returned an action that the next state does not offer")
+    return chosen
+
+
+def _end_episode(run: Run) -> None:
+    ledger, row = run.ledger, run.ledger.rows
+    ledger.rows += 1
+    run.episodes += 1
+    run.truncations += run.last.truncated
+    ledger.returns[row] = run.episode_return
+    ledger.lengths[row] = run.agent.steps - run.episode_start
+    ledger.falls[row] = run.episode_falls
+    if run.watch.on:
+        ledger.discounted[row] = run.watch.discounted
+    if run.evaluate_every:
+        ledger.greedy[row] = greedy_return(run) if _evaluation_due(run) else math.nan
+
+
+def _evaluation_due(run: Run) -> bool:
+    if run.watch.on:
+        # After every episode at first; in the long run, an eighth of the work at most.
+        return run.evaluation_steps <= 100_000 + (run.agent.steps >> 3)
+    return run.episodes % run.evaluate_every == 0
+
+
+def _watch_move(run: Run) -> None:
+    watch, last, step = run.watch, run.last, run.agent.steps
+    last.explored = run.agent.explored
+    watch.trail[(step - 1) & (TRAIL - 1)] = last.S
+    watch.discounted += watch.discount * last.R
+    watch.discount *= run.agent.gamma
+    if last.fell:
+        watch.last_fall_step, watch.last_fall_state, watch.last_fall_action = step, last.S, last.A
+
+
+def _should_stop(run: Run) -> bool:
+    watch, Q = run.watch, run.agent.Q
+    if watch.stop_on & ON_ROUTE:
+        for k in range(len(watch.route_states)):
+            S, taken = watch.route_states[k], watch.route_actions[k]
+            for A in range(action_count(run.agent, S)):
+                if Q[S, A] > Q[S, taken]:
+                    return True
+    fall = watch.stop_on & ON_FALL != 0 and run.last.fell
+    return fall or (watch.stop_on & ON_EXPLORE != 0 and run.last.explored)

@@ -1,0 +1,202 @@
+"""Compiles the engine's own functions with Numba. The only file that knows Numba.
+
+A state dataclass crosses into compiled code as one block of 8-byte slots, which Numba sees as a
+record with the same attribute names. Fixed fields are constants of the record's type, so features
+that are off drop out. The entry point works on a copy of the block on its stack; with every call
+inlined, LLVM then keeps the state in registers.
+"""
+
+import hashlib
+import struct
+import warnings
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.datamodel.models import RecordModel
+from numba.extending import intrinsic, lower_getattr_generic, register_model
+from numba.np.arrayobj import populate_array, record_getattr
+
+from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.storage import is_fixed, leaves
+
+SLOT = 8
+WORD = ir.IntType(64)
+SCALARS = {bool: (types.boolean, "?7x"), int: (types.int64, "q"), float: (types.float64, "d")}
+
+
+def compile_task(
+    task: Callable[..., None], state: Any, algorithm: Algorithm
+) -> Callable[[Any], None]:
+    """`task(state, algorithm.learn)` as machine code, for states with the same Fixed fields."""
+    kinds = [type(getattr(owner, field.name)) for _, owner, field in leaves(state)]
+    layout = struct.Struct("=" + "".join(SCALARS[k][1] if k in SCALARS else "qq" for k in kinds))
+    entry = _entry(task, algorithm, _block_type(state))
+
+    def call(state: Any) -> None:
+        words: list[Any] = []
+        scalars = []
+        for (_, owner, field), kind in zip(leaves(state), kinds, strict=True):
+            value = getattr(owner, field.name)
+            if kind in SCALARS:
+                scalars.append((owner, field.name, len(words)))
+                words.append(value)
+            else:
+                words += np.asarray(value).ctypes.data, len(value)
+        memory = np.frombuffer(bytearray(layout.pack(*words)), np.int64)
+        entry(memory.ctypes.data)
+        results = layout.unpack(memory)
+        for owner, name, position in scalars:
+            setattr(owner, name, results[position])
+
+    return call
+
+
+class _Block(types.Record):  # type: ignore[misc]
+    """A record that may hold arrays (as address and length) and constants."""
+
+    def __init__(self, members: Any, size: int, constants: dict[str, Any]) -> None:
+        self.constants = constants  # The value of a Fixed field; the row shape of an array.
+        super().__init__(members, size, aligned=True)
+        digest = hashlib.sha256(f"{self.name}{constants}".encode()).hexdigest()
+        self.name = f"State_{digest[:20]}"
+
+    @property
+    def key(self) -> str:
+        return str(self.name)
+
+    @property
+    def mangling_args(self) -> Any:
+        return self.name, ()
+
+    @property
+    def dtype(self) -> Any:
+        return np.dtype((np.void, self.size))
+
+    def can_convert_to(self, context: Any, other: Any) -> None:
+        """Never: code compiled for one set of constants is wrong for another."""
+
+
+def _read_attribute(context: Any, builder: Any, block: Any, pointer: Any, name: str) -> Any:
+    kind = block.typeof(name)
+    if not isinstance(kind, types.Array):
+        if name in block.constants:
+            return context.get_constant(kind, block.constants[name])
+        return record_getattr(context, builder, block, pointer, name)
+
+    def member(offset: int, of: Any) -> Any:
+        return builder.load(cgutils.get_record_member(builder, pointer, offset, of))
+
+    values, offset = context.make_array(kind)(context, builder), block.offset(name)
+    row, item = block.constants[name], np.dtype(str(kind.dtype)).itemsize
+    populate_array(
+        values,
+        data=member(offset, values.data.type),
+        shape=[member(offset + SLOT, WORD), *map(WORD, row)],
+        strides=[WORD(item * width) for width in (*row, 1)],
+        itemsize=item,
+        meminfo=None,
+    )
+    return values._getvalue()
+
+
+register_model(_Block)(RecordModel)
+lower_getattr_generic(_Block)(_read_attribute)
+
+
+def _block_type(state: Any) -> Any:
+    members, constants, offset = [], {}, 0
+    for field in fields(state):
+        value = getattr(state, field.name)
+        if is_dataclass(value):
+            kind = _block_type(value)
+            size = kind.size
+        elif type(value) in SCALARS:
+            kind, size = SCALARS[type(value)][0], SLOT
+            if is_fixed(field):
+                constants[field.name] = value
+        else:
+            kind = types.Array(numba.from_dtype(np.asarray(value).dtype), value.ndim, "C")
+            size, constants[field.name] = 2 * SLOT, value.shape[1:]
+        members.append((field.name, {"type": kind, "offset": offset}))
+        offset += size
+    return _Block(members, offset, constants)
+
+
+def _copy(builder: Any, block: Any, source: Any, target: Any) -> None:
+    cgutils.raw_memcpy(builder, target, source, WORD(block.size), 1)
+
+
+def _entry(task: Any, algorithm: Algorithm, block: Any) -> Any:
+    checked = algorithm.source is not None
+
+    def to_stack(context: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            local = cgutils.alloca_once(builder, ir.ArrayType(WORD, block.size // SLOT))
+            _copy(builder, block, builder.inttoptr(arguments[0], local.type), local)
+            return builder.bitcast(local, context.get_value_type(block))
+
+        return block(types.int64), generate
+
+    def from_stack(context: Any, address: Any, state: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            _copy(builder, block, arguments[1], builder.inttoptr(arguments[0], WORD.as_pointer()))
+
+        return types.void(types.int64, block), generate
+
+    load, store = intrinsic(to_stack), intrinsic(from_stack)
+    scope = {"load": load, "store": store, "__name__": __name__}
+    scope |= {"task": _jitted(task, checked), "learn": _jitted(algorithm.learn, checked)}
+    function = FunctionType(_template.__code__, scope)
+    # Numba's disk cache watches one file only, so the name carries all that the code depends on.
+    identity = repr((_engine_digest(), task.__name__, algorithm.name, block.name))
+    function.__qualname__ = "entry_" + hashlib.sha256(identity.encode()).hexdigest()[:20]
+    with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
+        if not checked:  # A user's file may import others, so its code is never kept on disk.
+            try:
+                return _jit(function, "void(int64)", nogil=True, cache=True)
+            except Exception:  # The cache is read-only, full or damaged: do without.
+                pass
+        return _jit(function, "void(int64)", nogil=True)
+
+
+def _template(address: int) -> None:
+    state = load(address)  # type: ignore[name-defined]  # noqa: F821
+    task(state, learn)  # type: ignore[name-defined]  # noqa: F821
+    store(address, state)  # type: ignore[name-defined]  # noqa: F821
+
+
+def _jit(function: FunctionType, *signature: str, **options: Any) -> Any:
+    # `_nrt` is a private option. Without it, counting references to arrays takes most of the time.
+    options |= {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(*signature, **options)(function)
+
+
+_copies: dict[tuple[FunctionType, bool], Any] = {}
+
+
+def _jitted(function: Any, checked: bool) -> Any:
+    """A compiled copy of a function, in which the functions that it calls are compiled too."""
+    if (function, checked) not in _copies:
+        scope = dict(function.__globals__)
+        code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
+        copy = FunctionType(code, scope, None, defaults, closure)
+        options = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
+        _copies[function, checked] = _jit(copy, **options)
+        for name in code.co_names:
+            if isinstance(scope.get(name), FunctionType):
+                scope[name] = _jitted(scope[name], checked)
+    return _copies[function, checked]
+
+
+@cache
+def _engine_digest() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

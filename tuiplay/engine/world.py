@@ -1,0 +1,167 @@
+"""A world: a finite MDP in flat arrays, and what is needed to draw and name it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+
+MAX_STATES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class MDP:
+    """Pair p = state * actions + action has the outcomes first[p] up to first[p + 1].
+
+    State s offers the actions 0 to action_counts[s] − 1. So that every pair has an outcome, a
+    missing action, and any action where the agent cannot stand, ends the episode and pays 0.
+    """
+
+    start: Array
+    """The chance of starting in each state."""
+    action_counts: Array
+    first: Array
+    probability: Array
+    next_state: Array
+    reward: Array
+    noise: Array
+    """The standard deviation of normal noise on the reward."""
+    terminated: Array
+    fell: Array
+
+    @property
+    def states(self) -> int:
+        return len(self.start)
+
+    @property
+    def actions(self) -> int:
+        return (len(self.first) - 1) // self.states
+
+    @property
+    def branching(self) -> bool:
+        """Whether any action has more than one outcome."""
+        return len(self.probability) >= len(self.first)
+
+    @cached_property
+    def available(self) -> Array:
+        """(states, actions): whether the state offers the action."""
+        return np.asarray(np.arange(self.actions) < self.action_counts[:, None])
+
+    @cached_property
+    def pair(self) -> Array:
+        """The pair that each outcome belongs to."""
+        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+
+    @cached_property
+    def cumulative(self) -> Array:
+        """Each outcome's probability plus those before it in its pair; a pair's last is 1."""
+        total = self.probability.astype(float)
+        last = np.zeros(len(total), bool)
+        last[self.first[1:] - 1] = True
+        rows = self.first[:-1]
+        while len(rows := rows[~last[rows]] + 1):
+            total[rows] += total[rows - 1]
+        total[last] = 1.0
+        return total
+
+    @cached_property
+    def reachable(self) -> Array:
+        """The states in which the agent can ever have to decide."""
+        onward = np.where(self.terminated, -1, self.next_state).data
+        bounds = np.ascontiguousarray(self.first[:: self.actions]).data
+        seen = bytearray((self.start > 0).tobytes())
+        frontier: list[int] = np.flatnonzero(self.start).tolist()
+        for state in frontier:
+            for following in onward[bounds[state] : bounds[state + 1]]:
+                if following >= 0 and not seen[following]:
+                    seen[following] = True
+                    frontier.append(following)
+        return np.frombuffer(seen, bool)
+
+    def outcomes(self, state: int, action: int) -> range:
+        pair = state * self.actions + action
+        return range(self.first[pair], self.first[pair + 1])
+
+
+@dataclass(frozen=True)
+class Tile:
+    """What happens to an agent that steps onto a kind of cell."""
+
+    reward: float
+    noise: float = 0.0
+    wall: bool = False
+    ends: bool = False
+    restarts: bool = False
+    fall: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The picture of a world whose state is row * width + column."""
+
+    rows: tuple[str, ...]
+    """One letter a cell: S, G, ., #, C, H or a tile of the world's own."""
+    tiles: Mapping[str, Tile]
+    moves: tuple[tuple[int, int], ...]
+    """(down, right) of each action."""
+    wind: tuple[int, ...] = ()
+    """Cells of upward push in each column, or empty."""
+    slip: float = 0.0
+    gusts: float = 0.0
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def letter(self, state: int) -> str:
+        row, column = divmod(state, self.width)
+        return self.rows[row][column]
+
+
+@dataclass(frozen=True, eq=False)
+class Phase:
+    """The world from a given step on. Phases share their states, actions and starts."""
+
+    step: int
+    mdp: MDP
+    grid: Grid | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    name: str
+    """What to pass as `world` to get it again: a built-in's name, a path or gym:ID."""
+    phases: tuple[Phase, ...]
+    action_names: tuple[tuple[str, ...], ...]
+    """One row for each state, or a single row for all."""
+    state_names: tuple[str, ...] = ()
+    title: str = ""
+    about: str = ""
+    curve: str = "return"
+    """What shows progress best here: "return" or "steps"."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    spec: Mapping[str, Any] = field(default_factory=dict)
+    """The plain data of a world file that builds this world again."""
+
+    @property
+    def mdp(self) -> MDP:
+        return self.phases[0].mdp
+
+    @property
+    def grid(self) -> Grid | None:
+        return self.phases[0].grid
+
+    def state_name(self, state: int) -> str:
+        if self.grid:
+            return "({},{})".format(*divmod(state, self.grid.width))
+        return self.state_names[state] if self.state_names else str(state)
+
+    def action_name(self, state: int, action: int) -> str:
+        return self.action_names[state if len(self.action_names) > 1 else 0][action]
