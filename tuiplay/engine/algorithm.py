@@ -1,6 +1,8 @@
 """An algorithm: a module with a `learn` function, and what can be told from its code."""
 
 import importlib
+import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -26,6 +28,11 @@ class Algorithm:
         return learn
 
     @property
+    def absent(self) -> bool:
+        """Whether it is known only from a saved file, and so cannot run."""
+        return not hasattr(self.module, "learn")
+
+    @property
     def title(self) -> str:
         return str(getattr(self.module, "TITLE", self.name))
 
@@ -43,6 +50,8 @@ class Algorithm:
 
         This tells which settings the rule uses and which memory it needs, with nothing to declare.
         """
+        if self.absent:
+            return frozenset(re.findall(r"\w+", self.source or ""))
         names: set[str] = set()
         functions = [self.module.learn]
         for function in functions:
@@ -54,7 +63,7 @@ class Algorithm:
                 value
                 for scope in scopes
                 for name in mentioned
-                if isinstance(value := scope.get(name), FunctionType)
+                if isinstance(value := scope.get(name), FunctionType) and not _in_library(value)
             }
             functions += called.difference(functions)
         return frozenset(names)
@@ -73,6 +82,11 @@ class Algorithm:
         if self.greedy_target:
             return 0.0
         return settings.target_epsilon if "target_epsilon" in self.reads else None
+
+
+def _in_library(function: FunctionType) -> bool:
+    package = str(function.__module__).partition(".")[0]
+    return package in sys.stdlib_module_names or package in ("numpy", "scipy")
 
 
 def _names(code: CodeType) -> Iterator[str]:

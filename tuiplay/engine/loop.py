@@ -93,7 +93,7 @@ def advance(run: Run, learn: Learn) -> None:
     while run.agent.steps < run.until_step and run.episodes < run.until_episode:
         move(run)
         digest(run, learn)
-        if run.watch.on and run.watch.stop_on and _should_stop(run):
+        if run.watch.on and run.watch.stop_on and should_stop(run):
             run.watch.stopped = True
             return
 
@@ -126,7 +126,7 @@ def digest(run: Run, learn: Learn) -> int:
     chosen = learn(run.agent, last.S, last.A, last.R, last.S2, last.terminated, last.truncated)
     A2 = run.action = NO_ACTION if last.terminated else _next_action(run, chosen)
     if last.terminated or last.truncated:
-        _end_episode(run)
+        end_episode(run)
         begin_episode(run)
     return A2
 
@@ -172,7 +172,7 @@ def _next_action(run: Run, chosen: int | None) -> int:
     return chosen
 
 
-def _end_episode(run: Run) -> None:
+def end_episode(run: Run) -> None:
     ledger, row = run.ledger, run.ledger.rows
     ledger.rows += 1
     run.episodes += 1
@@ -203,7 +203,7 @@ def _watch_move(run: Run) -> None:
         watch.last_fall_step, watch.last_fall_state, watch.last_fall_action = step, last.S, last.A
 
 
-def _should_stop(run: Run) -> bool:
+def should_stop(run: Run) -> bool:
     watch, Q = run.watch, run.agent.Q
     if watch.stop_on & ON_ROUTE:
         for k in range(len(watch.route_states)):

@@ -27,11 +27,13 @@ def observe(agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool) -
 
 
 def imagine_untried(agent: Agent, S: int) -> None:
-    """On the first visit to S, model each of its actions as staying put for no reward."""
-    if agent.model.tried_counts[S] == 0:
+    """Model each action never tried in S as staying put for no reward."""
+    model = agent.model
+    if model.tried_counts[S] < action_count(agent, S):
         for A in range(action_count(agent, S)):
-            _list_pair(agent, S, A)
-            _write(agent.model, S * agent.actions + A, 0.0, S, False, 1)
+            if model.count[S * agent.actions + A] == 0:
+                _list_pair(agent, S, A)
+                _write(model, S * agent.actions + A, 0.0, S, False, 1)
 
 
 def recall(agent: Agent) -> tuple[int, int, float, int, bool]:

@@ -175,8 +175,8 @@ def _template(address: int) -> None:
 
 def _jit(function: FunctionType, *signature: str, **options: Any) -> Any:
     # `_nrt` is a private option. Without it, counting references to arrays takes most of the time.
-    options |= {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return numba.njit(*signature, **options)(function)
+    usual = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(*signature, **usual | options)(function)
 
 
 _copies: dict[tuple[FunctionType, bool], Any] = {}
@@ -188,7 +188,9 @@ def _jitted(function: Any, checked: bool) -> Any:
         scope = dict(function.__globals__)
         code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
         copy = FunctionType(code, scope, None, defaults, closure)
-        options = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
+        options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
+        if checked and not function.__module__.startswith("tuiplay.engine."):
+            options |= {"_nrt": True, "error_model": "python"}  # It may allocate, or divide by 0.
         _copies[function, checked] = _jit(copy, **options)
         for name in code.co_names:
             if isinstance(scope.get(name), FunctionType):

@@ -87,6 +87,11 @@ def _number(value: object) -> float | None:
         return None
 
 
+def count(name: str, value: object, low: int = 0, high: int = 10**15) -> int:
+    """A whole number that is not a setting, checked in the same words."""
+    return int(Setting(name, 0, "", "", low, high).parse(value))
+
+
 def _setting(default: Any, label: str, help: str, **limits: Any) -> Any:
     return field(default=default, metadata={"label": label, "help": help, **limits})
 

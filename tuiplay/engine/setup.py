@@ -53,12 +53,8 @@ def configure(run: Run, algorithm: Algorithm, settings: Settings) -> None:
     agent.alpha_by_visits = settings.alpha_schedule == "visits"
     agent.alpha_power = settings.alpha_power
     run.checked = algorithm.source is not None
-    agent.counting = (
-        run.watch.on
-        or agent.epsilon_by_visits
-        or agent.alpha_by_visits
-        or (run.checked and _mentions_visits(algorithm))
-    )
+    wanted = agent.epsilon_by_visits or agent.alpha_by_visits or "visits" in (algorithm.source or "")
+    agent.counting = wanted or run.watch.on
     run.max_steps = settings.max_steps
     run.schedule = Schedule(
         kind=EPSILON_SCHEDULES.index(settings.epsilon_schedule),
@@ -69,6 +65,7 @@ def configure(run: Run, algorithm: Algorithm, settings: Settings) -> None:
     )
     agent.epsilon = episode_epsilon(run.schedule, run.episodes)
     _make_room(run, algorithm, settings)
+    _expose(run)
 
 
 def take_over(run: Run, algorithm: Algorithm) -> None:
@@ -78,18 +75,14 @@ def take_over(run: Run, algorithm: Algorithm) -> None:
     q = array(agent.Q)
     twin = q if algorithm.reads & {"Q1", "Q2"} else q[:0]
     agent.Q1, agent.Q2 = view(twin.copy()), view(twin.copy())
-    expose(run)
+    _expose(run)
 
 
-def expose(run: Run) -> None:
+def _expose(run: Run) -> None:
     """Users expect `Q[S].max()` to work, so their rules get NumPy arrays, not memoryviews."""
     for name in ("Q", "Q1", "Q2", "visits"):
         table = array(getattr(run.agent, name))
         setattr(run.agent, name, table if run.checked else table.data)
-
-
-def _mentions_visits(algorithm: Algorithm) -> bool:
-    return "visits" in (algorithm.source or "") or "explored" in (algorithm.source or "")
 
 
 def _make_room(run: Run, algorithm: Algorithm, settings: Settings) -> None:
@@ -105,7 +98,7 @@ def _make_room(run: Run, algorithm: Algorithm, settings: Settings) -> None:
         steps = min(settings.n, settings.max_steps) if bounded else settings.max_steps
         reserve(agent.window, max(steps, agent.window.length + 1), "S", "A", "R", "G")
     if "traces" in algorithm.reads:
-        reserve(agent.traces, min(pairs, settings.max_steps + 1), "S", "A", "z")
+        reserve(agent.traces, pairs, "S", "A", "z")
     if "model" in algorithm.reads:
         model = agent.model
         model.stochastic, model.noisy = world.branching or world.noisy, world.noisy

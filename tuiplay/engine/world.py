@@ -10,6 +10,7 @@ import numpy as np
 from tuiplay.engine.storage import Array
 
 MAX_STATES = 1_000_000
+MAX_OUTCOMES = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +71,21 @@ class MDP:
     @cached_property
     def reachable(self) -> Array:
         """The states in which the agent can ever have to decide."""
-        onward = np.where(self.terminated, -1, self.next_state).data
-        bounds = np.ascontiguousarray(self.first[:: self.actions]).data
-        seen = bytearray((self.start > 0).tobytes())
-        frontier: list[int] = np.flatnonzero(self.start).tolist()
+        return self.spread(self.start > 0)
+
+    def spread(self, sources: Array, *, backward: bool = False) -> Array:
+        """The states that can be reached from `sources` or, backward, that can reach them."""
+        onward = ~self.terminated
+        origin, target = self.pair[onward] // self.actions, self.next_state[onward]
+        if backward:
+            order = np.argsort(target, kind="stable")
+            origin, target = target[order], origin[order]
+        bounds = np.concatenate([[0], np.cumsum(np.bincount(origin, minlength=self.states))]).data
+        targets, seen = target.data, bytearray(sources.tobytes())
+        frontier: list[int] = np.flatnonzero(sources).tolist()
         for state in frontier:
-            for following in onward[bounds[state] : bounds[state + 1]]:
-                if following >= 0 and not seen[following]:
+            for following in targets[bounds[state] : bounds[state + 1]]:
+                if not seen[following]:
                     seen[following] = True
                     frontier.append(following)
         return np.frombuffer(seen, bool)

@@ -1,0 +1,1 @@
+"""Exact values, by sparse linear algebra. Importing a module from here loads SciPy."""

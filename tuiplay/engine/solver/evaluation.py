@@ -1,0 +1,94 @@
+"""The exact value of a given policy."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tuiplay.engine.solver.chains import Chain
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MDP
+
+
+def action_values(mdp: MDP, v: Array, gamma: float) -> Array:
+    """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
+    onward = np.where(mdp.terminated | (gamma == 0), 0.0, v[mdp.next_state])
+    q = np.bincount(mdp.pair, mdp.probability * (mdp.reward + gamma * onward))
+    return np.where(mdp.available, q.reshape(mdp.available.shape), -np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What a policy is worth. Each figure is worked out when it is first asked for.
+
+    At γ = 1 a value is −inf or inf where rewards pile up for ever. Step limits are ignored.
+    """
+
+    mdp: MDP
+    policy: Array
+    """(states, actions): the chance of each action."""
+    gamma: float
+
+    @cached_property
+    def v(self) -> Array:
+        return self._discounted.totals(self._per_state(self.mdp.reward))
+
+    @cached_property
+    def q(self) -> Array:
+        return action_values(self.mdp, self.v, self.gamma)
+
+    @property
+    def start_value(self) -> float:
+        return self._at_start(self.v)
+
+    @cached_property
+    def start_return(self) -> float:
+        """The expected undiscounted return, which is what learning curves show."""
+        return self._total(self.mdp.reward)
+
+    @cached_property
+    def arrival(self) -> float:
+        """The chance that an episode ends other than by a fall."""
+        return min(1.0, max(0.0, self._total(self.mdp.terminated & ~self.mdp.fell)))
+
+    @cached_property
+    def falls(self) -> float:
+        """Expected falls in an episode."""
+        return max(0.0, self._total(self.mdp.fell))
+
+    @cached_property
+    def steps(self) -> float:
+        """The expected length of an episode."""
+        return self._total(np.ones(len(self.mdp.reward)))
+
+    def _total(self, amount: Array) -> float:
+        return self._at_start(self._undiscounted.totals(self._per_state(amount)))
+
+    def _at_start(self, values: Array) -> float:
+        starts = self.mdp.start > 0
+        with np.errstate(invalid="ignore"):
+            return float((self.mdp.start[starts] * values[starts]).sum()) + 0.0
+
+    def _per_state(self, amount: Array) -> Array:
+        return np.bincount(self._origin, self._chance * amount, self.mdp.states)
+
+    @cached_property
+    def _origin(self) -> Array:
+        return self.mdp.pair // self.mdp.actions
+
+    @cached_property
+    def _chance(self) -> Array:
+        return np.asarray(self.policy.ravel()[self.mdp.pair] * self.mdp.probability)
+
+    def _chain(self, gamma: float) -> Chain:
+        mdp, edges = self.mdp, (self._chance > 0) & ~self.mdp.terminated
+        can_end = self._per_state(mdp.terminated) > 0
+        return Chain(self._origin[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma)
+
+    @cached_property
+    def _undiscounted(self) -> Chain:
+        return self._chain(1.0)
+
+    @cached_property
+    def _discounted(self) -> Chain:
+        return self._undiscounted if self.gamma == 1 else self._chain(self.gamma)

@@ -1,0 +1,1 @@
+"""One live learner: its steps, changes, past and saved file."""

@@ -1,0 +1,74 @@
+"""A learning curve in bounded memory, however many episodes it has seen."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tuiplay.engine.loop import Ledger
+from tuiplay.engine.storage import Array, array
+
+BINS = 1024
+RECENT = 1000
+COLUMNS = ("returns", "steps", "falls", "discounted", "greedy", "arrived", "evaluated")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    episodes: int = 0
+    stride: int = 1
+    """Episodes in each bin. It doubles whenever the bins are full."""
+    sums: Array = field(default_factory=lambda: np.zeros((len(COLUMNS), BINS)))
+    recent: Array = field(default_factory=lambda: np.zeros((len(COLUMNS), 0)))
+    """The latest episodes, one by one."""
+
+    def extended(self, ledger: Ledger) -> "Curve":
+        """With the ledger's rows added. The result does not depend on how they were batched."""
+        rows = _columns(ledger)
+        done, stride, sums, taken = self.episodes, self.stride, self.sums.copy(), 0
+        while taken < ledger.rows:
+            if done == stride * BINS:
+                sums = np.pad(sums[:, ::2] + sums[:, 1::2], ((0, 0), (0, BINS // 2)))
+                stride *= 2
+            count = min(ledger.rows - taken, stride * BINS - done)
+            bins = np.arange(done, done + count) // stride
+            for total, row in zip(sums, rows[:, taken : taken + count], strict=True):
+                np.add.at(total, bins, row)  # One by one, so rounding ignores the batching.
+            done, taken = done + count, taken + count
+        recent = np.concatenate([self.recent, rows[:, -RECENT:]], axis=1)[:, -RECENT:]
+        return Curve(done, stride, sums, recent)
+
+    def series(self, column: str, *, latest: int | None = None) -> tuple[Array, Array]:
+        """Episode numbers, and the column's mean there; over all time or the latest episodes.
+
+        The greedy return is NaN where it was not measured and −inf where it never arrived.
+        """
+        if latest:
+            sums = self.recent[:, -latest:]
+            ends = np.arange(self.episodes - sums.shape[1], self.episodes) + 1.0
+            counts = np.ones(len(ends))
+        else:
+            starts = np.arange(0, self.episodes, self.stride)
+            sums, ends = self.sums[:, : len(starts)], np.minimum(starts + self.stride, self.episodes)
+            counts = ends - starts
+        row = dict(zip(COLUMNS, sums, strict=True))
+        if column != "greedy":
+            return ends, row[column] / counts
+        missing = np.where(row["evaluated"] > 0, -np.inf, np.nan)
+        return ends, np.where(row["arrived"] > 0, row[column] / np.maximum(row["arrived"], 1), missing)
+
+    def recent_mean(self, column: str, latest: int = 100) -> float | None:
+        values = self.recent[COLUMNS.index(column), -latest:]
+        return float(values.mean()) if len(values) else None
+
+    def total(self, column: str) -> float:
+        return float(self.sums[COLUMNS.index(column)].sum())
+
+
+def _columns(ledger: Ledger) -> Array:
+    def filled(name: str) -> Array:
+        return array(getattr(ledger, name))[: ledger.rows]
+
+    greedy = filled("greedy")
+    arrived = np.isfinite(greedy)
+    plain = map(filled, ("returns", "lengths", "falls", "discounted"))
+    return np.array([*plain, np.where(arrived, greedy, 0), arrived, ~np.isnan(greedy)], float)

@@ -1,0 +1,108 @@
+"""`tuiplay.solve`: the exact answers for a world."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tuiplay.engine.routes import Route, epsilon_greedy, find_route, greedy_mask
+from tuiplay.engine.settings import SETTINGS, Settings
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MDP, World
+from tuiplay.worlds.loading import load_world
+
+if TYPE_CHECKING:
+    from tuiplay.engine.solver.evaluation import Evaluation
+
+TIE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A policy and what it is worth. At γ = 1, −inf means that it never arrives and costs pile up."""
+
+    world: World
+    epsilon: float
+    gamma: float
+    evaluation: "Evaluation"
+
+    @property
+    def q(self) -> Array:
+        return self.evaluation.q
+
+    @property
+    def v(self) -> Array:
+        return self.evaluation.v
+
+    @property
+    def policy(self) -> Array:
+        return self.evaluation.policy
+
+    @property
+    def start_value(self) -> float:
+        return self.evaluation.start_value
+
+    @property
+    def arrival(self) -> float:
+        return self.evaluation.arrival
+
+    @property
+    def falls(self) -> float:
+        return self.evaluation.falls
+
+    @cached_property
+    def route(self) -> Route:
+        return find_route(self.evaluation.mdp, greedy_mask(self.q, TIE))
+
+
+def solve(
+    world: Any = "cliff",
+    *,
+    epsilon: float = 0.0,
+    gamma: float | None = None,
+    policy: ArrayLike | None = None,
+    step: int = 0,
+) -> Solution:
+    """The best ε-greedy policy (Q* at ε = 0), or else the value of the given `policy`.
+
+    `policy` is one action for each state, or a (states, actions) table of probabilities; ε adds
+    exploration to it. `gamma` defaults to the world's own. A world with timed changes is taken as
+    it is at `step`. Raises ValueError where the return is unbounded or has no limit.
+    """
+    epsilon, world = SETTINGS["epsilon"].parse(epsilon), load_world(world)
+    gamma = SETTINGS["gamma"].parse(Settings(**world.defaults).gamma if gamma is None else gamma)
+    mdp = [phase for phase in world.phases if phase.step <= max(step, 0)][-1].mdp
+
+    from tuiplay.engine.solver.chains import NoExactValue
+    from tuiplay.engine.solver.evaluation import Evaluation
+    from tuiplay.engine.solver.optimal import best_policy
+
+    if policy is None:
+        evaluation = best_policy(mdp, epsilon, gamma)
+    else:
+        explore = epsilon_greedy(np.zeros(mdp.available.shape), mdp.available, 1.0)
+        evaluation = Evaluation(mdp, (1 - epsilon) * _table(mdp, policy) + epsilon * explore, gamma)
+    if np.isposinf(evaluation.v[mdp.reachable]).any():
+        raise NoExactValue("the return is unbounded: the policy circles in a loop that pays")
+    if np.isnan(evaluation.v[mdp.reachable]).any():
+        raise NoExactValue("the return has no limit: gains and losses go on for ever")
+    evaluation.v[np.isnan(evaluation.v)] = 0.0
+    return Solution(world, epsilon, gamma, evaluation)
+
+
+def _table(mdp: MDP, policy: ArrayLike) -> Array:
+    table = np.asarray(policy, float)
+    if table.shape == (mdp.states,):
+        table = (table[:, None] == np.arange(mdp.actions)).astype(float)
+    if (
+        table.shape != mdp.available.shape
+        or not ((table >= 0).all() and np.allclose(table.sum(axis=1), 1))
+        or table[~mdp.available].any()
+    ):
+        raise ValueError(
+            f"policy must be {mdp.states} actions, or {mdp.states} rows of {mdp.actions} "
+            "probabilities that sum to 1, using only actions that each state offers"
+        )
+    return np.asarray(table / table.sum(axis=1, keepdims=True))

@@ -1,0 +1,190 @@
+"""The saved file: a zip of one JSON document and plain NumPy arrays. Nothing in it is ever run."""
+
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from tuiplay import __version__
+from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.settings import SETTINGS, parse_settings
+from tuiplay.engine.setup import new_run
+from tuiplay.engine.storage import Array
+from tuiplay.files import PathLike, replacing
+from tuiplay.simulation import snapshots
+from tuiplay.simulation.curve import BINS, COLUMNS, Curve
+from tuiplay.simulation.handover import require_compatible
+from tuiplay.simulation.learner import Learner
+from tuiplay.simulation.setups import Setup
+from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
+from tuiplay.simulation.user_code import is_file_name, load_algorithm
+from tuiplay.worlds.building import build_world
+from tuiplay.worlds.fields import label
+
+FORMAT = 1
+DOCUMENT = "tuiplay.json"
+SAVED_CHECKPOINTS = 8
+MAX_BYTES = 8 * 2**30
+
+
+class _Refusal(ValueError):
+    """The file is sound, but cannot be opened like this."""
+
+
+def write(learner: Learner, path: PathLike) -> None:
+    now, past = learner.checkpoint(), learner.timeline
+    earlier = [each for each in past.checkpoints if each.step < now.step]
+    timeline = replace(past, changes=past.changes[:], drives=dict(past.drives), checkpoints=earlier)
+    timeline.tables = dict(past.tables)
+    timeline.checkpoints.append(now)
+    timeline.cut(now.step, now.changes)
+    timeline.thin(SAVED_CHECKPOINTS, now.step)
+    arrays: list[Array] = []
+
+    def stored(values: Array) -> dict[str, int]:
+        arrays.append(values)
+        return {"array": len(arrays) - 1}
+
+    text = json.dumps(_document(timeline), default=stored, indent=1)
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as bundle:
+        bundle.writestr(DOCUMENT, text)
+        for number, values in enumerate(arrays):
+            with bundle.open(f"{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, values, allow_pickle=False)
+
+
+def _document(timeline: Timeline) -> dict[str, Any]:
+    setups = [timeline.origin, *(change.setup for change in timeline.changes)]
+    worlds = list(dict.fromkeys(setup.world for setup in setups))
+    algorithms = list(dict.fromkeys(setup.algorithm for setup in setups))
+    return {
+        "format": FORMAT,
+        "written_by": __version__,
+        "worlds": [{"name": world.name, "spec": json.dumps(world.spec)} for world in worlds],
+        "algorithms": [{"name": each.name, "source": each.source} for each in algorithms],
+        "setups": [
+            {
+                "world": worlds.index(setup.world),
+                "algorithm": algorithms.index(setup.algorithm),
+                # All of them, so that a later change of defaults cannot alter this learner.
+                "settings": {name: getattr(setup.settings, name) for name in SETTINGS},
+                "given": list(setup.given),
+            }
+            for setup in setups
+        ],
+        "changes": [[change.step, change.episode] for change in timeline.changes],
+        "drives": [[step, drive.action, drive.then] for step, drive in timeline.drives.items()],
+        "checkpoints": [
+            {**vars(each), "curve": vars(each.curve), "variables": {}}
+            for each in timeline.checkpoints
+        ],
+        "tables": list(timeline.tables.items()),
+        "table_stride": timeline.table_stride,
+    }
+
+
+def read(path: PathLike, algo: PathLike | None) -> Learner:
+    own = load_algorithm(algo) if is_file_name(algo) else None
+    try:
+        file = Path(path).expanduser().open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    try:
+        with file, zipfile.ZipFile(file) as bundle:
+            timeline = _timeline(_unpack(bundle), own)
+        if timeline.setup_after(len(timeline.changes)).algorithm.absent and algo is None:
+            name = timeline.setup_after(len(timeline.changes)).algorithm.name
+            raise _Refusal(
+                f"it was learned with the file {name}, and opening never runs code by itself: "
+                "name that file, or a built-in to go on with, as the algo"
+            )
+        learner = Learner(timeline)
+        learner.restore(timeline.checkpoints[-1])
+    except _Refusal as error:
+        raise ValueError(f"cannot open {path}: {error}") from None
+    except Exception as error:  # A damaged zip, array or document can fail in any way at all.
+        raise ValueError(f"cannot open {path}: it is damaged or not a tuiplay file") from error
+    return learner
+
+
+def _unpack(bundle: zipfile.ZipFile) -> dict[str, Any]:
+    if sum(member.file_size for member in bundle.infolist()) > MAX_BYTES:
+        raise _Refusal(f"it unpacks to more than the limit of {MAX_BYTES >> 30} GB")
+    text = bundle.read(DOCUMENT)
+    version = json.loads(text)["format"]
+    if version > FORMAT:
+        raise _Refusal(f"a newer tuiplay wrote it (format {version:d}); upgrade to open it")
+
+    def loaded(table: dict[str, Any]) -> Any:
+        if set(table) != {"array"}:
+            return table
+        with bundle.open(f"{table['array']:d}.npy") as member:
+            values = np.lib.format.read_array(member, allow_pickle=False)
+            _require(not member.read(1))  # Reading to the end is what checks the checksum.
+            return values
+
+    document: dict[str, Any] = json.loads(text, object_hook=loaded)
+    return document
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("inconsistent content")
+
+
+def _algorithm(saved: dict[str, Any], own: Algorithm | None) -> Algorithm:
+    if saved["source"] is None:
+        return built_in(saved["name"])
+    if own and own.source == saved["source"]:
+        return own
+    return Algorithm(label(saved["name"], "name"), ModuleType("absent"), str(saved["source"]))
+
+
+def _timeline(document: dict[str, Any], own: Algorithm | None) -> Timeline:
+    worlds = [
+        build_world(json.loads(each["spec"]), label(each["name"], "name"))
+        for each in document["worlds"]
+    ]
+    algorithms = [_algorithm(each, own) for each in document["algorithms"]]
+    setups = []
+    for each in document["setups"]:
+        bare = Setup(worlds[each["world"]], algorithms[each["algorithm"]], {})
+        given = {
+            name: value
+            for name, value in parse_settings(each["settings"]).items()
+            if name in each["given"] or value != getattr(bare.settings, name)
+        }
+        setups.append(replace(bare, given=given))
+        require_compatible(setups[0], setups[-1])
+    timeline = Timeline(
+        setups[0],
+        [Change(*map(int, at), s) for at, s in zip(document["changes"], setups[1:], strict=True)],
+        {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
+        [Checkpoint(**{**each, "curve": Curve(**each["curve"])}) for each in document["checkpoints"]],
+        {int(step): table for step, table in document["tables"]},
+        int(document["table_stride"]),
+    )
+    _check(timeline)
+    # What an absent algorithm did cannot be replayed, so rewinding stops short of it.
+    absent = max((k for k, setup in enumerate(setups) if setup.algorithm.absent), default=-1)
+    *earlier, now = timeline.checkpoints
+    timeline.checkpoints = [*(each for each in earlier if each.changes > absent), now]
+    return timeline
+
+
+def _check(timeline: Timeline) -> None:
+    actions = (None, *range(timeline.origin.world.mdp.actions))
+    _require(all(d.action in actions and d.then in actions for d in timeline.drives.values()))
+    _require(timeline.table_stride > 0 and all(t.ndim == 2 for t in timeline.tables.values()))
+    _require(timeline.checkpoints[-1].changes == len(timeline.changes))
+    for each in timeline.checkpoints:
+        setup, curve = timeline.setup_after(each.changes), each.curve
+        fresh = new_run(setup.world, setup.algorithm, setup.settings, live=True)
+        _require(snapshots.is_sound(each.snapshot, fresh) and not each.variables)
+        _require((each.step, curve.episodes) == (each.snapshot["agent.steps"], each.snapshot["episodes"]))
+        _require(curve.sums.shape == (len(COLUMNS), BINS) and len(curve.recent) == len(COLUMNS))
+        _require(0 <= curve.episodes <= curve.stride * BINS and curve.recent.ndim == 2)

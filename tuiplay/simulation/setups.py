@@ -1,0 +1,88 @@
+"""A world, an algorithm and settings, checked together."""
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.settings import SETTINGS, Settings, parse_settings
+from tuiplay.engine.world import World
+from tuiplay.simulation.user_code import from_source, load_algorithm
+from tuiplay.worlds.loading import load_world
+
+
+@dataclass(frozen=True)
+class Setup:
+    world: World
+    algorithm: Algorithm
+    given: Mapping[str, Any]
+    """What the user chose; the world's defaults and the usual ones fill in the rest."""
+
+    @classmethod
+    def of(cls, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> "Setup":
+        given = parse_settings(settings)
+        return cls(load_world(world), load_algorithm(algo), given)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(**{**self.world.defaults, **self.given})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For other processes: a module cannot be pickled, but its text can."""
+        return _rebuilt, (self.world, self.algorithm.name, self.algorithm.source, self.given)
+
+    def but(self, **changes: Any) -> "Setup":
+        return Setup.of(**{"world": self.world, "algo": self.algorithm, **self.given, **changes})
+
+    def uses(self, name: str) -> bool:
+        return self.settings.uses(name, self.algorithm.reads)
+
+    @property
+    def in_effect(self) -> dict[str, Any]:
+        """Keywords that give this very setup again."""
+        used = {name: getattr(self.settings, name) for name in SETTINGS if self.uses(name)}
+        return {"world": self.world.name, "algo": self.algorithm.name, **used}
+
+    @property
+    def unusual(self) -> dict[str, Any]:
+        """The settings in effect that differ from the defaults."""
+        usual = Settings(**self.world.defaults)
+        chosen = {name: value for name, value in self.given.items() if self.uses(name)}
+        return {name: value for name, value in chosen.items() if value != getattr(usual, name)}
+
+    def differences(self, before: "Setup") -> dict[str, Any]:
+        now, then = self.in_effect, vars(before.settings)
+        changed = {name: now[name] for name in SETTINGS if now.get(name, then[name]) != then[name]}
+        if self.algorithm is not before.algorithm:
+            changed = {"algo": self.algorithm.name, **changed}
+        return changed if self.world is before.world else {"world": self.world.name, **changed}
+
+
+def _rebuilt(world: World, name: str, source: str | None, given: Mapping[str, Any]) -> Setup:
+    return Setup(world, built_in(name) if source is None else from_source(name, source), given)
+
+
+def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
+    """Refuse a setting that would do nothing: the user meant something by it."""
+    for name in names:
+        if name not in SETTINGS or any(setup.uses(name) for setup in setups):
+            continue
+        setting = SETTINGS[name]
+        if setting.own:
+            chosen = " or ".join(dict.fromkeys(setup.algorithm.name for setup in setups))
+            users = ", ".join(each for each in NAMES if name in built_in(each).reads)
+            raise ValueError(f"{name} is not used by {chosen}: it is for {users}")
+        needs = " and ".join(f"{other} {' or '.join(values)}" for other, *values in setting.needs)
+        raise ValueError(f"{name} is not used here: it needs {needs}")
+
+
+def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, Any]]) -> str:
+    """A `tuiplay run` command line, quoted for a shell."""
+    words = ["tuiplay", "run", "--world", world]
+    for name, value in [*(("algo", algo) for algo in algos), *options]:
+        flag = SETTINGS[name].flag if name in SETTINGS else "--" + name.replace("_", "-")
+        words += flag, "follow" if value is None else str(value)
+    return shlex.join(words)

@@ -1,0 +1,263 @@
+"""`tuiplay.Simulation`: what scripts and the playground drive."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tuiplay.engine.agent import NO_ACTION
+from tuiplay.engine.loop import ON_EXPLORE, ON_FALL, ON_ROUTE
+from tuiplay.engine.routes import Route, find_route, greedy_mask
+from tuiplay.engine.settings import Settings, count, unknown
+from tuiplay.engine.setup import take_over
+from tuiplay.engine.storage import INDEX, Array, array, view
+from tuiplay.engine.world import Phase, World
+from tuiplay.files import PathLike
+from tuiplay.simulation.curve import Curve
+from tuiplay.simulation.handover import require_compatible
+from tuiplay.simulation.learner import Learner
+from tuiplay.simulation.setups import Setup, require_used
+from tuiplay.simulation.step import Step
+from tuiplay.simulation.timeline import Change, Drive, Timeline
+from tuiplay.simulation.user_code import AlgorithmError
+
+CONDITIONS = {"fall": ON_FALL, "exploration": ON_EXPLORE, "route": ON_ROUTE}
+MAX_RETURNED = 10**9
+
+
+class Simulation:
+    """One learner that can be stepped, changed while it learns, rewound and saved.
+
+    `Simulation(seed=s)` is run 0 of `tuiplay.run(seed=s)`, bit for bit.
+    """
+
+    def __init__(self, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> None:
+        setup = Setup.of(world, algo, **settings)
+        require_used(settings, [setup])
+        self._begin(Learner(Timeline(setup)))
+
+    @classmethod
+    def of(cls, source: Setup | Learner) -> "Simulation":
+        simulation = cls.__new__(cls)
+        simulation._begin(source if isinstance(source, Learner) else Learner(Timeline(source)))
+        return simulation
+
+    def _begin(self, learner: Learner) -> None:
+        self.learner = learner
+        self.ghost: Curve | None = None
+        """The curve as it was before the latest rewind."""
+        self._furthest = 0
+
+    @property
+    def setup(self) -> Setup:
+        return self.learner.setup
+
+    @property
+    def settings(self) -> Settings:
+        return self.setup.settings
+
+    @property
+    def world(self) -> World:
+        return self.setup.world
+
+    @property
+    def phase(self) -> Phase:
+        """The world as it is now, after any timed changes."""
+        return self.world.phases[self.learner.run.world.phase]
+
+    @property
+    def steps(self) -> int:
+        return self.learner.steps
+
+    @property
+    def episodes(self) -> int:
+        """Finished episodes, truncated ones included."""
+        return self.learner.run.episodes
+
+    @property
+    def truncated_episodes(self) -> int:
+        return self.learner.run.truncations
+
+    @property
+    def state(self) -> int:
+        return self.learner.run.state
+
+    @property
+    def epsilon(self) -> float:
+        """ε in this episode, after its schedule."""
+        return self.learner.run.agent.epsilon
+
+    @property
+    def curve(self) -> Curve:
+        return self.learner.curve
+
+    @property
+    def visits(self) -> Array:
+        return _frozen_copy(self.learner.run.agent.visits)
+
+    @property
+    def q(self) -> Array:
+        """A read-only copy, (states, actions); −inf where a state does not offer the action."""
+        return _frozen_copy(self.learner.run.agent.Q)
+
+    @q.setter
+    def q(self, values: ArrayLike) -> None:
+        """Learning goes on from this table. No rewind goes back past this point."""
+        available, learner = self.world.mdp.available, self.learner
+        table = np.asarray(values, float)
+        if table.shape != available.shape or not np.isfinite(table[available]).all():
+            raise ValueError(f"q must be a finite array of shape {available.shape}")
+        self._branch()
+        array(learner.run.agent.Q)[available] = table[available]
+        take_over(learner.run, self.setup.algorithm)
+        learner.timeline.checkpoints[:] = [learner.checkpoint()]
+
+    def route(self) -> Route:
+        agent = self.learner.run.agent
+        return find_route(self.phase.mdp, greedy_mask(array(agent.Q)), array(agent.visits) > 0)
+
+    def step(self, action: int | None = None) -> Step:
+        """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""
+        if action is not None:
+            offered = int(self.world.mdp.action_counts[self.state])
+            self._take_the_wheel(count("action", action, 0, offered - 1))
+        return self.learner.step()
+
+    def run_steps(self, steps: int) -> None:
+        self.learner.run_until(step=self.steps + count("steps", steps))
+
+    def run_episodes(self, episodes: int) -> Array:
+        """Finish that many more episodes, and give their returns."""
+        wanted = count("episodes", episodes, high=MAX_RETURNED)
+        returns = [np.zeros(0)]
+        self.learner.collect()
+        self.learner.on_episodes = returns.append
+        try:
+            self.learner.run_until(episode=self.episodes + wanted)
+            self.learner.collect()
+        finally:
+            self.learner.on_episodes = None
+        return np.concatenate(returns)
+
+    def run_until(self, event: str, steps: int = 10**6, seconds: float | None = None) -> bool:
+        """Go on to the next "fall", "exploration" or change of greedy "route".
+
+        Gives up, and returns False, after `steps` steps or about `seconds` seconds.
+        """
+        if event not in CONDITIONS:
+            raise unknown("event", event, CONDITIONS)
+        watch, last_step = self.learner.run.watch, self.steps + count("steps", steps)
+        route = self.route() if event == "route" else None
+        try:
+            watch.stop_on = CONDITIONS[event]
+            while self.steps < last_step:
+                if route:
+                    final = int(array(self.learner.run.agent.Q)[route.states[-1]].argmax())
+                    actions = route.actions + (final,) * (route.end in ("loops", "undecided"))
+                    watch.route_states = view(route.states[: len(actions)], INDEX)
+                    watch.route_actions = view(actions, INDEX)
+                # Trying an action can extend an undecided route without changing any value.
+                undecided = route is not None and route.end == "undecided"
+                until = self.steps + 1 if undecided else last_step
+                self.learner.run_until(step=until, seconds=seconds)
+                if self.route().states != route.states if route else watch.stopped:
+                    return True
+                if seconds is not None:
+                    break
+                route = route and self.route()
+        finally:
+            watch.stop_on = 0
+        return False
+
+    def change(self, **changes: Any) -> None:
+        """New settings, `algo` or an edited `world`, from the next step on. What was learned stays."""
+        setup = self.setup.but(**changes)
+        require_used(changes, [setup])
+        require_compatible(self.setup, setup)
+        if setup.differences(self.setup):
+            learner = self.learner
+            self._branch()
+            learner.timeline.changes.append(Change(self.steps, self.episodes, setup))
+            try:
+                learner.apply_changes()
+            except AlgorithmError:
+                learner.timeline.changes.pop()
+                learner.seek(self.steps)
+                raise
+
+    def rewind(self, steps: int = 1) -> None:
+        """Go back. Playing on repeats what happened, changes included; a new change branches."""
+        back, earliest = count("steps", steps), self.learner.timeline.checkpoints[0].step
+        if back > self.steps - earliest:
+            raise ValueError(f"cannot rewind {back} steps: there are {self.steps - earliest}")
+        self.seek(self.steps - back)
+
+    def seek(self, step: int) -> None:
+        """Be as after that many steps, or as near to it as the past reaches."""
+        if self.steps >= self._furthest and step < self.steps:
+            self._furthest, self.ghost = self.steps, self.curve
+            self.learner.timeline.keep(self.learner.checkpoint())
+        self.learner.seek(step)
+
+    def seek_episode(self, episode: int) -> None:
+        """Be at the end of that episode, earlier or later."""
+        earlier = [c for c in self.learner.timeline.checkpoints if c.curve.episodes < episode]
+        self.seek(min(self.steps, earlier[-1].step if earlier else 0))
+        if earlier and earlier[-1].step > self.steps:
+            self.learner.restore(earlier[-1])
+        self.learner.run_until(episode=episode)
+        self.explain()
+
+    def explain(self) -> Step | None:
+        """The latest step, replayed if it was taken in bulk."""
+        if self.learner.last is None and self.steps > self.learner.timeline.checkpoints[0].step:
+            self.learner.seek(self.steps)
+        return self.learner.last
+
+    @property
+    def in_the_past(self) -> bool:
+        return self.steps < self._furthest
+
+    def history(self) -> list[tuple[int, int, dict[str, Any]]]:
+        """(step, episode, what changed) for every change so far."""
+        timeline = self.learner.timeline
+        return [
+            (change.step, change.episode, change.setup.differences(timeline.setup_after(k)))
+            for k, change in enumerate(timeline.changes[: self.learner.changes])
+        ]
+
+    def save(self, path: PathLike) -> None:
+        from tuiplay.simulation.saving import write
+
+        write(self.learner, path)
+
+    @classmethod
+    def load(cls, path: PathLike, algo: PathLike | None = None) -> "Simulation":
+        """Open a saved file. If it was learned with your own algorithm, name that file as `algo`."""
+        from tuiplay.simulation.saving import read
+
+        simulation = cls.of(read(path, algo))
+        if algo is not None:
+            simulation.change(algo=algo)
+        return simulation
+
+    def _branch(self) -> None:
+        self.learner.timeline.cut(self.steps, self.learner.changes)
+        self._furthest = 0
+
+    def _take_the_wheel(self, action: int) -> None:
+        learner, now = self.learner, self.steps
+        timeline = learner.timeline
+        self._branch()
+        if learner.run.action not in (NO_ACTION, action) and timeline.checkpoints[0].step < now:
+            # The last update used an A′ that will not be taken after all: make it again.
+            timeline.drives[now - 1] = Drive(timeline.drives.get(now - 1, Drive()).action, action)
+            timeline.forget_states_after(now - 1)
+            learner.seek(now)
+        timeline.drives[now] = Drive(action)
+
+
+def _frozen_copy(stored: Any) -> Array:
+    copy = np.array(stored)
+    copy.flags.writeable = False
+    return copy

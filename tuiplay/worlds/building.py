@@ -1,0 +1,87 @@
+"""From the plain data of a world file (its spec) to a checked world."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.settings import parse_settings, unknown
+from tuiplay.engine.world import Grid, Phase, World
+from tuiplay.worlds import grids, tables
+from tuiplay.worlds.fields import Fields, label, place
+
+KEYS = ("title", "about", "curve", "continuing", "settings")
+CURVES = ("return", "steps")
+
+
+def build_world(spec: Mapping[str, Any], name: str) -> World:
+    kind = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS))
+    if ("map" in kind) == ("transitions" in kind):
+        raise ValueError("a world needs either a map or transitions, and not both")
+    fields = Fields(spec, (*KEYS, *(grids.KEYS if "map" in kind else tables.KEYS)))
+    world = _grid_world(fields, name) if "map" in kind else _table_world(fields, name)
+    if not fields.get("continuing", False):
+        for phase in world.phases:
+            _require_goal(world, phase)
+    curve = fields.get("curve", "return").lower()
+    if curve not in CURVES:
+        raise unknown("curve", curve, CURVES)
+    with place("settings"):
+        given = {key.lower().replace("-", "_"): v for key, v in fields.get("settings", {}).items()}
+        defaults = parse_settings({"lam" if k == "lambda" else k: v for k, v in given.items()})
+    return replace(
+        world,
+        title=label(fields.get("title", ""), "title") or name,
+        about=label(" ".join(fields.get("about", "").split()), "about"),
+        curve=curve,
+        defaults=defaults,
+        spec=fields.table,
+    )
+
+
+def _grid_world(fields: Fields, name: str) -> World:
+    moves = grids.move_names(fields)
+    names = [label(each, "an action's name") for each in fields.get("action_names", moves)]
+    if len(names) != len(moves):
+        raise ValueError(f"action_names has {len(names)} names for {len(moves)} moves")
+    return World(name, grids.grid_phases(fields), (tuple(names),))
+
+
+def _table_world(fields: Fields, name: str) -> World:
+    mdp, state_names, action_names = tables.read_table(fields)
+    grid: Grid | None = None
+    if "picture" in fields:
+        with place("picture"):
+            picture = Fields(fields.table["picture"], ("map", "moves"))
+            picture.required("map")
+            grid = grids.read_grid(picture)
+            if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):
+                raise ValueError("it needs one cell for each state and one move for each action")
+    return World(name, (Phase(0, mdp, grid),), action_names, state_names)
+
+
+def _require_goal(world: World, phase: Phase) -> None:
+    mdp = phase.mdp
+    state = mdp.pair // mdp.actions
+    arrives = mdp.terminated & ~mdp.fell & mdp.available.ravel()[mdp.pair]
+    at_goal = np.bincount(state[arrives], minlength=mdp.states) > 0
+    starts = np.flatnonzero(mdp.start)
+    if len(starts) > 1:
+        stuck = starts[~mdp.spread(at_goal, backward=True)[starts]]
+    else:
+        stuck = starts[: int(not (at_goal & mdp.reachable).any())]
+    if not len(stuck):
+        return
+    grid, when = phase.grid, f" from step {phase.step} on" if phase.step else ""
+    if grid is None:
+        raise ValueError(
+            f"no end can be reached from the start {world.state_name(stuck[0])!r}; "
+            "if that is meant, set continuing = true"
+        )
+    if not any(grid.tiles[c].ends and not grid.tiles[c].fall for c in set("".join(grid.rows))):
+        raise ValueError(f"the map has no goal{when}: mark a cell with G")
+    row, column = divmod(int(stuck[0]), grid.width)
+    raise ValueError(
+        f"the goal is unreachable from the start in row {row + 1}, column {column + 1}{when}"
+    )

@@ -1,0 +1,61 @@
+"""Finding a world by name, path or Gymnasium id, and saving one as a file."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tuiplay.engine.settings import canonical, unknown
+from tuiplay.engine.world import World
+from tuiplay.files import PathLike, read_text, write_text
+from tuiplay.worlds import NAMES
+from tuiplay.worlds.building import build_world
+from tuiplay.worlds.fields import place
+from tuiplay.worlds.maps import parse_map
+
+MAX_MEGABYTES = 32
+
+
+def load_world(source: Any) -> World:
+    """A world from a built-in's name, a file, `gym:ID` or a Gymnasium environment."""
+    if isinstance(source, World):
+        return source
+    if isinstance(source, str) and canonical(source) in NAMES:
+        return _built_in(canonical(source))
+    if hasattr(source, "unwrapped") or (isinstance(source, str) and source[:4].lower() == "gym:"):
+        from tuiplay.worlds.gym_import import import_world
+
+        return import_world(source)
+    if isinstance(source, str | os.PathLike) and (Path(source).suffix or Path(source).is_file()):
+        return _from_file(os.fspath(source), Path(source))
+    raise unknown("world", source, [*NAMES, "a .txt, .csv or .toml file", "gym:ID"])
+
+
+@cache
+def _built_in(name: str) -> World:
+    return _from_file(name, Path(__file__).with_name("built_in") / f"{name}.toml")
+
+
+def _from_file(name: str, path: Path) -> World:
+    text = read_text(path, MAX_MEGABYTES)
+    with place(name):
+        if path.suffix.lower() != ".toml":
+            return build_world({"map": "\n".join(parse_map(text)) + "\n"}, name)
+        try:
+            return build_world(tomllib.loads(text), name)
+        except RecursionError:
+            raise ValueError("the file is nested too deeply") from None
+
+
+def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
+    import tomli_w
+
+    suffix = Path(path).suffix.lower()
+    if suffix == ".toml":
+        write_text(path, tomli_w.dumps(spec, multiline_strings=True))
+    elif suffix == ".txt" and set(spec) <= {"map", "title", "about"}:
+        write_text(path, spec["map"])
+    else:
+        raise ValueError("name the file .toml; a .txt file can hold only a plain map")

@@ -1,0 +1,104 @@
+"""From a plain table of transitions to an MDP."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MAX_OUTCOMES, MAX_STATES, MDP
+from tuiplay.worlds.fields import Fields, label, number, place
+
+KEYS = ("transitions", "start", "states", "picture")
+ROW_KEYS = ("state", "action", "next", "reward", "probability", "noise", "ends", "fall")
+END = "end"
+SLACK = 1e-6
+
+
+class Outcome(NamedTuple):
+    probability: float
+    next: str
+    reward: float = 0.0
+    noise: float = 0.0
+    ends: bool = True
+    fall: bool = False
+
+
+Choices = dict[str, dict[str, list[Outcome]]]
+
+
+def read_table(spec: Fields) -> tuple[MDP, tuple[str, ...], tuple[tuple[str, ...], ...]]:
+    """The MDP, its states' names, and the names of each state's actions."""
+    choices = _read_choices(spec)
+    actions = max(map(len, choices.values()))
+    if len(choices) > MAX_STATES or len(choices) * actions > MAX_OUTCOMES:
+        raise ValueError(f"the limit is {MAX_STATES:,} states and {MAX_OUTCOMES:,} outcomes")
+    index = {name: k for k, name in enumerate(choices)}
+    pairs: list[list[Outcome]] = []
+    for state, offered in choices.items():
+        pairs += offered.values()
+        pairs += [[Outcome(1.0, state)]] * (actions - len(offered))
+    probability, following, *others = zip(*(o for pair in pairs for o in pair), strict=True)
+    mdp = MDP(
+        _read_start(spec, choices),
+        np.array([max(1, len(offered)) for offered in choices.values()]),
+        np.cumsum([0, *map(len, pairs)]),
+        np.array(probability),
+        np.array([index[name] for name in following], np.uint32),
+        *map(np.array, others),
+    )
+    return mdp, tuple(choices), tuple(tuple(offered) or ("none",) for offered in choices.values())
+
+
+def _read_choices(spec: Fields) -> Choices:
+    choices: Choices = {label(name, "a state"): {} for name in spec.get("states", [])}
+    outcomes = []
+    for count, table in enumerate(spec.get("transitions", []), 1):
+        with place(f"transition {count}"):
+            row = Fields(table, ROW_KEYS)
+            state, action = (label(row.required(key), key) for key in ("state", "action"))
+            ends = row.get("ends", False)
+            outcome = Outcome(
+                row.number("probability", 1.0, 0, 1),
+                END if ends and "next" not in row else label(row.required("next"), "next"),
+                row.number("reward", 0.0),
+                row.number("noise", 0.0, low=0),
+                ends,
+                row.get("fall", False),
+            )
+        outcomes.append(outcome)
+        choices.setdefault(state, {}).setdefault(action, []).append(outcome)
+    if not outcomes:
+        raise ValueError("transitions is empty")
+    for count, outcome in enumerate(outcomes, 1):
+        if not choices.setdefault(outcome.next, {}) and not outcome.ends:
+            raise ValueError(
+                f"transition {count}: the next state {outcome.next!r} has no transitions of its "
+                "own; check its spelling, or add ends = true"
+            )
+    for state, offered in choices.items():
+        for action, listed in offered.items():
+            total = _sum_to_one([o.probability for o in listed], f"{action!r} in state {state!r}")
+            offered[action] = [
+                o._replace(probability=o.probability / total) for o in listed if o.probability
+            ]
+    return choices
+
+
+def _read_start(spec: Fields, choices: Choices) -> Array:
+    given = spec.required("start")
+    if not isinstance(given, dict):
+        names = {label(name, "start") for name in (given if isinstance(given, list) else [given])}
+        given = {name: 1 / len(names) for name in names}
+    chances = {name: number(chance, f"start {name!r}", 0, 1) for name, chance in given.items()}
+    for name in chances:
+        if not choices.get(name):
+            raise ValueError(f"the start {name!r} is not a state with transitions")
+    total = _sum_to_one(list(chances.values()), "start")
+    return np.array([chances.get(name, 0.0) / total for name in choices])
+
+
+def _sum_to_one(chances: list[float], what: str) -> float:
+    total = sum(sorted(chances))
+    if abs(total - 1) > SLACK:
+        raise ValueError(f"the probabilities of {what} sum to {total:.6g}, not 1")
+    return total
