@@ -11,7 +11,7 @@ from tuiplay.engine.world import MDP
 
 def greedy_mask(q: Array, tolerance: float = 0.0) -> Array:
     top = q.max(axis=-1, keepdims=True)
-    return np.asarray((q == top) | np.isclose(q, top, rtol=tolerance, atol=0))
+    return np.asarray(q >= top - tolerance * np.abs(np.nan_to_num(top)))
 
 
 def epsilon_greedy(q: Array, available: Array, epsilon: float | Array) -> Array:
@@ -42,7 +42,7 @@ class Route:
         return self.end
 
 
-def find_route(mdp: MDP, greedy: Array, tried: Array | None = None) -> Route:
+def find_route(mdp: MDP, q: Array, tried: Array | None = None, tolerance: float = 0.0) -> Route:
     """The shortest way to a goal by greedy actions; in a stochastic world, the luckiest.
 
     Searching among ties, and not taking the first, keeps a route at γ = 1 from pacing for ever.
@@ -62,7 +62,9 @@ def find_route(mdp: MDP, greedy: Array, tried: Array | None = None) -> Route:
         return Route((*states, final), actions, reward, end)  # type: ignore[arg-type]
 
     for last in frontier:
-        for action, chosen in enumerate(greedy[last].tolist()):
+        values = q[last, : mdp.action_counts[last]].tolist()
+        good_enough = max(values) - (tolerance and tolerance * abs(max(values)))
+        for action, chosen in enumerate(value >= good_enough for value in values):
             if chosen and tried is not None and not tried[last, action]:
                 undecided = True
             elif chosen:

@@ -1,5 +1,6 @@
 """`tuiplay.solve`: the exact answers for a world."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuiplay.engine.routes import Route, epsilon_greedy, find_route, greedy_mask
+from tuiplay.engine.routes import Route, epsilon_greedy, find_route
 from tuiplay.engine.settings import SETTINGS, Settings
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP, World
@@ -17,6 +18,16 @@ if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
 TIE = 1e-9
+
+
+def if_exact(figure: Callable[[], float]) -> float | None:
+    from tuiplay.engine.solver.chains import NoExactValue
+
+    try:
+        value = figure()
+    except NoExactValue:
+        return None
+    return None if np.isnan(value) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +56,18 @@ class Solution:
         return self.evaluation.start_value
 
     @property
-    def arrival(self) -> float:
-        return self.evaluation.arrival
+    def arrival(self) -> float | None:
+        """The chance that an episode ends other than by a fall; None if it cannot be computed."""
+        return if_exact(lambda: self.evaluation.arrival)
 
     @property
-    def falls(self) -> float:
-        return self.evaluation.falls
+    def falls(self) -> float | None:
+        """Expected falls in an episode."""
+        return if_exact(lambda: self.evaluation.falls)
 
     @cached_property
     def route(self) -> Route:
-        return find_route(self.evaluation.mdp, greedy_mask(self.q, TIE))
+        return find_route(self.evaluation.mdp, self.q, tolerance=TIE)
 
 
 def solve(

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from tuiplay.engine.agent import NO_ACTION
 from tuiplay.engine.loop import ON_EXPLORE, ON_FALL, ON_ROUTE
-from tuiplay.engine.routes import Route, find_route, greedy_mask
+from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.settings import Settings, count, unknown
 from tuiplay.engine.setup import take_over
 from tuiplay.engine.storage import INDEX, Array, array, view
@@ -114,7 +114,7 @@ class Simulation:
 
     def route(self) -> Route:
         agent = self.learner.run.agent
-        return find_route(self.phase.mdp, greedy_mask(array(agent.Q)), array(agent.visits) > 0)
+        return find_route(self.phase.mdp, array(agent.Q), array(agent.visits))
 
     def step(self, action: int | None = None) -> Step:
         """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""

@@ -80,7 +80,7 @@ def digest_openly(run: Run, algorithm: Algorithm) -> Learning:
     last = Transition(t.S, t.A, t.R, t.S2, t.terminated, t.truncated, t.fell, t.explored)
     values = tuple([float(agent.Q[last.S2, A]) for A in range(action_count(agent, last.S2))])
     best, expected = max_q(agent, last.S2), expected_q(agent, last.S2)
-    waiting = agent.window.length
+    waiting, before = agent.window.length, float(agent.Q[last.S, last.A])
     rewards = [agent.window.R[k] for k in range(min(waiting, SHOWN_REWARDS))]
     twins = [(table, table[last.S, last.A]) for table in (agent.Q1, agent.Q2) if len(table)]
     journal.open, journal.length = True, 0
@@ -93,16 +93,19 @@ def digest_openly(run: Run, algorithm: Algorithm) -> Learning:
     else:
         sampled = values[_peek(agent, last.S2) if A2 == NO_ACTION else A2]
     onward = {"sarsa": sampled, "expected-sarsa": expected, "q-learning": best}
-    j = journal
+    j, after = journal, float(agent.Q[last.S, last.A])
+    updates = tuple(
+        Update(j.S[k], j.A[k], j.before[k], j.error[k], j.step_size[k], j.after[k])
+        for k in range(j.length)
+    )
+    if not updates and after != before:  # A user's rule may write to Q itself.
+        updates = (Update(last.S, last.A, before, (after - before) / agent.alpha, agent.alpha, after),)
     return Learning(
         transition=last,
         next_action=None if A2 == NO_ACTION else A2,
         next_values=values,
         targets={name: last.R + agent.gamma * float(value) for name, value in onward.items()},
-        updates=tuple(
-            Update(j.S[k], j.A[k], j.before[k], j.error[k], j.step_size[k], j.after[k])
-            for k in range(j.length)
-        ),
+        updates=updates,
         waiting=waiting + 1,
         rewards=(*rewards, last.R)[:SHOWN_REWARDS],
         table=next((k for k, (q, old) in enumerate(twins, 1) if q[last.S, last.A] != old), 0),

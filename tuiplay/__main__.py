@@ -1,0 +1,3 @@
+from tuiplay.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""The command line: one file a command, and the only importer of Click.
+
+Commands import the engine inside their bodies, so that `--help` and completion stay instant.
+"""
+
+import os
+import sys
+import threading
+import warnings
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from tuiplay.cli.check import check
+from tuiplay.cli.learn import learn
+from tuiplay.cli.listing import list_all
+from tuiplay.cli.new import new
+from tuiplay.cli.play import tuiplay
+from tuiplay.cli.reproduce import reproduce
+from tuiplay.cli.run import run
+from tuiplay.cli.serve import serve
+from tuiplay.cli.solve import solve
+
+for command in (run, solve, reproduce, list_all, learn, new, check, serve):
+    tuiplay.add_command(command)
+
+
+def main() -> NoReturn:
+    # Linear algebra here is small: starting OpenBLAS's threads costs more than they give.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.showwarning = lambda message, *_, **__: _say(f"note: {message}")
+    status = execute(sys.argv[1:])
+    if threading.active_count() > 1:  # Do not wait for a worker that is inside the compiler.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def execute(arguments: list[str]) -> int:
+    """Run a command, and turn whatever goes wrong into one line and an exit status."""
+    try:
+        status = tuiplay.main(arguments, "tuiplay", standalone_mode=False)
+        sys.stdout.flush()
+    except (click.Abort, KeyboardInterrupt):
+        return _say("interrupted", 130)
+    except click.ClickException as error:
+        return _say(error.format_message(), error.exit_code)
+    except ValueError as error:
+        return _say(str(error), 2)
+    except MemoryError:
+        return _say("out of memory", 1)
+    except OSError as error:
+        with suppress(OSError):  # Or Python would try the failed output again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1 if isinstance(error, BrokenPipeError) else _say(str(error), 1)
+    return int(status or 0)
+
+
+def _say(message: str, status: int = 0) -> int:
+    line = "".join(c if c.isprintable() else " " for c in message)
+    click.echo(f"tuiplay: {line}", err=True)
+    return status

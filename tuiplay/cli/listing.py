@@ -1,0 +1,39 @@
+"""`tuiplay list`"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from tuiplay import experiments, lessons, worlds
+from tuiplay.cli.output import show
+from tuiplay.engine import algorithms
+
+
+@click.command("list")
+def list_all() -> None:
+    """Name the algorithms, worlds, figures and lessons."""
+    from rich.table import Table
+    from rich.text import Text
+
+    from tuiplay.engine.algorithm import built_in
+    from tuiplay.experiments.figures import load_figure
+    from tuiplay.lessons.lesson import load_lesson
+    from tuiplay.worlds.loading import load_world
+
+    sections = {
+        "Algorithms (--algo)": {name: built_in(name).summary for name in algorithms.NAMES},
+        "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
+        "Figures (tuiplay reproduce)": {n: load_figure(n).title for n in experiments.FIGURES},
+        "Lessons (tuiplay learn)": {name: load_lesson(name).title for name in lessons.NAMES},
+    }
+
+    def parts(_: int) -> Iterator[Any]:
+        for heading, entries in sections.items():
+            table = Table(box=None, show_header=False)
+            table.add_column(style="cyan", width=17)
+            for name, about in entries.items():
+                table.add_row(name, about)
+            yield from (Text(heading, "bold"), table, "")
+
+    show(parts)

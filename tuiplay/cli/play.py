@@ -1,0 +1,50 @@
+"""`tuiplay`: the playground."""
+
+import sys
+from typing import Any
+
+import click
+
+from tuiplay import __version__
+from tuiplay.cli.options import look_options, setup_options, single
+from tuiplay.cli.output import lacks_unicode
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@setup_options
+@click.option("--open", "saved", metavar="FILE", type=click.Path(), help="Go on from a saved file.")
+@look_options
+@click.option("--served", is_flag=True, hidden=True)
+@click.version_option(__version__, prog_name="tuiplay")
+@click.pass_context
+def tuiplay(
+    context: click.Context, saved: str | None, light: bool, plain: bool, served: bool, **options: Any
+) -> int:
+    """A playground for tabular reinforcement learning. With no command, it opens the playground."""
+    if command := context.invoked_subcommand:
+        if saved or light or plain or any(options.values()):
+            raise ValueError(f"options go after the command: tuiplay {command} --…")
+        return 0
+
+    from tuiplay.simulation.simulation import Simulation
+
+    given = single(options)
+    if saved is None:
+        simulation = Simulation(**given)
+    else:
+        simulation = Simulation.load(saved, given.pop("algo", None))
+        simulation.change(**given)
+    return launch(simulation=simulation, playing=saved is None, light=light, plain=plain, served=served)
+
+
+def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
+    if not served and not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise ValueError("the playground needs a terminal; without one, use `tuiplay run`")
+
+    from tuiplay.ui.app import Playground
+
+    app = Playground(ascii=plain or (lacks_unicode() and not served), served=served, **options)
+    # Worker threads share the interpreter: make them hand it back before a key press shows it.
+    sys.setswitchinterval(0.001)
+    app.run()
+    return app.return_code or 0

@@ -1,0 +1,43 @@
+"""`tuiplay reproduce`"""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from tuiplay.cli.options import completing, job_options
+from tuiplay.cli.output import progress, require_destinations, show, write_files
+from tuiplay.experiments import FIGURES
+
+
+@click.command(epilog=f"NAME is one of {', '.join(FIGURES)}.")
+@click.argument("name", shell_complete=completing(FIGURES))
+@click.option("--runs", metavar="N", help="Fewer runs, for a quick look.  [full size]")
+@job_options
+def reproduce(
+    name: str, runs: Any, jobs: Any, as_json: bool, out: str | None, plot: str | None, plain: bool
+) -> None:
+    """Draw a figure of Sutton and Barto's book, at full size."""
+    from tuiplay.experiments import figures
+    from tuiplay.experiments.export import document, strict_json
+
+    require_destinations(out, plot)
+    with progress() as report:
+        done = figures.reproduce(name, runs=runs, jobs=jobs, progress=report)
+
+    def parts(width: int) -> Iterator[Any]:
+        from tuiplay.render.report import chart_picture, figure_settings
+
+        yield chart_picture(done.chart, width, 24)
+        yield from figure_settings(done)
+
+    try:
+        write_files(done.results, lambda: done.chart, out, plot)
+    finally:
+        if as_json:
+            series = [{"label": s.label, "x": s.x, "y": s.y} for s in done.chart.series]
+            drawn = {"figure": done.figure.name, "series": series}
+            sys.stdout.write(strict_json(document(done.results) | drawn))
+        else:
+            show(parts, plain)

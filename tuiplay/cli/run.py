@@ -1,0 +1,77 @@
+"""`tuiplay run`"""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from tuiplay.cli.options import job_options, setup_options, typed
+from tuiplay.cli.output import progress, require_destinations, show, write_files
+from tuiplay.experiments import KEEP
+
+
+@click.command()
+@click.option("--episodes", default="500", metavar="N", help="Episodes in each run.  [500]")
+@click.option("--runs", default="1", metavar="N", help="Independent runs.  [1]")
+@setup_options
+@click.option("--evaluate-every", default="0", metavar="N", help="Also play greedily this often.")
+@click.option(
+    "--keep",
+    type=click.Choice(KEEP, case_sensitive=False),
+    default="curves",
+    help="The detail in --json and --out: every run, means by episode, or totals.  [curves]",
+)
+@job_options
+def run(
+    episodes: str,
+    runs: str,
+    evaluate_every: str,
+    keep: str,
+    jobs: str | None,
+    as_json: bool,
+    out: str | None,
+    plot: str | None,
+    plain: bool,
+    **options: Any,
+) -> None:
+    """Learn without a screen, over many seeds and settings.
+
+    Repeat a setting, or give a range with both ends included, to run every combination:
+
+    \b
+      tuiplay run --algo sarsa --algo q-learning --runs 100
+      tuiplay run --alpha 0.1:1:0.1 --runs 100 --out alpha.csv
+    """
+    from tuiplay.experiments.api import overflow_words
+    from tuiplay.experiments.charts import chart_of
+    from tuiplay.experiments.export import document, strict_json
+    from tuiplay.experiments.jobs import Job
+    from tuiplay.experiments.plans import make_plan
+
+    sizes = {"episodes": episodes, "runs": runs, "evaluate_every": evaluate_every}
+    job = Job(make_plan(keep=keep, **sizes, **typed(options)), jobs)
+    require_destinations(out, plot)
+    with progress() as report:
+        sweep = job.run(report)
+    results = sweep.results
+
+    def parts(width: int) -> Iterator[Any]:
+        from tuiplay.render import report
+
+        yield from report.summary(results)
+        yield from filter(None, [report.verdict(sweep)])
+        yield ""
+        yield from report.routes(results, width)
+        if keep != "summary" or len(results) > 2:
+            yield report.chart_picture(chart_of(results), width)
+
+    try:
+        write_files(results, lambda: chart_of(results), out, plot)
+    finally:  # A full disk must not cost the user the results too.
+        if as_json:
+            sys.stdout.write(strict_json(document(results)))
+        else:
+            show(parts, plain)
+    if overflowed := [each for each in results if each.overflowed_runs]:
+        raise click.ClickException(overflow_words(overflowed[0]))

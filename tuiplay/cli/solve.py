@@ -1,0 +1,34 @@
+"""`tuiplay solve`"""
+
+import sys
+from typing import Any
+
+import click
+
+from tuiplay.cli.options import ascii_option, json_option, setting_option, single, world_option
+from tuiplay.cli.output import show
+
+
+@click.command()
+@world_option
+@setting_option("gamma")
+@setting_option("epsilon", default="0")
+@click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
+@json_option
+@ascii_option
+def solve(step: str, as_json: bool, plain: bool, **options: Any) -> None:
+    """Exact values: Q*, or with --epsilon the best ε-greedy policy's."""
+    from tuiplay.engine.settings import count
+    from tuiplay.experiments.export import strict_json
+    from tuiplay.simulation import exact
+
+    solution = exact.solve(step=count("step", step), **single(options))
+    if as_json:
+        names = ("epsilon", "gamma", "start_value", "arrival", "falls", "v", "q")
+        figures = {name: getattr(solution, name) for name in names}
+        route = {"states": solution.route.states, "end": solution.route.end}
+        sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))
+    else:
+        from tuiplay.render.report import solution_report
+
+        show(lambda width: solution_report(solution, width), plain)

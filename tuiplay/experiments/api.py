@@ -1,0 +1,63 @@
+"""`tuiplay.run` and `tuiplay.sweep`."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import Any
+
+from tuiplay.engine.kernels import Notice
+from tuiplay.experiments.jobs import Job
+from tuiplay.experiments.plans import is_several, make_plan
+from tuiplay.experiments.results import Result, Sweep
+
+
+def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **options: Any) -> Result:
+    """Independent runs of one algorithm. Takes the keywords of `sweep`, with one value each.
+
+    >>> run("cliff", "sarsa", episodes=500, runs=10, alpha=0.5).returns.shape
+    (10, 500)
+    """
+    for name, value in {"world": world, "algo": algo, **options}.items():
+        ranged = name not in ("world", "algo") and isinstance(value, str) and ":" in value
+        if ranged or is_several(value):
+            raise ValueError(f"run takes one value of {name}: for several, use tuiplay.sweep")
+    result = sweep(world, algo, keep=keep, **options)[0]
+    if result.overflowed_runs:
+        warnings.warn(overflow_words(result), Notice, 2)
+    return result
+
+
+def sweep(
+    world: Any = "cliff",
+    algo: Any = "sarsa",
+    *,
+    episodes: int = 500,
+    runs: int = 1,
+    keep: str = "curves",
+    evaluate_every: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    compiled: bool | None = None,
+    progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Sweep:
+    """Every combination of worlds, algorithms and settings, on the same seeds.
+
+    Each takes one value or a list, and a number may be a range such as "0.1:1:0.1".
+
+    keep: "runs" (arrays for each run), "curves" (means by episode) or "summary".
+    evaluate_every: also play one greedy episode after every so many.
+    jobs: threads; all cores by default. With an executor, how many workers to keep supplied.
+    compiled: force compiled or interpreted code. The results are the same.
+    progress: called with the share of the work done.
+    """
+    sizes = {"episodes": episodes, "runs": runs, "evaluate_every": evaluate_every}
+    plan = make_plan(world, algo, keep=keep, **sizes, **settings)
+    return Job(plan, jobs, executor, compiled).run(progress)
+
+
+def overflow_words(result: Result) -> str:
+    return (
+        f"the Q-values of {result.setup.algorithm.name} overflowed in {result.overflowed_runs} of "
+        f"{result.runs} runs: try a smaller alpha"
+    )

@@ -1,0 +1,156 @@
+"""Results as JSON, tidy CSV or NPZ, with all that is needed to repeat them."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tuiplay import __version__
+from tuiplay.engine.storage import Array
+from tuiplay.experiments.pieces import MEASURES
+from tuiplay.experiments.results import Result
+from tuiplay.files import PathLike, replacing, require_writable
+from tuiplay.worlds import NAMES
+
+SUFFIXES = (".csv", ".json", ".npz")
+CSV_BATCH = 2**16
+
+
+def require_exportable(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"cannot write {path}: the name must end in {', '.join(SUFFIXES)}")
+    require_writable(path)
+
+
+def export(results: Sequence[Result], path: PathLike) -> None:
+    require_exportable(path)
+    suffix = Path(path).suffix.lower()
+    with replacing(path) as file:
+        if suffix == ".json":
+            file.write(strict_json(document(results)).encode())
+        elif suffix == ".npz":
+            _write_npz(results, file)
+        else:
+            _write_csv(results, file)
+
+
+def strict_json(data: Any) -> str:
+    return json.dumps(_plain(data), allow_nan=False) + "\n"
+
+
+def _plain(data: Any) -> Any:
+    """Lists for arrays, and None for NaN and the infinities."""
+    if isinstance(data, np.ndarray):
+        return np.where(np.isfinite(data), data.astype(object), None).tolist()  # type: ignore[call-overload]
+    if isinstance(data, Mapping):
+        return {key: _plain(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_plain(value) for value in data]
+    return None if isinstance(data, float) and not math.isfinite(data) else data
+
+
+def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any]:
+    """A user's worlds and algorithms go in whole, since their files may change."""
+    setups = [each.setup for each in results]
+    return {
+        "version": __version__,
+        "results": [
+            {"settings": each.settings, **_summary(each), **(_arrays(each) if arrays else {})}
+            for each in results
+        ],
+        "worlds": {
+            each.world.name: each.world.spec
+            for each in setups
+            if each.world.name not in NAMES and not each.world.name.startswith("gym:")
+        },
+        "algorithms": {s.algorithm.name: s.algorithm.source for s in setups if s.algorithm.source},
+    }
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    summary: dict[str, Any] = {"episodes": result.episodes, "runs": result.runs}
+    for measure in MEASURES:
+        summary[f"mean_{measure}"], summary[f"{measure}_margin"] = result.estimate(measure)
+    names = ("steps", "truncated_episodes", "overflowed_runs", "greedy_return", "greedy_ended")
+    return summary | {name: getattr(result, name) for name in names}
+
+
+def _arrays(result: Result) -> dict[str, Array]:
+    plan, names, arrays = result.plan, [], {}
+    if plan.keep != "summary":
+        names += "mean_returns", "mean_lengths"
+        arrays["returns_margins"] = result.curve("returns").margin
+    if plan.evaluate_every:
+        names += "evaluated_episodes", "mean_greedy_returns", "greedy_ended_shares"
+    if plan.keep == "runs":
+        names += result.arrays
+    return {name: getattr(result, name) for name in names} | arrays
+
+
+def _write_npz(results: Sequence[Result], file: BinaryIO) -> None:
+    arrays: dict[str, Any] = {
+        f"{name}_{index}": values
+        for index, result in enumerate(results)
+        for name, values in _arrays(result).items()
+    }
+    np.savez(file, about=strict_json(document(results, arrays=False)), **arrays)
+
+
+def _columns(result: Result, keep: str) -> dict[str, Array]:
+    """One row for each run and episode, each episode, or the whole result."""
+    if keep == "summary":
+        return {name: np.array([value]) for name, value in _summary(result).items()}
+    episodes, every = np.arange(1, result.episodes + 1), result.plan.evaluate_every
+
+    def spaced(values: Array) -> Array:
+        full = np.full((*values.shape[:-1], result.episodes), np.nan)
+        full[..., every - 1 :: every] = values
+        return full.ravel()
+
+    if keep == "runs":
+        return {
+            "run": np.repeat(np.arange(result.runs), result.episodes),
+            "episode": np.tile(episodes, result.runs),
+            "episode_return": result.returns.ravel(),
+            "length": result.lengths.ravel(),
+        } | ({"greedy_return": spaced(result.greedy_returns)} if every else {})
+    columns = {
+        "episode": episodes,
+        "mean_return": result.mean_returns,
+        "return_margin": result.curve("returns").margin,
+        "mean_length": result.mean_lengths,
+    }
+    if every:
+        columns["greedy_return"] = spaced(result.mean_greedy_returns)
+        columns["greedy_ended"] = spaced(result.greedy_ended_shares)
+    return columns
+
+
+def _write_csv(results: Sequence[Result], file: BinaryIO) -> None:
+    kinds = {each.plan.keep for each in results}
+    keep = kinds.pop() if len(kinds) == 1 else "summary"
+    settings = list(dict.fromkeys(name for each in results for name in each.settings))
+    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+    writer = csv.writer(text, lineterminator="\n")
+    for result in results:
+        fixed = {name: _inert(result.settings.get(name)) for name in settings}
+        fixed |= {"episodes": result.episodes, "runs": result.runs, "version": __version__}
+        columns = {name: v for name, v in _columns(result, keep).items() if name not in fixed}
+        if result is results[0]:
+            writer.writerow([*fixed, *columns])
+        for start in range(0, len(next(iter(columns.values()))), CSV_BATCH):
+            cells = [_plain(column[start : start + CSV_BATCH]) for column in columns.values()]
+            writer.writerows(zip(*map(repeat, fixed.values()), *cells, strict=False))
+    text.detach()
+
+
+def _inert(value: Any) -> Any:
+    """Only a file's name can start like a formula, and ./ keeps it both text and the same file."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"./{value}" if formula else value

@@ -1,0 +1,155 @@
+"""The book's figures: each is a file in `book/` that names ordinary sweeps and how to draw them."""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.settings import canonical, count, unknown
+from tuiplay.engine.storage import Array
+from tuiplay.experiments import FIGURES
+from tuiplay.experiments.charts import Chart, Series, label_of, sweep_chart
+from tuiplay.experiments.jobs import Job
+from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
+from tuiplay.experiments.results import Result, Sweep, varied
+from tuiplay.experiments.statistics import Moments
+from tuiplay.files import PathLike
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    draw: str
+    x_label: str
+    y_label: str
+    sweeps: list[dict[str, Any]]
+    y_range: list[float] | None = None
+    steps: int = 0
+    levels: dict[str, float] | None = None
+
+    def plans(self, runs: Any = None) -> list[Plan]:
+        """`runs` replaces the largest number of runs, and caps the others."""
+        most = max(each["runs"] for each in self.sweeps)
+        wanted = most if runs is None else count("runs", runs, 1, MAX_RUNS)
+        return [
+            make_plan(**each | {"runs": wanted if each["runs"] == most else min(wanted, each["runs"])})
+            for each in self.sweeps
+        ]
+
+    def chart(self, sweeps: Sequence[Sweep]) -> Chart:
+        series: list[Series] = []
+        for part, sweep in enumerate(sweeps):
+            if self.draw == "return by alpha" and len(sweep):
+                span = f", {sweep[0].episodes:,} episodes"
+                found = sweep_chart(sweep.results, "alpha", "return").series
+                series += (replace(s, label=s.label + span, dashed=part == 0) for s in found)
+            else:
+                names = varied([each.setup for each in sweep])
+                for colour, result in enumerate(sweep):
+                    x, y, margin = _CURVES[self.draw](result, self.steps)
+                    label = label_of(result.setup, names)
+                    series.append(Series(label, x, y, colour, band=(y - margin, y + margin)))
+        phases = [phase for each in sweeps[0].results[:1] for phase in each.setup.world.phases[1:]]
+        return Chart(
+            self.title,
+            self.x_label,
+            self.y_label,
+            tuple(series),
+            (self.y_range[0], self.y_range[1]) if self.y_range else None,
+            levels=tuple((self.levels or {}).items()),
+            marks=tuple(("the maze changes", phase.step) for phase in phases),
+        )
+
+
+Drawn = tuple[Array, Array, Array]
+
+
+def _by_episode(result: Result, name: str) -> Drawn:
+    curve = result.curve(name)
+    return np.arange(1, result.episodes + 1), curve.mean, curve.margin
+
+
+def _left_share(result: Result, _: int) -> Drawn:
+    """Going left takes two steps, and going right one."""
+    x, length, margin = _by_episode(result, "lengths")
+    return x, 100 * (length - 1), 100 * margin
+
+
+def _episodes_by_step(result: Result, _: int) -> Drawn:
+    return result.mean_lengths.cumsum(), np.arange(1.0, result.episodes + 1), np.zeros(1)
+
+
+def _reward_by_step(result: Result, steps: int) -> Drawn:
+    """In the mazes only the goal pays, so an episode's return arrives with its last step."""
+    x = np.arange(0, steps + 1, 10)
+    totals = [
+        np.concatenate([[0], returns.cumsum()])[np.searchsorted(lengths.cumsum(), x, "right")]
+        for returns, lengths in zip(result.returns[: result.runs], result.lengths, strict=False)
+    ]
+    moments = Moments.of(np.array(totals))
+    return x, moments.mean, moments.margin
+
+
+_CURVES: dict[str, Callable[[Result, int], Drawn]] = {
+    "returns": lambda result, _: _by_episode(result, "returns"),
+    "lengths": lambda result, _: _by_episode(result, "lengths"),
+    "left share": _left_share,
+    "episodes by step": _episodes_by_step,
+    "reward by step": _reward_by_step,
+}
+
+
+def load_figure(name: str) -> Figure:
+    if not isinstance(name, str) or canonical(name) not in FIGURES:
+        raise unknown("figure", name, FIGURES)
+    path = Path(__file__).with_name("book") / f"{canonical(name)}.toml"
+    return Figure(canonical(name), **tomllib.loads(path.read_text("utf-8")))
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    figure: Figure
+    sweeps: list[Sweep]
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for sweep in self.sweeps for result in sweep]
+
+    @property
+    def chart(self) -> Chart:
+        return self.figure.chart(self.sweeps)
+
+    def save(self, path: PathLike) -> None:
+        from tuiplay.experiments.export import export
+
+        export(self.results, path)
+
+    def plot(self, path: PathLike) -> None:
+        from tuiplay.experiments.slides import draw
+
+        draw(self.chart, path)
+
+
+def reproduce(
+    name: str,
+    *,
+    runs: int | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Reproduction:
+    """A figure of Sutton and Barto's, at full size unless `runs` says otherwise."""
+    figure = load_figure(name)
+    parts = [Job(plan, jobs, executor) for plan in figure.plans(runs)]
+
+    def report(_: float) -> None:
+        if progress:
+            progress(sum(job.monitor.share_done for job in parts) / len(parts))
+
+    sweeps = [job.run(report) for job in parts]
+    return Reproduction(figure, sweeps)

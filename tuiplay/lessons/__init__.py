@@ -1,0 +1,14 @@
+"""Lessons as data (`texts/`), and the numbers from the reader's own run that fill them in."""
+
+NAMES = (
+    "one-update",
+    "two-policies",
+    "exploring-costs",
+    "expected-sarsa",
+    "greedy-q-learning",
+    "decay",
+    "n-steps",
+    "max-bias",
+    "replay",
+    "which-one",
+)

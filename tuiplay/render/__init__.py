@@ -1,0 +1,1 @@
+"""Grids, curves and explanations on a canvas of characters, for the playground and CLI alike."""

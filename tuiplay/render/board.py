@@ -1,0 +1,94 @@
+"""The framed picture of a learner in its world, with its title and legend."""
+
+import math
+
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
+from tuiplay.render.grid import Cells, draw_agent, draw_cursor, draw_world, q_cell_size
+from tuiplay.render.palette import BOLD, Palette
+from tuiplay.render.table import Rows, draw_table
+from tuiplay.render.views import Layer, layer_of
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth
+
+
+def draw_board(
+    canvas: Canvas,
+    frame: Frame,
+    truth: Truth | None,
+    view: str,
+    title: list[Span],
+    cursor: int | None = None,
+    border: int | None = None,
+) -> Cells | Rows:
+    """Returns what lies where, counted from inside the border."""
+    layer, palette = layer_of(view, frame, truth), canvas.palette
+    inside, grid = canvas.frame(title, ink=border), frame.phase.grid
+    weather = [(f" {_weather(frame)} ", palette.accent)]
+    if _weather(frame) and width_of(title) + width_of(weather) + 5 <= canvas.width:
+        canvas.right(0, weather, margin=1)
+    if isinstance(layer, str):
+        inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
+        return Rows(())
+    legend = first_that_fits(_legends(layer, palette, bool(grid)), canvas.width - 4)
+    if legend:
+        canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
+    if grid is None:
+        return draw_table(inside, frame.setup.world, layer, frame, cursor)
+    least = q_cell_size(grid, inside.width, inside.height) if layer.listed else (1, 1)
+    cells = Cells.fitted(grid, inside, frame.path[-1] if cursor is None else cursor, least)
+    draw_world(inside, cells, layer)
+    draw_agent(inside, cells, frame)
+    if cursor is not None:
+        draw_cursor(inside, cells, cursor)
+    draw_scroll_hints(canvas, cells)
+    return cells
+
+
+def draw_scroll_hints(framed: Canvas, cells: Cells) -> None:
+    ink, middle = framed.palette.accent | BOLD, framed.height // 2
+    hints = (
+        (cells.columns.start > 0, 0, middle, "◂"),
+        (cells.columns.stop < cells.grid.width, framed.width - 1, middle, "▸"),
+        (cells.rows.start > 0, framed.width - 1, 1, "▴"),
+        (cells.rows.stop < cells.grid.height, framed.width - 1, framed.height - 2, "▾"),
+    )
+    for more, x, y, glyph in hints:
+        if more:
+            framed.write(x, y, glyph, ink)
+
+
+def _weather(frame: Frame) -> str:
+    grid, notes = frame.phase.grid, []
+    if grid and grid.wind:
+        notes.append("▴ gusts" if grid.gusts else "▴ wind")
+    if grid and grid.slip:
+        notes.append(f"~ slip {grid.slip:.0%}")
+    later = [phase.step for phase in frame.setup.world.phases if phase.step > frame.steps]
+    if later:
+        notes.append(f"changes in {words.tally(later[0] - frame.steps, 6)}")
+    elif frame.phase.step:
+        notes.append("changed")
+    return " · ".join(notes)
+
+
+def _legends(layer: Layer, palette: Palette, grid: bool) -> list[list[Span]]:
+    """From the fullest to the shortest."""
+    low, high = (math.exp(end) if layer.whole else end for end in layer.scale())
+    ramp = [("█", tint) for tint in palette.tints(5)]
+    scale = [(layer.text(low, 6), palette.text), *ramp, (layer.text(high, 6), palette.text)]
+    caption = [(layer.caption + " ", palette.dim)]
+    route: list[Span] = []
+    if layer.route:
+        ink = palette.route if layer.route.end == "arrives" else palette.danger
+        ink = palette.dim if layer.route.end == "undecided" else ink
+        route = [(f"━ {layer.route_name}: ", palette.route), (layer.route.words + "  ", ink | BOLD)]
+    keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
+    credit = [("  █", palette.glow), (" being updated", palette.dim)]
+    return [
+        [*route, *caption, *scale, (keys, palette.dim), *credit],
+        [*route, *caption, *scale, (keys, palette.dim)],
+        [*route, *caption, *scale],
+        [*caption, *scale] if layer.by_action is not None else [*route, *scale],
+        route,
+    ]

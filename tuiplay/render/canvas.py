@@ -1,0 +1,150 @@
+"""A rectangle of characters to draw on. Text written here is never read as markup."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from rich.cells import cell_len, get_character_cell_size
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+
+from tuiplay.engine.storage import Array
+from tuiplay.render.palette import BOLD, DEFAULT, Palette
+
+Span = tuple[str, int]
+"""Text and its ink."""
+
+RIGHT_HALF = "\0"
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in spans)
+
+
+def first_that_fits(choices: Iterable[Sequence[Span]], width: int) -> Sequence[Span]:
+    return next((spans for spans in choices if width_of(spans) <= width), ())
+
+
+class Canvas:
+    def __init__(self, cells: Array, palette: Palette) -> None:
+        self.cells, self.palette = cells, palette
+        self.height, self.width = cells.shape[:2]
+        self.glyph, self.ink, self.paper = cells[..., 0], cells[..., 1], cells[..., 2]
+
+    @classmethod
+    def blank(cls, width: int, height: int, palette: Palette) -> "Canvas":
+        cells = np.empty((max(0, height), max(0, width), 3), np.uint32)
+        cells[:] = ord(" "), palette.text, palette.paper
+        return cls(cells, palette)
+
+    def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
+        """A window onto the same cells."""
+        rows = slice(max(0, y), max(0, y + height))
+        return Canvas(self.cells[rows, max(0, x) : max(0, x + width)], self.palette)
+
+    def write(self, x: int, y: int, text: str, ink: int, paper: int | None = None) -> int:
+        """Returns where the text ends. What does not fit is cut."""
+        codes = _codes(text)
+        start, end = max(0, x), min(self.width, x + len(codes))
+        if 0 <= y < self.height and start < end:
+            self.glyph[y, start:end] = codes[start - x : end - x]
+            self.ink[y, start:end] = ink
+            if paper is not None:
+                self.paper[y, start:end] = paper
+        return x + len(codes)
+
+    def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
+        """Like `write`, but a cut shows as an ellipsis."""
+        for text, ink in spans:
+            x = self.write(x, y, text, ink)
+        if x > self.width:
+            self.write(self.width - 1, y, "…", self.palette.dim)
+        return x
+
+    def right(self, y: int, spans: Sequence[Span], margin: int = 0) -> None:
+        self.spans(self.width - margin - width_of(spans), y, spans)
+
+    def centre(self, y: int, spans: Sequence[Span]) -> None:
+        self.spans(max(0, (self.width - width_of(spans)) // 2), y, spans)
+
+    def paragraph(self, y: int, text: str, ink: int) -> int:
+        """Wrapped to the width. Returns the next free row."""
+        for line in textwrap.wrap(text, max(1, self.width)):
+            self.spans(0, y, [(line, ink)])
+            y += 1
+        return y
+
+    def frame(
+        self, title: Sequence[Span] = (), footing: Sequence[Span] = (), ink: int | None = None
+    ) -> "Canvas":
+        """Draws a border, and returns the inside."""
+        if self.width < 4 or self.height < 2:
+            return self.part(0, 0, 0, 0)
+        ink, line = self.palette.border if ink is None else ink, "─" * (self.width - 2)
+        self.write(0, 0, f"╭{line}╮", ink)
+        self.write(0, self.height - 1, f"╰{line}╯", ink)
+        for edge in (0, -1):
+            self.glyph[1:-1, edge], self.ink[1:-1, edge] = ord("│"), ink
+        for y, spans in ((0, title), (self.height - 1, footing)):
+            if spans:
+                self.part(1, y, self.width - 2, 1).spans(0, 0, [(" ", ink), *spans, (" ", ink)])
+        return self.part(1, 1, self.width - 2, self.height - 2)
+
+    def inset(self) -> "Canvas":
+        return self.part(1, 0, self.width - 2, self.height)
+
+    def row(self, y: int) -> tuple[Segment, ...]:
+        return _segments(self.cells[y].tobytes())
+
+    def __rich_console__(self, *_: object) -> Iterator[Segment]:
+        for y in range(self.height):
+            yield from self.row(y)
+            yield Segment.line()
+
+    def __str__(self) -> str:
+        return "\n".join("".join(each.text for each in self.row(y)) for y in range(self.height))
+
+
+@lru_cache(maxsize=4096)
+def _codes(text: str) -> Array:
+    """One code for each terminal cell."""
+    if not (text.isascii() and text.isprintable()):
+        sizes = ((c, get_character_cell_size(c)) if c.isprintable() else ("?", 1) for c in text)
+        text = "".join((c + RIGHT_HALF)[:size] for c, size in sizes)
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+@lru_cache(maxsize=4096)
+def style_of(ink: int, paper: int) -> Style:
+    def colour(code: int) -> Color | None:
+        return None if code & DEFAULT else Color.from_rgb(*(code & 0xFFFFFF).to_bytes(3))
+
+    return Style(color=colour(ink), bgcolor=colour(paper), bold=bool(ink & BOLD) or None)
+
+
+@lru_cache(maxsize=1024)
+def _segments(row: bytes) -> tuple[Segment, ...]:
+    glyph, ink, paper = np.frombuffer(row, np.uint32).reshape(-1, 3).T
+    if not len(glyph):
+        return ()
+    # A blank takes the ink to its left, which makes for fewer, longer segments.
+    ink = ink[np.maximum.accumulate(np.where(glyph == ord(" "), 0, np.arange(len(glyph))))]
+    text = glyph.tobytes().decode("utf-32-le")
+    starts = [0, *(np.flatnonzero((ink[1:] != ink[:-1]) | (paper[1:] != paper[:-1])) + 1).tolist()]
+    runs = zip(starts, [*starts[1:], len(text)], ink[starts].tolist(), paper[starts].tolist(), strict=True)
+    if RIGHT_HALF in text or cell_len(text) != len(text):
+        return tuple(Segment(_whole(text[a:b]), style_of(i, p)) for a, b, i, p in runs)
+    return tuple(Segment(text[a:b], style_of(i, p)) for a, b, i, p in runs)
+
+
+def _whole(text: str) -> str:
+    """Join the halves of wide characters, and blank any that was cut in two."""
+    kept, k = [], 0
+    while k < len(text):
+        wide = get_character_cell_size(text[k]) == 2
+        intact = wide and text[k + 1 : k + 2] == RIGHT_HALF
+        kept.append(text[k] if intact or not (wide or text[k] == RIGHT_HALF) else " ")
+        k += 1 + intact
+    return "".join(kept)

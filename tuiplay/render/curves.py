@@ -1,0 +1,74 @@
+"""The charts of live learners."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+from tuiplay.experiments.charts import Chart, Series, readable_range, setting_words, smoothed
+from tuiplay.render import words
+from tuiplay.simulation.curve import Curve
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth
+
+ZOOMED = 200
+COLUMNS = {"return": "returns", "steps": "steps"}
+
+
+def window_for(points: int) -> int:
+    return max(1, min(25, points // 8))
+
+
+def smooth(curve: Curve, measure: str, latest: int | None = None) -> tuple[Array, Array, int]:
+    """x, y, and how many episodes each y is the mean of."""
+    x, y = curve.series(COLUMNS[measure], latest=latest)
+    window = window_for(len(y))
+    return x, smoothed(y, window), window * (1 if latest else curve.stride)
+
+
+def change_words(changed: Mapping[str, Any]) -> str:
+    named = (("edit" if k == "world" else setting_words(k, v)) for k, v in changed.items())
+    return ", ".join(named)
+
+
+def marks_of(frames: Sequence[Frame]) -> tuple[tuple[str, float], ...]:
+    """One mark for each episode with a change: the latest."""
+    latest = {episode: change_words(c) for frame in frames for _, episode, c in frame.history}
+    return tuple((label, episode) for episode, label in list(latest.items())[-40:])
+
+
+def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...]:
+    answers = {"best at this ε": truth.best, "optimal": truth.optimal} if truth else {}
+    levels: dict[float, str] = {}
+    for label, answer in answers.items():
+        level = answer and (answer.steps if measure == "steps" else answer.start_return)
+        if level is not None and np.isfinite(level):
+            levels.setdefault(round(level, 6), f"{label} {words.value(level)}")
+    return tuple((label, level) for level, label in levels.items())
+
+
+def learning_chart(frame: Frame, truth: Truth | None, measure: str, zoomed: bool) -> tuple[Chart, Series]:
+    """The chart, and the falls to go under it."""
+    curve, latest = frame.curve, ZOOMED if zoomed else None
+    x, y, window = smooth(curve, measure, latest)
+    series = [Series("exploring", x, y)]
+    if measure == "return":
+        series.append(Series("greedy", *curve.series("greedy", latest=latest), 1, dashed=True))
+    end = max(20, curve.episodes)
+    if frame.ghost:
+        series.append(Series("", *smooth(frame.ghost, measure)[:2], faint=True))
+        end = end if zoomed else max(end, frame.ghost.episodes)
+    levels = levels_of(truth, measure)
+    title = measure.capitalize() + f", mean of {words.tally(window, 5)}" * (window > 1)
+    chart = Chart(
+        title,
+        "episode",
+        "",
+        tuple(series),
+        readable_range([each.y for each in series], [level for _, level in levels]),
+        (max(0, end - ZOOMED) if zoomed else 0, end),
+        levels,
+        marks_of([frame]),
+    )
+    return chart, Series("falls", *curve.series("falls", latest=latest))

@@ -1,0 +1,62 @@
+"""Every character beyond ASCII that is drawn, and its ASCII stand-in.
+
+None of them is one that terminals turn into a wide emoji.
+"""
+
+ARROWS = {
+    (-1, 0): "↑",
+    (0, 1): "→",
+    (1, 0): "↓",
+    (0, -1): "←",
+    (-1, 1): "◥",
+    (1, 1): "◢",
+    (1, -1): "◣",
+    (-1, -1): "◤",
+    (0, 0): "o",
+}
+MARKERS = "●■▲◆×+"
+BARS = "▁▂▃▄▅▆▇█"
+BRAILLE = 0x2800
+
+_STAND_INS = {
+    "^": "↑▴▲",
+    ">": "→▸›≥",
+    "v": "↓▾",
+    "<": "←◂‹≤",
+    "/": "◥◣╱√",
+    "\\": "◢◤╲",
+    "-": "─┄−–—▔",
+    "=": "━",
+    "|": "│┃┊▏▎▍▌▋▊▉▕",
+    "+": "╭╮╰╯┤┬┴├┌┐└┘±",
+    "o": "●•",
+    "#": "■█▇▆",
+    "*": "◆",
+    "x": "×",
+    ".": "·…",
+    ":": "░▒▅▄",
+    "_": "▁▂▃",
+    "'": "′’‘",
+    '"': "“”",
+    "~": "≈",
+    "!": "≠",
+    "8": "∞",
+    "S": "Σ",
+    **dict(zip("eagldpkt012kn", "εαγλδπκτ₀₁₂ᵏⁿ", strict=True)),
+}
+_STAND_INS |= {"a": "αₐ", "n": "ⁿₙ", "k": "κᵏ", "2": "₂²", "1": "₁¹", "3": "₃"}
+_STAND_INS["-"] += "⁻"
+
+
+def _braille_stand_in(dots: int) -> str:
+    upper, lower = dots & 0b00011011, dots & 0b11100100
+    return " '.:"[bool(upper) + 2 * bool(lower)]
+
+
+ASCII = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
+ASCII |= {BRAILLE + dots: _braille_stand_in(dots) for dots in range(256)}
+
+
+def to_ascii(text: str) -> str:
+    """The same width in ASCII. Other characters can only come from a user's names, and stay."""
+    return text.translate(ASCII)

@@ -1,0 +1,66 @@
+"""One state in full: its values, policies, visits, and how its values moved."""
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.glyphs import BARS
+from tuiplay.render.palette import BOLD
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth
+
+HEADINGS = ("Q", "true Q", "behaviour", "target", "visits")
+WIDTHS = (8, 8, 10, 7, 7)
+
+
+def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Array) -> None:
+    """`past` is the state's Q-values at evenly spaced steps, (moments, actions)."""
+    palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
+    title = [(f"State {world.state_name(state)}", palette.text | BOLD)]
+    if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
+        why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
+        canvas.frame(title).inset().paragraph(0, why, palette.dim)
+        return
+    exact = truth and truth.fixed_point
+    title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
+    title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
+    count, fits = int(mdp.action_counts[state]), max(1, canvas.height - 3)
+    best_first = np.argsort(-frame.q[state, :count], kind="stable")
+    footing = [(f"the best {fits} of {count} actions", palette.dim)] if count > fits else []
+    inside = canvas.frame(title, footing).inset()
+    names = [world.action_name(state, action) for action in range(count)]
+    left = min(14, max(map(len, names)) + 1)
+    start = left + sum(WIDTHS) + 2
+
+    def cells(y: int, texts: tuple[str, ...], ink: int) -> None:
+        inside.write(left, y, "".join(map(str.rjust, texts, WIDTHS)), ink)
+
+    cells(0, HEADINGS, palette.dim)
+    inside.spans(start, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
+    behaviour, target = frame.behaviour(state), frame.target(state)
+    for y, action in enumerate(sorted(best_first[:fits].tolist()), 1):
+        ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
+        inside.part(0, y, left, 1).spans(0, 0, [(names[action], ink)])
+        figures = (
+            words.number(frame.q[state, action], 2, 7),
+            words.number(exact.q[state, action] if exact else None, 2, 7),
+            f"{behaviour[action]:.1%}",
+            f"{target[action]:.1%}",
+            words.tally(frame.visits[state, action], 6),
+        )
+        cells(y, figures, ink)
+        series = np.append(past[:, action], frame.q[state, action])
+        _draw_sparkline(inside.part(start, y, inside.width - start, 1), series, action)
+
+
+def _draw_sparkline(row: Canvas, values: Array, colour: int) -> None:
+    values = values[np.isfinite(values)]
+    low, high = values.min(), values.max()
+    ends = f" {words.number(low, 1, 4)}…{words.number(high, 1, 4)}" if row.width > 20 else ""
+    width = row.width - 10 * bool(ends)
+    if width > 0:
+        sampled = np.interp(np.linspace(0, 1, width), np.linspace(0, 1, len(values)), values)
+        heights = np.rint((sampled - low) / ((high - low) or 1) * 6).astype(int)
+        x = row.write(0, 0, "".join(BARS[k] for k in heights), row.palette.colour(colour))
+        row.write(x, 0, ends, row.palette.dim)

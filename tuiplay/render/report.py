@@ -1,0 +1,177 @@
+"""What the command line prints for people: tables, routes and charts."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from typing import Any
+
+import numpy as np
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tuiplay.engine.settings import FOLLOW
+from tuiplay.experiments.figures import Reproduction
+from tuiplay.engine.world import World
+from tuiplay.experiments.charts import MEASURE_WORDS, Chart, label_of
+from tuiplay.experiments.pieces import FINAL_EPISODES
+from tuiplay.experiments.results import Result, Sweep, varied
+from tuiplay.experiments.statistics import Estimate
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.grid import Cells, draw_world
+from tuiplay.render.palette import BOLD, TERMINAL
+from tuiplay.render.plot import plot
+from tuiplay.render.table import draw_table
+from tuiplay.render.views import Layer
+from tuiplay.simulation.exact import TIE, Solution
+
+MAX_ROUTES = 4
+MAX_WIDTH = 120
+MAX_LINES = 42
+
+
+def estimate_words(estimate: Estimate) -> str:
+    mean, margin = estimate
+    if math.isnan(margin):
+        return words.value(mean)
+    decimals = min(4, max(1, 1 - math.floor(math.log10(margin)) - (margin > 0.1))) if margin else 1
+    return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
+
+
+def greedy_words(result: Result) -> str:
+    if not result.greedy_ended:
+        return "never ends"
+    stuck = 1 - result.greedy_ended
+    share = "<1%" if stuck < 0.01 else f"{min(stuck, 0.99):.0%}"
+    return words.value(result.greedy_return) + f", {share} never end" * (stuck > 0)
+
+
+def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
+    first, names = results[0], varied([each.setup for each in results])
+    common = {k: v for each in results for k, v in each.settings.items() if k not in names}
+    sizes = f"{words.counted(first.runs, 'run')} of {words.counted(first.episodes, 'episode')}"
+    yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
+    yield Text(_settings_words(common), "dim")
+    by_steps = first.setup.world.curve == "steps"
+    table = Table("", box=None, pad_edge=False, header_style="bold")
+    late = "steps" if by_steps else f"last {min(FINAL_EPISODES, first.episodes)}"
+    for heading in ("mean return", late, "falls/ep.", "greedy at the end"):
+        table.add_column(heading, justify="right", overflow="fold")
+    table.columns[0].overflow = "fold"
+    for result in results:
+        figures = ["overflowed", "", "", ""] if result.overflowed_runs else [
+            estimate_words(result.estimate()),
+            estimate_words(result.estimate("steps" if by_steps else "final_return")),
+            words.number(result.estimate("falls").mean, 3),
+            greedy_words(result),
+        ]
+        table.add_row(*map(Text, (label_of(result.setup, names), *figures)))
+    yield from ("", table)
+    for result in results:
+        if result.truncated_episodes:
+            yield Text(
+                f"{label_of(result.setup, names)}: {result.truncated_episodes:,} of "
+                f"{result.runs * result.episodes:,} episodes were truncated at "
+                f"{result.setup.settings.max_steps:,} steps."
+            )
+
+
+def verdict(sweep: Sweep) -> str:
+    """Which combination is best, and which cannot be told apart from it."""
+    if len(sweep) < 2 or sweep[0].runs < 2 or len({each.setup.world for each in sweep}) > 1:
+        return ""
+    measure, names = sweep[0].setup.world.curve, varied([each.setup for each in sweep])
+    best = sweep.best(measure)
+    gaps = {
+        label_of(each.setup, names): sweep.difference(best, each, measure)
+        for each in sweep
+        if each is not best and not each.overflowed_runs
+    }
+    close = [label for label, gap in gaps.items() if not gap.excludes_zero]
+    opening = f"Best {MEASURE_WORDS[measure]}: {label_of(best.setup, names)}."
+    if close:
+        listed = "; ".join(close[:6]) + f"; and {len(close) - 6} more" * (len(close) > 6)
+        return f"{opening} With these runs it cannot be told apart from {listed}."
+    if not gaps:
+        return opening
+    label, (gap, margin) = min(gaps.items(), key=lambda item: abs(item[1].mean))
+    return f"{opening} It leads {label} by {estimate_words(Estimate(abs(gap), margin))} (paired runs)."
+
+
+def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
+    grid, width = world.phases[phase].grid, min(width, MAX_WIDTH)
+    heading = [(title, TERMINAL.text | BOLD)]
+    if grid is None:
+        canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
+        lines = len(draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states)
+        canvas = canvas.part(0, 0, width, lines + 2)
+        more = [("the first states only", TERMINAL.dim)] * (int(world.mdp.reachable.sum()) > lines)
+        canvas.frame(heading, more)
+        return canvas
+    numbered = layer.numbers is not None
+    across = max(1, min(6 if numbered else 3, (width - 2) // grid.width))
+    tall = 2 if across > 3 and 2 * grid.height <= MAX_LINES else 1
+    size = (min(width, max(across * grid.width + 2, len(title) + 4)), min(tall * grid.height + 2, MAX_LINES))
+    canvas = Canvas.blank(*size, TERMINAL)
+    cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
+    inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped)
+    draw_world(inside, Cells.fitted(grid, inside, int(world.mdp.start.argmax())), layer)
+    return canvas
+
+
+def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
+    """The greedy policy of each result's first run, side by side where they fit."""
+    names, pictures = varied([each.setup for each in results]), []
+    for result in results if len(results) <= MAX_ROUTES else ():
+        if not result.overflowed_runs:
+            q, world, route = result.arrays["q"][0], result.setup.world, result.route
+            tried = (q != result.setup.settings.initial_q) & world.mdp.available
+            layer = Layer(np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route)
+            title = f"{label_of(result.setup, names)}, run 0: {route.words}"
+            pictures.append(world_picture(world, layer, title, width))
+    while pictures:
+        row = [pictures.pop(0)]
+        while pictures and pictures[0].height == row[0].height and sum(p.width for p in (*row, pictures[0])) <= width:
+            row.append(pictures.pop(0))
+        yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def chart_picture(chart: Chart, width: int, height: int = 16) -> Canvas:
+    canvas = Canvas.blank(min(width, MAX_WIDTH), height, TERMINAL)
+    plot(canvas, chart)
+    return canvas
+
+
+def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
+    world, mdp, value = solution.world, solution.evaluation.mdp, solution.start_value
+    what = f"best ε-greedy policy at ε = {solution.epsilon:g}" if solution.epsilon else "optimal policy"
+    yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}", "bold")
+    start = "never arrives, and its costs have no end" if math.isinf(value) else words.number(value, 6, 20)
+    yield Text(f"value at the start  {start}")
+    arrival, falls = solution.arrival, solution.falls
+    yield Text(f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}")
+    yield Text(f"falls per episode   {words.number(falls, 4)}")
+    yield Text(f"greedy route        {solution.route.words}" + ", with luck" * (mdp.branching and solution.route.end == "arrives"))
+    v = np.where(mdp.reachable, solution.v, np.nan)
+    layer = Layer(v, "", solution.q, None, v, solution.route, tolerance=TIE)
+    phase = [each.mdp for each in world.phases].index(mdp)
+    yield world_picture(world, layer, "Values and best actions", width, phase)
+
+
+def figure_settings(done: Reproduction) -> Iterator[RenderableType]:
+    for options, sweep in zip(done.figure.sweeps, done.sweeps, strict=True):
+        settings = {k: v for each in sweep for k, v in each.settings.items()} | options
+        settings |= {"runs": sweep[0].runs}
+        settings.pop("keep", None)
+        yield Text(_settings_words(settings))
+    steps = sum(each.steps for each in done.results)
+    truncated = sum(each.truncated_episodes for each in done.results)
+    yield Text(f"{steps:,} steps; {words.counted(truncated, 'episode')} truncated", "dim")
+
+
+def _settings_words(settings: dict[str, Any]) -> str:
+    def shown(value: Any) -> str:
+        return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    return "  ".join(f"{k}={FOLLOW if v is None else shown(v)}" for k, v in settings.items())

@@ -1,0 +1,85 @@
+"""What each view puts on the world: a tint, arrows, numbers and a route."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuiplay.engine.routes import Route
+from tuiplay.engine.storage import Array
+from tuiplay.render import words
+from tuiplay.simulation.exact import TIE
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Answer, Truth
+
+VIEWS = ("arrows", "Q-values", "state values", "visits", "best at this ε", "true values", "error")
+LEVELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    heat: Array
+    """For each state; NaN where there is nothing to show."""
+    caption: str
+    q: Array
+    tried: Array | None = None
+    numbers: Array | None = None
+    """One for each state, shown in place of Q-values."""
+    route: Route | None = None
+    route_name: str = "greedy"
+    tolerance: float = 0.0
+    whole: bool = False
+    listed: bool = False
+    """Whether every Q-value has to be shown, even if the world must then scroll."""
+    by_action: Array | None = None
+    """What a table lists for each action, if not `q`."""
+
+    def scale(self) -> tuple[float, float]:
+        """The lowest twentieth is clipped: one dreadful state must not flatten all the others."""
+        values = self.heat[np.isfinite(self.heat)]
+        if not len(values):
+            return 0.0, 0.0
+        return float(np.partition(values, len(values) // 20)[len(values) // 20]), float(values.max())
+
+    def levels(self, values: Array) -> Array:
+        """The tint of each value; −1 for none."""
+        low, high = self.scale()
+        with np.errstate(all="ignore"):
+            share = np.clip((values - low) / (high - low), 0, 1) if high > low else values * 0
+        return np.where(np.isfinite(share), np.rint(share * (LEVELS - 1)), -1).astype(int)
+
+    def text(self, amount: float, width: int) -> str:
+        return words.tally(amount, width) if self.whole else words.value(amount, width)
+
+
+def exact_layer(answer: Answer, reachable: Array, caption: str, route_name: str) -> Layer:
+    v = np.where(reachable, answer.v, np.nan)
+    return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE)
+
+
+def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
+    """The layer, or why there is none."""
+    if frame.overflowed:
+        return "The Q-values have overflowed. Lower α, or use replacing traces, and reset."
+    q, visits, route = frame.q, frame.visits, frame.route
+    counts = np.where(visits.any(axis=1), visits.sum(axis=1), np.nan)
+    if view in ("arrows", "Q-values"):
+        return Layer(q.max(axis=1) + 0 * counts, "max Q", q, visits, route=route, listed=view != "arrows")
+    if view == "state values":
+        v = frame.values() + 0 * counts
+        return Layer(v, "V under the target policy", q, visits, v, route)
+    if view == "visits":
+        return Layer(np.log(counts), "visits", q, visits, counts, route, whole=True, by_action=visits)
+    if truth is None:
+        return "Solving…"
+    answer = truth.best if view == "best at this ε" else truth.fixed_point
+    if answer is None:
+        return truth.note.capitalize() or "This policy has no exact answer to set beside it."
+    if view == "best at this ε":
+        return exact_layer(answer, truth.mdp.reachable, f"V at ε {words.plain(frame.epsilon)}", "best")
+    if view == "true values":
+        return exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
+    errors = truth.errors(frame)
+    assert errors is not None
+    with np.errstate(all="ignore"):
+        caption = f"V − true V, rms {words.value(np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2)))}"
+        return Layer(np.abs(errors), caption, q, visits, errors, route, by_action=q - answer.q)
