@@ -14,7 +14,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def completing(names: Iterable[str], *, files: bool = False) -> Callable[..., list[CompletionItem]]:
-    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    def complete(
+        context: click.Context, parameter: click.Parameter, typed: str
+    ) -> list[CompletionItem]:
         found = [CompletionItem(name) for name in names if name.startswith(typed.lower())]
         return found or [CompletionItem(typed, type="file")] * files
 
@@ -59,7 +61,9 @@ algo_option = click.option(
     shell_complete=completing(algorithms.NAMES, files=True),
 )
 setup_options = together(world_option, algo_option, *map(setting_option, SETTINGS))
-ascii_option = click.option("--ascii", "plain", is_flag=True, help="Draw with ASCII characters only.")
+ascii_option = click.option(
+    "--ascii", "plain", is_flag=True, help="Draw with ASCII characters only."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 look_options = together(
     click.option("--light", is_flag=True, help="Start in the light theme."), ascii_option
@@ -81,5 +85,7 @@ def typed(options: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
 def single(options: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
     for name, values in options.items():
         if len(values) > 1:
-            raise ValueError(f"{name} is given {len(values)} times: only `tuiplay run` takes several")
+            raise ValueError(
+                f"{name} is given {len(values)} times: only `tuiplay run` takes several"
+            )
     return {name: values[0] for name, values in typed(options).items()}

@@ -18,7 +18,12 @@ from tuiplay.cli.output import lacks_unicode
 @click.version_option(__version__, prog_name="tuiplay")
 @click.pass_context
 def tuiplay(
-    context: click.Context, saved: str | None, light: bool, plain: bool, served: bool, **options: Any
+    context: click.Context,
+    saved: str | None,
+    light: bool,
+    plain: bool,
+    served: bool,
+    **options: Any,
 ) -> int:
     """A playground for tabular reinforcement learning. With no command, it opens the playground."""
     if command := context.invoked_subcommand:
@@ -34,7 +39,9 @@ def tuiplay(
     else:
         simulation = Simulation.load(saved, given.pop("algo", None))
         simulation.change(**given)
-    return launch(simulation=simulation, playing=saved is None, light=light, plain=plain, served=served)
+    return launch(
+        simulation=simulation, playing=saved is None, light=light, plain=plain, served=served
+    )
 
 
 def launch(*, plain: bool, served: bool = False, **options: Any) -> int:

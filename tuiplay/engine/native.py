@@ -188,7 +188,11 @@ def _jitted(function: Any, checked: bool) -> Any:
         scope = dict(function.__globals__)
         code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
         copy = FunctionType(code, scope, None, defaults, closure)
-        options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
+        options: dict[str, Any] = {
+            "forceinline": True,
+            "no_cpython_wrapper": True,
+            "boundscheck": checked,
+        }
         if checked and not function.__module__.startswith("tuiplay.engine."):
             options |= {"_nrt": True, "error_model": "python"}  # It may allocate, or divide by 0.
         _copies[function, checked] = _jit(copy, **options)

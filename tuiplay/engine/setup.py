@@ -37,7 +37,9 @@ def new_run(
 
 
 def new_ledger(rows: int) -> Ledger:
-    return Ledger(zeros(rows), zeros(rows, np.int64), zeros(rows, np.int32), zeros(rows), zeros(rows))
+    return Ledger(
+        zeros(rows), zeros(rows, np.int64), zeros(rows, np.int32), zeros(rows), zeros(rows)
+    )
 
 
 def configure(run: Run, algorithm: Algorithm, settings: Settings) -> None:
@@ -53,7 +55,9 @@ def configure(run: Run, algorithm: Algorithm, settings: Settings) -> None:
     agent.alpha_by_visits = settings.alpha_schedule == "visits"
     agent.alpha_power = settings.alpha_power
     run.checked = algorithm.source is not None
-    wanted = agent.epsilon_by_visits or agent.alpha_by_visits or "visits" in (algorithm.source or "")
+    wanted = (
+        agent.epsilon_by_visits or agent.alpha_by_visits or "visits" in (algorithm.source or "")
+    )
     agent.counting = wanted or run.watch.on
     run.max_steps = settings.max_steps
     run.schedule = Schedule(

@@ -129,6 +129,15 @@ class Grid:
     def width(self) -> int:
         return len(self.rows[0])
 
+    def neighbour(self, state: int, down: int, right: int) -> int:
+        """The cell that far away, or the nearest one at the edge."""
+        row, column = divmod(state, self.width)
+        row, column = (
+            min(max(row + down, 0), self.height - 1),
+            min(max(column + right, 0), self.width - 1),
+        )
+        return row * self.width + column
+
     def letter(self, state: int) -> str:
         row, column = divmod(state, self.width)
         return self.rows[row][column]

@@ -9,8 +9,8 @@ import numpy as np
 
 from tuiplay.engine.settings import SETTINGS
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.results import Result, varied
-from tuiplay.simulation.setups import Setup
+from tuiplay.experiments.results import Result
+from tuiplay.simulation.setups import Setup, varied
 
 SYMBOLS = {
     "epsilon": "ε",
@@ -75,13 +75,12 @@ def readable_range(curves: Iterable[Array], levels: Iterable[float] = ()) -> tup
     for curve in curves:
         values = curve[np.isfinite(curve)]
         if len(values):
-            later = values[len(values) // 6 :]
-            settled += np.quantile(later, [0.03, 0.97]).tolist()
+            settled += np.quantile(values[len(values) // 4 :], [0.25, 0.75]).tolist()
             everything += values.min(), values.max()
     if not everything:
         return 0.0, 1.0
     low, high = min(settled), max(settled)
-    room = max(0.6 * (high - low), 0.25 * max(abs(low), abs(high)))
+    room = max(0.7 * (high - low), 0.7 * max(abs(low), abs(high)))
     return max(min(everything), low - room), min(max(everything), high + room)
 
 
@@ -172,7 +171,9 @@ def sweep_chart(results: Sequence[Result], setting: str, measure: str) -> Chart:
         ]
         x, y, margin = np.array(sorted(points), float).reshape(-1, 3).T
         series.append(Series(label, x, y, colour, band=(y - margin, y + margin), points=True))
-    y_label = MEASURE_WORDS[measure] + f", over {results[0].episodes:,}" * (measure != "final_return")
+    y_label = MEASURE_WORDS[measure] + f", over {results[0].episodes:,}" * (
+        measure != "final_return"
+    )
     y_range = _without_outliers([each.y for each in series])
     return Chart(_title(results), SETTINGS[setting].label, y_label, tuple(series), y_range)
 

@@ -15,9 +15,10 @@ from tuiplay.experiments import FIGURES
 from tuiplay.experiments.charts import Chart, Series, label_of, sweep_chart
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
-from tuiplay.experiments.results import Result, Sweep, varied
+from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments
 from tuiplay.files import PathLike
+from tuiplay.simulation.setups import varied
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Figure:
         most = max(each["runs"] for each in self.sweeps)
         wanted = most if runs is None else count("runs", runs, 1, MAX_RUNS)
         return [
-            make_plan(**each | {"runs": wanted if each["runs"] == most else min(wanted, each["runs"])})
+            make_plan(
+                **each | {"runs": wanted if each["runs"] == most else min(wanted, each["runs"])}
+            )
             for each in self.sweeps
         ]
 

@@ -68,7 +68,10 @@ class Job:
                     # An executor may pickle its arguments at any moment, so share nothing with it.
                     own = Monitor(plan.block * plan.episodes, self.monitor.compiled)
                     monitor = own if self.executor else self.monitor
-                    pending[executor.submit(do_piece, singles[index], first, monitor)] = first, index
+                    pending[executor.submit(do_piece, singles[index], first, monitor)] = (
+                        first,
+                        index,
+                    )
                 if not pending:
                     return self.so_far
                 for future in wait(pending, 0.1, FIRST_COMPLETED).done:
@@ -96,7 +99,11 @@ class Job:
         while following := self._early.pop((index, tally.scores.runs if tally else 0), None):
             tally = self._tallies[index] = tally + following if tally else following
         self._scores.setdefault(first, {})[index] = piece.scores
-        while len(self._scores.get(due := self._paired.runs if self._paired else 0, ())) == len(plan.setups):
-            block = np.stack([scores for _, scores in sorted(self._scores.pop(due).items())], axis=2)
+        while len(self._scores.get(due := self._paired.runs if self._paired else 0, ())) == len(
+            plan.setups
+        ):
+            block = np.stack(
+                [scores for _, scores in sorted(self._scores.pop(due).items())], axis=2
+            )
             moments = Moments.of(block, paired=True)
             self._paired = self._paired + moments if self._paired else moments

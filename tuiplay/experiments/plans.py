@@ -132,7 +132,10 @@ def make_plan(
     setups: dict[object, Setup] = {}
     for place, algorithm in itertools.product(worlds, algorithms):
         # Vary only what this algorithm can use, so that the other settings multiply nothing.
-        own = {n: v if n in algorithm.reads or not SETTINGS[n].own else v[:1] for n, v in values.items()}
+        own = {
+            n: v if n in algorithm.reads or not SETTINGS[n].own else v[:1]
+            for n, v in values.items()
+        }
         for chosen in itertools.product(*own.values()):
             setup = Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
             setups.setdefault((place, *setup.in_effect.items()), setup)

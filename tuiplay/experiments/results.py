@@ -1,7 +1,7 @@
 """What a job gives back."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -177,7 +177,9 @@ class Sweep:
 
     def best(self, measure: str = "return") -> Result:
         sign = -1 if measure in ("steps", "falls") else 1
-        return max(self, key=lambda each: (not each.overflowed_runs, sign * each.estimate(measure).mean))
+        return max(
+            self, key=lambda each: (not each.overflowed_runs, sign * each.estimate(measure).mean)
+        )
 
     def difference(self, a: Result, b: Result, measure: str = "return") -> Estimate:
         """a − b, paired run by run. If it does not exclude zero, they cannot be told apart."""
@@ -200,12 +202,3 @@ class Sweep:
         from tuiplay.experiments.slides import draw
 
         draw(chart_of(self.results), path)
-
-
-def varied(setups: Sequence[Setup]) -> list[str]:
-    """The settings that take more than one value."""
-    values: dict[str, set[Any]] = {}
-    for setup in setups:
-        for name, value in setup.in_effect.items():
-            values.setdefault(name, set()).add(value)
-    return [name for name, seen in values.items() if len(seen) > 1]

@@ -38,7 +38,7 @@ def draw_board(
     least = q_cell_size(grid, inside.width, inside.height) if layer.listed else (1, 1)
     cells = Cells.fitted(grid, inside, frame.path[-1] if cursor is None else cursor, least)
     draw_world(inside, cells, layer)
-    draw_agent(inside, cells, frame)
+    draw_agent(inside, cells, frame, layer.listed)
     if cursor is not None:
         draw_cursor(inside, cells, cursor)
     draw_scroll_hints(canvas, cells)

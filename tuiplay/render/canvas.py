@@ -133,7 +133,9 @@ def _segments(row: bytes) -> tuple[Segment, ...]:
     ink = ink[np.maximum.accumulate(np.where(glyph == ord(" "), 0, np.arange(len(glyph))))]
     text = glyph.tobytes().decode("utf-32-le")
     starts = [0, *(np.flatnonzero((ink[1:] != ink[:-1]) | (paper[1:] != paper[:-1])) + 1).tolist()]
-    runs = zip(starts, [*starts[1:], len(text)], ink[starts].tolist(), paper[starts].tolist(), strict=True)
+    runs = zip(
+        starts, [*starts[1:], len(text)], ink[starts].tolist(), paper[starts].tolist(), strict=True
+    )
     if RIGHT_HALF in text or cell_len(text) != len(text):
         return tuple(Segment(_whole(text[a:b]), style_of(i, p)) for a, b, i, p in runs)
     return tuple(Segment(text[a:b], style_of(i, p)) for a, b, i, p in runs)

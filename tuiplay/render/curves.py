@@ -48,7 +48,9 @@ def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...
     return tuple((label, level) for level, label in levels.items())
 
 
-def learning_chart(frame: Frame, truth: Truth | None, measure: str, zoomed: bool) -> tuple[Chart, Series]:
+def learning_chart(
+    frame: Frame, truth: Truth | None, measure: str, zoomed: bool
+) -> tuple[Chart, Series]:
     """The chart, and the falls to go under it."""
     curve, latest = frame.curve, ZOOMED if zoomed else None
     x, y, window = smooth(curve, measure, latest)
@@ -60,9 +62,8 @@ def learning_chart(frame: Frame, truth: Truth | None, measure: str, zoomed: bool
         series.append(Series("", *smooth(frame.ghost, measure)[:2], faint=True))
         end = end if zoomed else max(end, frame.ghost.episodes)
     levels = levels_of(truth, measure)
-    title = measure.capitalize() + f", mean of {words.tally(window, 5)}" * (window > 1)
     chart = Chart(
-        title,
+        _title(measure, window),
         "episode",
         "",
         tuple(series),
@@ -72,3 +73,28 @@ def learning_chart(frame: Frame, truth: Truth | None, measure: str, zoomed: bool
         marks_of([frame]),
     )
     return chart, Series("falls", *curve.series("falls", latest=latest))
+
+
+def race_chart(
+    frames: Sequence[Frame],
+    bands: Sequence[tuple[Array, ...]],
+    seeds: int,
+    until: int,
+    *,
+    named: bool = False,
+) -> Chart:
+    measure, series, window = frames[0].setup.world.curve, [], 1
+    for colour, (x, mean, low, high) in enumerate(bands):
+        series.append(Series("", x, mean, colour, dashed=True, band=(low, high)))
+    for colour, frame in enumerate(frames):
+        x, y, window = smooth(frame.curve, measure)
+        series.append(Series(frame.setup.algorithm.title * named, x, y, colour))
+    title = _title(measure, window) + f" · ┄ mean and 80% of {seeds:,} seeds" * bool(bands)
+    end = max(20, until, *(int(each.x[-1]) for each in series if len(each.x)))
+    edges = [edge for each in series for edge in each.band or ()]
+    y_range = readable_range([*(each.y for each in series), *edges])
+    return Chart(title, "episode", "", tuple(series), y_range, (0, end), marks=marks_of(frames))
+
+
+def _title(measure: str, window: int) -> str:
+    return measure.capitalize() + f", mean of {words.tally(window, 5)}" * (window > 1)

@@ -20,14 +20,14 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
         numbers, note = _explained(frame, learning, palette)
     elif frame.waiting:
         numbers = [("The update waits for A′: the action that you take next.", palette.text)]
-        note = _formulas(algorithm)[0]
+        note = formulas(algorithm)[0]
     else:
         numbers = [(WELCOME if frame.steps == 0 else "Press s to see an update.", palette.text)]
-        note = _formulas(algorithm)[0]
+        note = formulas(algorithm)[0]
     lines = [numbers, [(note, palette.dim)]]
     if inside.height > 2:
-        rules = [[(line, palette.dim)] for line in _formulas(algorithm) if line != note]
-        lines = [*rules, *lines[::-1]] if note in _formulas(algorithm) else [*rules, *lines]
+        rules = [[(line, palette.dim)] for line in formulas(algorithm) if line != note]
+        lines = [*rules, *lines[::-1]] if note in formulas(algorithm) else [*rules, *lines]
         if learning and not learning.transition.terminated:
             lines.append(_next_values(frame, learning, palette))
         lines = lines[-inside.height :]
@@ -35,7 +35,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
         inside.spans(0, y, line)
 
 
-def _formulas(algorithm: Algorithm) -> list[str]:
+def formulas(algorithm: Algorithm) -> list[str]:
     """The second paragraph of an algorithm's docstring is its equation."""
     paragraphs = (algorithm.module.__doc__ or "").strip().split("\n\n")
     return paragraphs[1].splitlines() if len(paragraphs) > 1 else [algorithm.summary]
@@ -104,10 +104,10 @@ def _explained(frame: Frame, learning: Learning, palette: Palette) -> tuple[list
     if "window" in algorithm.reads:
         return _n_step(frame, learning, palette)
     if not updates:
-        return [("No value changed.", palette.text)], _formulas(algorithm)[0]
+        return [("No value changed.", palette.text)], formulas(algorithm)[0]
     if "traces" in algorithm.reads:
         return _with_traces(frame, learning, palette)
-    own, note = updates[0], _formulas(algorithm)[0]
+    own, note = updates[0], formulas(algorithm)[0]
     name = "Q" + ("", "₁", "₂")[learning.table]
     if learning.transition.terminated:
         note = "The episode has ended, so nothing follows: the target is the reward alone."
@@ -115,7 +115,9 @@ def _explained(frame: Frame, learning: Learning, palette: Palette) -> tuple[list
         note = f"{name} picked the best next action, and Q{'₂₁'[learning.table - 1]} valued it."
     if "model" in algorithm.reads and len(updates) > 1:
         most = max(updates[1:], key=lambda each: abs(each.after - each.before))
-        note = f"Then {len(updates) - 1} replayed; the largest: {_pair(frame, most)} {_change(most)}"
+        note = (
+            f"Then {len(updates) - 1} replayed; the largest: {_pair(frame, most)} {_change(most)}"
+        )
         note += ", bonus included" * ("kappa" in algorithm.reads)
     return _update(name, own, _one_step_target(frame, learning, own.target), palette), note
 
@@ -143,15 +145,23 @@ def _n_step(frame: Frame, learning: Learning, palette: Palette) -> tuple[list[Sp
     if not updates:
         until = f"{frame.setup.settings.n} are needed" if "n" in reads else "the episode has to end"
         waiting = f"No update yet: {words.counted(steps, 'step')} in the window, and {until}."
-        return [(waiting, palette.text)], _formulas(frame.setup.algorithm)[0]
-    rewards = ", ".join(map(words.plain, learning.rewards)) + ", …" * (steps > len(learning.rewards))
+        return [(waiting, palette.text)], formulas(frame.setup.algorithm)[0]
+    rewards = ", ".join(map(words.plain, learning.rewards)) + ", …" * (
+        steps > len(learning.rewards)
+    )
     if "greedy_probability" in reads:
         note = f"G backs up {words.counted(steps, 'level')} from rewards {rewards}; max Q where A′ was not greedy"
     else:
-        tail = "" if learning.transition.terminated else f" and Q(S′, A′) {_n(learning.next_values[learning.next_action or 0])}"
+        tail = (
+            ""
+            if learning.transition.terminated
+            else f" and Q(S′, A′) {_n(learning.next_values[learning.next_action or 0])}"
+        )
         note = f"G discounts {words.counted(steps, 'reward')} ({rewards}){tail}"
     note += f"; {steps - 1} more updated" * (len(updates) > 1)
-    return _update(f"Q {_pair(frame, updates[0])}", updates[0], f"G {_n(updates[0].target)}", palette), note
+    return _update(
+        f"Q {_pair(frame, updates[0])}", updates[0], f"G {_n(updates[0].target)}", palette
+    ), note
 
 
 def _with_traces(frame: Frame, learning: Learning, palette: Palette) -> tuple[list[Span], str]:

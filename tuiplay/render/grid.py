@@ -17,7 +17,7 @@ from tuiplay.render.views import LEVELS, Layer
 from tuiplay.simulation.frame import Frame
 
 FLASH_STEPS = 8
-CROSS = (11, 3)
+CROSS = (12, 3)
 """The smallest cell that holds Q-values around its arrow."""
 
 
@@ -34,7 +34,9 @@ class Cells:
     top: int
 
     @classmethod
-    def fitted(cls, grid: Grid, canvas: Canvas, focus: int, least: tuple[int, int] = (1, 1)) -> "Cells":
+    def fitted(
+        cls, grid: Grid, canvas: Canvas, focus: int, least: tuple[int, int] = (1, 1)
+    ) -> "Cells":
         width, height = canvas.width // grid.width, canvas.height // grid.height
         height = max(least[1], min(height, max(1, width * 2 // 3), 7))
         width = max(least[0], min(width, 4 * height + 1 if height > 1 else 5, 19))
@@ -105,9 +107,13 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
         known = standing & ~np.isnan(layer.heat[states])
         tinted = known & (levels >= 0)
         base[..., 2][tinted] = np.array(palette.tints(LEVELS))[levels[tinted]]
-    area = canvas.part(cells.left, cells.top, *np.multiply(states.shape[::-1], (cells.width, cells.height)))
+    area = canvas.part(
+        cells.left, cells.top, *np.multiply(states.shape[::-1], (cells.width, cells.height))
+    )
     area.cells[:] = base.repeat(cells.height, axis=0).repeat(cells.width, axis=1)
-    centres = area.cells[(cells.height - 1) // 2 :: cells.height, (cells.width - 1) // 2 :: cells.width]
+    centres = area.cells[
+        (cells.height - 1) // 2 :: cells.height, (cells.width - 1) // 2 :: cells.width
+    ]
     centres[standing & ~known, :2] = ord("·"), palette.dim
     _draw_weather(area, cells, standing)
     if layer and layer.route:
@@ -139,7 +145,11 @@ def _draw_letter(canvas: Canvas, cells: Cells, state: int, has_arrow: bool) -> N
         return
     if not _is_ground(tile):
         cell.write(x, y, letter, (palette.danger if tile.fall else palette.good) | BOLD)
-        if cells.height > 2 and cells.width > 5 and tile.reward not in (0, cells.grid.tiles["."].reward):
+        if (
+            cells.height > 2
+            and cells.width > 5
+            and tile.reward not in (0, cells.grid.tiles["."].reward)
+        ):
             cell.centre(y + 1, [(words.plain(tile.reward), palette.text)])
     elif has_arrow and cells.width > 2 and cells.height != 4:
         cell.write(0, 0, letter, palette.on_heat | BOLD)
@@ -193,7 +203,9 @@ def _draw_values(
     palette, arrows = canvas.palette, [ARROWS[move] for move in cells.grid.moves]
     greedy = greedy_mask(layer.q[states], layer.tolerance)
     ties = greedy.sum(axis=1)
-    on_route = np.isin(states, layer.route.states[: len(layer.route.actions)] if layer.route else ())
+    on_route = np.isin(
+        states, layer.route.states[: len(layer.route.actions)] if layer.route else ()
+    )
     inks = np.where(on_route, palette.route | BOLD, palette.on_heat)
     glyphs = np.array([ord(arrow) for arrow in arrows])[greedy.argmax(axis=1)]
     centres[known, 0], centres[known, 1] = np.where(ties == 1, glyphs, ord("+")), inks
@@ -210,19 +222,28 @@ def _draw_values(
             canvas.write(x - (len(tied) - 1) // 2, y, tied, ink)
         if layer.numbers is not None:
             text = layer.text(layer.numbers[state], min(7, cells.width - (cells.width > 3)))
-            cells.of(canvas, state).centre((cells.height + 1) // 2 % cells.height, [(text, ink & ~BOLD)])
+            cells.of(canvas, state).centre(
+                (cells.height + 1) // 2 % cells.height, [(text, ink & ~BOLD)]
+            )
         elif around or listed:
             _draw_q(canvas, cells, layer, state, greedy[k].tolist(), ink, around)
 
 
 def _draw_q(
-    canvas: Canvas, cells: Cells, layer: Layer, state: int, greedy: list[bool], ink: int, around: bool
+    canvas: Canvas,
+    cells: Cells,
+    layer: Layer,
+    state: int,
+    greedy: list[bool],
+    ink: int,
+    around: bool,
 ) -> None:
     (x, y), (left, top), palette = cells.middle(state), cells.corner(state), canvas.palette
     quiet = blend(int(canvas.paper[y, x]), palette.on_heat, 0.62)
     values = layer.q[state].tolist()
     tried = [True] * len(values) if layer.tried is None else layer.tried[state].tolist()
-    room = min(6, (cells.width - 2) // 2) if around else cells.width - 2
+    # The arrows view gives up a digit, to leave some air around the arrow.
+    room = min(6, (cells.width - (2 if layer.listed else 4)) // 2) if around else cells.width - 2
     for action, (down, right) in enumerate(cells.grid.moves):
         text = words.value(values[action], 5 if len(values) > 4 else room) if tried[action] else "·"
         colour = ink | BOLD if greedy[action] else quiet
@@ -233,11 +254,11 @@ def _draw_q(
             canvas.write(x + 6 * right - len(text) // 2, y + down, text, colour)
         else:
             start = {-1: x - len(text), 0: x - len(text) // 2, 1: x + 1}[right]
-            gap = right * (len(text) + 2 <= cells.width // 2)
+            gap = right * (room + 2 <= cells.width // 2)
             canvas.write(start + gap, y + down, text, colour)
 
 
-def draw_agent(canvas: Canvas, cells: Cells, frame: Frame) -> None:
+def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> None:
     """Credit, the path of this episode, a recent fall, and the agent itself."""
     palette = canvas.palette
     for state, strength in frame.credit.items():
@@ -254,21 +275,22 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame) -> None:
     if frame.fall and frame.fall[2] < FLASH_STEPS and (pit := _pit(cells.grid, *frame.fall[:2])):
         cell = cells.of(canvas, pit[0])
         cell.cells[:] = ord(" "), palette.paper | BOLD, palette.danger
-        cell.centre((cells.height - 1) // 2, [("fell"[: cells.width] if cells.width > 3 else "×", palette.paper | BOLD)])
+        cell.centre(
+            (cells.height - 1) // 2,
+            [("fell"[: cells.width] if cells.width > 3 else "×", palette.paper | BOLD)],
+        )
     if cells.shows(position := frame.path[-1]):
         x, y = cells.middle(position)
-        wide = 3 <= cells.width < CROSS[0] and cells.height != 4
-        if cells.width >= 6 and cells.height == 4 and cells.width < CROSS[0]:
-            x, y = cells.corner(position)[0] + cells.width - 1, y
+        wide = cells.width >= 3 and not crowded
+        if crowded and cells.width < CROSS[0]:
+            x = cells.corner(position)[0] + cells.width - 1
         canvas.write(x - wide, y, " @ " if wide else "@", palette.paper | BOLD, palette.text)
 
 
 def _pit(grid: Grid, state: int, action: int) -> list[int]:
     """Neighbouring cells that the agent may have fallen into, the intended one first."""
-    row, column = divmod(state, grid.width)
-    near = [(row + down, column + right) for down, right in (grid.moves[action], *ARROWS)]
-    inside = (r * grid.width + c for r, c in near if 0 <= r < grid.height and 0 <= c < grid.width)
-    return [each for each in inside if grid.tiles[grid.letter(each)].fall]
+    near = (grid.neighbour(state, *move) for move in (grid.moves[action], *ARROWS))
+    return [each for each in near if grid.tiles[grid.letter(each)].fall]
 
 
 def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:

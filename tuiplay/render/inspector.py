@@ -14,7 +14,9 @@ HEADINGS = ("Q", "true Q", "behaviour", "target", "visits")
 WIDTHS = (8, 8, 10, 7, 7)
 
 
-def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Array) -> None:
+def draw_inspector(
+    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Array
+) -> None:
     """`past` is the state's Q-values at evenly spaced steps, (moments, actions)."""
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
     title = [(f"State {world.state_name(state)}", palette.text | BOLD)]

@@ -9,6 +9,13 @@ from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
 
+MORALS = {
+    True: "It learns the value of what it does, so prediction, worth and earnings meet as it settles.",
+    False: "It learns the value of a policy that it does not follow, so its prediction need not "
+    "match what it earns.",
+}
+
+
 def behaviour_words(frame: Frame) -> str:
     settings = frame.setup.settings
     if settings.exploration == "softmax":
@@ -51,7 +58,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     cost = words.value(known.exploration_cost, 5)
     honesty = {
         "predicts": words.value(frame.prediction, 7),
-        "is worth": exact_words(known.worth),
+        "worth": exact_words(known.worth),
         "earns": words.value(curve.recent_mean("discounted"), 7),
     }
     policies = [("behaviour", behaviour_words(frame)), ("target", target_words(frame))]
@@ -66,7 +73,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
             row(y, label, text)
         third = inside.width // 3
         for k, (label, text) in enumerate(honesty.items()):
-            column = inside.part(k * third - 1, 2, third + 2 + 2 * (k == 2), 2)
+            column = inside.part((0, third, 2 * third + 2)[k], 2, third + (0, 2, 0)[k], 2)
             column.centre(0, [(label, palette.dim)])
             column.centre(1, [(text, palette.accent | BOLD)])
         row(4, "best at ε", f"{best}, {route}" if route else best)
@@ -77,7 +84,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
         [(f"{label} policy", text) for label, text in policies],
         list(zip(explained, honesty.values(), strict=True)),
         [
-            ("its greedy policy is worth", exact_words(known.greedy)),
+            ("greedy policy is worth", exact_words(known.greedy)),
             ("optimal value", exact_words(known.optimal and known.optimal.start_value)),
             ("best at this ε", f"{best}, {route}" if route else best),
             ("cost of exploring", cost),
@@ -90,4 +97,4 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
             row(y, label, text, palette.accent | BOLD if k == 1 else palette.text)
             y += 1
         y += 1
-    inside.paragraph(y, known.note, palette.dim)
+    inside.paragraph(y, known.note or MORALS[frame.on_policy], palette.dim)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from tuiplay.engine.settings import FOLLOW
-from tuiplay.experiments.figures import Reproduction
 from tuiplay.engine.world import World
 from tuiplay.experiments.charts import MEASURE_WORDS, Chart, label_of
+from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.pieces import FINAL_EPISODES
-from tuiplay.experiments.results import Result, Sweep, varied
+from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Estimate
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
@@ -25,6 +24,7 @@ from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
 from tuiplay.simulation.exact import TIE, Solution
+from tuiplay.simulation.setups import varied
 
 MAX_ROUTES = 4
 MAX_WIDTH = 120
@@ -60,12 +60,16 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         table.add_column(heading, justify="right", overflow="fold")
     table.columns[0].overflow = "fold"
     for result in results:
-        figures = ["overflowed", "", "", ""] if result.overflowed_runs else [
-            estimate_words(result.estimate()),
-            estimate_words(result.estimate("steps" if by_steps else "final_return")),
-            words.number(result.estimate("falls").mean, 3),
-            greedy_words(result),
-        ]
+        figures = (
+            ["overflowed", "", "", ""]
+            if result.overflowed_runs
+            else [
+                estimate_words(result.estimate()),
+                estimate_words(result.estimate("steps" if by_steps else "final_return")),
+                words.number(result.estimate("falls").mean, 3),
+                greedy_words(result),
+            ]
+        )
         table.add_row(*map(Text, (label_of(result.setup, names), *figures)))
     yield from ("", table)
     for result in results:
@@ -77,11 +81,11 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             )
 
 
-def verdict(sweep: Sweep) -> str:
+def verdict(sweep: Sweep, measure: str | None = None) -> str:
     """Which combination is best, and which cannot be told apart from it."""
     if len(sweep) < 2 or sweep[0].runs < 2 or len({each.setup.world for each in sweep}) > 1:
         return ""
-    measure, names = sweep[0].setup.world.curve, varied([each.setup for each in sweep])
+    measure, names = measure or sweep[0].setup.world.curve, varied([each.setup for each in sweep])
     best = sweep.best(measure)
     gaps = {
         label_of(each.setup, names): sweep.difference(best, each, measure)
@@ -96,7 +100,9 @@ def verdict(sweep: Sweep) -> str:
     if not gaps:
         return opening
     label, (gap, margin) = min(gaps.items(), key=lambda item: abs(item[1].mean))
-    return f"{opening} It leads {label} by {estimate_words(Estimate(abs(gap), margin))} (paired runs)."
+    return (
+        f"{opening} It leads {label} by {estimate_words(Estimate(abs(gap), margin))} (paired runs)."
+    )
 
 
 def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
@@ -112,7 +118,10 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
     numbered = layer.numbers is not None
     across = max(1, min(6 if numbered else 3, (width - 2) // grid.width))
     tall = 2 if across > 3 and 2 * grid.height <= MAX_LINES else 1
-    size = (min(width, max(across * grid.width + 2, len(title) + 4)), min(tall * grid.height + 2, MAX_LINES))
+    size = (
+        min(width, max(across * grid.width + 2, len(title) + 4)),
+        min(tall * grid.height + 2, MAX_LINES),
+    )
     canvas = Canvas.blank(*size, TERMINAL)
     cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
     inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped)
@@ -127,12 +136,18 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         if not result.overflowed_runs:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
             tried = (q != result.setup.settings.initial_q) & world.mdp.available
-            layer = Layer(np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route)
+            layer = Layer(
+                np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route
+            )
             title = f"{label_of(result.setup, names)}, run 0: {route.words}"
             pictures.append(world_picture(world, layer, title, width))
     while pictures:
         row = [pictures.pop(0)]
-        while pictures and pictures[0].height == row[0].height and sum(p.width for p in (*row, pictures[0])) <= width:
+        while (
+            pictures
+            and pictures[0].height == row[0].height
+            and sum(p.width for p in (*row, pictures[0])) <= width
+        ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
 
@@ -145,14 +160,25 @@ def chart_picture(chart: Chart, width: int, height: int = 16) -> Canvas:
 
 def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     world, mdp, value = solution.world, solution.evaluation.mdp, solution.start_value
-    what = f"best ε-greedy policy at ε = {solution.epsilon:g}" if solution.epsilon else "optimal policy"
+    what = (
+        f"best ε-greedy policy at ε = {solution.epsilon:g}"
+        if solution.epsilon
+        else "optimal policy"
+    )
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}", "bold")
-    start = "never arrives, and its costs have no end" if math.isinf(value) else words.number(value, 6, 20)
+    start = (
+        "never arrives, and its costs have no end"
+        if math.isinf(value)
+        else words.number(value, 6, 20)
+    )
     yield Text(f"value at the start  {start}")
     arrival, falls = solution.arrival, solution.falls
     yield Text(f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}")
     yield Text(f"falls per episode   {words.number(falls, 4)}")
-    yield Text(f"greedy route        {solution.route.words}" + ", with luck" * (mdp.branching and solution.route.end == "arrives"))
+    yield Text(
+        f"greedy route        {solution.route.words}"
+        + ", with luck" * (mdp.branching and solution.route.end == "arrives")
+    )
     v = np.where(mdp.reachable, solution.v, np.nan)
     layer = Layer(v, "", solution.q, None, v, solution.route, tolerance=TIE)
     phase = [each.mdp for each in world.phases].index(mdp)

@@ -49,20 +49,26 @@ def draw_table(
         y, count = len(drawn), int(mdp.action_counts[state])
         drawn += [state] * -(-count // across)
         heading = canvas.part(0, y, name_width - 1, 1)
-        heading.spans(2, 0, [(world.state_name(state), palette.route if state in on_route else palette.text)])
+        heading.spans(
+            2, 0, [(world.state_name(state), palette.route if state in on_route else palette.text)]
+        )
         if layer.numbers is not None:
             heading.right(0, [(" " + layer.text(layer.numbers[state], 6), palette.text | BOLD)])
         if state == cursor:
             heading.paper[:] = blend(palette.surface, palette.accent, 0.4)
             heading.write(0, 0, "▸", palette.text)
         elif frame and frame.credit.get(state, 0) > 0.02:
-            heading.paper[:] = blend(palette.paper, palette.glow, round(0.4 * frame.credit[state], 1))
+            heading.paper[:] = blend(
+                palette.paper, palette.glow, round(0.4 * frame.credit[state], 1)
+            )
         if frame and state == position:
             heading.write(0, 0, "@", palette.paper | BOLD, palette.text)
         q = layer.q[state, :count]
         values = (layer.q if layer.by_action is None else layer.by_action)[state, :count]
         greedy = greedy_mask(q, layer.tolerance)
-        levels = layer.levels(np.full(count, layer.heat[state]) if layer.by_action is not None else q)
+        levels = layer.levels(
+            np.full(count, layer.heat[state]) if layer.by_action is not None else q
+        )
         for action in range(count):
             tried = layer.tried is None or layer.tried[state, action] > 0
             text = layer.text(values[action], 6) if tried else "·"
@@ -70,8 +76,19 @@ def draw_table(
             best = bool(greedy[action]) and tried
             paper = tints[levels[action]] if tried and levels[action] >= 0 else palette.surface
             ink = palette.on_heat | BOLD * best if tried else palette.dim
-            if frame and frame.fall and frame.fall[:2] == (state, action) and frame.fall[2] < FLASH_STEPS:
-                ink, paper, text = palette.paper | BOLD, palette.danger, "fell"[-len(text) :].rjust(len(text))
+            if (
+                frame
+                and frame.fall
+                and frame.fall[:2] == (state, action)
+                and frame.fall[2] < FLASH_STEPS
+            ):
+                ink, paper, text = (
+                    palette.paper | BOLD,
+                    palette.danger,
+                    "fell"[-len(text) :].rjust(len(text)),
+                )
             x = name_width + action % across * chip
-            canvas.write(x, y + action // across, f"{'▸' if best else ' '}{name} {text}", ink, paper)
+            canvas.write(
+                x, y + action // across, f"{'▸' if best else ' '}{name} {text}", ink, paper
+            )
     return Rows(tuple(drawn))

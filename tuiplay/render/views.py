@@ -38,7 +38,9 @@ class Layer:
         values = self.heat[np.isfinite(self.heat)]
         if not len(values):
             return 0.0, 0.0
-        return float(np.partition(values, len(values) // 20)[len(values) // 20]), float(values.max())
+        return float(np.partition(values, len(values) // 20)[len(values) // 20]), float(
+            values.max()
+        )
 
     def levels(self, values: Array) -> Array:
         """The tint of each value; −1 for none."""
@@ -63,23 +65,31 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     q, visits, route = frame.q, frame.visits, frame.route
     counts = np.where(visits.any(axis=1), visits.sum(axis=1), np.nan)
     if view in ("arrows", "Q-values"):
-        return Layer(q.max(axis=1) + 0 * counts, "max Q", q, visits, route=route, listed=view != "arrows")
+        return Layer(
+            q.max(axis=1) + 0 * counts, "max Q", q, visits, route=route, listed=view != "arrows"
+        )
     if view == "state values":
         v = frame.values() + 0 * counts
         return Layer(v, "V under the target policy", q, visits, v, route)
     if view == "visits":
-        return Layer(np.log(counts), "visits", q, visits, counts, route, whole=True, by_action=visits)
+        return Layer(
+            np.log(counts), "visits", q, visits, counts, route, whole=True, by_action=visits
+        )
     if truth is None:
         return "Solving…"
     answer = truth.best if view == "best at this ε" else truth.fixed_point
     if answer is None:
         return truth.note.capitalize() or "This policy has no exact answer to set beside it."
     if view == "best at this ε":
-        return exact_layer(answer, truth.mdp.reachable, f"V at ε {words.plain(frame.epsilon)}", "best")
+        return exact_layer(
+            answer, truth.mdp.reachable, f"V at ε {words.plain(frame.epsilon)}", "best"
+        )
     if view == "true values":
         return exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
     errors = truth.errors(frame)
     assert errors is not None
     with np.errstate(all="ignore"):
-        caption = f"V − true V, rms {words.value(np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2)))}"
+        caption = (
+            f"V − true V, rms {words.value(np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2)))}"
+        )
         return Layer(np.abs(errors), caption, q, visits, errors, route, by_action=q - answer.q)

@@ -48,13 +48,18 @@ class Curve:
             counts = np.ones(len(ends))
         else:
             starts = np.arange(0, self.episodes, self.stride)
-            sums, ends = self.sums[:, : len(starts)], np.minimum(starts + self.stride, self.episodes)
+            sums, ends = (
+                self.sums[:, : len(starts)],
+                np.minimum(starts + self.stride, self.episodes),
+            )
             counts = ends - starts
         row = dict(zip(COLUMNS, sums, strict=True))
         if column != "greedy":
             return ends, row[column] / counts
         missing = np.where(row["evaluated"] > 0, -np.inf, np.nan)
-        return ends, np.where(row["arrived"] > 0, row[column] / np.maximum(row["arrived"], 1), missing)
+        return ends, np.where(
+            row["arrived"] > 0, row[column] / np.maximum(row["arrived"], 1), missing
+        )
 
     def recent_mean(self, column: str, latest: int = 100) -> float | None:
         values = self.recent[COLUMNS.index(column), -latest:]

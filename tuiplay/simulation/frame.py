@@ -36,6 +36,7 @@ class Frame:
     """States that share in the latest error or wait for one, and how strongly, up to 1."""
     curve: Curve
     ghost: Curve | None
+    in_the_past: bool
     history: tuple[tuple[int, int, dict[str, Any]], ...]
 
     @classmethod
@@ -63,6 +64,7 @@ class Frame:
             credit=_credit(simulation),
             curve=curve,
             ghost=simulation.ghost,
+            in_the_past=simulation.in_the_past,
             history=tuple(simulation.history()),
         )
 

@@ -14,20 +14,6 @@ from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.user_code import blaming
 
 
-def require_compatible(old: Setup, new: Setup) -> None:
-    if new.settings.seed != old.settings.seed or new.settings.initial_q != old.settings.initial_q:
-        raise ValueError("seed and initial_q only matter at the start: make a new Simulation")
-    a, b = old.world, new.world
-    if a is b:
-        return
-    if a.grid and b.grid:
-        alike = a.grid.moves == b.grid.moves
-    else:
-        alike = (a.state_names, a.action_names) == (b.state_names, b.action_names)
-    if not alike:
-        raise ValueError("the new world has other actions or states: what was learned does not fit")
-
-
 def hand_over(run: Run, old: Setup, rule: Algorithm, new: Setup) -> None:
     """Q stays. Steps that wait in an n-step window are updated as if the episode were truncated
     here, traces are cleared, and an action that the old rule has already chosen is still taken."""

@@ -116,7 +116,9 @@ class Learner:
             learned = self._settle(action)
             if action is not None:
                 run.action = action
-                run.agent.explored = bool(run.agent.Q[run.state, action] < max_q(run.agent, run.state))
+                run.agent.explored = bool(
+                    run.agent.Q[run.state, action] < max_q(run.agent, run.state)
+                )
             move(run)
             t = run.last
             facts = t.S, t.A, t.R, t.S2, t.terminated, t.truncated
@@ -148,9 +150,14 @@ class Learner:
                 run.watch.stopped = should_stop(run)
                 continue
             if seconds is None:
-                shares = (self.steps - first[0]) / (step - first[0]), (run.episodes - first[1]) / (episode - first[1])
+                shares = (
+                    (self.steps - first[0]) / (step - first[0]),
+                    (run.episodes - first[1]) / (episode - first[1]),
+                )
                 left = kernels.time_left(elapsed, max(shares))
-                kernel = kernels.if_worthwhile(advance, run, self.setup.algorithm, self._spent, left)
+                kernel = kernels.if_worthwhile(
+                    advance, run, self.setup.algorithm, self._spent, left
+                )
             else:
                 kernel = kernels.ready(advance, run, self.setup.algorithm)
             trusted &= self._slice(kernel if trusted else None, step, episode, seconds)

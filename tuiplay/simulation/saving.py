@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -17,11 +18,9 @@ from tuiplay.engine.storage import Array
 from tuiplay.files import PathLike, replacing
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import BINS, COLUMNS, Curve
-from tuiplay.simulation.handover import require_compatible
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
-from tuiplay.simulation.user_code import is_file_name, load_algorithm
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.fields import label
 
@@ -50,7 +49,10 @@ def write(learner: Learner, path: PathLike) -> None:
         return {"array": len(arrays) - 1}
 
     text = json.dumps(_document(timeline), default=stored, indent=1)
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as bundle:
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as bundle,
+    ):
         bundle.writestr(DOCUMENT, text)
         for number, values in enumerate(arrays):
             with bundle.open(f"{number}.npy", "w", force_zip64=True) as member:
@@ -87,21 +89,14 @@ def _document(timeline: Timeline) -> dict[str, Any]:
     }
 
 
-def read(path: PathLike, algo: PathLike | None) -> Learner:
-    own = load_algorithm(algo) if is_file_name(algo) else None
+def read(path: PathLike, own: Sequence[Algorithm]) -> Learner:
     try:
-        file = Path(path).expanduser().open("rb")  # noqa: SIM115
+        file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
     try:
         with file, zipfile.ZipFile(file) as bundle:
             timeline = _timeline(_unpack(bundle), own)
-        if timeline.setup_after(len(timeline.changes)).algorithm.absent and algo is None:
-            name = timeline.setup_after(len(timeline.changes)).algorithm.name
-            raise _Refusal(
-                f"it was learned with the file {name}, and opening never runs code by itself: "
-                "name that file, or a built-in to go on with, as the algo"
-            )
         learner = Learner(timeline)
         learner.restore(timeline.checkpoints[-1])
     except _Refusal as error:
@@ -136,15 +131,16 @@ def _require(condition: object) -> None:
         raise ValueError("inconsistent content")
 
 
-def _algorithm(saved: dict[str, Any], own: Algorithm | None) -> Algorithm:
+def _algorithm(saved: dict[str, Any], own: Sequence[Algorithm]) -> Algorithm:
     if saved["source"] is None:
         return built_in(saved["name"])
-    if own and own.source == saved["source"]:
-        return own
+    for algorithm in own:
+        if algorithm.source == saved["source"]:
+            return algorithm
     return Algorithm(label(saved["name"], "name"), ModuleType("absent"), str(saved["source"]))
 
 
-def _timeline(document: dict[str, Any], own: Algorithm | None) -> Timeline:
+def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
     worlds = [
         build_world(json.loads(each["spec"]), label(each["name"], "name"))
         for each in document["worlds"]
@@ -159,12 +155,15 @@ def _timeline(document: dict[str, Any], own: Algorithm | None) -> Timeline:
             if name in each["given"] or value != getattr(bare.settings, name)
         }
         setups.append(replace(bare, given=given))
-        require_compatible(setups[0], setups[-1])
+        _require(not setups[0].misfit(setups[-1]))
     timeline = Timeline(
         setups[0],
         [Change(*map(int, at), s) for at, s in zip(document["changes"], setups[1:], strict=True)],
         {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
-        [Checkpoint(**{**each, "curve": Curve(**each["curve"])}) for each in document["checkpoints"]],
+        [
+            Checkpoint(**{**each, "curve": Curve(**each["curve"])})
+            for each in document["checkpoints"]
+        ],
         {int(step): table for step, table in document["tables"]},
         int(document["table_stride"]),
     )
@@ -185,6 +184,8 @@ def _check(timeline: Timeline) -> None:
         setup, curve = timeline.setup_after(each.changes), each.curve
         fresh = new_run(setup.world, setup.algorithm, setup.settings, live=True)
         _require(snapshots.is_sound(each.snapshot, fresh) and not each.variables)
-        _require((each.step, curve.episodes) == (each.snapshot["agent.steps"], each.snapshot["episodes"]))
+        _require(
+            (each.step, curve.episodes) == (each.snapshot["agent.steps"], each.snapshot["episodes"])
+        )
         _require(curve.sums.shape == (len(COLUMNS), BINS) and len(curve.recent) == len(COLUMNS))
         _require(0 <= curve.episodes <= curve.stride * BINS and curve.recent.ndim == 2)

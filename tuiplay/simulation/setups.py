@@ -13,6 +13,9 @@ from tuiplay.engine.world import World
 from tuiplay.simulation.user_code import from_source, load_algorithm
 from tuiplay.worlds.loading import load_world
 
+RESTARTING = ("world", "seed", "initial_q")
+"""Choosing one of these anew means learning from scratch."""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -53,6 +56,20 @@ class Setup:
         chosen = {name: value for name, value in self.given.items() if self.uses(name)}
         return {name: value for name, value in chosen.items() if value != getattr(usual, name)}
 
+    def misfit(self, new: "Setup") -> str | None:
+        """Why what was learned here cannot carry over to `new`, if it cannot."""
+        if (new.settings.seed, new.settings.initial_q) != (
+            self.settings.seed,
+            self.settings.initial_q,
+        ):
+            return "seed and initial_q only matter at the start"
+        a, b = self.world, new.world
+        if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
+            return None
+        if a.grid or b.grid or (a.state_names, a.action_names) != (b.state_names, b.action_names):
+            return "the new world has other actions or states"
+        return None
+
     def differences(self, before: "Setup") -> dict[str, Any]:
         now, then = self.in_effect, vars(before.settings)
         changed = {name: now[name] for name in SETTINGS if now.get(name, then[name]) != then[name]}
@@ -77,6 +94,32 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
             raise ValueError(f"{name} is not used by {chosen}: it is for {users}")
         needs = " and ".join(f"{other} {' or '.join(values)}" for other, *values in setting.needs)
         raise ValueError(f"{name} is not used here: it needs {needs}")
+
+
+def command_for(setups: Sequence[Setup], world: str, episodes: int) -> str:
+    """What repeats these learners with their present settings: one command, if one can."""
+
+    def command(group: Sequence[Setup]) -> str:
+        options = {name: value for setup in group for name, value in setup.unusual.items()}
+        algos = dict.fromkeys(setup.algorithm.name for setup in group)
+        return run_command(
+            world, algos, [*options.items(), ("episodes", min(episodes, 10**8) or 500)]
+        )
+
+    return (
+        command(setups)
+        if not varied(setups, "algo")
+        else " && ".join(command([each]) for each in setups)
+    )
+
+
+def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:
+    """The settings that take more than one value."""
+    values: dict[str, set[Any]] = {}
+    for setup in setups:
+        for name, value in setup.in_effect.items():
+            values.setdefault(name, set()).add(value)
+    return [name for name, seen in values.items() if len(seen) > 1 and name != ignoring]
 
 
 def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, Any]]) -> str:

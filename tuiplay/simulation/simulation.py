@@ -1,11 +1,13 @@
 """`tuiplay.Simulation`: what scripts and the playground drive."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuiplay.engine.agent import NO_ACTION
+from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.loop import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.settings import Settings, count, unknown
@@ -14,12 +16,11 @@ from tuiplay.engine.storage import INDEX, Array, array, view
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
 from tuiplay.simulation.curve import Curve
-from tuiplay.simulation.handover import require_compatible
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.setups import Setup, require_used
 from tuiplay.simulation.step import Step
 from tuiplay.simulation.timeline import Change, Drive, Timeline
-from tuiplay.simulation.user_code import AlgorithmError
+from tuiplay.simulation.user_code import AlgorithmError, load_algorithm
 
 CONDITIONS = {"fall": ON_FALL, "exploration": ON_EXPLORE, "route": ON_ROUTE}
 MAX_RETURNED = 10**9
@@ -173,7 +174,8 @@ class Simulation:
         """New settings, `algo` or an edited `world`, from the next step on. What was learned stays."""
         setup = self.setup.but(**changes)
         require_used(changes, [setup])
-        require_compatible(self.setup, setup)
+        if misfit := self.setup.misfit(setup):
+            raise ValueError(f"{misfit}: make a new Simulation")
         if setup.differences(self.setup):
             learner = self.learner
             self._branch()
@@ -232,13 +234,24 @@ class Simulation:
         write(self.learner, path)
 
     @classmethod
-    def load(cls, path: PathLike, algo: PathLike | None = None) -> "Simulation":
-        """Open a saved file. If it was learned with your own algorithm, name that file as `algo`."""
+    def load(
+        cls, path: PathLike, algo: Any = None, known: Iterable[Algorithm] = ()
+    ) -> "Simulation":
+        """Open a saved file. If it was learned with your own algorithm, name that file as `algo`.
+
+        `known` are algorithms already loaded, any of which may be the one.
+        """
         from tuiplay.simulation.saving import read
 
-        simulation = cls.of(read(path, algo))
-        if algo is not None:
-            simulation.change(algo=algo)
+        chosen = [] if algo is None else [load_algorithm(algo)]
+        simulation = cls.of(read(path, [*chosen, *known]))
+        if chosen:
+            simulation.change(algo=chosen[0])
+        if simulation.setup.algorithm.absent:
+            raise ValueError(
+                f"{path} was learned with {simulation.setup.algorithm.name}, and opening never runs "
+                "code by itself: name that file, or a built-in to go on with, with --algo (algo=)"
+            )
         return simulation
 
     def _branch(self) -> None:

@@ -100,12 +100,14 @@ def _sound_model(model: Snapshot, counts: Array, actions: int) -> bool:
     if not any(sizes.values()):
         return bool(model["seen"] == model["extras"] == 0)
     states, pairs, entries = len(counts), len(counts) * actions, sizes["count"]
-    expected = dict.fromkeys(sizes, entries) | dict.fromkeys(("seen_states", "tried_counts"), states)
+    expected = dict.fromkeys(sizes, entries) | dict.fromkeys(
+        ("seen_states", "tried_counts"), states
+    )
     if sizes != expected | dict.fromkeys(("tried_actions", "last_tried", "total"), pairs):
         return False
     known, link = model["count"][:pairs] > 0, model["link"]
     tried = np.arange(actions) < model["tried_counts"][:, None]
-    listed = (np.arange(states)[:, None] * actions + model["tried_actions"].reshape(-1, actions))
+    listed = np.arange(states)[:, None] * actions + model["tried_actions"].reshape(-1, actions)
     if not (
         _within(model["extras"], entries - pairs + 1)
         and _within(model["S2"], states)

@@ -24,6 +24,8 @@ def write_starter(path: PathLike, origin: str) -> Algorithm:
     if Path(path).expanduser().exists():
         raise ValueError(f"{path} exists already: choose another name")
     source = inspect.getsource(algorithm.module).replace('TITLE = "', 'TITLE = "My ')
-    source = re.sub("(TARGET_POLICY = .*)", r'\1  # Whose values it learns: "behaviour" or "greedy".', source)
+    source = re.sub(
+        "(TARGET_POLICY = .*)", r'\1  # Whose values it learns: "behaviour" or "greedy".', source
+    )
     write_text(path, source.replace("def learn(", GUIDE + "def learn("))
     return algorithm

@@ -99,7 +99,9 @@ def digest_openly(run: Run, algorithm: Algorithm) -> Learning:
         for k in range(j.length)
     )
     if not updates and after != before:  # A user's rule may write to Q itself.
-        updates = (Update(last.S, last.A, before, (after - before) / agent.alpha, agent.alpha, after),)
+        updates = (
+            Update(last.S, last.A, before, (after - before) / agent.alpha, agent.alpha, after),
+        )
     return Learning(
         transition=last,
         next_action=None if A2 == NO_ACTION else A2,

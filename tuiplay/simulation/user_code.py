@@ -88,5 +88,6 @@ def blaming(algorithm: Algorithm) -> Iterator[None]:
         where = f", line {numbers[-1]}" if numbers else ""
         code = "".join(lines[numbers[-1] - 1 : numbers[-1]]).strip() if numbers else ""
         raise AlgorithmError(
-            f"{algorithm.name}{where}: {type(error).__name__}: {message}" + f" in `{code}`" * bool(code)
+            f"{algorithm.name}{where}: {type(error).__name__}: {message}"
+            + f" in `{code}`" * bool(code)
         ) from error

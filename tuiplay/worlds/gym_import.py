@@ -70,7 +70,11 @@ def _spec(gymnasium: Any, env: Any) -> dict[str, Any]:
 def _step_limit(gymnasium: Any, env: Any) -> dict[str, int]:
     """The tightest time limit among the wrappers, none of which may change what P says."""
     wrappers, limits = gymnasium.wrappers, []
-    harmless = (wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.RecordEpisodeStatistics)
+    harmless = (
+        wrappers.OrderEnforcing,
+        wrappers.PassiveEnvChecker,
+        wrappers.RecordEpisodeStatistics,
+    )
     while env is not env.unwrapped:
         if isinstance(env, wrappers.TimeLimit):
             limits.append(int(env._max_episode_steps))

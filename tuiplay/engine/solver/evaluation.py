@@ -83,7 +83,9 @@ class Evaluation:
     def _chain(self, gamma: float) -> Chain:
         mdp, edges = self.mdp, (self._chance > 0) & ~self.mdp.terminated
         can_end = self._per_state(mdp.terminated) > 0
-        return Chain(self._origin[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma)
+        return Chain(
+            self._origin[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma
+        )
 
     @cached_property
     def _undiscounted(self) -> Chain:

@@ -72,7 +72,9 @@ class _Problem:
         """The best action in each state."""
         if self.gamma < 1:
             nowhere = np.zeros(self.states, bool)
-            return self._improve(self._head_for_the_end(self.allowed, nowhere), self.allowed, nowhere)
+            return self._improve(
+                self._head_for_the_end(self.allowed, nowhere), self.allowed, nowhere
+            )
         idle = self._free_loops()
         can_rest = idle.any(axis=1)
         safe = self._surely_ending(can_rest)

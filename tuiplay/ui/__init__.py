@@ -1,0 +1,1 @@
+"""The playground. The only importer of Textual."""

@@ -1,0 +1,126 @@
+"""Small modal screens: type something, confirm, choose, and help."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.table import Table
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.palette import Palette
+from tuiplay.ui.widgets.picture import Picture
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__()
+        self.box = Vertical(id="box")
+        self.box.border_title, self.box.border_subtitle = Content(title), Content(hint)
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if not self.box.region.contains(event.screen_x, event.screen_y):
+            self.action_close()
+
+
+class Prompt(Dialog):
+    """Stays open, with the reason, until `accept` takes the text without an error."""
+
+    def __init__(
+        self,
+        title: str,
+        about: str,
+        text: str,
+        accept: Callable[[str], Callable[[], object] | None],
+    ) -> None:
+        super().__init__(title, "enter accept · esc cancel")
+        self.about, self.text, self.accept = about, text, accept
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield Static(Content(self.about), id="about")
+            yield Input(self.text, compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if not self.is_active:
+            return
+        try:
+            afterwards = self.accept(event.value.strip())
+        except (ValueError, OSError) as error:
+            self.query_one("#about", Static).update(Content.styled(str(error), "$error"))
+            return
+        self.action_close()
+        if afterwards:
+            afterwards()
+
+
+class Menu(Dialog):
+    """With `preview`, the highlighted choice is drawn beside the list."""
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[str],
+        chosen: Callable[[int], None],
+        start: int = 0,
+        preview: tuple[Palette, Callable[[Canvas, int], None]] | None = None,
+    ) -> None:
+        super().__init__(title, "↑↓ pick · enter choose · esc cancel")
+        self.chosen, self.preview, self.picture = chosen, preview, Picture("preview")
+        self.options = OptionList(*map(Content, choices), compact=True)
+        self.options.highlighted = start
+        self.set_class(preview is not None, "previewing")
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self.options
+            if self.preview:
+                yield self.picture
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_option_list_option_highlighted)
+
+    def on_option_list_option_highlighted(self) -> None:
+        if self.preview:
+            palette, draw = self.preview
+            room, left = self.box.content_size.region, self.options.outer_size.width + 1
+            self.picture.place(room.split_vertical(left)[1])
+            self.picture.paint(palette, lambda canvas: draw(canvas, self.options.highlighted or 0))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if self.is_active:
+            self.action_close()
+            self.chosen(event.option_index)
+
+
+def confirmation(question: str, no: str, yes: str, proceed: Callable[[], None]) -> Menu:
+    """The safe answer comes first, so that a stray Enter loses nothing."""
+    return Menu(question, [no, yes], lambda index: proceed() if index else None)
+
+
+class Help(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close", "close")]
+
+    def __init__(self, about: str, keys: Sequence[tuple[str, str]], ink: str) -> None:
+        super().__init__("Help", "↑↓ scroll · esc close")
+        self.about, self.table = about, Table(box=None, show_header=False, pad_edge=False)
+        self.table.add_column(justify="right", style=f"bold {ink}", no_wrap=True)
+        for key, does in keys:
+            self.table.add_row(Text(key), Text(does))
+
+    def compose(self) -> ComposeResult:
+        with self.box, VerticalScroll():
+            yield Static(Content(self.about), id="about")
+            yield Static(self.table)

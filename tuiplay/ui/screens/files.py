@@ -1,0 +1,46 @@
+"""Asking for a file to write or read. Nothing is overwritten without a yes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tuiplay.files import require_writable
+from tuiplay.ui.screens.dialogs import Prompt, confirmation
+
+if TYPE_CHECKING:
+    from tuiplay.ui.screens.page import Page
+
+
+def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str], None]) -> None:
+    def save(path: str) -> None:
+        write(path)
+        page.app.tell(f"Saved {path}")
+
+    def overwrite(path: str) -> None:
+        with page.reporting():
+            save(path)
+
+    def accept(typed: str) -> Callable[[], object] | None:
+        if not Path(typed).name:
+            raise ValueError("type a file name")
+        path = typed if Path(typed).suffix else typed + Path(suggested).suffix
+        require_writable(path)
+        if not Path(path).expanduser().exists():
+            save(path)
+            return None
+        question = confirmation(
+            f"{path} exists", "Keep it", "Overwrite it", lambda: overwrite(path)
+        )
+        return lambda: page.app.push_screen(question)
+
+    with page.reporting():
+        page.session.require_files()
+        page.app.push_screen(Prompt(title, f"In {Path.cwd()}", suggested, accept))
+
+
+def ask_to_open(page: "Page", title: str, suffix: str, read: Callable[[str], None]) -> None:
+    with page.reporting():
+        page.session.require_files()
+        nearby = sorted(path.name for path in Path().glob(f"*{suffix}"))
+        about = f"Here: {', '.join(nearby[:6])}" if nearby else f"The path of a {suffix} file."
+        page.app.push_screen(Prompt(title, about, nearby[0] if nearby else "", read))

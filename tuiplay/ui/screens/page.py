@@ -1,0 +1,218 @@
+"""What the five screens share: tabs, keys, placing panels, the control panel, and ticking."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.screen import Screen
+from textual.timer import Timer
+
+from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.palette import BOLD, Palette
+from tuiplay.ui.state.session import Session
+from tuiplay.ui.widgets.bars import draw_keys, draw_tabs
+from tuiplay.ui.widgets.controls import Control, Controls
+from tuiplay.ui.widgets.picture import Picture
+
+if TYPE_CHECKING:
+    from tuiplay.ui.app import Playground
+
+SMALLEST = (72, 20)
+DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+
+
+def key(keys: str, action: str, label: str, tooltip: str, *, show: bool = False) -> Binding:
+    """The label is for the footer; the tooltip is for help and the command palette."""
+    return Binding(keys, action, label, show=show, tooltip=tooltip)
+
+
+class Page(Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(name, f"arrow({down}, {right})", show=False)
+            for name, (down, right) in DIRECTIONS.items()
+        ),
+        Binding("enter", "enter", show=False),
+    ]
+    MODE: ClassVar[str]
+    ABOUT: ClassVar[str]
+    PANELS: ClassVar[tuple[str, ...]]
+    app: "Playground"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.controls = Controls()
+        names = ("tabs", "keys", "banner", "small", *self.PANELS)
+        self.panels: dict[str, Picture] = {name: Picture(name) for name in names}
+        self.panels["controls"] = self.controls
+        self._timer: Timer | None = None
+        self._grabbed: Control | None = None
+
+    # What each screen provides.
+
+    def arrange_in(self, room: Region) -> Mapping[str, Region]:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def status(self) -> Sequence[Sequence[Span]]:
+        """For the top right corner: the fullest form that fits is shown."""
+        return ()
+
+    def set(self, name: str, value: Any) -> None:
+        """A control has a new value."""
+
+    def advance(self) -> float | None:
+        """Do a moment's work. Returns the seconds until the next, or None to rest."""
+        return None
+
+    def command(self) -> str:
+        return self.app.play_command()
+
+    def label(self, binding: Binding) -> str:
+        return binding.description
+
+    # What they get.
+
+    @property
+    def session(self) -> Session:
+        return self.app.session
+
+    @property
+    def palette(self) -> Palette:
+        return self.app.palette
+
+    def compose(self) -> ComposeResult:
+        yield from self.panels.values()
+
+    def on_screen_resume(self) -> None:
+        self.wake()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Bad input, or an error in a user's algorithm, is a message and not the end."""
+        try:
+            yield
+        except (ValueError, OSError) as error:
+            self.app.tell(str(error), "error")
+
+    def wake(self) -> None:
+        """Work and draw now, and keep ticking for as long as there is work."""
+        if self._timer:
+            self._timer.stop()
+        begun, period = time.thread_time(), None
+        with self.reporting():
+            period = self.advance() if self.is_active else None
+        worked = time.thread_time()
+        self.redraw()
+        if period is not None:
+            # However large the world, leave most of the time free for keys.
+            drawing = time.thread_time() - worked
+            self._timer = self.set_timer(
+                max(period - (worked - begun) - drawing, 3 * drawing, 0.004), self.wake
+            )
+
+    def redraw(self) -> None:
+        width, height = self.app.size
+        if width < SMALLEST[0] or height < SMALLEST[1]:
+            self._place({"small": Region(0, 0, width, height)})
+            self.paint("small", _draw_too_small)
+            return
+        task = self.session.course.banner(self.MODE) if self.session.has("course") else ""
+        top = 1 + (2 if width < 150 else 1) * bool(task)
+        bars = {
+            "tabs": Region(0, 0, width, 1),
+            "banner": Region(0, 1, width, top - 1),
+            "keys": Region(0, height - 1, width, 1),
+        }
+        self._place({**bars, **self.arrange_in(Region(0, top, width, height - top - 1))})
+        self.draw()
+        status, keys = tuple(map(tuple, self.status())), self._footer_keys()
+        self.paint("tabs", lambda canvas: draw_tabs(canvas, self.MODE, status), status)
+        self.paint("keys", lambda canvas: draw_keys(canvas, keys, 3), keys)
+        self.paint("banner", lambda canvas: _draw_banner(canvas, task), task)
+
+    def paint(self, name: str, draw: Callable[[Canvas], Any], subject: Any = None) -> None:
+        self.panels[name].paint(self.palette, draw, subject)
+
+    def _place(self, areas: Mapping[str, Region]) -> None:
+        for name, picture in self.panels.items():
+            picture.place(areas.get(name))
+
+    def _footer_keys(self) -> tuple[tuple[str, str, str], ...]:
+        shown = [(b, "") for b in self.BINDINGS] + [(b, "app.") for b in self.app.BINDINGS]
+        return tuple(
+            (self.app.key_words(binding).split()[0], self.label(binding), prefix + binding.action)
+            for binding, prefix in shown
+            if isinstance(binding, Binding) and binding.show
+        )
+
+    @on(Picture.Pointed, "#tabs, #keys, #banner")
+    async def _bar_clicked(self, event: Picture.Pointed) -> None:
+        for columns, action in event.picture.drawn if event.kind == "press" else ():
+            if event.x in columns:
+                await self.run_action(action)
+
+    # The control panel.
+
+    def apply(self, name: str, value: Any) -> None:
+        with self.reporting():
+            self.set(name, value)
+        self.wake()
+
+    def action_arrow(self, down: int, right: int) -> None:
+        if not self.controls.area:
+            return
+        if down:
+            self.controls.move(down)
+            self.redraw()
+        elif (control := self.controls.current).stops:
+            self.apply(control.name, control.stepped(right))
+
+    def action_enter(self) -> None:
+        if self.controls.area:
+            self.open_control(self.controls.current)
+
+    def open_control(self, control: Control) -> None:
+        from tuiplay.ui.screens import pickers
+
+        pickers.open_control(self, control)
+
+    @on(Picture.Pointed, "#controls")
+    def _control_pointed(self, event: Picture.Pointed) -> None:
+        if event.kind == "wheel":
+            self.controls.move(event.button)
+            self.redraw()
+        elif event.kind == "press":
+            self._grabbed = self.controls.control_at(event.y)
+        if event.kind in ("press", "drag") and (control := self._grabbed):
+            self.controls.selected = control.name
+            meaning, value = self.controls.value_at(control, event.x, event.kind == "drag")
+            if meaning == "set":
+                self.apply(control.name, value)
+            elif meaning == "open":
+                self._grabbed = None
+                self.open_control(control)
+            self.redraw()
+
+
+def _draw_too_small(canvas: Canvas) -> None:
+    message = f"Too small: {canvas.width}×{canvas.height}. tuiplay needs {SMALLEST[0]}×{SMALLEST[1]}. q quits."
+    canvas.paragraph(
+        max(0, canvas.height // 2 - 1) * (canvas.width > 20), message, canvas.palette.text
+    )
+
+
+def _draw_banner(canvas: Canvas, task: str) -> list[tuple[range, str]]:
+    canvas.paper[:] = canvas.palette.route
+    canvas.inset().paragraph(0, task, canvas.palette.paper | BOLD)
+    return [(range(canvas.width), "app.show('learn')")]

@@ -1,0 +1,120 @@
+"""Opening a control: type its value, or choose from a list with previews."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tuiplay import worlds
+from tuiplay.engine.algorithm import Algorithm
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.equation import formulas
+from tuiplay.render.grid import Cells, draw_world
+from tuiplay.render.palette import BOLD
+from tuiplay.render.table import draw_table
+from tuiplay.render.views import Layer
+from tuiplay.ui.screens.dialogs import Menu, Prompt
+from tuiplay.ui.widgets.controls import Control
+from tuiplay.worlds.loading import load_world
+
+if TYPE_CHECKING:
+    from tuiplay.ui.screens.page import Page
+
+FROM_FILE = "from a file…"
+
+
+def open_control(page: "Page", control: Control) -> None:
+    if control.name == "world":
+        pick_world(page, control.value)
+    elif isinstance(control.value, Algorithm):
+        pick_algorithm(page, control.value, lambda algorithm: page.apply(control.name, algorithm))
+    elif parse := control.parse:
+        text = (
+            control.text if control.value is None or control.text == "max" else str(control.value)
+        )
+        page.app.push_screen(
+            Prompt(
+                control.label,
+                control.help,
+                text,
+                lambda typed: page.set(control.name, parse(typed)),
+            )
+        )
+    elif stops := list(control.stops):
+        start = stops.index(control.value) if control.value in stops else 0
+        names = [str(stop) for stop in stops]
+        page.app.push_screen(
+            Menu(control.label, names, lambda k: page.apply(control.name, stops[k]), start)
+        )
+
+
+def pick_world(page: "Page", current: str) -> None:
+    names = list(worlds.NAMES) + [FROM_FILE] * (not page.session.served)
+    about = "A .txt or .csv map, a .toml world, or gym:ID."
+
+    def from_file(typed: str) -> None:
+        page.session.require_files()
+        page.set("world", load_world(typed))
+
+    def chosen(index: int) -> None:
+        if names[index] == FROM_FILE:
+            page.app.push_screen(Prompt("Open a world", about, "", from_file))
+        else:
+            page.apply("world", names[index])
+
+    def preview(canvas: Canvas, index: int) -> None:
+        if names[index] == FROM_FILE:
+            canvas.paragraph(0, about, canvas.palette.dim)
+        else:
+            draw_preview(canvas, names[index])
+
+    start = names.index(current) if current in names else 0
+    page.app.push_screen(Menu("World", names, chosen, start, (page.palette, preview)))
+
+
+def draw_preview(canvas: Canvas, name: str) -> None:
+    world = load_world(name)
+    canvas.spans(0, 0, [(world.title, canvas.palette.text | BOLD)])
+    top = canvas.paragraph(1, world.about, canvas.palette.dim) + 1
+    rest = canvas.part(0, top, canvas.width, canvas.height - top)
+    if world.grid:
+        draw_world(rest, Cells.fitted(world.grid, rest, 0))
+    elif rest.height:
+        nothing = np.zeros(world.mdp.available.shape)
+        draw_table(rest, world, Layer(np.full(len(nothing), np.nan), "", nothing, nothing))
+
+
+def pick_algorithm(
+    page: "Page",
+    current: Algorithm,
+    take: Callable[[Algorithm], None],
+    ticked: list[Algorithm] | None = None,
+) -> None:
+    known = page.session.algorithms
+    names = [("" if ticked is None else "● " if a in ticked else "  ") + a.title for a in known]
+    about = "A .py file of your own. `tuiplay new mine.py` writes one to start from."
+
+    def from_file(typed: str) -> Callable[[], None]:
+        algorithm = page.session.load_own(typed)
+        return lambda: take(algorithm)
+
+    def chosen(index: int) -> None:
+        if index < len(known):
+            take(known[index])
+        else:
+            page.app.push_screen(Prompt("Open an algorithm", about, "", from_file))
+
+    def preview(canvas: Canvas, index: int) -> None:
+        palette = canvas.palette
+        if index == len(known):
+            canvas.paragraph(0, about, palette.dim)
+            return
+        canvas.spans(0, 0, [(known[index].title, palette.text | BOLD)])
+        y = canvas.paragraph(1, known[index].summary, palette.text)
+        for line in formulas(known[index]):
+            y = canvas.paragraph(y + 1, line, palette.accent)
+
+    names += [FROM_FILE] * (not page.session.served)
+    start = known.index(current) if current in known else 0
+    title = "Algorithm" if ticked is None else "Add or remove an algorithm"
+    page.app.push_screen(Menu(title, names, chosen, start, (page.palette, preview)))

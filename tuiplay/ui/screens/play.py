@@ -1,0 +1,192 @@
+"""The Play screen's panels. What its keys do is in `play_actions`."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from textual import on
+from textual.geometry import Region
+from textual.worker import Worker
+
+from tuiplay.engine.storage import Array
+from tuiplay.render import words
+from tuiplay.render.board import draw_board
+from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.curves import learning_chart
+from tuiplay.render.equation import draw_equation
+from tuiplay.render.inspector import draw_inspector
+from tuiplay.render.palette import BOLD
+from tuiplay.render.plot import Axes, plot
+from tuiplay.render.readout import draw_readout, policy_words
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth, find_truth
+from tuiplay.ui import setup_controls
+from tuiplay.ui.screens.play_actions import PlayActions
+from tuiplay.ui.screens.play_layout import play_layout
+from tuiplay.ui.state.player import FLAT_OUT, SPEEDS
+from tuiplay.ui.widgets.picture import Picture
+
+SLOW_PANEL_SECONDS = 0.5
+"""While playing, the curve and the exact answers are brought up to date this often."""
+
+
+class PlayScreen(PlayActions):
+    MODE = "play"
+    ABOUT = (
+        "@ is the agent and • its path. Arrows are greedy actions, and the bold line is the route "
+        "that they make. Brighter cells have higher values; · is untried and + is a tie. Violet "
+        "cells are being updated. ↑↓ pick a setting, ←→ change it and enter types it. With the "
+        "mouse, drag a slider, click a cell to inspect it, or drag along the curve to rewind."
+    )
+    PANELS = ("board", "equation", "curve", "readout", "inspector")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.truth: Truth | None = None
+        self._solving: Worker[tuple[Truth, float]] | None = None
+        self._solved: object = None
+        self._slow: Frame | None = None
+        self._pinned = False
+        self._slow_due = self._solve_due = 0.0
+
+    def advance(self) -> float | None:
+        player = self.session.player
+        player.tick()
+        return player.period if player.playing else None
+
+    def arrange_in(self, room: Region) -> Mapping[str, Region]:
+        grid = self.session.player.setup.world.grid
+        return play_layout(room, grid, self.view == "Q-values", self.cursor is not None)
+
+    def redraw(self) -> None:
+        self.frame = frame = self.session.player.frame()
+        if self.cursor is not None and self.cursor >= len(frame.q):
+            self.cursor = None
+        if frame.overflowed:
+            self.session.player.playing = False
+        super().redraw()
+
+    def draw(self) -> None:
+        frame, player, slow, now = self.frame, self.session.player, self._slow, time.monotonic()
+        if not (slow and player.playing and slow.setup is frame.setup and now < self._slow_due):
+            self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
+            self.call_after_refresh(self._solve)
+        slow = self._slow or frame
+        truth = self.truth if self.truth and self.truth.mdp is frame.phase.mdp else None
+        measure = self.measure or frame.setup.world.curve
+
+        def curve(canvas: Canvas) -> Axes:
+            return plot(canvas, *learning_chart(slow, truth, measure, self.zoomed))
+
+        title = self._title()
+        self.paint("board", lambda c: draw_board(c, frame, truth, self.view, title, self.cursor))
+        self.paint("equation", lambda canvas: draw_equation(canvas, frame))
+        drawn = (slow.curve, slow.ghost, slow.setup, measure, self.zoomed)
+        self.paint("curve", curve, (drawn, truth and truth.best, truth and truth.optimal))
+        self.paint("readout", lambda canvas: draw_readout(canvas, slow, truth), (slow, truth))
+        if (state := self.cursor) is not None:
+            self.paint(
+                "inspector", lambda c: draw_inspector(c, frame, truth, state, self._past(state))
+            )
+        everyday, others = setup_controls.setting_controls([frame.setup])
+        controls = [
+            setup_controls.algorithm_control(
+                "algo", "algorithm", frame.setup.algorithm, self.session.algorithms
+            ),
+            *everyday,
+            setup_controls.speed_control(player.speed, SPEEDS, "steps"),
+            setup_controls.world_control(frame.setup.world),
+            *others,
+        ]
+        self.controls.show(self.palette, "Settings", controls, not self.driving and state is None)
+
+    def _title(self) -> list[Span]:
+        frame, palette = self.frame, self.palette
+        title = [(frame.setup.algorithm.title, palette.text | BOLD)]
+        if self.driving:
+            return [
+                *title,
+                (" · you drive: ", palette.dim),
+                (self.driving_keys(), palette.route | BOLD),
+            ]
+        about = policy_words(frame) if self.view == "arrows" else self.view
+        episode = f" · episode {words.tally(frame.curve.episodes + 1, 7)}"
+        return [*title, (" · ", palette.dim), (about, palette.accent), (episode, palette.dim)]
+
+    def status(self) -> Sequence[Sequence[Span]]:
+        player, frame, palette = self.session.player, self.frame, self.palette
+        doing = "playing" if player.playing else "paused"
+        if player.compiling:
+            doing = "compiling…"
+        elif player.playing and player.until:
+            doing = f"to next {player.until}"
+        elif player.playing and player.speed == FLAT_OUT:
+            doing = f"{words.tally(player.rate, 5)} steps/s"
+        state = (doing, palette.good if player.playing else palette.route | BOLD)
+        where = f"{frame.setup.world.title} · seed {frame.setup.settings.seed} · "
+        steps = [f"step {words.tally(frame.steps, width)} · " for width in (15, 6)]
+        return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
+
+    def _past(self, state: int) -> Array:
+        frame = self.frame
+        with self.session.player.held() as simulation:
+            tables = simulation.learner.timeline.tables.items()
+            rows = [
+                q[state] for step, q in tables if step < frame.steps and q.shape == frame.q.shape
+            ]
+        return np.reshape(rows, (-1, frame.q.shape[1]))
+
+    def _solve(self) -> None:
+        """One solver at a time, always on the latest frame, and never on this thread."""
+        frame, player = self.frame, self.session.player
+        subject = (frame.setup, frame.steps, frame.curve)
+        resting = player.playing and time.monotonic() < self._solve_due and self._slow_is_solved()
+        if self._solving or subject == self._solved or resting:
+            return
+
+        def solve() -> tuple[Truth, float]:
+            begun = time.thread_time()
+            return find_truth(frame), time.thread_time() - begun
+
+        self._solved = subject
+        self._solving = self.run_worker(solve, thread=True)
+
+    def _slow_is_solved(self) -> bool:
+        return isinstance(self._solved, tuple) and self._solved[0] is self.frame.setup
+
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker is self._solving and event.worker.result:
+            (self.truth, seconds), self._solving = event.worker.result, None
+            self._solve_due = time.monotonic() + 10 * seconds
+            if not self.session.player.playing:
+                self.redraw()
+
+    @on(Picture.Pointed, "#board")
+    def _board_pointed(self, event: Picture.Pointed) -> None:
+        state = event.picture.drawn.state_at(event.x - 1, event.y - 1)
+        if event.kind == "wheel" and self.cursor is not None:
+            self.action_arrow(event.button, 0)
+        elif event.kind == "press" and self.driving:
+            self.drive_toward(state)
+        elif event.kind == "press":
+            self.cursor, self._pinned = (
+                (None if state == self.cursor and self._pinned else state),
+                True,
+            )
+            self.redraw()
+        elif self.cursor is not None and state not in (None, self.cursor) and not self._scrolls():
+            self.cursor, self._pinned = state, False
+            self.redraw()
+
+    def _scrolls(self) -> bool:
+        """Where the board follows the cursor, hovering would chase its own tail."""
+        return (
+            len(np.unique(self.panels["board"].drawn.states)) < self.frame.phase.mdp.reachable.sum()
+        )
+
+    @on(Picture.Pointed, "#curve")
+    def _curve_pointed(self, event: Picture.Pointed) -> None:
+        if event.kind == "press":
+            self._scrubbed = event.picture.drawn
+        if event.kind in ("press", "drag"):
+            self.scrub_to(round(self._scrubbed.x_at(event.x)))

@@ -1,0 +1,57 @@
+"""Where the Play screen's panels go, for a terminal of any size and a world of any shape."""
+
+from textual.geometry import Region
+
+from tuiplay.engine.world import Grid
+from tuiplay.render.grid import CROSS
+
+
+def side_width(room: Region) -> int:
+    return 32 if room.width < 110 else 40
+
+
+def play_layout(
+    room: Region, grid: Grid | None, every_q: bool, inspecting: bool
+) -> dict[str, Region]:
+    side, wide = side_width(room), grid is not None and grid.width >= 1.4 * grid.height
+    if room.height >= 36 and room.width >= 130:
+        if grid and wide and room.width - 2 >= CROSS[0] * grid.width:
+            return _board_on_top(room, grid, side, inspecting)
+        left, right = room.split_vertical(-side)
+        board, below = left.split_horizontal(-min(20, room.height * 2 // 5))
+        equation, curve = below.split_horizontal(6)
+        controls, readout = right.split_horizontal(-below.height)
+        return {
+            "board": board,
+            "equation": equation,
+            "controls": controls,
+            "readout": readout,
+            "inspector" if inspecting else "curve": curve,
+        }
+    if every_q and grid and not inspecting and room.width - side - 2 < CROSS[0] * grid.width:
+        board, equation = room.split_horizontal(-4)
+        return {"board": board, "equation": equation}
+    bottom_height = max(8 if room.height > 20 else 6, room.height // 3)
+    upper, bottom = room.split_horizontal(-bottom_height)
+    top, equation = upper.split_horizontal(-4)
+    board, controls = top.split_vertical(-side + 2 * (room.width < 82))
+    areas = {"board": board, "controls": controls, "equation": equation}
+    if inspecting:
+        return areas | {"inspector": bottom}
+    curve, readout = bottom.split_vertical(board.width)
+    return areas | {"curve": curve, "readout": readout}
+
+
+def _board_on_top(room: Region, grid: Grid, side: int, inspecting: bool) -> dict[str, Region]:
+    rows = min(5, max(1, (room.height - 19) // grid.height))
+    board, below = room.split_horizontal(min(room.height - 17, rows * grid.height + 2))
+    controls, rest = below.split_vertical(side - 4)
+    middle, readout = rest.split_vertical(-side + 2)
+    equation, curve = middle.split_horizontal(6)
+    return {
+        "board": board,
+        "controls": controls,
+        "readout": readout,
+        "equation": equation,
+        "inspector" if inspecting else "curve": curve,
+    }

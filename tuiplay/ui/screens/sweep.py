@@ -1,0 +1,269 @@
+"""The Sweep screen: one setting across a range, or a figure of the book, filling in live."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+
+from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.settings import SETTINGS, Setting
+from tuiplay.experiments import FIGURES
+from tuiplay.experiments.charts import MEASURE_WORDS, label_of
+from tuiplay.experiments.figures import load_figure
+from tuiplay.experiments.pieces import MEASURES
+from tuiplay.experiments.results import Result
+from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.palette import BOLD
+from tuiplay.render.plot import Axes, plot
+from tuiplay.render.report import estimate_words, verdict
+from tuiplay.simulation.setups import varied
+from tuiplay.simulation.simulation import Simulation
+from tuiplay.ui import setup_controls
+from tuiplay.ui.screens import pickers
+from tuiplay.ui.screens.page import Page, key
+from tuiplay.ui.screens.play_layout import side_width
+from tuiplay.ui.state.bench import OWN
+from tuiplay.ui.widgets.controls import Control
+from tuiplay.ui.widgets.picture import Picture
+
+SIZES = (1, 10, 30, 100, 200, 500, 1000, 5000, 10_000, 50_000, 100_000)
+EPISODES = Setting("episodes", 1, "episodes", "Episodes in each run.", 1, 10**7, stops=SIZES)
+RUNS = Setting(
+    "runs", 1, "runs", "Runs at each point. All points share their seeds.", 1, 10**7, stops=SIZES
+)
+FIGURE_RUNS = Setting(
+    "figure_runs", 1, "runs", "Fewer runs give a quick look.", 1, 10**7, stops=SIZES
+)
+
+
+class SweepScreen(Page):
+    MODE = "sweep"
+    ABOUT = (
+        "Pick algorithms, a setting and its values, or a figure of the book, and press space. "
+        "Bands are 95% intervals. Click a point to pick it, and again to open it in Play."
+    )
+    PANELS = ("chart", "point", "command")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("space", "toggle_run", "run", "Start the sweep, or cancel it", show=True),
+        key("tab,full_stop", "pick(1)", "point", "Pick the next point", show=True),
+        key("o", "open_point", "open in Play", "Open the picked point in Play", show=True),
+        key("a", "algorithms", "algos", "Add or remove an algorithm", show=True),
+        key("shift+tab,comma", "pick(-1)", "", "Pick the previous point"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picked = 0
+
+    @property
+    def running(self) -> bool:
+        return bool(self.session.bench.work and self.session.bench.work.running)
+
+    def label(self, binding: Binding) -> str:
+        return "cancel" if binding.action == "toggle_run" and self.running else binding.description
+
+    def command(self) -> str:
+        bench = self.session.bench
+        return bench.command(
+            self.session.name_for_command(bench.base.world) if bench.preset == OWN else ""
+        )
+
+    def advance(self) -> float | None:
+        work = self.session.bench.work
+        if work and (failure := work.failure):
+            work.failure = None
+            raise failure
+        return 0.15 if self.running else None
+
+    def arrange_in(self, room: Region) -> Mapping[str, Region]:
+        top, command = room.split_horizontal(-4)
+        left, controls = top.split_vertical(-side_width(room) + 2)
+        chart, point = left.split_horizontal(-4 if room.height < 30 else -5)
+        return {"chart": chart, "point": point, "controls": controls, "command": command}
+
+    def draw(self) -> None:
+        results = self.session.bench.results
+        picked = results[self.picked % len(results)] if results else None
+        self.paint("chart", lambda canvas: self._draw_chart(canvas, picked))
+        self.paint("point", lambda canvas: self._draw_point(canvas, picked, results))
+        self.paint("command", self._draw_command)
+        self.controls.show(self.palette, "Sweep", self._controls())
+
+    def _where(self, result: Result) -> tuple[float, float] | None:
+        bench = self.session.bench
+        if bench.preset == OWN and bench.setting in result.settings:
+            return result.settings[bench.setting], result.estimate(bench.measure).mean
+        by_alpha = bench.preset != OWN and load_figure(bench.preset).draw == "return by alpha"
+        return (result.settings["alpha"], result.estimate().mean) if by_alpha else None
+
+    def _draw_chart(self, canvas: Canvas, picked: Result | None) -> Axes | None:
+        bench, palette = self.session.bench, canvas.palette
+        if chart := bench.chart():
+            return plot(canvas, chart, cursor=picked and self._where(picked))
+        title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
+        inside = canvas.frame([(title, palette.text | BOLD)])
+        waiting = "Compiling: only the first time…" if self.running else "Press space to run."
+        inside.centre(inside.height // 2, [(waiting, palette.route)])
+        return None
+
+    def _draw_point(self, canvas: Canvas, picked: Result | None, results: list[Result]) -> None:
+        bench, palette = self.session.bench, canvas.palette
+        if not (picked and bench.work):
+            inside = canvas.frame([("Point", palette.text | BOLD)]).inset()
+            inside.paragraph(0, "Any point of the plot opens in Play.", palette.dim)
+            return
+        name = label_of(picked.setup, varied([each.setup for each in results]))
+        inside = canvas.frame([(name, palette.text | BOLD)]).inset()
+        measure = bench.measure if bench.preset == OWN else picked.setup.world.curve
+        figure = (
+            "overflowed" if picked.overflowed_runs else estimate_words(picked.estimate(measure))
+        )
+        inside.spans(
+            0, 0, [(f"{MEASURE_WORDS[measure]} ", palette.dim), (figure, palette.accent | BOLD)]
+        )
+        sweep = next(
+            each for each in bench.work.sweeps if any(r.setup is picked.setup for r in each)
+        )
+        if sweep.paired and inside.height > 2:
+            inside.paragraph(1, verdict(sweep, measure), palette.dim)
+        else:
+            inside.spans(
+                0, 1, [(f"{picked.runs:,} runs of {picked.episodes:,} episodes", palette.dim)]
+            )
+
+    def _draw_command(self, canvas: Canvas) -> None:
+        palette = canvas.palette
+        inside = canvas.frame(
+            [("The same from a shell", palette.text | BOLD)], [("c copies it", palette.dim)]
+        )
+        try:
+            inside.inset().paragraph(0, self.command(), palette.text)
+        except ValueError as error:
+            inside.inset().paragraph(0, str(error), palette.dim)
+
+    def _controls(self) -> list[Control]:
+        bench = self.session.bench
+        preset = Control(
+            "preset",
+            "figure",
+            bench.preset,
+            bench.preset,
+            (OWN, *FIGURES),
+            help="Your own sweep, or a figure of the book.",
+        )
+        if bench.preset != OWN:
+            full = max(each["runs"] for each in load_figure(bench.preset).sweeps)
+            return [preset, setup_controls.control_for(FIGURE_RUNS, bench.figure_runs or full)]
+        everyday, others = setup_controls.setting_controls(bench.setups)
+        titles = ", ".join(each.title for each in bench.algorithms)
+        return [
+            preset,
+            Control(
+                "algorithms", "algorithms", titles, help=f"{titles}. Enter adds or removes one."
+            ),
+            Control(
+                "setting",
+                "vary",
+                SETTINGS[bench.setting].label,
+                bench.setting,
+                tuple(bench.sweepable),
+                help="The setting on the x-axis.",
+            ),
+            Control(
+                "values",
+                "values",
+                bench.values,
+                bench.values,
+                help="from:to:step, or numbers with spaces between.",
+                parse=str,
+            ),
+            setup_controls.control_for(EPISODES, bench.episodes),
+            setup_controls.control_for(RUNS, bench.runs),
+            Control(
+                "measure",
+                "show",
+                bench.measure.replace("_", " "),
+                bench.measure,
+                MEASURES,
+                help=MEASURE_WORDS[bench.measure].capitalize(),
+            ),
+            setup_controls.world_control(bench.base.world),
+            *(control for control in (*everyday, *others) if control.name != bench.setting),
+        ]
+
+    def status(self) -> Sequence[Sequence[Span]]:
+        work, palette = self.session.bench.work, self.palette
+        if work is None:
+            return ()
+        state = "running" if work.running else "done" if work.share_done == 1 else "stopped"
+        return [
+            [
+                (f"{work.share_done:.0%} · ", palette.dim),
+                (state, palette.good if work.running else palette.route | BOLD),
+            ]
+        ]
+
+    def set(self, name: str, value: Any) -> None:
+        self.session.bench.change(name, value)
+        if name == "preset":
+            self.session.bench.figure_runs = None
+
+    def open_control(self, control: Control) -> None:
+        if control.name == "algorithms":
+            self.action_algorithms()
+        else:
+            super().open_control(control)
+
+    def action_algorithms(self) -> None:
+        chosen = self.session.bench.algorithms
+
+        def toggle(algorithm: Algorithm) -> None:
+            others = [each for each in chosen if each.name != algorithm.name]
+            self.apply(
+                "algorithms", others if algorithm in chosen and others else [*others, algorithm]
+            )
+
+        pickers.pick_algorithm(self, chosen[0], toggle, chosen)
+
+    def action_toggle_run(self) -> None:
+        with self.reporting():
+            if self.running:
+                self.session.bench.cancel()
+            else:
+                self.session.bench.start()
+        self.wake()
+
+    def action_pick(self, direction: int) -> None:
+        self.picked += direction
+        self.redraw()
+
+    def action_open_point(self) -> None:
+        if results := self.session.bench.results:
+            result = results[self.picked % len(results)]
+            self.session.player.replace(Simulation.of(result.setup))
+            self.session.player.play()
+            self.app.action_show("play")
+
+    @on(Picture.Pointed, "#chart")
+    def _chart_clicked(self, event: Picture.Pointed) -> None:
+        axes, results = event.picture.drawn, self.session.bench.results
+        cells = {
+            k: axes.cell(*at)
+            for k, each in enumerate(results)
+            if axes and (at := self._where(each))
+        }
+        if event.kind != "press" or not results or not axes:
+            return
+        x, y = event.x - axes.left, event.y - axes.top
+        nearest = min(
+            cells,
+            key=lambda k: abs(cells[k][0] - x) + 2 * abs(cells[k][1] - y),
+            default=self.picked + 1,
+        )
+        if nearest == self.picked % len(results):
+            self.action_open_point()
+        else:
+            self.picked = nearest
+            self.redraw()

@@ -1,0 +1,70 @@
+"""The controls for a setup, made from the settings' own declarations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tuiplay import worlds
+from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.settings import FOLLOW, SETTINGS, Setting
+from tuiplay.engine.world import World
+from tuiplay.render import words
+from tuiplay.simulation.setups import RESTARTING, Setup
+from tuiplay.ui.widgets.controls import Control
+
+MAIN = ("epsilon", "temperature", "alpha", "gamma")
+
+
+def control_for(setting: Setting, value: Any, text: str | None = None) -> Control:
+    if text is None:
+        short = words.tally(value, 5) if setting.whole and setting.stops else value
+        text = (
+            FOLLOW
+            if value is None
+            else words.plain(value)
+            if isinstance(value, float)
+            else str(short)
+        )
+    return Control(
+        setting.name,
+        setting.label,
+        text.replace("epsilon", "ε"),
+        value,
+        setting.choices or ((None,) if setting.default is None else ()) + setting.stops,
+        slider=bool(setting.stops),
+        help=setting.help + " Changing it starts afresh." * (setting.name in RESTARTING),
+        parse=None if setting.choices else setting.parse,
+    )
+
+
+def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Control]]:
+    """The everyday settings, and the others, that any of these setups uses."""
+    everyday, others = [], []
+    for name, setting in SETTINGS.items():
+        if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
+            control = control_for(setting, values[0], "mixed" if len(set(values)) > 1 else None)
+            (everyday if name in MAIN or setting.own else others).append(control)
+    return everyday, others
+
+
+def algorithm_control(
+    name: str, label: str, current: Algorithm, known: Sequence[Algorithm]
+) -> Control:
+    return Control(name, label, current.title, current, tuple(known), help=current.summary)
+
+
+def world_control(world: World) -> Control:
+    return Control("world", "world", world.name, world.name, worlds.NAMES, help=world.about)
+
+
+def speed_control(speed: float, stops: Sequence[float], unit: str) -> Control:
+    limits = Setting("speed", 1.0, "", "", 0.1, 1e9)
+    return Control(
+        "speed",
+        "speed",
+        "max" if speed == stops[-1] else f"{words.tally(speed, 3) if speed >= 1 else speed}/s",
+        speed,
+        stops,
+        slider=True,
+        help=f"{unit.capitalize()} a second. At max it runs flat out, compiled.",
+        parse=lambda text: stops[-1] if text.strip() in ("max", "inf") else limits.parse(text),
+    )

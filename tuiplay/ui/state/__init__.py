@@ -1,0 +1,1 @@
+"""What each screen works on, kept apart from how it is shown."""

@@ -1,0 +1,44 @@
+"""Jobs that run while the screen stays live."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+
+from tuiplay.experiments.jobs import Job
+from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.results import Sweep
+
+
+class Background:
+    def __init__(self, plans: Sequence[Plan]) -> None:
+        self.jobs = [Job(plan) for plan in plans]
+        self.failure: Exception | None = None
+        self.cancelled = False
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive() and not self.cancelled
+
+    @property
+    def share_done(self) -> float:
+        return sum(job.monitor.share_done for job in self.jobs) / len(self.jobs)
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return [job.so_far for job in self.jobs]
+
+    def cancel(self) -> None:
+        self.cancelled = self.running or self.cancelled
+        for job in self.jobs:
+            job.cancel()
+
+    def _work(self) -> None:
+        try:
+            for job in self.jobs:
+                job.run()
+        except CancelledError:
+            pass
+        except Exception as failure:
+            self.failure = failure

@@ -1,0 +1,103 @@
+"""The sweep that the Sweep screen sets up and runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.settings import SETTINGS
+from tuiplay.experiments.charts import Chart, sweep_chart
+from tuiplay.experiments.figures import load_figure
+from tuiplay.experiments.plans import Plan, make_plan, values_of
+from tuiplay.experiments.results import Result
+from tuiplay.simulation.setups import Setup, run_command
+from tuiplay.ui.state.background import Background
+
+OWN = "your own"
+RANGES = {
+    "alpha": "0.1:1:0.1",
+    "epsilon": "0:0.3:0.025",
+    "gamma": "0.8:1:0.02",
+    "n": "1:10",
+    "lam": "0:1:0.1",
+    "target_epsilon": "0:0.2:0.02",
+    "planning_steps": "0:20:2",
+    "kappa": "0:0.01:0.001",
+    "temperature": "0.25:3:0.25",
+    "initial_q": "-50:10:10",
+}
+
+
+class Bench:
+    def __init__(self, base: Setup, algorithms: Sequence[Algorithm]) -> None:
+        self.base, self.algorithms = base, list(algorithms)
+        self.preset, self.setting, self.values = OWN, "alpha", RANGES["alpha"]
+        self.episodes, self.runs = 100, 1000
+        self.figure_runs: int | None = None
+        self.measure = base.world.curve
+        self.work: Background | None = None
+
+    @property
+    def setups(self) -> list[Setup]:
+        return [self.base.but(algo=algorithm) for algorithm in self.algorithms]
+
+    @property
+    def sweepable(self) -> list[str]:
+        return [name for name in RANGES if any(setup.uses(name) for setup in self.setups)]
+
+    @property
+    def fixed(self) -> dict[str, Any]:
+        chosen = {name: value for setup in self.setups for name, value in setup.unusual.items()}
+        return {name: value for name, value in chosen.items() if name != self.setting}
+
+    def change(self, name: str, value: Any) -> None:
+        """Results on show belong to the old settings, so they go."""
+        if name == "values":
+            if None in values_of(self.setting, value.split()):
+                raise ValueError("give numbers, or a range such as 0:0.2:0.02")
+            self.values = " ".join(value.split())
+        elif name == "world" or name in SETTINGS:
+            self.base = self.base.but(**{name: value})
+            self.measure = self.base.world.curve if name == "world" else self.measure
+        else:
+            setattr(self, name, value)
+        if name == "setting" or self.setting not in self.sweepable:
+            self.setting = value if name == "setting" else "alpha"
+            self.values = RANGES[self.setting]
+        if name != "measure":
+            self.cancel()
+            self.work = None
+
+    def plans(self) -> list[Plan]:
+        if self.preset != OWN:
+            return load_figure(self.preset).plans(self.figure_runs)
+        settings = self.fixed | {self.setting: self.values.split()}
+        sizes = {"episodes": self.episodes, "runs": self.runs, "keep": "summary"}
+        return [make_plan(self.base.world, self.algorithms, **sizes, **settings)]
+
+    def start(self) -> None:
+        self.cancel()
+        self.work = Background(self.plans())
+
+    def cancel(self) -> None:
+        if self.work:
+            self.work.cancel()
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for sweep in self.work.sweeps for result in sweep] if self.work else []
+
+    def chart(self) -> Chart | None:
+        if not (self.work and (results := self.results)):
+            return None
+        if self.preset == OWN:
+            return sweep_chart(results, self.setting, self.measure)
+        return load_figure(self.preset).chart(self.work.sweeps)
+
+    def command(self, world_name: str) -> str:
+        if self.preset != OWN:
+            return f"tuiplay reproduce {self.preset}" + f" --runs {self.figure_runs}" * bool(
+                self.figure_runs
+            )
+        options = [(self.setting, each) for each in self.values.split()] + list(self.fixed.items())
+        options += ("episodes", self.episodes), ("runs", self.runs)
+        return run_command(world_name, [each.name for each in self.algorithms], options)
