@@ -29,7 +29,7 @@ for command in (run, solve, reproduce, list_all, learn, new, check, serve):
 def main() -> NoReturn:
     # Linear algebra here is small: starting OpenBLAS's threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    warnings.showwarning = lambda message, *_, **__: _say(f"note: {message}")
+    warnings.showwarning = _note
     status = execute(sys.argv[1:])
     if threading.active_count() > 1:  # Do not wait for a worker that is inside the compiler.
         with suppress(OSError):
@@ -56,6 +56,10 @@ def execute(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1 if isinstance(error, BrokenPipeError) else _say(str(error), 1)
     return int(status or 0)
+
+
+def _note(message: object, *_: object, **__: object) -> None:
+    _say(f"note: {message}")
 
 
 def _say(message: str, status: int = 0) -> int:

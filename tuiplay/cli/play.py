@@ -19,6 +19,7 @@ from tuiplay.cli.output import lacks_unicode
 @click.pass_context
 def tuiplay(
     context: click.Context,
+    /,
     saved: str | None,
     light: bool,
     plain: bool,

@@ -1,6 +1,7 @@
 """What a learning rule can see and keep."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -11,26 +12,19 @@ NO_ACTION = -1
 FOLLOW_BEHAVIOUR = -1.0
 
 
-def _floats() -> Vector[float]:
-    return field(default_factory=lambda: zeros(0))
-
-
-def _indices() -> Vector[int]:
-    return field(default_factory=lambda: zeros(0, INDEX))
-
-
-def _counts() -> Vector[int]:
-    return field(default_factory=lambda: zeros(0, np.int64))
+_floats = partial(zeros, 0)
+_indices = partial(zeros, 0, INDEX)
+_counts = partial(zeros, 0, np.int64)
 
 
 @dataclass(slots=True)
 class Window:
     """The steps of this episode that still wait for their update, oldest first."""
 
-    S: Vector[int] = _indices()
-    A: Vector[int] = _indices()
-    R: Vector[float] = _floats()
-    G: Vector[float] = _floats()
+    S: Vector[int] = field(default_factory=_indices)
+    A: Vector[int] = field(default_factory=_indices)
+    R: Vector[float] = field(default_factory=_floats)
+    G: Vector[float] = field(default_factory=_floats)
     length: int = 0
 
 
@@ -38,9 +32,9 @@ class Window:
 class Traces:
     """The pairs whose eligibility z has not yet faded."""
 
-    S: Vector[int] = _indices()
-    A: Vector[int] = _indices()
-    z: Vector[float] = _floats()
+    S: Vector[int] = field(default_factory=_indices)
+    A: Vector[int] = field(default_factory=_indices)
+    z: Vector[float] = field(default_factory=_floats)
     length: int = 0
 
 
@@ -48,17 +42,17 @@ class Traces:
 class Model:
     """Remembered outcomes. Entry S * actions + A starts a chain of that pair's outcomes."""
 
-    seen_states: Vector[int] = _indices()
+    seen_states: Vector[int] = field(default_factory=_indices)
     seen: int = 0
-    tried_actions: Vector[int] = _indices()
-    tried_counts: Vector[int] = _indices()
-    last_tried: Vector[int] = _counts()
-    total: Vector[int] = _counts()
-    R: Vector[float] = _floats()
-    S2: Vector[int] = _indices()
-    terminated: Vector[bool] = field(default_factory=lambda: zeros(0, bool))
-    count: Vector[int] = _counts()
-    link: Vector[int] = _indices()
+    tried_actions: Vector[int] = field(default_factory=_indices)
+    tried_counts: Vector[int] = field(default_factory=_indices)
+    last_tried: Vector[int] = field(default_factory=_counts)
+    total: Vector[int] = field(default_factory=_counts)
+    R: Vector[float] = field(default_factory=_floats)
+    S2: Vector[int] = field(default_factory=_indices)
+    terminated: Vector[bool] = field(default_factory=partial(zeros, 0, bool))
+    count: Vector[int] = field(default_factory=_counts)
+    link: Vector[int] = field(default_factory=_indices)
     extras: int = 0
     stochastic: Fixed[bool] = False
     noisy: Fixed[bool] = False
@@ -69,12 +63,12 @@ class Journal:
     """The updates of the latest step, kept only while someone is there to read them."""
 
     open: Fixed[bool] = False
-    S: Vector[int] = _indices()
-    A: Vector[int] = _indices()
-    before: Vector[float] = _floats()
-    error: Vector[float] = _floats()
-    step_size: Vector[float] = _floats()
-    after: Vector[float] = _floats()
+    S: Vector[int] = field(default_factory=_indices)
+    A: Vector[int] = field(default_factory=_indices)
+    before: Vector[float] = field(default_factory=_floats)
+    error: Vector[float] = field(default_factory=_floats)
+    step_size: Vector[float] = field(default_factory=_floats)
+    after: Vector[float] = field(default_factory=_floats)
     length: int = 0
 
 

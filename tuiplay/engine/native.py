@@ -52,14 +52,14 @@ def compile_task(
                 words += np.asarray(value).ctypes.data, len(value)
         memory = np.frombuffer(bytearray(layout.pack(*words)), np.int64)
         entry(memory.ctypes.data)
-        results = layout.unpack(memory)
+        results = layout.unpack(memory.data)
         for owner, name, position in scalars:
             setattr(owner, name, results[position])
 
     return call
 
 
-class _Block(types.Record):  # type: ignore[misc]
+class _Block(types.Record):
     """A record that may hold arrays (as address and length) and constants."""
 
     def __init__(self, members: Any, size: int, constants: dict[str, Any]) -> None:

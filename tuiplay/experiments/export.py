@@ -82,7 +82,7 @@ def _summary(result: Result) -> dict[str, Any]:
 
 
 def _arrays(result: Result) -> dict[str, Array]:
-    plan, names, arrays = result.plan, [], {}
+    plan, names, arrays = result.plan, list[str](), {}
     if plan.keep != "summary":
         names += "mean_returns", "mean_lengths"
         arrays["returns_margins"] = result.curve("returns").margin

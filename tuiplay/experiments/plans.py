@@ -114,7 +114,7 @@ def make_plan(
     *,
     episodes: Any = 500,
     runs: Any = 1,
-    keep: str = "curves",
+    keep: Any = "curves",
     evaluate_every: Any = 0,
     **settings: Any,
 ) -> Plan:

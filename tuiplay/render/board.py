@@ -20,6 +20,7 @@ def draw_board(
     title: list[Span],
     cursor: int | None = None,
     border: int | None = None,
+    steady: bool = False,
 ) -> Cells | Rows:
     """Returns what lies where, counted from inside the border."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
@@ -34,7 +35,7 @@ def draw_board(
     if legend:
         canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
     if grid is None:
-        return draw_table(inside, frame.setup.world, layer, frame, cursor)
+        return draw_table(inside, frame.setup.world, layer, frame, cursor, steady)
     least = q_cell_size(grid, inside.width, inside.height) if layer.listed else (1, 1)
     cells = Cells.fitted(grid, inside, frame.path[-1] if cursor is None else cursor, least)
     draw_world(inside, cells, layer)

@@ -42,7 +42,7 @@ def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...
     answers = {"best at this ε": truth.best, "optimal": truth.optimal} if truth else {}
     levels: dict[float, str] = {}
     for label, answer in answers.items():
-        level = answer and (answer.steps if measure == "steps" else answer.start_return)
+        level = getattr(answer, "steps" if measure == "steps" else "start_return", None)
         if level is not None and np.isfinite(level):
             levels.setdefault(round(level, 6), f"{label} {words.value(level)}")
     return tuple((label, level) for level, label in levels.items())

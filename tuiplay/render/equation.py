@@ -150,7 +150,8 @@ def _n_step(frame: Frame, learning: Learning, palette: Palette) -> tuple[list[Sp
         steps > len(learning.rewards)
     )
     if "greedy_probability" in reads:
-        note = f"G backs up {words.counted(steps, 'level')} from rewards {rewards}; max Q where A′ was not greedy"
+        levels = words.counted(steps, "level")
+        note = f"G backs up {levels} (rewards {rewards}), with max Q past a non-greedy A′"
     else:
         tail = (
             ""
@@ -174,7 +175,8 @@ def _with_traces(frame: Frame, learning: Learning, palette: Palette) -> tuple[li
         (_n(own.after), palette.route | BOLD),
     ]
     fade = words.plain(settings.gamma * settings.lam)
-    note = f"{words.counted(len(updates), 'pair')} moved by α δ z; each trace z then fades by γλ = {fade}"
+    moved = words.counted(len(updates), "pair")
+    note = f"{moved} moved by α δ z; each trace z then fades by γλ = {fade}"
     if "cut" in frame.setup.algorithm.reads and t.explored:
         note = "The action was not greedy, so the older traces were cut: one pair moved."
     return numbers, note

@@ -48,7 +48,10 @@ class Cells:
 
     @property
     def states(self) -> Array:
-        return np.add.outer(np.array(self.rows, int) * self.grid.width, np.array(self.columns, int))
+        states: Array = np.add.outer(
+            np.array(self.rows, int) * self.grid.width, np.array(self.columns, int)
+        )
+        return states
 
     def corner(self, state: int) -> tuple[int, int]:
         row, column = divmod(state, self.grid.width)
@@ -82,7 +85,7 @@ def in_sight(focus: int, size: int, room: int) -> range:
 
 
 def q_cell_size(grid: Grid, width: int, height: int) -> tuple[int, int]:
-    """The smallest cell that shows every Q-value: around the arrow if there is room, else listed."""
+    """The smallest cell that shows every Q-value: around the arrow, or else in a list."""
     if len(grid.moves) > 4 or any(down and right for down, right in grid.moves):
         return 17, 3
     roomy = width >= CROSS[0] * grid.width
@@ -300,6 +303,6 @@ def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:
     elif cell.width:
         cell.paper[:] = blend(int(cell.paper[0, 0]), palette.accent, 0.4)
         corners = ("┌┐", "└┘") if cells.height > 2 else ("[]",)
-        for y, (left, right) in zip((0, cells.height - 1), corners, strict=False):
-            cell.write(0, y, left, palette.text | BOLD)
-            cell.write(cells.width - 1 - (cells.width == 4), y, right, palette.text | BOLD)
+        for y, pair in zip((0, cells.height - 1), corners, strict=False):
+            cell.write(0, y, pair[0], palette.text | BOLD)
+            cell.write(cells.width - 1 - (cells.width == 4), y, pair[1], palette.text | BOLD)

@@ -8,9 +8,9 @@ from tuiplay.render.palette import BOLD
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
-
 MORALS = {
-    True: "It learns the value of what it does, so prediction, worth and earnings meet as it settles.",
+    True: "It learns the value of what it does, so prediction, worth and earnings meet as "
+    "it settles.",
     False: "It learns the value of a policy that it does not follow, so its prediction need not "
     "match what it earns.",
 }
@@ -53,7 +53,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     if frame.overflowed:
         inside.paragraph(0, "The Q-values have overflowed.", palette.danger)
         return
-    best = exact_words(known.best and known.best.start_value)
+    best = exact_words(known.best_value)
     route = known.best.route.words if known.best and not frame.phase.mdp.branching else ""
     cost = words.value(known.exploration_cost, 5)
     honesty = {
@@ -85,7 +85,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
         list(zip(explained, honesty.values(), strict=True)),
         [
             ("greedy policy is worth", exact_words(known.greedy)),
-            ("optimal value", exact_words(known.optimal and known.optimal.start_value)),
+            ("optimal value", exact_words(known.optimal_value)),
             ("best at this ε", f"{best}, {route}" if route else best),
             ("cost of exploring", cost),
         ],

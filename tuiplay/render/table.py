@@ -29,7 +29,9 @@ def draw_table(
     layer: Layer,
     frame: Frame | None = None,
     cursor: int | None = None,
+    steady: bool = False,
 ) -> Rows:
+    """A `steady` table stays at the start: following a fast agent would make it unreadable."""
     palette, mdp, states = canvas.palette, world.mdp, np.flatnonzero(world.mdp.reachable)
     position = frame.path[-1] if frame else int(mdp.start.argmax())
     if frame and not mdp.reachable[position]:
@@ -41,9 +43,10 @@ def draw_table(
     room = max(1, canvas.width - name_width)
     across = max(1, min(mdp.actions, room // (min(longest, 12) + 8)))
     chip, lines = min(room // across, longest + 12), -(-mdp.actions // across)
-    focus = int(np.searchsorted(states, position if cursor is None else cursor))
+    followed = mdp.start.argmax() if steady else position
+    focus = int(np.searchsorted(states, followed if cursor is None else cursor))
     shown = in_sight(focus, len(states), max(1, canvas.height // lines))
-    tints, drawn = palette.tints(LEVELS), []
+    tints, drawn = palette.tints(LEVELS), list[int]()
     on_route = set(layer.route.states[:-1]) if layer.route else set()
     for state in states[shown.start : shown.stop].tolist():
         y, count = len(drawn), int(mdp.action_counts[state])

@@ -32,7 +32,7 @@ def if_exact(figure: Callable[[], float]) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A policy and what it is worth. At γ = 1, −inf means that it never arrives and costs pile up."""
+    """A policy and what it is worth. At γ = 1, −inf means that its costs never end."""
 
     world: World
     epsilon: float

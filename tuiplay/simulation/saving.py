@@ -158,7 +158,10 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
         _require(not setups[0].misfit(setups[-1]))
     timeline = Timeline(
         setups[0],
-        [Change(*map(int, at), s) for at, s in zip(document["changes"], setups[1:], strict=True)],
+        [
+            Change(int(at[0]), int(at[1]), s)
+            for at, s in zip(document["changes"], setups[1:], strict=True)
+        ],
         {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
         [
             Checkpoint(**{**each, "curve": Curve(**each["curve"])})

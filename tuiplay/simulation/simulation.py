@@ -171,7 +171,7 @@ class Simulation:
         return False
 
     def change(self, **changes: Any) -> None:
-        """New settings, `algo` or an edited `world`, from the next step on. What was learned stays."""
+        """New settings, `algo` or an edited `world`, from now on. What was learned stays."""
         setup = self.setup.but(**changes)
         require_used(changes, [setup])
         if misfit := self.setup.misfit(setup):
@@ -249,8 +249,8 @@ class Simulation:
             simulation.change(algo=chosen[0])
         if simulation.setup.algorithm.absent:
             raise ValueError(
-                f"{path} was learned with {simulation.setup.algorithm.name}, and opening never runs "
-                "code by itself: name that file, or a built-in to go on with, with --algo (algo=)"
+                f"{path} was learned with {simulation.setup.algorithm.name}, and opening never "
+                "runs code by itself: name that file, or a built-in, with --algo (algo=)"
             )
         return simulation
 

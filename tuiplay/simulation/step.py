@@ -71,7 +71,7 @@ class Step:
 
 def new_journal() -> Journal:
     places = (zeros(MAX_UPDATES, INDEX) for _ in range(2))
-    return Journal(False, *places, *(zeros(MAX_UPDATES) for _ in range(4)))  # type: ignore[arg-type]
+    return Journal(False, *places, *(zeros(MAX_UPDATES) for _ in range(4)))
 
 
 def digest_openly(run: Run, algorithm: Algorithm) -> Learning:

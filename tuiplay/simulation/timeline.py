@@ -1,4 +1,4 @@
-"""A learner's past: what the user did to it, and checkpoints from which any step can be replayed."""
+"""A learner's past: what the user did to it, and checkpoints to replay any step from."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping

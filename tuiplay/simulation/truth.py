@@ -44,6 +44,14 @@ class Truth:
     note: str = ""
 
     @property
+    def optimal_value(self) -> float | None:
+        return self.optimal.start_value if self.optimal else None
+
+    @property
+    def best_value(self) -> float | None:
+        return self.best.start_value if self.best else None
+
+    @property
     def exploration_cost(self) -> float | None:
         if not (self.optimal and self.best):
             return None

@@ -62,6 +62,7 @@ class Playground(App[None]):
         self._ascii: list[LineFilter] = [AsciiOnly()] if ascii else []
         self.DEFAULT_MODE = "play" if lesson is None else "learn"  # type: ignore[misc]
         super().__init__()
+        self._show_warning = warnings.showwarning
         self.session = Session(simulation or Simulation(), served)
         for name, palette in PALETTES.items():
             self.register_theme(theme_of(name, palette))
@@ -85,7 +86,6 @@ class Playground(App[None]):
         return [*super().get_line_filters(), *self._ascii]
 
     def on_mount(self) -> None:
-        self._show_warning = warnings.showwarning
         warnings.showwarning = lambda message, *_, **__: self.tell(str(message), "warning")
 
     def on_unmount(self) -> None:

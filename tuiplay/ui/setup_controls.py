@@ -38,7 +38,7 @@ def control_for(setting: Setting, value: Any, text: str | None = None) -> Contro
 
 def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Control]]:
     """The everyday settings, and the others, that any of these setups uses."""
-    everyday, others = [], []
+    everyday, others = list[Control](), list[Control]()
     for name, setting in SETTINGS.items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             control = control_for(setting, values[0], "mixed" if len(set(values)) > 1 else None)

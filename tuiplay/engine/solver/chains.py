@@ -20,7 +20,7 @@ class NoExactValue(ValueError):
 
 
 def distances(origin: Array, target: Array, goals: Array) -> Array:
-    """The fewest edges origin → target from each state to one of `goals`; inf if there is no way."""
+    """The fewest edges origin → target from each state to one of `goals`; inf if none."""
     size = len(goals)
     if not goals.any():
         return np.full(size, np.inf)
@@ -77,7 +77,7 @@ class Chain:
         """In traps, the sign of the long-run reward per step; NaN where gains and losses cancel."""
         trap, size = self.trap, len(reward)
         gains, losses = (np.isin(trap, trap[(trap >= 0) & (s * reward > 0)]) for s in (1, -1))
-        drift = gains.astype(float) - losses
+        drift: Array = gains.astype(float) - losses
         mixed = np.flatnonzero(gains & losses)
         if len(mixed):
             # The reward collected between two visits to one state has the sign of the drift.

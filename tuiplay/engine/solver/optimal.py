@@ -76,12 +76,12 @@ class _Problem:
                 self._head_for_the_end(self.allowed, nowhere), self.allowed, nowhere
             )
         idle = self._free_loops()
-        can_rest = idle.any(axis=1)
+        can_rest = np.asarray(idle.any(axis=1))
         safe = self._surely_ending(can_rest)
-        doomed = ~safe.any(axis=1)
+        doomed = np.asarray(~safe.any(axis=1))
         if doomed.any():
             # A doomed state may hide a paying loop. Letting every state rest leaves only that.
-            self._improve(np.full(self.states, self.actions), self.allowed, doomed | True)
+            self._improve(np.full(self.states, self.actions), self.allowed, np.ones_like(doomed))
         choice = self._head_for_the_end(safe, can_rest | doomed)
         choice = self._improve(choice, safe, can_rest | doomed)
         return np.where(choice < self.actions, choice, idle.argmax(axis=1))
@@ -160,13 +160,13 @@ class _Problem:
 
     def _surely_ending(self, can_rest: Array) -> Array:
         """The pairs after which the agent can still make sure that it ends or rests."""
-        safe = self.allowed
+        safe: Array = self.allowed
         while True:
             lost = np.isinf(self._distances(safe, can_rest))
             risky = safe & (self._any_edge(lost[self.target]) | lost[:, None])
             if not risky.any():
                 return safe
-            safe = safe & ~risky
+            safe = np.asarray(safe & ~risky)
 
     def _head_for_the_end(self, allowed: Array, can_rest: Array) -> Array:
         """A policy that surely ends or rests, and soon, so that its values are well conditioned."""
@@ -177,4 +177,4 @@ class _Problem:
         closer = self.can_end | self._any_edge(distance[self.target] < distance[self.origin])
         expected = (self.moves @ distance).reshape(allowed.shape)
         cost = np.where(allowed, expected + np.where(closer, 0, 3 * self.states), np.inf)
-        return np.where(rests, self.actions, cost.argmin(axis=1))
+        return np.asarray(np.where(rests, self.actions, cost.argmin(axis=1)))

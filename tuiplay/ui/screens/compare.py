@@ -129,6 +129,7 @@ class CompareScreen(Page):
                 view=self.view,
                 title=self._title(k, frame),
                 border=border,
+                steady=True,
             )
             self.paint(LANES[k], board)
         seeds = self.crowd.jobs[0].plan.runs if self.crowd else 0

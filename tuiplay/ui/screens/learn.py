@@ -96,7 +96,7 @@ class LearnScreen(Page):
     def _draw_text(self, canvas: Canvas) -> dict[int, int]:
         """Returns the choice on each line."""
         course, palette = self.course, canvas.palette
-        lesson, stage, choices = course.lesson, course.stage, {}
+        lesson, stage, choices = course.lesson, course.stage, dict[int, int]()
         page = Canvas.blank(min(canvas.width - 4, TEXT_WIDTH), LONGEST_TEXT, palette)
 
         def prose(y: int, text: str, ink: int = palette.text) -> int:

@@ -206,7 +206,8 @@ class Page(Screen[None], inherit_bindings=False):
 
 
 def _draw_too_small(canvas: Canvas) -> None:
-    message = f"Too small: {canvas.width}×{canvas.height}. tuiplay needs {SMALLEST[0]}×{SMALLEST[1]}. q quits."
+    needed = "{}×{}".format(*SMALLEST)
+    message = f"Too small: {canvas.width}×{canvas.height}. tuiplay needs {needed}. q quits."
     canvas.paragraph(
         max(0, canvas.height // 2 - 1) * (canvas.width > 20), message, canvas.palette.text
     )

@@ -78,8 +78,11 @@ class PlayScreen(PlayActions):
         def curve(canvas: Canvas) -> Axes:
             return plot(canvas, *learning_chart(slow, truth, measure, self.zoomed))
 
-        title = self._title()
-        self.paint("board", lambda c: draw_board(c, frame, truth, self.view, title, self.cursor))
+        title, hurried = self._title(), player.playing and player.speed > 10
+        self.paint(
+            "board",
+            lambda c: draw_board(c, frame, truth, self.view, title, self.cursor, steady=hurried),
+        )
         self.paint("equation", lambda canvas: draw_equation(canvas, frame))
         drawn = (slow.curve, slow.ghost, slow.setup, measure, self.zoomed)
         self.paint("curve", curve, (drawn, truth and truth.best, truth and truth.optimal))
@@ -180,9 +183,8 @@ class PlayScreen(PlayActions):
 
     def _scrolls(self) -> bool:
         """Where the board follows the cursor, hovering would chase its own tail."""
-        return (
-            len(np.unique(self.panels["board"].drawn.states)) < self.frame.phase.mdp.reachable.sum()
-        )
+        shown = self.panels["board"].drawn.states
+        return not np.isin(np.flatnonzero(self.frame.phase.mdp.reachable), shown).all()
 
     @on(Picture.Pointed, "#curve")
     def _curve_pointed(self, event: Picture.Pointed) -> None:

@@ -101,7 +101,7 @@ class SweepScreen(Page):
     def _draw_chart(self, canvas: Canvas, picked: Result | None) -> Axes | None:
         bench, palette = self.session.bench, canvas.palette
         if chart := bench.chart():
-            return plot(canvas, chart, cursor=picked and self._where(picked))
+            return plot(canvas, chart, cursor=self._where(picked) if picked else None)
         title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
         inside = canvas.frame([(title, palette.text | BOLD)])
         waiting = "Compiling: only the first time…" if self.running else "Press space to run."

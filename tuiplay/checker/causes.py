@@ -1,0 +1,96 @@
+"""Naming a mistake: make the built-in commit each known one, and see which fits."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from tuiplay.checker.trials import TILES, Scenario, Trial
+from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.storage import array
+
+SAMPLE = 40
+ADVICE = {
+    "past-the-end": "it bootstraps past the end. After termination the target is R alone.",
+    "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
+    "lost-tail": "it loses the n-step tail. At an episode's end, every waiting step is updated.",
+    "missing-gamma": "γ is missing or misplaced: the updates are right only when γ = 1.",
+    "max-for-next-action": "it uses the max over Q(S′, ·) in place of A′, as Q-learning does.",
+    "other-action": "the action taken is not the A′ of the update. Return that A′ from learn.",
+    "sample-for-max": "it uses a sampled A′, as SARSA does, in place of the max or the mean.",
+    "mean-for-max": "it uses the mean under the exploring policy, as Expected SARSA does.",
+    "missing-alpha": "α is missing: the old value is replaced outright.",
+    "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
+    "value is subtracted.",
+    "unknown": "none of the usual mistakes fits. Work the step above through by hand.",
+}
+
+
+def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> str:
+    """Of the mistakes that explain the first difference, the one that explains most later ones."""
+    trial, votes, first = Trial(own, reference, scenario), Counter[str](), list[str]()
+    for count, _ in enumerate(
+        islice(trial.differences(), 3 if scenario.settings["planning_steps"] else SAMPLE)
+    ):
+        fitting = list(_fitting(trial))
+        first = first if count else fitting
+        votes.update(fitting)
+    if first:
+        return max(first, key=votes.__getitem__)
+    undiscounted = replace(scenario, settings=scenario.settings | {"gamma": 1.0})
+    if next(Trial(own, reference, undiscounted).differences(), None) is None:
+        return "missing-gamma"
+    return "out-of-bounds" if _leaves_bounds(own, reference, scenario) else "unknown"
+
+
+def _fitting(trial: Trial) -> Iterator[str]:
+    t, reference, before = trial.run.last, trial.reference, trial.before["Q"]
+    every = range(before.shape[1])
+    if t.terminated and trial.explained_by(replace(t, terminated=False, truncated=True), every):
+        yield "past-the-end"
+    if t.truncated and trial.explained_by(replace(t, terminated=True, truncated=False)):
+        yield "time-out-as-end"
+    if (t.terminated or t.truncated) and "window" in reference.reads and _skips_updates(trial):
+        yield "lost-tail"
+    if trial.explained_by(t, gamma=1.0):
+        yield "missing-gamma"
+    if trial.explained_by(t, alpha=1.0):
+        yield "missing-alpha"
+    if reference.looks_ahead:
+        if trial.explained_by(t, [int(before[t.S2].argmax())]):
+            yield "max-for-next-action"
+        if trial.explained_by(t, every):
+            yield "other-action"
+    elif trial.explained_by(t, rule=built_in("q-learning")):
+        yield "max-for-next-action"
+    if not reference.looks_ahead and trial.explained_by(t, every, built_in("sarsa")):
+        yield "sample-for-max"
+    if trial.explained_by(t, rule=built_in("expected-sarsa")):
+        yield "mean-for-max"
+
+
+def _skips_updates(trial: Trial) -> bool:
+    """Whether the user's rule moved fewer values than it should have, and no others."""
+    trial.imitate(trial.run.last, max(trial.next_action, 0))
+    due, made = (array(agent.Q) != trial.before["Q"] for agent in (trial.shadow, trial.run.agent))
+    t = trial.run.last
+    going_on = replace(t, truncated=False)
+    fewer = bool((due & ~made).any() and not (made & ~due).any())
+    return fewer or (t.truncated and trial.explained_by(going_on))
+
+
+def _leaves_bounds(own: Algorithm, reference: Algorithm, scenario: Scenario) -> bool:
+    """No discounted sum of this world's rewards lies outside these bounds."""
+    gamma, rewards = scenario.settings["gamma"], [tile["reward"] for tile in TILES.values()]
+    if gamma == 1:
+        return False
+    trial = Trial(
+        own,
+        reference,
+        replace(scenario, steps=4000, settings=scenario.settings | {"planning_steps": 0}),
+    )
+    low, high = min(rewards) / (1 - gamma), max(rewards) / (1 - gamma)
+    q = array(trial.run.agent.Q)
+    return any(not np.all((q >= low) & (q <= high)) for _ in trial.differences())

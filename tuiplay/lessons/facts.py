@@ -1,0 +1,125 @@
+"""The figures of the reader's own run, in words, for a lesson's explanation to quote."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from tuiplay.experiments.results import Result
+from tuiplay.render import words
+from tuiplay.render.readout import exact_words, policy_words
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth, find_truth
+
+
+class LearnerFacts:
+    def __init__(self, frame: Frame) -> None:
+        self.frame, self.curve = frame, frame.curve
+        self.name = frame.setup.algorithm.title
+        self.policy = policy_words(frame)
+        self.episodes = words.counted(self.curve.episodes, "episode")
+        self.steps = words.counted(frame.steps, "step")
+        self.falls = words.counted(round(self.curve.total("falls")), "fall")
+        self.earns = words.value(self.curve.recent_mean("returns"))
+        self.fall_rate = words.number(self.curve.recent_mean("falls"), 2)
+        self.length = words.value(self.curve.recent_mean("steps", 5))
+
+    @cached_property
+    def truth(self) -> Truth:
+        return find_truth(self.frame)
+
+    @property
+    def route(self) -> str:
+        route = self.frame.route
+        verbs = {"arrives": f"takes {route.words}", "undecided": "is still undecided"}
+        return verbs.get(route.end, route.words)
+
+    @property
+    def predicts(self) -> str:
+        return "–" if self.frame.overflowed else words.value(self.frame.prediction)
+
+    @property
+    def worth(self) -> str:
+        return exact_words(self.truth.worth)
+
+    @property
+    def best(self) -> str:
+        return exact_words(self.truth.best_value)
+
+    @property
+    def optimal(self) -> str:
+        return exact_words(self.truth.optimal_value)
+
+    @property
+    def cost(self) -> str:
+        return words.value(self.truth.exploration_cost)
+
+    @property
+    def changed(self) -> str:
+        """How many Q-values have moved."""
+        moved = self.frame.q != self.frame.setup.settings.initial_q
+        return words.counted(int((moved & self.frame.phase.mdp.available).sum()), "value")
+
+    @property
+    def left(self) -> str:
+        """In the max-bias world, the share of episodes that went left, which takes two steps."""
+        return f"{self.curve.total('steps') / max(1, self.curve.episodes) - 1:.0%}"
+
+    @property
+    def update(self) -> str:
+        learning, world = self.frame.learning, self.frame.setup.world
+        if not (learning and learning.updates):
+            return "  (Your last step made no update. Press 1, then s, and come back.)"
+        t, own, n = learning.transition, learning.updates[0], words.number
+        chosen = learning.next_action
+        following = "none" if chosen is None else world.action_name(t.S2, chosen)
+        return (
+            f"  S {world.state_name(t.S)}, A {world.action_name(t.S, t.A)}, R {words.plain(t.R)}, "
+            f"S′ {world.state_name(t.S2)}, A′ {following}\n"
+            f"  old value {n(own.before, 2)}, target {n(own.target, 2)}, error {n(own.error, 2)}\n"
+            f"  new value = {n(own.before, 2)} + {words.plain(own.step_size)} × "
+            f"({n(own.error, 2)}) = {n(own.after, 2)}"
+        )
+
+    @property
+    def spread(self) -> str:
+        """The targets that SARSA could draw on arriving where its draws vary most."""
+        frame, world = self.frame, self.frame.setup.world
+        if frame.overflowed:
+            return "  (The values have overflowed.)"
+        chances, gamma = frame.behaviour(), frame.setup.settings.gamma
+        reward = world.grid.tiles["."].reward if world.grid else 0.0
+        targets = reward + gamma * np.where(frame.phase.mdp.available, frame.q, 0)
+        means = (chances * targets).sum(axis=1)
+        variances = (chances * (targets - means[:, None]) ** 2).sum(axis=1)
+        S2 = int(variances.argmax())
+        lines = [f"  On arriving in {world.state_name(S2)}, SARSA's target is one of:"]
+        for A2 in range(frame.phase.mdp.action_counts[S2]):
+            name, bar = world.action_name(S2, A2), "█" * round(30 * chances[S2, A2])
+            lines.append(
+                f"  {name:>7} {words.number(targets[S2, A2]):>7} {chances[S2, A2]:6.1%} {bar}"
+            )
+        deviation = words.number(np.sqrt(variances[S2]))
+        return "\n".join(
+            [*lines, f"  mean {words.number(means[S2])}, standard deviation {deviation}"]
+        )
+
+
+class SweepFacts:
+    """One algorithm's line in a sweep."""
+
+    def __init__(self, results: Sequence[Result], setting: str) -> None:
+        points = sorted((each.settings.get(setting) or 0, each.estimate().mean) for each in results)
+        points = points or [(np.nan, np.nan)]
+        best = max(points, key=lambda point: point[1])
+        self.name = results[0].setup.algorithm.title if results else "–"
+        self.first_at, self.first = words.plain(points[0][0]), words.value(points[0][1])
+        self.best_at, self.best = words.plain(best[0]), words.value(best[1])
+        self.last_at, self.last = words.plain(points[-1][0]), words.value(points[-1][1])
+
+
+def difference(a: Frame, b: Frame) -> str:
+    if a.q.shape != b.q.shape:
+        return "cannot be compared"
+    count = int((a.q != b.q).sum())
+    return f"differ in {words.counted(count, 'value')}" if count else "are identical"
