@@ -71,7 +71,7 @@ class Canvas:
 
     def paragraph(self, y: int, text: str, ink: int) -> int:
         """Wrapped to the width. Returns the next free row."""
-        for line in textwrap.wrap(text, max(1, self.width)):
+        for line in textwrap.wrap(text, max(1, self.width), break_on_hyphens=False):
             self.spans(0, y, [(line, ink)])
             y += 1
         return y

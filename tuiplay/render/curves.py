@@ -17,7 +17,7 @@ COLUMNS = {"return": "returns", "steps": "steps"}
 
 
 def window_for(points: int) -> int:
-    return max(1, min(25, points // 8))
+    return max(1, min(50, points // 8))
 
 
 def smooth(curve: Curve, measure: str, latest: int | None = None) -> tuple[Array, Array, int]:
@@ -50,7 +50,7 @@ def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...
 
 def learning_chart(
     frame: Frame, truth: Truth | None, measure: str, zoomed: bool
-) -> tuple[Chart, Series]:
+) -> tuple[Chart, Series | None]:
     """The chart, and the falls to go under it."""
     curve, latest = frame.curve, ZOOMED if zoomed else None
     x, y, window = smooth(curve, measure, latest)
@@ -72,7 +72,8 @@ def learning_chart(
         levels,
         marks_of([frame]),
     )
-    return chart, Series("falls", *curve.series("falls", latest=latest))
+    falls = Series("falls", *curve.series("falls", latest=latest))
+    return chart, falls if frame.phase.mdp.fell.any() else None
 
 
 def race_chart(
@@ -89,7 +90,7 @@ def race_chart(
     for colour, frame in enumerate(frames):
         x, y, window = smooth(frame.curve, measure)
         series.append(Series(frame.setup.algorithm.title * named, x, y, colour))
-    title = _title(measure, window) + f" · ┄ mean and 80% of {seeds:,} seeds" * bool(bands)
+    title = _title(measure, window) + f" · ┄ {seeds:,} seeds, 80% band" * bool(bands)
     end = max(20, until, *(int(each.x[-1]) for each in series if len(each.x)))
     edges = [edge for each in series for edge in each.band or ()]
     y_range = readable_range([*(each.y for each in series), *edges])

@@ -110,6 +110,9 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
         known = standing & ~np.isnan(layer.heat[states])
         tinted = known & (levels >= 0)
         base[..., 2][tinted] = np.array(palette.tints(LEVELS))[levels[tinted]]
+    if layer is None or layer.listed:  # A chequerboard shows where one cell ends.
+        odd = standing & (np.add.outer(cells.rows, cells.columns) % 2 == 1)
+        base[..., 2][odd] = [blend(c, palette.on_heat, 0.05) for c in base[..., 2][odd].tolist()]
     area = canvas.part(
         cells.left, cells.top, *np.multiply(states.shape[::-1], (cells.width, cells.height))
     )
@@ -268,7 +271,7 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> Non
         if strength > 0.02 and cells.shows(state):
             paper = cells.of(canvas, state).paper
             paper[:] = blend(int(paper[0, 0]), palette.glow, round(0.1 + 0.4 * strength, 1))
-    for start, end in _hops(cells, frame.path):
+    for start, end in _hops(cells, () if crowded else frame.path):
         between = list(_between(cells, start, end))
         x, y = between[len(between) // 2][:2] if between else cells.middle(start)
         if not between:
@@ -301,6 +304,7 @@ def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:
     if cells.width < 3:
         cell.ink[:], cell.paper[:] = palette.paper | BOLD, palette.accent
     elif cell.width:
+        cell.glyph[cell.glyph == ord("█")] = ord("▒")
         cell.paper[:] = blend(int(cell.paper[0, 0]), palette.accent, 0.4)
         corners = ("┌┐", "└┘") if cells.height > 2 else ("[]",)
         for y, pair in zip((0, cells.height - 1), corners, strict=False):

@@ -1,5 +1,6 @@
 """Drawing a chart in braille dots. Data is binned first, so the cost follows the picture's size."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,10 +60,10 @@ def plot(
         title, legend = inline, []
     inside = canvas.frame(title)
     top = _draw_legend(inside, legend, chart.y_label)
-    y_range = _padded(chart.y_range or _extent([s.y for s in chart.series], chart))
+    wanted = _padded(chart.y_range or _extent([s.y for s in chart.series], chart))
     x_range = _padded(chart.x_range or _extent([s.x for s in chart.series]))
     height = max(1, inside.height - top - bool(rug))
-    y_ticks = ticks(*y_range, max(2, min(height, 1 + height // 2, 8)))
+    y_range, y_ticks = _fit_rows(*wanted, height)
     labels = [_tick_label(tick) for tick in y_ticks]
     left = max(map(len, [*labels, rug.label if rug else ""])) + 1
     axes = Axes(1 + left, 1 + top, max(1, inside.width - left - 1), height, x_range, y_range)
@@ -88,6 +89,20 @@ def plot(
         column, row = axes.cell(*cursor)
         area.write(column, min(max(row, 0), height - 1), "●", palette.paper, palette.text)
     return axes
+
+
+def _fit_rows(low: float, high: float, rows: int) -> tuple[tuple[float, float], list[float]]:
+    """The tightest range around low and high whose round ticks fall evenly on whole rows."""
+    unit = 10.0 ** math.floor(math.log10((high - low) / rows))
+    gaps = (1,) if rows < 4 else (1, 2) if rows < 7 else (2, 3, 4) if rows < 18 else (3, 4, 5)
+    steps = [unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50, 100)]
+    for per_row, gap in sorted((step / gap, gap) for step in steps for gap in gaps):
+        top = math.ceil(high / per_row - 0.375)
+        if (top - rows + 0.625) * per_row <= low:
+            break
+    found = [row * per_row for row in range(top, top - rows, -1) if row % gap == 0]
+    # A row is four dots tall, so its middle is three eighths of a row from its outer dots.
+    return ((top - rows + 0.625) * per_row, (top + 0.375) * per_row), found
 
 
 def _tick_label(tick: float) -> str:
@@ -205,12 +220,14 @@ def _draw_band(area: Canvas, axes: Axes, series: Series) -> None:
     if series.band is None or area.palette.paper == DEFAULT:
         return
     (columns, low), (_, high) = (_resampled(axes, series.x, edge) for edge in series.band)
-    rows, inside = np.arange(area.height)[:, None] * 4 + 1.5, np.zeros(area.glyph.shape, bool)
-    inside[:, columns // 2] = (rows >= axes.dot_y(high) - 1) & (rows <= axes.dot_y(low) + 1)
-    for paper in np.unique(area.paper[inside]).tolist():
-        tint = blend(paper, area.palette.colour(series.colour), 0.2)
-        area.paper[inside & (area.paper == paper)] = tint
-        inside &= area.paper != tint
+    # A cell is tinted as far as the band covers it, so a thin band does not look a row thick.
+    tops, cover = np.arange(area.height)[:, None] * 4 - 0.5, np.zeros(area.glyph.shape)
+    overlap = np.minimum(axes.dot_y(low), tops + 4) - np.maximum(axes.dot_y(high), tops)
+    cover[:, columns // 2] = np.rint(np.clip(np.nan_to_num(overlap), 0, 4))
+    under, colour = area.paper.copy(), area.palette.colour(series.colour)
+    for paper in np.unique(under).tolist():
+        for dots in range(1, 5):
+            area.paper[(cover == dots) & (under == paper)] = blend(paper, colour, 0.045 * dots)
 
 
 def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:

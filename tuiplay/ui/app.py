@@ -97,6 +97,11 @@ class Playground(App[None]):
             message, severity=severity, timeout=8 if severity == "error" else 4, markup=False
         )
 
+    def get_key_display(self, binding: Binding) -> str:
+        """In words: many fonts lack the symbols."""
+        plain = binding.key in ("enter", "backspace", "shift+tab", "ctrl+c")
+        return binding.key if plain else super().get_key_display(binding)
+
     def key_words(self, binding: Binding) -> str:
         return " or ".join(
             self.get_key_display(binding.with_key(k)) for k in binding.key.split(",")[:2]

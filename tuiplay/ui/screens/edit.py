@@ -82,14 +82,14 @@ class EditScreen(Page):
     PANELS = ("brushes", "map")
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "paint", "paint", "Paint with the brush", show=True),
-        key("b", "brush(1)", "brush", "Next brush", show=True),
+        key("tab", "switch", "settings", "Move between the map and its settings", show=True),
         key("a", "apply", "apply", "Hand this world to the learner in Play", show=True),
         key("u", "undo", "undo", "Undo", show=True),
         key("S", "save", "save", "Save the world to a file", show=True),
-        key("tab", "switch", "settings", "Move between the map and its settings", show=True),
         key("U", "redo", "redo", "Redo", show=True),
         key("x,backspace,delete", "paint('floor')", "erase", "Erase", show=True),
         key("m", "maze", "maze", "Make a random maze of this size", show=True),
+        key("b", "brush(1)", "", "Next brush"),
         key("B", "brush(-1)", "", "Previous brush"),
     ]
 
@@ -159,7 +159,7 @@ class EditScreen(Page):
 
     def _draw_brushes(self, canvas: Canvas) -> Spots:
         palette, x, spots = canvas.palette, 1, []
-        inside = canvas.frame([("Brush", palette.text | BOLD)])
+        inside = canvas.frame([("Brush", palette.text | BOLD), (" b picks the next", palette.dim)])
         for name, letter in BRUSHES.items():
             start, chosen = x, name == self.editor.brush
             look = (
