@@ -1,5 +1,6 @@
 """Whole commands: wall time and peak memory, with an empty compiler cache and a warm one."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from yardsticks import with_numba
 
+import tuiplay
 from tuiplay.experiments import FIGURES
 from tuiplay.worlds.mazes import random_maze
 
@@ -55,6 +57,7 @@ def measure(command: str, folder: str, cache: str) -> tuple[float, float, bytes]
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(tuiplay.__file__).parent, quiet=1)  # As any installer does.
     print("| tuiplay … | first time, s | again, s | MB |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "million.txt").write_text("\n".join(random_maze(1000, 1000, 0)))

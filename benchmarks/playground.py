@@ -1,5 +1,6 @@
 """The real playground in a pseudo-terminal: start-up, key to screen, CPU, rate and memory."""
 
+import compileall
 import os
 import pty
 import select
@@ -134,6 +135,7 @@ def crowd() -> float:
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(tuiplay.__file__).parent, quiet=1)  # As any installer does.
     cliff, large = (
         rate("cliff", "sarsa", episodes=500, runs=5000),
         rate(maze(100), "sarsa", episodes=20_000, runs=1),

@@ -3,6 +3,7 @@
 Commands import the engine inside their bodies, so that `--help` and completion stay instant.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -29,6 +30,8 @@ for command in (run, solve, reproduce, list_all, learn, new, check, serve):
 def main() -> NoReturn:
     # Linear algebra here is small: starting OpenBLAS's threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and drawing make many objects and few cycles: collect them less often.
+    gc.set_threshold(50_000)
     warnings.showwarning = _note
     status = execute(sys.argv[1:])
     if threading.active_count() > 1:  # Do not wait for a worker that is inside the compiler.

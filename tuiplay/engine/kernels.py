@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 from tuiplay.engine.algorithm import Algorithm
@@ -19,6 +20,7 @@ _kernels: dict[Hashable, Kernel | None] = {}
 _preparing: dict[Hashable, threading.Thread] = {}
 _refusals: dict[Algorithm, str] = {}
 _interpreted: defaultdict[Hashable, float] = defaultdict(float)
+_constants: dict[type, Callable[[Any], Hashable]] = {}
 _lock = threading.Lock()
 
 
@@ -91,8 +93,12 @@ def _compile(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
 
 
 def _key(task: Task, state: Any, algorithm: Algorithm) -> Hashable:
-    constants = [getattr(owner, field.name) for _, owner, field in leaves(state) if is_fixed(field)]
-    return task, algorithm, *constants
+    kind = type(state)
+    if kind not in _constants:
+        _constants[kind] = attrgetter(
+            *(path for path, _, field in leaves(state) if is_fixed(field))
+        )
+    return task, algorithm, _constants[kind](state)
 
 
 def _outline(state: Any) -> Any:

@@ -11,7 +11,8 @@ import struct
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import attrgetter
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -36,25 +37,27 @@ def compile_task(
     task: Callable[..., None], state: Any, algorithm: Algorithm
 ) -> Callable[[Any], None]:
     """`task(state, algorithm.learn)` as machine code, for states with the same Fixed fields."""
-    kinds = [type(getattr(owner, field.name)) for _, owner, field in leaves(state)]
+    paths = [path for path, _, _ in leaves(state)]
+    read = attrgetter(*paths)
+    kinds = [type(value) for value in read(state)]
     layout = struct.Struct("=" + "".join(SCALARS[k][1] if k in SCALARS else "qq" for k in kinds))
     entry = _entry(task, algorithm, _block_type(state))
 
     def call(state: Any) -> None:
         words: list[Any] = []
-        scalars = []
-        for (_, owner, field), kind in zip(leaves(state), kinds, strict=True):
-            value = getattr(owner, field.name)
+        owners = {}
+        for path, kind, value in zip(paths, kinds, read(state), strict=True):
             if kind in SCALARS:
-                scalars.append((owner, field.name, len(words)))
+                owners[len(words)] = path
                 words.append(value)
             else:
                 words += np.asarray(value).ctypes.data, len(value)
         memory = np.frombuffer(bytearray(layout.pack(*words)), np.int64)
         entry(memory.ctypes.data)
-        results = layout.unpack(memory.data)
-        for owner, name, position in scalars:
-            setattr(owner, name, results[position])
+        for position, result in enumerate(layout.unpack(memory.data)):
+            if result != words[position]:
+                *parts, name = owners[position].split(".")
+                setattr(reduce(getattr, parts, state), name, result)
 
     return call
 

@@ -4,7 +4,9 @@ import math
 
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
-from tuiplay.render.grid import Cells, draw_agent, draw_cursor, draw_world, q_cell_size
+from tuiplay.render.grid.cells import Cells, q_cell_size
+from tuiplay.render.grid.overlays import draw_agent, draw_cursor
+from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD, Palette
 from tuiplay.render.table import Rows, draw_table
 from tuiplay.render.views import Layer, layer_of
@@ -75,7 +77,7 @@ def _weather(frame: Frame) -> str:
 
 def _legends(layer: Layer, palette: Palette, grid: bool) -> list[list[Span]]:
     """From the fullest to the shortest."""
-    low, high = (math.exp(end) if layer.whole else end for end in layer.scale())
+    low, high = (math.exp(end) if layer.whole else end for end in layer.scale)
     ramp = [("█", tint) for tint in palette.tints(5)]
     scale = [(layer.text(low, 6), palette.text), *ramp, (layer.text(high, 6), palette.text)]
     caption = [(layer.caption + " ", palette.dim)]

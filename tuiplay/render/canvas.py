@@ -55,6 +55,18 @@ class Canvas:
                 self.paper[y, start:end] = paper
         return x + len(codes)
 
+    def put(self, x: Array, y: Array, glyph: Array | int, ink: Array | int) -> None:
+        """Many single characters at once. They must lie on the canvas."""
+        self.glyph[y, x], self.ink[y, x] = glyph, ink
+
+    def write_all(self, x: Array, y: Array, texts: list[str], inks: Array, align: int = 0) -> None:
+        """Many short texts at once, which end at x (`align` −1), centre on it (0) or start (1)."""
+        lengths = np.fromiter(map(len, texts), int, len(texts))
+        starts = x - (lengths - 1) * (1 - align) // 2 - (lengths.cumsum() - lengths)
+        columns = np.clip(starts.repeat(lengths) + np.arange(lengths.sum()), 0, self.width - 1)
+        glyphs = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+        self.put(columns, y.repeat(lengths), glyphs, inks.repeat(lengths).astype(np.uint32))
+
     def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
         """Like `write`, but a cut shows as an ellipsis."""
         for text, ink in spans:

@@ -33,6 +33,7 @@ class Palette:
     """Brightness rises or falls along it, so it reads without hue."""
     series: tuple[int, ...]
 
+    @lru_cache(maxsize=16)  # noqa: B019 (palettes live for ever anyway)
     def tints(self, levels: int) -> list[int]:
         low, middle, high = self.heat
         shares = (2 * k / (levels - 1) for k in range(levels))

@@ -95,11 +95,15 @@ def _fit_rows(low: float, high: float, rows: int) -> tuple[tuple[float, float], 
     """The tightest range around low and high whose round ticks fall evenly on whole rows."""
     unit = 10.0 ** math.floor(math.log10((high - low) / rows))
     gaps = (1,) if rows < 4 else (1, 2) if rows < 7 else (2, 3, 4) if rows < 18 else (3, 4, 5)
-    steps = [unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50, 100)]
-    for per_row, gap in sorted((step / gap, gap) for step in steps for gap in gaps):
-        top = math.ceil(high / per_row - 0.375)
-        if (top - rows + 0.625) * per_row <= low:
-            break
+    steps = [unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50, 100, 1000)]
+    per_row, gap = min(
+        (per_row, gap)
+        for gap in gaps
+        for per_row in (step / gap for step in steps)
+        if (math.ceil(high / per_row - 0.375) - rows + 0.625) * per_row <= low
+        or per_row > 4 * (high - low)
+    )
+    top = math.ceil(high / per_row - 0.375)
     found = [row * per_row for row in range(top, top - rows, -1) if row % gap == 0]
     # A row is four dots tall, so its middle is three eighths of a row from its outer dots.
     return ((top - rows + 0.625) * per_row, (top + 0.375) * per_row), found

@@ -18,7 +18,8 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Estimate
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.grid import Cells, draw_world
+from tuiplay.render.grid.cells import Cells
+from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD, TERMINAL
 from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table

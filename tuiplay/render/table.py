@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.grid import FLASH_STEPS, in_sight
+from tuiplay.render.grid.cells import in_sight
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.render.views import LEVELS, Layer
 from tuiplay.simulation.frame import Frame
@@ -79,12 +79,7 @@ def draw_table(
             best = bool(greedy[action]) and tried
             paper = tints[levels[action]] if tried and levels[action] >= 0 else palette.surface
             ink = palette.on_heat | BOLD * best if tried else palette.dim
-            if (
-                frame
-                and frame.fall
-                and frame.fall[:2] == (state, action)
-                and frame.fall[2] < FLASH_STEPS
-            ):
+            if frame and frame.fall == (state, action):
                 ink, paper, text = (
                     palette.paper | BOLD,
                     palette.danger,

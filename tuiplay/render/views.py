@@ -1,6 +1,7 @@
 """What each view puts on the world: a tint, arrows, numbers and a route."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Layer:
     by_action: Array | None = None
     """What a table lists for each action, if not `q`."""
 
+    @cached_property
     def scale(self) -> tuple[float, float]:
         """The lowest twentieth is clipped: one dreadful state must not flatten all the others."""
         values = self.heat[np.isfinite(self.heat)]
@@ -44,7 +46,7 @@ class Layer:
 
     def levels(self, values: Array) -> Array:
         """The tint of each value; −1 for none."""
-        low, high = self.scale()
+        low, high = self.scale
         with np.errstate(all="ignore"):
             share = np.clip((values - low) / (high - low), 0, 1) if high > low else values * 0
         return np.where(np.isfinite(share), np.rint(share * (LEVELS - 1)), -1).astype(int)

@@ -1,6 +1,7 @@
 """Numbers as they are shown."""
 
 import math
+from functools import lru_cache
 
 
 def number(value: float | None, decimals: int = 1, width: int = 9) -> str:
@@ -20,6 +21,7 @@ def number(value: float | None, decimals: int = 1, width: int = 9) -> str:
     return (text if len(text) <= width else "-big"[value > 0 :][:width]).replace("-", "−")
 
 
+@lru_cache(maxsize=4096)
 def value(amount: float | None, width: int = 9) -> str:
     """About three significant digits."""
     size = abs(amount or 0)

@@ -30,8 +30,8 @@ class Frame:
     """The latest states of this episode, ending where the agent is."""
     last: Step | None
     waiting: bool
-    fall: tuple[int, int, int] | None
-    """The state and action of the latest fall, and how many steps ago it was."""
+    fall: tuple[int, int] | None
+    """The state and action of a fall that has only just happened."""
     credit: Mapping[int, float]
     """States that share in the latest error or wait for one, and how strongly, up to 1."""
     curve: Curve
@@ -40,7 +40,7 @@ class Frame:
     history: tuple[tuple[int, int, dict[str, Any]], ...]
 
     @classmethod
-    def of(cls, simulation: Simulation) -> "Frame":
+    def of(cls, simulation: Simulation, recent_steps: float = 2) -> "Frame":
         learner = simulation.learner
         run, last, curve = learner.run, learner.last, simulation.curve
         watch, steps = run.watch, simulation.steps
@@ -48,7 +48,7 @@ class Frame:
         if last and (last.terminated or last.truncated):  # Linger where the episode ended.
             length, position = int(curve.recent[COLUMNS.index("steps"), -1]), last.next_state
         trail = [watch.trail[step % TRAIL] for step in range(steps - min(length, TRAIL), steps)]
-        fall = (watch.last_fall_state, watch.last_fall_action, steps - watch.last_fall_step)
+        just_fell = watch.last_fall_step > max(0, steps - recent_steps)
         return cls(
             setup=simulation.setup,
             phase=simulation.phase,
@@ -60,7 +60,7 @@ class Frame:
             path=(*trail, position),
             last=last,
             waiting=learner.waiting,
-            fall=fall if watch.last_fall_step >= 0 else None,
+            fall=(watch.last_fall_state, watch.last_fall_action) if just_fell else None,
             credit=_credit(simulation),
             curve=curve,
             ghost=simulation.ghost,

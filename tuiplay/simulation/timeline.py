@@ -11,7 +11,7 @@ from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.setups import Setup
 
 MAX_CHECKPOINTS = 128
-CHECKPOINT_BYTES = 256 * 2**20
+CHECKPOINT_BYTES = 128 * 2**20
 MAX_TABLES = 128
 TABLE_BYTES = 32 * 2**20
 

@@ -12,7 +12,9 @@ from tuiplay.engine.settings import Setting
 from tuiplay.engine.world import World
 from tuiplay.render.board import draw_scroll_hints
 from tuiplay.render.canvas import Canvas, Span
-from tuiplay.render.grid import Cells, draw_cursor, draw_world
+from tuiplay.render.grid.cells import Cells
+from tuiplay.render.grid.overlays import draw_cursor
+from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
 from tuiplay.ui.screens.dialogs import confirmation
 from tuiplay.ui.screens.files import ask_to_save

@@ -112,14 +112,13 @@ class Page(Screen[None], inherit_bindings=False):
         begun, period = time.thread_time(), None
         with self.reporting():
             period = self.advance() if self.is_active else None
-        worked = time.thread_time()
+        worked = time.thread_time() - begun
         self.redraw()
         if period is not None:
             # However large the world, leave most of the time free for keys.
-            drawing = time.thread_time() - worked
-            self._timer = self.set_timer(
-                max(period - (worked - begun) - drawing, 3 * drawing, 0.004), self.wake
-            )
+            drawing = time.thread_time() - begun - worked
+            pause = max(period - worked - drawing, 3 * drawing, 0.004)
+            self._timer = self.set_timer(pause, self.wake)
 
     def redraw(self) -> None:
         width, height = self.app.size

@@ -9,7 +9,8 @@ from tuiplay import worlds
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import formulas
-from tuiplay.render.grid import Cells, draw_world
+from tuiplay.render.grid.cells import Cells
+from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer

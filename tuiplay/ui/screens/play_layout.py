@@ -3,7 +3,7 @@
 from textual.geometry import Region
 
 from tuiplay.engine.world import Grid
-from tuiplay.render.grid import CROSS
+from tuiplay.render.grid.cells import CROSS
 
 
 def side_width(room: Region) -> int:

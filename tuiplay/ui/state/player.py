@@ -14,6 +14,7 @@ from tuiplay.simulation.simulation import Simulation
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000, 100_000, FLAT_OUT)
 TICK_WORK_SECONDS = 0.012
+FLASH_SECONDS = 0.3
 SLICE_SECONDS = 0.008
 
 
@@ -53,7 +54,8 @@ class Player:
 
     def frame(self) -> Frame:
         with self.held() as simulation:
-            return Frame.of(simulation)
+            flash = min(self.speed * FLASH_SECONDS, 100) if self.playing else 0
+            return Frame.of(simulation, max(2, flash))
 
     def replace(self, simulation: Simulation) -> None:
         with self.held():
@@ -76,7 +78,7 @@ class Player:
         """Seconds until the next tick is worth drawing."""
         if self.until or self.until_episode:
             return 0.01
-        return 0.1 if self.speed == FLAT_OUT else max(1 / 15, 1 / self.speed)
+        return 0.1 if self.speed == FLAT_OUT else max(1 / 12, 1 / self.speed)
 
     def tick(self) -> None:
         """Do the work that has fallen due. A failure pauses, and is raised here."""

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 from textual import events
+from textual.color import BLACK
+from textual.filter import ANSIToTruecolor
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
@@ -40,6 +42,7 @@ class Picture(Widget):
         """What the drawing function returned: usually where things lie, for the mouse."""
         self._subject: Hashable = None
         self._dragging = False
+        self._strips: dict[int, Strip] = {}
 
     def place(self, area: Region | None) -> None:
         area = area if area and area.width > 0 and area.height > 0 else Region()
@@ -58,31 +61,36 @@ class Picture(Widget):
         self.canvas = Canvas.blank(*self.area.size, palette)
         self.drawn = draw(self.canvas)
         if old.cells.shape != self.canvas.cells.shape:
+            self._strips.clear()
             self.refresh()
             return
-        changed = (old.cells != self.canvas.cells).any(axis=2)
-        if len(rows := np.flatnonzero(changed.any(axis=1)).tolist()):
-            first, after = changed.argmax(axis=1), self.area.width - changed[:, ::-1].argmax(axis=1)
-            self.refresh(
-                *(
-                    Region.from_corners(max(0, int(first[y]) - 1), y, int(after[y]) + 1, y + 1)
-                    for y in rows
-                )
+        changed = (old.cells != self.canvas.cells).reshape(self.area.height, -1)
+        first, after = (
+            changed.argmax(axis=1) // 3,
+            self.area.width - changed[:, ::-1].argmax(axis=1) // 3,
+        )
+        spans = []
+        for y in np.flatnonzero(changed.any(axis=1)).tolist():
+            self._strips.pop(y, None)
+            # One more cell on each side, in case a wide character straddles the edge.
+            spans.append(
+                Region.from_corners(max(0, int(first[y]) - 1), y, int(after[y]) + 1, y + 1)
             )
+        if spans:
+            self.refresh(*spans)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Straight from the canvas, which has no CSS to apply and keeps its own cache."""
-        strips = [self.render_line(y) for y in crop.line_range]
-        for line_filter in self.get_line_filters():
-            strips = [
-                strip.apply_filter(line_filter, self.background_colors[1]) for strip in strips
-            ]
-        return [strip.crop_extend(crop.x, crop.right, None) for strip in strips]
+        """Straight from the canvas, which has no CSS to apply."""
+        return [self.render_line(y).crop_extend(crop.x, crop.right, None) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
-        if y >= self.canvas.height:
-            return Strip([], 0)
-        return Strip(self.canvas.row(y), self.canvas.width)
+        if y not in self._strips:
+            segments = list(self.canvas.row(y)) if y < self.canvas.height else []
+            for line_filter in self.get_line_filters():
+                if not isinstance(line_filter, ANSIToTruecolor):  # A canvas has no ANSI colours.
+                    segments = line_filter.apply(segments, BLACK)
+            self._strips[y] = Strip(segments, self.canvas.width if segments else 0)
+        return self._strips[y]
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._dragging = True

@@ -1,0 +1,62 @@
+"""What moves over the world: the agent, its path, credit, falls, and the cursor."""
+
+import numpy as np
+
+from tuiplay.engine.world import Grid
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.glyphs import ARROWS
+from tuiplay.render.grid.cells import Cells, around_size
+from tuiplay.render.grid.values import LINES
+from tuiplay.render.palette import BOLD, blend
+from tuiplay.simulation.frame import Frame
+
+
+def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> None:
+    """Where cells are `crowded` with numbers, the agent takes one character and leaves no path."""
+    palette = canvas.palette
+    for state, strength in frame.credit.items():
+        if strength > 0.02 and cells.shows(state):
+            x, y = cells.corner(state)
+            tint = blend(int(canvas.paper[y, x]), palette.glow, round(0.1 + 0.4 * strength, 1))
+            canvas.paper[y : y + cells.height, x : x + cells.width] = tint
+    if not crowded:
+        _draw_path(canvas, cells, frame.path)
+    if frame.fall and (pit := _pit(cells.grid, *frame.fall)) is not None:
+        cell, ink = cells.of(canvas, pit), palette.paper | BOLD
+        cell.cells[:] = ord(" "), ink, palette.danger
+        cell.centre((cells.height - 1) // 2, [("fell" if cells.width > 3 else "×", ink)])
+    if cells.shows(position := frame.path[-1]):
+        (x, y), wide = cells.middle(position), cells.width >= 3 and not crowded
+        if crowded and cells.width < around_size(cells.grid)[0]:
+            x = cells.corner(position)[0] + cells.width - 1
+        canvas.write(x - wide, y, " @ " if wide else "@", palette.paper | BOLD, palette.text)
+
+
+def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...]) -> None:
+    """A dot between each two cells or, where there is no room for one, a lighter middle."""
+    x, y, dx, dy = cells.hops(path)
+    roomy = (np.abs(dx) > 1) | (np.abs(dy) > 1)
+    for column, row in set(zip(x[~roomy].tolist(), y[~roomy].tolist(), strict=True)):
+        canvas.paper[row, column] = blend(int(canvas.paper[row, column]), canvas.palette.text, 0.25)
+    x, y = (x + dx // 2)[roomy], (y + dy // 2)[roomy]
+    free = np.array([chr(glyph) in " " + LINES for glyph in canvas.glyph[y, x].tolist()], bool)
+    canvas.put(x[free], y[free], ord("•"), canvas.palette.on_heat)
+
+
+def _pit(grid: Grid, state: int, action: int) -> int | None:
+    """The neighbouring cell that the agent fell into: the one it aimed at, unless it slipped."""
+    near = (grid.neighbour(state, *move) for move in (grid.moves[action], *ARROWS))
+    return next((each for each in near if grid.tiles[grid.letter(each)].fall), None)
+
+
+def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:
+    cell, palette = cells.of(canvas, state), canvas.palette
+    cell.glyph[cell.glyph == ord("█")] = ord("▒")
+    if cells.width < 3:
+        cell.ink[:], cell.paper[:] = palette.paper | BOLD, palette.accent
+    elif cell.width:
+        cell.paper[:] = blend(int(cell.paper[0, 0]), palette.accent, 0.4)
+        corners = ("┌┐", "└┘") if cells.height > 2 else ("[]",)
+        for y, pair in zip((0, cells.height - 1), corners, strict=False):
+            cell.write(0, y, pair[0], palette.text | BOLD)
+            cell.write(cells.width - 1 - (cells.width == 4), y, pair[1], palette.text | BOLD)

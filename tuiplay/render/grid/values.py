@@ -1,0 +1,89 @@
+"""What has been learned, or is true, about each cell: the route, arrows and numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tuiplay.engine.routes import greedy_mask
+from tuiplay.engine.storage import Array
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.glyphs import ARROWS
+from tuiplay.render.grid.cells import CROSS, Cells, around_size
+from tuiplay.render.palette import BOLD, blend
+from tuiplay.render.views import Layer
+
+LINES = "━┃╲╱"
+
+
+def draw_route(canvas: Canvas, cells: Cells, states: Sequence[int]) -> None:
+    x, y, dx, dy = (part[:, None] for part in cells.hops(states))
+    if not len(x):
+        return
+    kind = np.select([dy == 0, dx == 0, dx * dy > 0], [0, 1, 2], 3)
+    length = np.where(dy == 0, np.abs(dx), np.maximum(np.abs(dy), 1 + (dx != 0)))
+    share = np.arange(1, length.max()) / length
+    between = share < 1
+    xs, ys = (
+        np.rint(start + way * share).astype(int)[between] for start, way in ((x, dx), (y, dy))
+    )
+    glyphs = np.array([ord(line) for line in LINES])[kind + 0 * between][between]
+    canvas.put(xs, ys, glyphs, canvas.palette.route)
+
+
+def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> None:
+    palette, arrows = canvas.palette, np.array([ARROWS[move] for move in cells.grid.moves])
+    greedy = greedy_mask(layer.q[states], layer.tolerance)
+    ties, (x, y) = greedy.sum(axis=1), cells.middle(states)
+    route = set(layer.route.states[: len(layer.route.actions)] if layer.route else ())
+    inks = np.where(
+        [state in route for state in states.tolist()], palette.route | BOLD, palette.on_heat
+    )
+    glyphs = np.where(ties == 1, arrows[greedy.argmax(axis=1)], "+")
+    canvas.put(x, y, glyphs.view(np.uint32), inks)
+    if cells.width < 3:
+        return
+    least_width, least_height = around_size(cells.grid)
+    around = layer.numbers is None and cells.width >= least_width and cells.height >= least_height
+    if around:
+        _draw_around(canvas, cells, layer, states, _inks(canvas, x, y, greedy, inks))
+    elif layer.listed:
+        _draw_listed(canvas, cells, layer, states, _inks(canvas, x, y, greedy, inks))
+    else:
+        few = (ties > 1) & (ties < 4)
+        canvas.write_all(x[few], y[few], ["".join(arrows[row]) for row in greedy[few]], inks[few])
+    if layer.numbers is not None:
+        room = min(7, cells.width - (cells.width > 3))
+        texts = [layer.text(amount, room) for amount in layer.numbers[states].tolist()]
+        canvas.write_all(x, y + (cells.height > 1), texts, inks & ~BOLD)
+
+
+def _inks(canvas: Canvas, x: Array, y: Array, greedy: Array, inks: Array) -> Array:
+    """(states, actions): bold for the greedy actions, and faded for the others."""
+    faded = [blend(paper, canvas.palette.on_heat, 0.62) for paper in canvas.paper[y, x].tolist()]
+    return np.where(greedy, inks[:, None] | BOLD, np.array(faded, int)[:, None])
+
+
+def _texts(layer: Layer, states: Array, action: int, room: int) -> list[str]:
+    tried = np.ones(len(states)) if layer.tried is None else layer.tried[states, action]
+    pairs = zip(layer.q[states, action].tolist(), tried.tolist(), strict=True)
+    return [words.value(amount, room) if known else "·" for amount, known in pairs]
+
+
+def _draw_around(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks: Array) -> None:
+    (x, y), crossed = cells.middle(states), around_size(cells.grid) == CROSS
+    # The arrows view gives up a digit, to leave some air around the arrow.
+    room = min(6, (cells.width - (2 if layer.listed else 4)) // 2) if crossed else 5
+    reach = 1 + (room + 2 <= cells.width // 2) if crossed else 6
+    for action, (down, right) in enumerate(cells.grid.moves):
+        texts = _texts(layer, states, action, room)
+        canvas.write_all(x + reach * right, y + down, texts, inks[:, action], right * crossed)
+
+
+def _draw_listed(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks: Array) -> None:
+    (left, top), room = cells.corner(states), min(6, cells.width - 2)
+    for action, move in enumerate(cells.grid.moves):
+        rows = (ARROWS[move] + text.rjust(room) for text in _texts(layer, states, action, room))
+        canvas.write_all(
+            left, top + action, [row.ljust(cells.width) for row in rows], inks[:, action], 1
+        )
