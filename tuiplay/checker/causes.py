@@ -12,7 +12,13 @@ from tuiplay.engine.algorithm import Algorithm, built_in
 from tuiplay.engine.storage import array
 
 SAMPLE = 40
+OTHER_RULES = {
+    "q-learning": "max-for-next-action",
+    "sarsa": "sample-for-max",
+    "expected-sarsa": "mean-for-max",
+}
 ADVICE = {
+    "one-step-only": "it makes a one-step update of the latest pair, and no more.",
     "past-the-end": "it bootstraps past the end. After termination the target is R alone.",
     "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
     "lost-tail": "it loses the n-step tail. At an episode's end, every waiting step is updated.",
@@ -32,7 +38,7 @@ def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> st
     """Of the mistakes that explain the first difference, the one that explains most later ones."""
     trial, votes, first = Trial(own, reference, scenario), Counter[str](), list[str]()
     for count, _ in enumerate(
-        islice(trial.differences(), 3 if scenario.settings["planning_steps"] else SAMPLE)
+        islice(trial.differences(), 2 if reference.reads & {"model", "Q1"} else SAMPLE)
     ):
         fitting = list(_fitting(trial))
         first = first if count else fitting
@@ -63,12 +69,9 @@ def _fitting(trial: Trial) -> Iterator[str]:
             yield "max-for-next-action"
         if trial.explained_by(t, every):
             yield "other-action"
-    elif trial.explained_by(t, rule=built_in("q-learning")):
-        yield "max-for-next-action"
-    if not reference.looks_ahead and trial.explained_by(t, every, built_in("sarsa")):
-        yield "sample-for-max"
-    if trial.explained_by(t, rule=built_in("expected-sarsa")):
-        yield "mean-for-max"
+    for name, cause in OTHER_RULES.items():
+        if trial.explained_by(t, None if reference.looks_ahead else every, built_in(name)):
+            yield "one-step-only" if reference.reads & {"window", "traces", "model"} else cause
 
 
 def _skips_updates(trial: Trial) -> bool:

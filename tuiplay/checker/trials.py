@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.checker import fresh_tail
 from tuiplay.engine.agent import NO_ACTION
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.chance import Chance, reseed, uniform
@@ -26,6 +27,7 @@ TABLES = ("Q1", "Q2", "Q")
 DRAWS = 3000
 """Streams to try for a rule that draws at random; the rarest outcome here has 1 chance in 64."""
 
+FRESH_TAIL = Algorithm("fresh tail", fresh_tail)
 TILES = {"G": {"reward": 5}, "C": {"reward": -7}, "H": {"reward": -4}}
 FIELD = {"map": "S..\n.CG\n.H.", "tiles": TILES}
 CORRIDOR = {"map": "S.G", "tiles": TILES}
@@ -118,10 +120,12 @@ class Trial:
                 if run.action == NO_ACTION:
                     run.action = choose(run.agent, t.S2)
                 self.next_action = run.action
-            if not self.explained_by(t):
+            either_tail = t.truncated and self.reference.reads >= {"window", "choose"}
+            if not (
+                self.explained_by(t) or (either_tail and self.explained_by(t, rule=FRESH_TAIL))
+            ):
                 self.imitate(t, max(self.next_action, 0))
-                difference = self._difference(step)
-                yield difference
+                yield self._difference(step)
                 self.imitate(t, max(self.next_action, 0))
             if t.terminated or t.truncated:
                 shadow.window.length = shadow.traces.length = 0

@@ -3,7 +3,9 @@
 Commands import the engine inside their bodies, so that `--help` and completion stay instant.
 """
 
+import codecs
 import gc
+import io
 import os
 import sys
 import threading
@@ -22,6 +24,7 @@ from tuiplay.cli.reproduce import reproduce
 from tuiplay.cli.run import run
 from tuiplay.cli.serve import serve
 from tuiplay.cli.solve import solve
+from tuiplay.render.glyphs import to_ascii
 
 for command in (run, solve, reproduce, list_all, learn, new, check, serve):
     tuiplay.add_command(command)
@@ -32,6 +35,10 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing and drawing make many objects and few cycles: collect them less often.
     gc.set_threshold(50_000)
+    codecs.register_error("stand-in", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="stand-in")
     warnings.showwarning = _note
     status = execute(sys.argv[1:])
     if threading.active_count() > 1:  # Do not wait for a worker that is inside the compiler.
@@ -59,6 +66,13 @@ def execute(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1 if isinstance(error, BrokenPipeError) else _say(str(error), 1)
     return int(status or 0)
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """For a locale that lacks a character."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = to_ascii(error.object[error.start : error.end])
+    return lacking.encode("ascii", "replace").decode(), error.end
 
 
 def _note(message: object, *_: object, **__: object) -> None:

@@ -31,7 +31,7 @@ def show(parts: Callable[[int], Iterable[Any]], plain: bool = False) -> None:
             console.print(part)
     text = "\n".join(line.rstrip() for line in captured.get().split("\n"))
     if plain or lacks_unicode():
-        text = to_ascii(text.replace("±", "+-")).encode("ascii", "replace").decode()
+        text = to_ascii(text.replace("±", "+-"))
     sys.stdout.write(text)
 
 

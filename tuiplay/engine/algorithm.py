@@ -10,7 +10,7 @@ from types import CodeType, FunctionType, ModuleType
 
 from tuiplay.engine.agent import Agent
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.settings import SETTINGS, Settings, canonical, unknown
+from tuiplay.engine.settings import Settings, canonical, unknown
 
 Learn = Callable[[Agent, int, int, float, int, bool, bool], int | None]
 
@@ -72,10 +72,6 @@ class Algorithm:
     def looks_ahead(self) -> bool:
         """Whether its update needs the next action."""
         return "choose" in self.reads
-
-    @property
-    def own_settings(self) -> list[str]:
-        return [name for name, setting in SETTINGS.items() if setting.own and name in self.reads]
 
     def target_epsilon(self, settings: Settings) -> float | None:
         """ε of the policy whose values it learns, or None if that is the behaviour policy."""

@@ -169,7 +169,7 @@ def _next_action(run: Run, chosen: int | None) -> int:
         return NO_ACTION
     if run.checked and not 0 <= chosen < action_count(run.agent, run.last.S2):
         raise IndexError("learn returned an action that the next state does not offer")
-    return chosen
+    return chosen | 0  # Fails here, and not a step later, if it is not a whole number.
 
 
 def end_episode(run: Run) -> None:

@@ -25,7 +25,7 @@ def number(value: float | None, decimals: int = 1, width: int = 9) -> str:
 def value(amount: float | None, width: int = 9) -> str:
     """About three significant digits."""
     size = abs(amount or 0)
-    return number(amount, 1 if size >= 10 else 2 if size >= 1 or size == 0 else 3, width)
+    return number(amount, 1 if size >= 9.995 else 2 if size >= 0.9995 or size == 0 else 3, width)
 
 
 def plain(amount: float) -> str:

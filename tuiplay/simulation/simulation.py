@@ -173,6 +173,8 @@ class Simulation:
     def change(self, **changes: Any) -> None:
         """New settings, `algo` or an edited `world`, from now on. What was learned stays."""
         setup = self.setup.but(**changes)
+        if setup.world is not self.world and setup.world.spec == self.world.spec:
+            setup = setup.but(world=self.world)
         require_used(changes, [setup])
         if misfit := self.setup.misfit(setup):
             raise ValueError(f"{misfit}: make a new Simulation")

@@ -1,6 +1,9 @@
 """The app: five screens over one session, and the keys that work on all of them."""
 
+import asyncio
 import importlib
+import os
+import signal
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -86,6 +89,9 @@ class Playground(App[None]):
         return [*super().get_line_filters(), *self._ascii]
 
     def on_mount(self) -> None:
+        if os.name == "posix" and not self.is_headless:  # Being killed must not spoil the terminal.
+            for stop in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(stop, self.exit)
         warnings.showwarning = lambda message, *_, **__: self.tell(str(message), "warning")
 
     def on_unmount(self) -> None:

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: run test lint check screenshots benchmarks
+
+run: .venv/run
+	@$(BIN)/tuiplay
+
+test: .venv/dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+check: lint test
+
+screenshots: .venv/dev
+	$(BIN)/python screenshots/make.py
+
+benchmarks: .venv/dev
+	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/playground.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	@$(BIN)/python -m compileall -q tuiplay
+	@touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[dev]'
+	@$(BIN)/python -m compileall -q tuiplay
+	@touch $@ .venv/run

@@ -1,0 +1,185 @@
+"""Every claim in a lesson, over many seeds or by the solver, on the lesson's own set-up.
+
+Figures that the lessons quote from the solver or from Example 6.6 and Figure 6.5 are held by
+test_solver.py and test_reference.py.
+"""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tuiplay
+from tests.helpers import assert_above, assert_mean, chain, routes
+from tuiplay.lessons import NAMES
+from tuiplay.lessons.lesson import load_lesson
+from tuiplay.simulation.simulation import Simulation
+from tuiplay.ui.state.session import Session
+
+
+def runs_of(name, part=0, runs=200, **changes):
+    stage = load_lesson(name).stages[part]
+    options = {"episodes": stage.episodes, "runs": runs} | changes
+    return [tuiplay.run(stage.world, **learner | options) for learner in stage.learners]
+
+
+def late(result):
+    return result.returns[:, -100:].mean(axis=1)
+
+
+def swept(name, part, **changes):
+    stage = load_lesson(name).stages[part]
+    options = {stage.sweep["setting"]: stage.sweep["values"].split(), "keep": "runs", "runs": 100}
+    options |= {"world": stage.world, "episodes": stage.episodes} | changes
+    return [
+        [r.returns.mean(axis=1) for r in tuiplay.sweep(**learner | options)]
+        for learner in stage.learners
+    ]
+
+
+def carried_on(part, seeds=25):
+    stage, lanes = load_lesson("which-one").stages[part], [[], []]
+    for seed in range(seeds):
+        for lane, setup, change in zip(lanes, stage.setups(seed), stage.then, strict=True):
+            sim = Simulation.of(setup)
+            before = sim.run_episodes(stage.episodes)[-100:].mean()
+            sim.change(**change)
+            after = sim.run_episodes(stage.more_episodes)[-100:].mean()
+            lane.append((before, after, sim.route().words == "13 steps", sim.curve.total("falls")))
+    return [np.array(lane).T for lane in lanes]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_stage_sets_up_and_explains(name):
+    course = Session(Simulation(), served=False).course
+    course.begin(name)
+    for stage in course.lesson.stages:
+        course.set_up()
+        course.session.close()
+        text = course.explanation()
+        assert "{" not in text and "nan" not in text and "You changed" not in text
+        assert len(course.banner(stage.view)) <= 2 * 70 and stage.choices[stage.answer]
+        course.go_on()
+    assert course.finished == {name}
+
+
+def test_one_update():
+    sim = tuiplay.Simulation(chain(-1, 0))
+    sim.q = [[-10], [-7], [0]]
+    assert [(u.target, u.after) for u in sim.step().updates] == [(-8, -9)]
+
+
+def test_two_policies():
+    sarsa, q_learning = runs_of("two-policies")
+    assert_above(late(sarsa), late(q_learning))
+    assert set(routes(q_learning)) == {"13 steps"} and "13 steps" not in routes(sarsa)
+    assert_mean(routes(sarsa) == "loops", 1 / 6)
+    assert sarsa.truncated_episodes < 0.0001 * sarsa.returns.size
+
+
+def test_exploring_costs():
+    (q_learning,), (expected,) = runs_of("exploring-costs"), runs_of("exploring-costs", 1)
+    assert q_learning.q[:, 36].max(axis=1) == approx(-13)
+    assert_mean(late(q_learning), -50.8, 0.05)
+    assert_mean(late(expected), -21, 0.5)
+    assert 0.9 * expected.q[:, 36].max(axis=1) + 0.1 * expected.q[:, 36].mean(axis=1) == approx(
+        -21, abs=0.5
+    )
+
+
+def test_expected_sarsa():
+    (learned,) = runs_of("expected-sarsa")
+    assert np.ptp(learned.q[:, 36], axis=1) == approx(100, abs=10)
+    sarsa, expected = swept("expected-sarsa", 1)
+    assert_above(sarsa[4], sarsa[-1] + 20)
+    assert_above(expected[-1], expected[4])
+    slippery = [
+        tuiplay.run(
+            "cliff-slippery", "expected-sarsa", alpha=a, runs=10, episodes=60, max_steps=300
+        )
+        for a in (0.3, 1)
+    ]
+    assert_above(*(each.returns[:, 30:].mean(axis=1) for each in slippery))
+    greedy_target, q_learning = runs_of("expected-sarsa", 2)
+    assert np.array_equal(greedy_target.q, q_learning.q)
+
+
+def test_greedy_q_learning():
+    sarsa, q_learning = runs_of("greedy-q-learning", runs=300)
+    assert {*routes(sarsa), *routes(q_learning)} == {"13 steps"}
+    assert (sarsa.lengths != q_learning.lengths).any(axis=1).all()
+    for seed in range(20):  # They agree until just after a step that stays put.
+        a, b = map(Simulation.of, load_lesson("greedy-q-learning").stages[0].setups(seed))
+        while (step := a.step()).state != step.next_state:
+            assert b.step().action == step.action and np.array_equal(a.q, b.q)
+
+
+def test_decay():
+    sarsa, expected = runs_of("decay", runs=100)
+    assert "13 steps" not in routes(sarsa) and set(routes(expected)) == {"13 steps"}
+    assert_above(expected.q[:, 24, 1], sarsa.q[:, 24, 1] + 5)
+    constant, shrinking = runs_of("decay", 1, runs=60)
+    assert constant.q[:, 36, 0].std() > 2 and shrinking.q[:, 36, 0].std() < 0.3
+    assert_above(late(shrinking), late(constant))
+    assert (shrinking.q[:, 36, 0] > tuiplay.solve(epsilon=0.1).q[36, 0] + 2).all()
+
+
+def test_n_steps():
+    results = runs_of("n-steps", runs=15)
+    one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
+    assert (one == 1).all() and (eight <= 8).all() and np.median(whole) > 50
+    assert len({each.lengths.tobytes() for each in results}) == 1
+    (by_n,) = swept("n-steps", 1)
+    assert_above(by_n[2], by_n[0]), assert_above(by_n[2], by_n[-1])
+    # A random walk's values are known exactly, which separates bias from variance.
+    short, long = (
+        tuiplay.run("arm", "n-step-sarsa", n=n, epsilon=1, alpha=0.1, episodes=300, runs=200).q[
+            :, 27, 0
+        ]
+        for n in (1, 16)
+    )
+    true = tuiplay.solve("arm", epsilon=1).q[27, 0]
+    assert_above(abs(short - true), abs(long - true))
+    assert long.std() > 1.5 * short.std()
+    sarsa, traces = runs_of("n-steps", 2, runs=20)
+    assert_above(sarsa.lengths.sum(axis=1), traces.lengths.sum(axis=1))
+
+
+def test_max_bias():
+    q_learning, double = runs_of("max-bias", runs=2000)
+    assert (q_learning.mean_lengths - 1).max() > 0.9
+    assert_above(q_learning.lengths.mean(axis=1), double.lengths.mean(axis=1) + 0.3)
+    assert tuiplay.solve("max-bias", epsilon=0.1).policy[0, 0] == approx(0.05)
+
+
+def test_replay():
+    plain, replaying = runs_of("replay", runs=100)
+    assert np.median(replaying.lengths[:, 2]) < 20 and np.median(plain.lengths[:, 7]) > 100
+    sarsa, dyna = runs_of("replay", 1, runs=50, compiled=True)
+    assert set(routes(dyna)) == {"13 steps"} and "13 steps" not in routes(sarsa)
+    assert (sarsa.q[:, 36].max(axis=1) < -500).all()
+
+
+def test_fine_tuning_and_deploying():
+    (_, _, shortest, falls), (_, _, always_shortest, more_falls) = carried_on(0)
+    assert not shortest.any() and always_shortest.all()
+    assert_above(more_falls, falls)
+    sarsa, q_learning = carried_on(1)
+    assert_above(sarsa[0], q_learning[0]), assert_above(q_learning[1], sarsa[1])
+
+
+@pytest.mark.parametrize("part", [2, 3, 4])
+def test_sarsa_falls_less_in_the_costly_worlds(part):
+    stage = load_lesson("which-one").stages[part]
+    sweep = tuiplay.sweep(
+        stage.world,
+        [each["algo"] for each in stage.learners],
+        episodes=stage.episodes,
+        runs=100,
+        keep="runs",
+    )
+    gap, margin = sweep.difference(sweep[1], sweep[0], "falls")
+    assert gap > 2 * margin
+    if stage.world == "trader":
+        names = sweep[0].setup.world.state_names
+        halves = [names.index(f"{day} half") for day in ("Tue", "Wed", "Thu")]
+        assert (sweep[0].q[:, halves].argmax(axis=2) == 0).mean() > 0.8

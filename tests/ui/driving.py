@@ -1,0 +1,119 @@
+"""Using the playground as a person does: by what is on the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+import tuiplay
+from tuiplay.ui.app import Playground
+
+SIZES = [(80, 24), (160, 48)]
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.session
+
+    @property
+    def sim(self):
+        with self.session.player.held() as simulation:
+            return simulation
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def messages(self):
+        return " ".join(each.message for each in self.app._notifications)
+
+    async def settle(self):
+        # Pilot's own pause waits for the process to go idle, which takes long and, with a worker
+        # thread running, always times out.
+        for _ in range(3):
+            await self.pilot._wait_for_screen()
+            await asyncio.sleep(0)
+        self.app.screen._on_timer_update()
+
+    async def press(self, *keys):
+        for key in keys:
+            name = NAMES.get(key, key)
+            self.app.post_message(
+                events.Key(name, key if len(key) == 1 else " " if key == "space" else None)
+            )
+            await self.settle()
+
+    async def type(self, text):
+        await self.press(*text, "enter")
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 40
+        while not (condition in self.screen if isinstance(condition, str) else condition()):
+            assert time.monotonic() < deadline, self.screen
+            await asyncio.sleep(0.02)
+        await self.settle()
+
+    def find(self, text):
+        assert text in self.screen, self.screen
+        return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)
+
+    async def mouse(self, kind, x, y, button=1):
+        self.app.post_message(kind(None, x, y, 0, 0, button, False, False, False))
+        await self.settle()
+
+    async def drag(self, *points, button=1):
+        await self.mouse(events.MouseDown, *points[0], button)
+        for point in points[1:]:
+            await self.mouse(events.MouseMove, *point, button)
+        await self.mouse(events.MouseUp, *points[-1], button)
+
+    async def click(self, text, right=0):
+        x, y = self.find(text)
+        await self.drag((x + right, y))
+
+    def cell(self, panel, state):
+        picture = self.app.page.panels[panel]
+        x, y = picture.drawn.middle(state)
+        return picture.area.x + 1 + x, picture.area.y + 1 + y
+
+    async def pick(self, control):
+        for _ in self.app.page.controls.controls:
+            if self.app.page.controls.current.name != control:
+                await self.press("down")
+        assert self.app.page.controls.current.name == control
+
+    async def set(self, control, text):
+        await self.pick(control)
+        await self.press("enter")
+        await self.type(text)
+
+
+NAMES = {
+    "?": "question_mark",
+    ":": "colon",
+    ",": "comma",
+    ".": "full_stop",
+    "+": "plus",
+    "-": "minus",
+    " ": "space",
+}
+
+
+def trained(episodes, *setup, **settings):
+    simulation = tuiplay.Simulation(*setup, **settings)
+    simulation.run_episodes(episodes)
+    return simulation
+
+
+@asynccontextmanager
+async def playground(simulation=None, size=(80, 24), **options):
+    async with Playground(simulation, **options).run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.settle()
+        yield user

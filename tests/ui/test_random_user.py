@@ -1,0 +1,54 @@
+"""A seeded user who presses, clicks and resizes at random. RANDOM_DEEDS=20000 runs it long."""
+
+import os
+import random
+
+import pytest
+from textual import events
+
+import tuiplay
+from tests.ui.driving import playground
+from tuiplay import worlds
+from tuiplay.engine import algorithms, kernels
+
+DEEDS = int(os.environ.get("RANDOM_DEEDS", "150"))
+KEYS = [
+    *"saAvVrnebBwidutzySocpRmxU12345+-,.?f0[",
+    "tab",
+    "backspace",
+    *["space", "escape", "enter", "up", "down", "left", "right"] * 4,
+]
+SIZES = [(1, 1), (30, 5), (72, 20), (80, 24), (81, 25), (100, 30), (130, 38), (160, 48), (250, 21)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_nothing_crashes(seed, monkeypatch):
+    if DEEDS < 1000:  # Compiling for whatever it stumbles on would outlast the test.
+        monkeypatch.setattr(kernels, "_compile", lambda *_: None)
+        monkeypatch.setattr(kernels, "_kernels", {})
+    chance = random.Random(seed)
+    async with playground(playing=True) as user:
+        monkeypatch.setattr(user.app, "action_quit", lambda: None)
+        for deed in range(DEEDS):
+            width, height = user.app.size
+            points = [(chance.randrange(width), chance.randrange(height)) for _ in range(3)]
+            if deed % 40 == 39:
+                world, algo = chance.choice(worlds.NAMES), chance.choice(algorithms.NAMES)
+                user.session.player.replace(tuiplay.Simulation(world, algo))
+                await user.press("escape", "escape", "1", "s")
+            elif (kind := chance.random()) < 0.7:
+                await user.press(chance.choice(KEYS))
+            elif kind < 0.9:
+                await user.drag(
+                    *points[: chance.choice([1, 1, 3])], button=chance.choice([1, 1, 3])
+                )
+            elif kind < 0.96:
+                moves = [events.MouseMove, events.MouseScrollUp, events.MouseScrollDown]
+                await user.mouse(chance.choice(moves), *points[0], 0)
+            else:
+                await user.pilot.resize_terminal(*chance.choice(SIZES))
+            assert user.app.is_running and user.app._exception is None
+            # Only a refusal of the user's input may be reported; NumPy's complaints are faults.
+            assert not any(
+                word in user.messages for word in ("array", "shape", "encountered", "empty")
+            )

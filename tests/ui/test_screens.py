@@ -1,0 +1,143 @@
+"""Compare, Sweep, Edit and Learn."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tuiplay
+from tests.ui.driving import SIZES, playground, trained
+
+pytestmark = pytest.mark.parametrize("size", SIZES)
+
+
+async def test_compare_opens_on_the_books_picture_with_a_crowd_behind_it(size):
+    async with playground(size=size) as user:
+        await user.press("2")
+        user.session.race.speed = float("inf")
+        await user.until("paused")
+        for lane, algo in zip(user.session.race.lanes, ("sarsa", "q-learning"), strict=True):
+            assert np.array_equal(lane.q, tuiplay.run("cliff", algo).q[0])
+        assert "13 steps" in user.screen
+        await user.press("m")
+        await user.until("1,000 seeds, 80%")
+        _, mean, low, high = user.app.page.bands[1]
+        assert low[-1] < mean[-1] < high[-1] and abs(mean[-1] + 50.2) < 2
+        await user.press("down", "right")
+        assert "80%" not in user.screen
+
+
+async def test_compare_changes_one_learner_or_all_and_takes_up_to_four(size):
+    async with playground(size=size) as user:
+        await user.press("2", "space")
+        race = user.session.race
+        await user.set("epsilon", "0.2")
+        await user.click("B Q-learning")
+        await user.set("alpha", "0.3")
+        assert [(s.settings.epsilon, s.settings.alpha) for s in race.setups] == [
+            (0.2, 0.5),
+            (0.2, 0.3),
+        ]
+        await user.press("tab", "c")
+        assert "mixed" in user.screen and " && " in user.app.clipboard
+        await user.pick("learners")
+        await user.press("left", "n")
+        assert "D SARSA(λ)" in user.screen
+        assert [s.settings.seed for s in race.setups] == [1] * 4
+
+
+async def test_a_sweep_matches_its_command_and_a_point_opens_in_play(size, cli):
+    async with playground(size=size) as user:
+        await user.press("3")
+        await user.set("values", "0.2 0.5 0.8")
+        await user.set("runs", "3")
+        await user.set("episodes", "10")
+        await user.press("space")
+        await user.until("done")
+        results, command = user.session.bench.results, user.app.page.command()
+        assert "--alpha 0.2" in user.screen
+        chart = user.app.page.panels["chart"]
+        x, y = chart.drawn.cell(0.8, results[8].estimate().mean)
+        for _ in range(2):
+            await user.drag(
+                (chart.area.x + chart.drawn.left + x, chart.area.y + chart.drawn.top + y)
+            )
+        assert (user.app.current_mode, user.sim.settings.alpha) == ("play", 0.8)
+        await user.press("3", "tab", "o")
+        assert user.sim.settings.alpha == 0.2
+    printed = json.loads(cli(command.removeprefix("tuiplay") + " --json")[1])["results"]
+    assert [each["steps"] for each in printed] == [each.steps for each in results]
+
+
+async def test_a_figure_is_a_preset_that_can_be_cancelled(size):
+    async with playground(size=size) as user:
+        await user.press("3", "right", "right", "right", "space")
+        assert "tuiplay reproduce figure-6.3" in user.screen
+        await user.until("100 episodes")
+        await user.click("space cancel")
+        assert "stopped" in user.screen
+        await user.until(lambda: not user.session.bench.work._thread.is_alive())
+
+
+async def test_editing_and_applying_in_mid_training(size):
+    async with playground(trained(30), size) as user:
+        q = user.sim.q
+        await user.press("4")
+        editor = user.session.editor
+        await user.drag(*(user.cell("map", state) for state in (5, 17, 29)))
+        assert "goal is unreachable" in user.screen
+        await user.press("a")
+        assert user.app.current_mode == "edit"
+        await user.press("u")
+        assert not editor.unsaved
+        await user.press("U", "x")
+        await user.click("$ reward")
+        await user.press("left", "space", "tab")
+        await user.set("width", "13")
+        await user.set("slip", "0.25")
+        await user.set("wind", "1")
+        await user.press("a")
+        grid = user.sim.world.grid
+        assert (grid.rows[1:3], grid.slip, grid.wind[4]) == (
+            (".....#.......", "....$........"),
+            0.25,
+            1,
+        )
+        assert np.array_equal(user.sim.q.reshape(4, 13, 4)[:, :12], q.reshape(4, 12, 4))
+        await user.press("r", "c")
+        assert user.sim.world.grid is grid and "save the edited world" in user.messages
+        await user.press("4", "S", "enter", "c")
+        assert tuiplay.load_world("world.toml").grid.rows == grid.rows
+        assert "--world world.toml" in user.app.clipboard
+
+
+async def test_an_edited_world_is_never_lost_in_silence(size):
+    async with playground(size=size) as user:
+        await user.press("4", "m")
+        maze = user.session.editor.draft
+        await user.press("1", "w", "down", "enter", "4")
+        assert user.session.editor.draft is maze
+        await user.press("tab", "up", "right")
+        await user.until("is not saved")
+        await user.press("enter", "q")
+        assert "Quit and lose it" in user.screen
+        await user.press("enter")
+        assert user.app.is_running and user.session.editor.draft is maze
+    assert not list(Path().iterdir())
+
+
+async def test_a_lesson_predicts_runs_and_explains_with_the_readers_numbers(size):
+    async with playground(size=size, lesson="") as user:
+        await user.click("1 One update")
+        await user.click("−9")
+        assert user.app.current_mode == "play" and "Press s a few times" in user.screen
+        await user.until("paused")
+        await user.press("s")
+        after = f"{user.sim.explain().updates[0].after:.2f}".replace("-", "−")
+        await user.press("5")
+        assert "You were right" in user.screen and f"= {after}" in user.screen
+        await user.press("enter", "enter", "enter")
+        assert user.app.current_mode == "compare"
+        await user.press("5")
+        assert "The answer" in user.screen and "The run is not over" in user.screen
