@@ -14,13 +14,15 @@ from dataclasses import fields, is_dataclass
 from functools import cache, reduce
 from operator import attrgetter
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.datamodel.models import RecordModel
 from numba.extending import intrinsic, lower_getattr_generic, register_model
 from numba.np.arrayobj import populate_array, record_getattr
@@ -182,6 +184,29 @@ def _jit(function: FunctionType, *signature: str, **options: Any) -> Any:
     return numba.njit(*signature, **usual | options)(function)
 
 
+class _InlineOnly(JITCodeLibrary):
+    """Code that is only ever inlined. Optimizing and assembling it alone would double the wait."""
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _InlineOnlyCompiler(Compiler):
+    def compile_extra(self, function: FunctionType) -> Any:
+        self.state.library = _InlineOnly(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
+
+
 _copies: dict[tuple[FunctionType, bool], Any] = {}
 
 
@@ -198,6 +223,8 @@ def _jitted(function: Any, checked: bool) -> Any:
         }
         if checked and not function.__module__.startswith("tuiplay.engine."):
             options |= {"_nrt": True, "error_model": "python"}  # It may allocate, or divide by 0.
+        else:
+            options["pipeline_class"] = _InlineOnlyCompiler
         _copies[function, checked] = _jit(copy, **options)
         for name in code.co_names:
             if isinstance(scope.get(name), FunctionType):
