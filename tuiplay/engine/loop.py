@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tuiplay.engine.agent import NO_ACTION, Agent, action_count
 from tuiplay.engine.algorithm import Learn
-from tuiplay.engine.chance import reseed
+from tuiplay.engine.chance import MASK, reseed
 from tuiplay.engine.dynamics import Dynamics, sample_outcome, sample_reward, sample_start
 from tuiplay.engine.policy import argmax, choose, count_equal
 from tuiplay.engine.schedules import Schedule, episode_epsilon
@@ -101,8 +101,9 @@ def advance(run: Run, learn: Learn) -> None:
 def move(run: Run) -> None:
     """Take one action, and leave what happened in `run.last`."""
     agent, world, last = run.agent, run.world, run.last
-    S = run.state
-    A = choose(agent, S) if run.action == NO_ACTION else run.action
+    # The masks change nothing, but tell the compiler that these are never negative indices.
+    S = run.state & MASK
+    A = (choose(agent, S) if run.action == NO_ACTION else run.action) & MASK
     outcome = sample_outcome(world, agent.chance, S, A)
     agent.steps += 1
     last.S, last.A, last.S2 = S, A, world.next_state[outcome]
