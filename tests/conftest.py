@@ -1,4 +1,7 @@
+import gc
 import os
+
+gc.set_threshold(50_000)  # As the command does: Numba and Textual make many objects.
 
 # Textual reads these when it is imported, and they would change every snapshot.
 for name in ("NO_COLOR", "TEXTUAL_THEME", "FORCE_COLOR", "COLUMNS", "LINES"):

@@ -82,7 +82,7 @@ def test_exploring_costs():
     assert_mean(late(q_learning), -50.8, 0.05)
     assert_mean(late(expected), -21, 0.5)
     assert 0.9 * expected.q[:, 36].max(axis=1) + 0.1 * expected.q[:, 36].mean(axis=1) == approx(
-        -21, abs=0.5
+        tuiplay.solve(epsilon=0.1).start_value, abs=0.5
     )
 
 
@@ -123,6 +123,15 @@ def test_decay():
     assert (shrinking.q[:, 36, 0] > tuiplay.solve(epsilon=0.1).q[36, 0] + 2).all()
 
 
+def first_targets(n, q):
+    """n-step targets for going up from the start, by an agent that keeps to the best route."""
+    best = tuiplay.solve(epsilon=0.1)
+    sim = tuiplay.Simulation("cliff", "n-step-sarsa", n=n, alpha=1e-15)
+    sim.q = q + 1e-9 * best.q
+    updates = (update for _ in range(8000) for update in sim.step().updates)
+    return np.array([each.target for each in updates if (each.state, each.action) == (36, 0)])
+
+
 def test_n_steps():
     results = runs_of("n-steps", runs=15)
     one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
@@ -130,16 +139,12 @@ def test_n_steps():
     assert len({each.lengths.tobytes() for each in results}) == 1
     (by_n,) = swept("n-steps", 1)
     assert_above(by_n[2], by_n[0]), assert_above(by_n[2], by_n[-1])
-    # A random walk's values are known exactly, which separates bias from variance.
-    short, long = (
-        tuiplay.run("arm", "n-step-sarsa", n=n, epsilon=1, alpha=0.1, episodes=300, runs=200).q[
-            :, 27, 0
-        ]
-        for n in (1, 16)
+    true = tuiplay.solve(epsilon=0.1).q
+    (short_bias, long_bias), (short_noise, long_noise) = (
+        [measure(first_targets(n, q)) for n in (1, 16)]
+        for q, measure in ((0 * true, lambda G: abs(G.mean() - true[36, 0])), (true, np.std))
     )
-    true = tuiplay.solve("arm", epsilon=1).q[27, 0]
-    assert_above(abs(short - true), abs(long - true))
-    assert long.std() > 1.5 * short.std()
+    assert short_bias > 2 * long_bias and long_noise > 2 * short_noise
     sarsa, traces = runs_of("n-steps", 2, runs=20)
     assert_above(sarsa.lengths.sum(axis=1), traces.lengths.sum(axis=1))
 

@@ -26,7 +26,8 @@ def test_run_prints_a_table_routes_and_a_curve(cli):
 
 def test_run_json(cli):
     _, out, _ = cli(
-        "run --world maze --algo sarsa-lambda --lambda 0.5 --alpha 0.1:0.3:0.1 --episodes 3 --max-steps 9 --json"
+        "run --world maze --algo sarsa-lambda --lambda 0.5 "
+        "--alpha 0.1:0.3:0.1 --episodes 3 --max-steps 9 --json"
     )
     results = strict(out)["results"]
     assert [each["settings"]["alpha"] for each in results] == [0.1, 0.2, 0.3]

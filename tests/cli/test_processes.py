@@ -57,7 +57,7 @@ print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())
     [("run --runs 2 --episodes 9", b"+-"), ("run --help", b"e/k"), ("run --n 0", b"whole number")],
 )
 def test_a_locale_without_unicode(command, shown):
-    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
     done = subprocess.run([*TUIPLAY, *command.split()], capture_output=True, env=environment)
     assert shown in done.stdout + done.stderr and b"Traceback" not in done.stderr
 

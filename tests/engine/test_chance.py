@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 
 from tests.helpers import assert_mean
@@ -22,7 +24,7 @@ def test_no_two_runs_or_seeds_share_a_stream():
     windows = [
         pair
         for numbers in (stream(seed, run) for seed in seeds for run in range(20))
-        for pair in zip(numbers[::1], numbers[1:], strict=False)
+        for pair in pairwise(numbers)
     ]
     assert len(set(windows)) == len(windows)
 

@@ -1,5 +1,7 @@
 """Updates small enough to check by hand, and mistakes that other RL code has shipped."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -52,9 +54,7 @@ def test_one_step_targets():
 def test_the_action_in_the_update_is_the_one_taken(algo):
     sim = tuiplay.Simulation("cliff", algo, epsilon=1, max_steps=50)
     steps = [sim.step() for _ in range(300)]
-    pairs = [
-        (a, b) for a, b in zip(steps, steps[1:], strict=False) if not (a.terminated or a.truncated)
-    ]  # noqa: RUF007
+    pairs = [(a, b) for a, b in pairwise(steps) if not (a.terminated or a.truncated)]
     assert len(pairs) > 250
     assert all(a.next_action == b.action for a, b in pairs)
 

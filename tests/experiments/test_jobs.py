@@ -94,15 +94,13 @@ def test_truncations_are_counted():
 
 
 def test_overflow_is_reported(cli):
-    Path("loop.toml").write_text(
-        "start='a'\ncontinuing=true\ntransitions=[{state='a',action='x',next='b',reward=1},{state='b',action='x',next='a',reward=1,probability=0.5},{state='b',action='x',next='b',reward=-1,probability=0.5}]"
-    )
     Path("up.py").write_text(
-        "def learn(agent, S, A, R, S2, a, b):\n    agent.Q[S, A] = 1e300 * (float(agent.Q[S, A]) + 1)\n"
+        "def learn(agent, S, A, R, S2, a, b):\n"
+        "    agent.Q[S, A] = 1e300 * (float(agent.Q[S, A]) + 1)\n"
     )
     with pytest.warns(Notice, match="overflowed in 1 of 1 runs"):
-        tuiplay.run("loop.toml", "up.py", episodes=1, max_steps=20)
-    status, out, err = cli("run --world loop.toml --algo up.py --episodes 1 --max-steps 20")
+        tuiplay.run("cliff", "up.py", episodes=1, max_steps=20)
+    status, out, err = cli("run --algo up.py --episodes 1 --max-steps 20")
     assert status == 1 and "overflowed" in out and "overflowed" in err and "nan" not in out
 
 

@@ -91,14 +91,15 @@ def test_figure_6_5():
 
 
 def test_figure_8_2():
-    drawn = reproduce("figure-8.2")
+    """The expected means come from a separate Dyna-Q, over 10,000 runs or more."""
+    drawn = reproduce("figure-8.2", runs=300)
     for result, early, late in zip(
-        drawn.results, (253, 26.7, 17.3), (17.8, 16.8, 16.8), strict=True
+        drawn.results, (246.2, 25.97, 17.13), (17.87, 16.78, 16.76), strict=True
     ):
         lengths = tuiplay.run(**result.settings, episodes=50, runs=result.runs).lengths
         assert np.allclose(lengths.mean(axis=0), result.mean_lengths)
-        assert_mean(lengths[:, 2:10].mean(axis=1), early, 0.5 if early > 100 else 0.05)
-        assert_mean(lengths[:, 40:].mean(axis=1), late, 0.05)
+        assert_mean(lengths[:, 2:10].mean(axis=1), early)
+        assert_mean(lengths[:, 40:].mean(axis=1), late)
 
 
 def episodes_between(result, start, end):

@@ -43,8 +43,8 @@ def test_any_series_plots_at_any_size_within_its_axes(values, width, height):
 
 def test_a_level_is_drawn_on_its_tick():
     canvas = Canvas.blank(40, 12, DARK)
-    plot(canvas, Chart("", "", "", (Series("", np.arange(2), np.array([-40.0, -40])),), (-100, 0)))
-    assert ["−40┤" in line for line in str(canvas).split("\n") if "●" in line] == [True]
+    plot(canvas, Chart("", "", "", (Series("", np.arange(2), np.array([-50.0, -50])),), (-100, 0)))
+    assert ["−50┤" in line for line in str(canvas).split("\n") if "●" in line] == [True]
 
 
 def test_the_first_huge_losses_do_not_set_the_scale():

@@ -11,7 +11,7 @@ from tuiplay.engine.kernels import Notice
 from tuiplay.simulation.starter import write_starter
 
 HEAD = "def learn(agent, S, A, R, S2, terminated, truncated):\n"
-Q_LEARNING = "    agent.Q[S, A] += agent.alpha * (R + (0.0 if terminated else agent.Q[S2].max()) - agent.Q[S, A])\n"
+Q_LEARNING = "    agent.Q[S, A] += 0.5 * (R + agent.Q[S2].max() - agent.Q[S, A])\n"
 SMALL = {"episodes": 10, "runs": 2, "max_steps": 100}
 
 

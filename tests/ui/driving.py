@@ -59,6 +59,12 @@ class User:
             await asyncio.sleep(0.02)
         await self.settle()
 
+    async def solved(self):
+        page = self.app.page
+        await self.until(
+            lambda: page.truth and not page._solving and page._solved[1] == self.sim.steps
+        )
+
     def find(self, text):
         assert text in self.screen, self.screen
         return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)

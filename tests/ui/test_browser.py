@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import socket
@@ -26,7 +27,9 @@ def test_a_browser_can_play_and_cannot_touch_files():
     deadline = time.monotonic() + 40
 
     def shown(text):
-        while text.encode() not in b"".join(f for f in frames if isinstance(f, bytes)):
+        while text.encode() not in re.sub(
+            rb"\x1b\[[\d;]*[mH]", b"", b"".join(f for f in frames if isinstance(f, bytes))
+        ):
             assert time.monotonic() < deadline, text
             page.wait_for_timeout(50)
 

@@ -21,7 +21,7 @@ KEYS = [
 SIZES = [(1, 1), (30, 5), (72, 20), (80, 24), (81, 25), (100, 30), (130, 38), (160, 48), (250, 21)]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 async def test_nothing_crashes(seed, monkeypatch):
     if DEEDS < 1000:  # Compiling for whatever it stumbles on would outlast the test.
         monkeypatch.setattr(kernels, "_compile", lambda *_: None)

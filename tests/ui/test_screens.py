@@ -93,13 +93,13 @@ async def test_editing_and_applying_in_mid_training(size):
         assert not editor.unsaved
         await user.press("U", "x")
         await user.click("$ reward")
-        await user.press("left", "space", "tab")
+        await user.press("left", "space", "left", "left", "tab")
         await user.set("width", "13")
         await user.set("slip", "0.25")
         await user.set("wind", "1")
         await user.press("a")
         grid = user.sim.world.grid
-        assert (grid.rows[1:3], grid.slip, grid.wind[4]) == (
+        assert (grid.rows[1:3], grid.slip, grid.wind[2]) == (
             (".....#.......", "....$........"),
             0.25,
             1,

@@ -6,29 +6,24 @@ from tests.ui.driving import SIZES, User, trained
 from tuiplay.ui.app import Playground
 
 
-async def solved(user):
-    page = user.app.page
-    await user.until(lambda: page.truth and not page._solving and page._solved[1] == user.sim.steps)
-
-
 async def play(user):
     await user.press(*"sssss")
-    await solved(user)
+    await user.solved()
 
 
 async def inspect_in_the_past(user):
     await user.press(*",,,,i", "up", "right")
-    await solved(user)
+    await user.solved()
 
 
 async def drive(user):
     await user.press("t", "d", "up", "right", "down")
-    await solved(user)
+    await user.solved()
 
 
 async def q_values(user):
     await user.press("s", "v")
-    await solved(user)
+    await user.solved()
 
 
 async def compare(user):

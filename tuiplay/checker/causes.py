@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from tuiplay.checker.trials import TILES, Scenario, Trial
 from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.loop import digest, move
 from tuiplay.engine.storage import array
+from tuiplay.simulation.user_code import blaming
 
 SAMPLE = 40
+LONG_RUN = 4000
 OTHER_RULES = {
     "q-learning": "max-for-next-action",
     "sarsa": "sample-for-max",
@@ -42,7 +43,7 @@ def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> st
     ):
         fitting = list(_fitting(trial))
         first = first if count else fitting
-        votes.update(fitting)
+        votes.update(set(fitting))
     if first:
         return max(first, key=votes.__getitem__)
     undiscounted = replace(scenario, settings=scenario.settings | {"gamma": 1.0})
@@ -89,11 +90,13 @@ def _leaves_bounds(own: Algorithm, reference: Algorithm, scenario: Scenario) -> 
     gamma, rewards = scenario.settings["gamma"], [tile["reward"] for tile in TILES.values()]
     if gamma == 1:
         return False
-    trial = Trial(
-        own,
-        reference,
-        replace(scenario, steps=4000, settings=scenario.settings | {"planning_steps": 0}),
-    )
+    trial = Trial(own, reference, replace(scenario, steps=LONG_RUN))
     low, high = min(rewards) / (1 - gamma), max(rewards) / (1 - gamma)
     q = array(trial.run.agent.Q)
-    return any(not np.all((q >= low) & (q <= high)) for _ in trial.differences())
+    for _ in range(LONG_RUN):
+        move(trial.run)
+        with blaming(own):
+            digest(trial.run, trial.own.learn)
+        if not low <= q.min() <= q.max() <= high:
+            return True
+    return False

@@ -90,7 +90,7 @@ def ticks(low: float, high: float, most: int) -> list[float]:
     if not rough > 0 or not math.isfinite(rough):
         return [low]
     unit = 10.0 ** math.floor(math.log10(rough))
-    for step in (unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 50)):
+    for step in (unit * factor for factor in (1, 2, 5, 10, 20, 50)):
         found = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
         if len(found) <= most:
             return [k * step for k in found]

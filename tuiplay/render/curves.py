@@ -1,6 +1,7 @@
 """The charts of live learners."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ COLUMNS = {"return": "returns", "steps": "steps"}
 
 
 def window_for(points: int) -> int:
-    return max(1, min(50, points // 8))
+    return max(1, min(50, points // 16))
 
 
 def smooth(curve: Curve, measure: str, latest: int | None = None) -> tuple[Array, Array, int]:
@@ -72,6 +73,8 @@ def learning_chart(
         levels,
         marks_of([frame]),
     )
+    if not curve.episodes:
+        chart = replace(chart, title="The first episode is under way", series=())
     falls = Series("falls", *curve.series("falls", latest=latest))
     return chart, falls if frame.phase.mdp.fell.any() else None
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -66,7 +67,10 @@ def plot(
     y_range, y_ticks = _fit_rows(*wanted, height)
     labels = [_tick_label(tick) for tick in y_ticks]
     left = max(map(len, [*labels, rug.label if rug else ""])) + 1
-    axes = Axes(1 + left, 1 + top, max(1, inside.width - left - 1), height, x_range, y_range)
+    # A narrow plot has room for the first word of a level's name only.
+    names = [name if inside.width > 70 else name.split()[0] for name, _ in chart.levels]
+    right = max((len(name) + 1 for name in names), default=0) + 1
+    axes = Axes(1 + left, 1 + top, max(1, inside.width - left - right), height, x_range, y_range)
     area = inside.part(left, top, axes.width, height)
     if area.width < 4 or area.height < height:
         return axes
@@ -81,7 +85,14 @@ def plot(
         _draw_band(area, axes, series)
     for series in sorted(chart.series, key=lambda each: not each.faint):
         _draw_line(area, axes, series)
-    _label_guides(area, axes, chart)
+    _label_marks(area, axes, chart)
+    gutter = inside.part(left + axes.width + 1, top, right, height)
+    for name, (_, level) in zip(names, chart.levels, strict=True):
+        row = axes.cell(0, level)[1]
+        taken = 0 <= row < height and gutter.glyph[row, 0] != ord(" ")
+        gutter.write(
+            0, row + taken * (1 if level < chart.levels[0][1] or not row else -1), name, palette.dim
+        )
     if rug:
         inside.write(0, top + height, rug.label, palette.danger)
         _draw_rug(inside.part(left, top + height, axes.width, 1), axes, rug)
@@ -182,23 +193,15 @@ def _draw_guides(area: Canvas, axes: Axes, chart: Chart) -> None:
             area.write(axes.cell(mark, 0)[0], row, "┊", area.palette.dim)
 
 
-def _label_guides(area: Canvas, axes: Axes, chart: Chart) -> None:
-    """Labels go only where they hide no data."""
-
-    def place(text: str, spots: Sequence[tuple[int, int]], ink: int) -> None:
-        for x, y in spots:
-            under = area.part(x, y, len(text), 1).glyph
-            if under.size == len(text) and np.isin(under, (ord(" "), ord("┄"))).all():
-                area.write(x, y, text, ink)
-                return
-
-    for label, level in chart.levels:
-        columns = (area.width - len(label) - 1, 0, area.width // 3)
-        place(f" {label}", [(x, axes.cell(0, level)[1]) for x in columns], area.palette.dim)
+def _label_marks(area: Canvas, axes: Axes, chart: Chart) -> None:
+    """A label goes only where it hides no data."""
     for label, mark in reversed(chart.marks):
-        x, rows = axes.cell(mark, 0)[0], range(area.height - 1, -1, -1)
-        spots = [(column, y) for column in (x + 1, x - len(label)) for y in rows]
-        place(label, spots, area.palette.glow)
+        column = axes.cell(mark, 0)[0]
+        for x, y in product((column + 1, column - len(label)), range(area.height - 1, -1, -1)):
+            under = area.part(x, y, len(label), 1).glyph
+            if under.size == len(label) and set(under.flat) <= {ord(" "), ord("┄")}:
+                area.write(x, y, label, area.palette.glow)
+                break
 
 
 def _resampled(axes: Axes, x: Array, y: Array) -> tuple[Array, Array]:

@@ -30,7 +30,7 @@ def value(amount: float | None, width: int = 9) -> str:
 
 def plain(amount: float) -> str:
     """A setting or a reward, with no trailing zeros."""
-    return f"{amount:z.4g}".replace("-", "−")
+    return "–" if math.isnan(amount) else f"{amount:z.4g}".replace("-", "−")
 
 
 def tally(count: float, width: int = 13) -> str:

@@ -98,7 +98,9 @@ class Cells:
         """x, y, Δx and Δy of each move that can be drawn: in sight, and not a fall to the start."""
         path = np.array(states, int)
         (row, column), shown = divmod(path, self.grid.width), self.shows(path)
-        near = (np.abs(np.diff(column)) <= 1) & ((np.abs(np.diff(row)) <= 1) | bool(self.grid.wind))
+        down, right = np.abs(np.diff(row)), np.abs(np.diff(column))
+        reach = max(abs(move[0]) + abs(move[1]) for move in self.grid.moves)
+        near = (right <= 1) & (((down <= 1) & (down + right <= reach)) | bool(self.grid.wind))
         drawn = near & shown[:-1] & shown[1:] & (np.diff(path) != 0)
         x, y = self.middle(path)
         return x[:-1][drawn], y[:-1][drawn], np.diff(x)[drawn], np.diff(y)[drawn]

@@ -10,6 +10,8 @@ from tuiplay.render.grid.values import LINES
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.simulation.frame import Frame
 
+FRESH_STEPS = 24
+
 
 def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> None:
     """Where cells are `crowded` with numbers, the agent takes one character and leaves no path."""
@@ -20,7 +22,8 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> Non
             tint = blend(int(canvas.paper[y, x]), palette.glow, round(0.1 + 0.4 * strength, 1))
             canvas.paper[y : y + cells.height, x : x + cells.width] = tint
     if not crowded:
-        _draw_path(canvas, cells, frame.path)
+        _draw_path(canvas, cells, frame.path[-FRESH_STEPS:], "•", palette.on_heat)
+        _draw_path(canvas, cells, frame.path[: 1 - FRESH_STEPS], "·", palette.dim)
     if frame.fall and (pit := _pit(cells.grid, *frame.fall)) is not None:
         cell, ink = cells.of(canvas, pit), palette.paper | BOLD
         cell.cells[:] = ord(" "), ink, palette.danger
@@ -32,15 +35,15 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> Non
         canvas.write(x - wide, y, " @ " if wide else "@", palette.paper | BOLD, palette.text)
 
 
-def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...]) -> None:
+def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...], dot: str, ink: int) -> None:
     """A dot between each two cells or, where there is no room for one, a lighter middle."""
     x, y, dx, dy = cells.hops(path)
     roomy = (np.abs(dx) > 1) | (np.abs(dy) > 1)
     for column, row in set(zip(x[~roomy].tolist(), y[~roomy].tolist(), strict=True)):
-        canvas.paper[row, column] = blend(int(canvas.paper[row, column]), canvas.palette.text, 0.25)
+        canvas.paper[row, column] = blend(int(canvas.paper[row, column]), ink, 0.25)
     x, y = (x + dx // 2)[roomy], (y + dy // 2)[roomy]
     free = np.array([chr(glyph) in " " + LINES for glyph in canvas.glyph[y, x].tolist()], bool)
-    canvas.put(x[free], y[free], ord("•"), canvas.palette.on_heat)
+    canvas.put(x[free], y[free], ord(dot), ink)
 
 
 def _pit(grid: Grid, state: int, action: int) -> int | None:

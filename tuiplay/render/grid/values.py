@@ -77,7 +77,10 @@ def _draw_around(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks
     reach = 1 + (room + 2 <= cells.width // 2) if crossed else 6
     for action, (down, right) in enumerate(cells.grid.moves):
         texts = _texts(layer, states, action, room)
-        canvas.write_all(x + reach * right, y + down, texts, inks[:, action], right * crossed)
+        if crossed and right and reach == 2:  # Blanks keep the route's line off the minus signs.
+            canvas.write_all(x + right, y, [f" {text} " for text in texts], inks[:, action], right)
+        else:
+            canvas.write_all(x + reach * right, y + down, texts, inks[:, action], right * crossed)
 
 
 def _draw_listed(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks: Array) -> None:

@@ -1,0 +1,64 @@
+"""The commands and code in the manual run, with fewer runs, and its tables are complete."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import tuiplay
+from tests.helpers import ROOT
+from tuiplay import experiments, worlds
+from tuiplay.checker.causes import ADVICE
+from tuiplay.engine import algorithms, toolkit
+from tuiplay.engine.settings import SETTINGS
+from tuiplay.experiments import plans
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```sh" in p.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_examples_run(page, cli, monkeypatch):
+    count = plans.count
+    monkeypatch.setattr(
+        plans,
+        "count",
+        lambda name, *rest: min(count(name, *rest), {"runs": 2, "episodes": 20}.get(name, 10**9)),
+    )
+    scope = {}
+    for name, language, text in BLOCK.findall(page.read_text("utf-8")):
+        if name:
+            Path(name).write_text(text, "utf-8")
+        elif language == "python":
+            exec(text, scope)
+        elif language == "sh":
+            for line in text.splitlines():
+                program, *words = shlex.split(line, comments=True)
+                status, _, err = cli(shlex.join(words))
+                assert program == "tuiplay" and (status == 0 or "needs a terminal" in err), err
+    if page.name == "recipes.md":
+        assert tuiplay.solve("stay.toml").start_value == pytest.approx(-7)
+        assert scope["curves"].groupby(["n", "alpha"]).ngroups == 16
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("algorithms", [*algorithms.NAMES, *SETTINGS]),
+        ("worlds", worlds.NAMES),
+        ("scripting", experiments.FIGURES),
+        ("your-own-algorithm", [*ADVICE, *toolkit.__all__[1:]]),
+    ],
+)
+def test_nothing_is_left_out(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    assert [name for name in names if f"`{name}" not in text] == []
