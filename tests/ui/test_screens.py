@@ -124,6 +124,8 @@ async def test_an_edited_world_is_never_lost_in_silence(size):
         assert "Quit and lose it" in user.screen
         await user.press("enter")
         assert user.app.is_running and user.session.editor.draft is maze
+        await user.press("a", "4", "u", "q")
+        assert "Quit and lose it" in user.screen
     assert not list(Path().iterdir())
 
 

@@ -29,6 +29,8 @@ def load(content, name="world.txt"):
         '".",".",".","."\n".","#","H","."\n"S","C","C","G"\n',
         ",,,,,\n,.,.,.,.,\n,.,#,H,.,\n,,,,,\n,S,C,C,G,\n",
         "My first cliff\n\n....\n.#H.\nSCCG\n\nS is the start\n",
+        "sep=;\n.;.;.;.\n.;#;H;.\nS;C;C;G\n",
+        "```text\n....\n.#H.\nSCCG\n```\n",
         "Maze\n....\n.#H.\nSCCG\n",
         "Cliff;;;\n.;.;.;.\n.;#;H;.\nS;C;C;G\n",
     ],

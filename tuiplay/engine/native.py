@@ -184,7 +184,7 @@ def _jit(function: FunctionType, *signature: str, **options: Any) -> Any:
     return numba.njit(*signature, **usual | options)(function)
 
 
-class _InlineOnly(JITCodeLibrary):
+class _InlineOnly(JITCodeLibrary):  # type: ignore[misc]
     """Code that is only ever inlined. Optimizing and assembling it alone would double the wait."""
 
     @property
@@ -201,7 +201,7 @@ class _InlineOnly(JITCodeLibrary):
         return 0
 
 
-class _InlineOnlyCompiler(Compiler):
+class _InlineOnlyCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: FunctionType) -> Any:
         self.state.library = _InlineOnly(self.state.targetctx.codegen(), function.__name__)
         return super().compile_extra(function)

@@ -123,7 +123,8 @@ class Canvas:
 def _codes(text: str) -> Array:
     """One code for each terminal cell."""
     if not (text.isascii() and text.isprintable()):
-        sizes = ((c, get_character_cell_size(c)) if c.isprintable() else ("?", 1) for c in text)
+        shown = (c if c.isprintable() else " " * c.isspace() for c in text)
+        sizes = ((c, get_character_cell_size(c)) for c in "".join(shown))
         text = "".join((c + RIGHT_HALF)[:size] for c, size in sizes)
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -26,7 +27,7 @@ from tuiplay.worlds.fields import label
 
 FORMAT = 1
 DOCUMENT = "tuiplay.json"
-SAVED_CHECKPOINTS = 8
+SAVED_CHECKPOINTS = 12
 MAX_BYTES = 8 * 2**30
 
 
@@ -159,8 +160,10 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
     timeline = Timeline(
         setups[0],
         [
-            Change(int(at[0]), int(at[1]), s)
-            for at, s in zip(document["changes"], setups[1:], strict=True)
+            Change(int(step), int(episode), new, new.differences(old))
+            for (step, episode), (old, new) in zip(
+                document["changes"], pairwise(setups), strict=True
+            )
         ],
         {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
         [

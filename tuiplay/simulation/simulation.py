@@ -178,10 +178,10 @@ class Simulation:
         require_used(changes, [setup])
         if misfit := self.setup.misfit(setup):
             raise ValueError(f"{misfit}: make a new Simulation")
-        if setup.differences(self.setup):
+        if differences := setup.differences(self.setup):
             learner = self.learner
             self._branch()
-            learner.timeline.changes.append(Change(self.steps, self.episodes, setup))
+            learner.timeline.changes.append(Change(self.steps, self.episodes, setup, differences))
             try:
                 learner.apply_changes()
             except AlgorithmError:
@@ -224,11 +224,8 @@ class Simulation:
 
     def history(self) -> list[tuple[int, int, dict[str, Any]]]:
         """(step, episode, what changed) for every change so far."""
-        timeline = self.learner.timeline
-        return [
-            (change.step, change.episode, change.setup.differences(timeline.setup_after(k)))
-            for k, change in enumerate(timeline.changes[: self.learner.changes])
-        ]
+        applied = self.learner.timeline.changes[: self.learner.changes]
+        return [(change.step, change.episode, change.differences) for change in applied]
 
     def save(self, path: PathLike) -> None:
         from tuiplay.simulation.saving import write

@@ -23,6 +23,7 @@ class Change:
     step: int
     episode: int
     setup: Setup
+    differences: dict[str, Any]
 
 
 @dataclass(frozen=True)

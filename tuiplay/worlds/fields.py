@@ -1,6 +1,7 @@
 """Typed access to the tables of a world file, with errors that say where."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from tuiplay.engine.settings import unknown
 
 MAX_REWARD = 1e12
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 KINDS = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
 
 
@@ -42,7 +44,7 @@ def whole(value: object, what: str, low: int, high: int) -> int:
 
 def label(value: object, what: str) -> str:
     """A name. Control characters would reach the terminal, so they are refused."""
-    if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).isprintable():
+    if isinstance(value, bool) or not isinstance(value, str | int) or CONTROL.search(str(value)):
         raise ValueError(f"{what} must be printable text or a whole number, not {value!r}")
     return str(value)
 

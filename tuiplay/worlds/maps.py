@@ -19,7 +19,7 @@ def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line")
     lines = [
         (number, _cells(line.upper()))
         for number, line in enumerate(text.splitlines(), 1)
-        if line.strip(SEPARATORS + ' "\xa0')
+        if line.strip(SEPARATORS + ' "\xa0') and not line.startswith(("sep=", "```"))
     ]
     lines = _without_prose(lines, known)
     if not lines:

@@ -280,6 +280,7 @@ class EditScreen(Page):
                 player.restart(world=world)
                 self.app.tell(f"Learning starts afresh: {misfit}", "warning")
             self._seen = world
+            self.session.applied = world if self.editor.unsaved else None
             self.app.action_show("play")
 
     def action_save(self) -> None:

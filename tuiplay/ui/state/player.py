@@ -69,9 +69,10 @@ class Player:
         self._owed, self._ticked, self._steps = 1.0, time.perf_counter(), self._simulation.steps
 
     def pause(self) -> None:
-        self.playing, self.until, self.until_episode = False, None, None
-        with self.held() as simulation:
-            simulation.explain()
+        was_playing, self.playing, self.until, self.until_episode = self.playing, False, None, None
+        if was_playing:
+            with self.held() as simulation:
+                simulation.explain()
 
     @property
     def period(self) -> float:

@@ -26,6 +26,7 @@ class Session:
         self.player, self.served = Player(simulation), served
         first = simulation.setup.algorithm
         self.own_algorithms = {first.name: first} if first.source is not None else {}
+        self.applied: World | None = None
         self.world_files: WeakKeyDictionary[World, str] = WeakKeyDictionary()
 
     @cached_property
@@ -59,7 +60,10 @@ class Session:
 
     @property
     def unsaved_world(self) -> bool:
-        return self.has("editor") and self.editor.unsaved
+        """Undoing on the Edit screen can leave Play with the only copy."""
+        playing = self.player.setup.world
+        only_in_play = playing is self.applied and playing not in self.world_files
+        return only_in_play or (self.has("editor") and self.editor.unsaved)
 
     @property
     def algorithms(self) -> list[Algorithm]:
