@@ -15,6 +15,7 @@ from tuiplay.render.glyphs import BARS, BRAILLE, MARKERS
 from tuiplay.render.palette import BOLD, DEFAULT, Palette, blend
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+MARKER_DOTS = 26
 MAX_LEGEND_ROWS = 4
 
 
@@ -87,12 +88,12 @@ def plot(
         _draw_line(area, axes, series)
     _label_marks(area, axes, chart)
     gutter = inside.part(left + axes.width + 1, top, right, height)
-    for name, (_, level) in zip(names, chart.levels, strict=True):
-        row = axes.cell(0, level)[1]
-        taken = 0 <= row < height and gutter.glyph[row, 0] != ord(" ")
-        gutter.write(
-            0, row + taken * (1 if level < chart.levels[0][1] or not row else -1), name, palette.dim
-        )
+    row = -1
+    for (_, level), name in sorted(
+        zip(chart.levels, names, strict=True), key=lambda pair: -pair[0][1]
+    ):
+        row = max(row + 1, axes.cell(0, level)[1])
+        gutter.write(0, row, name, palette.dim)
     if rug:
         inside.write(0, top + height, rug.label, palette.danger)
         _draw_rug(inside.part(left, top + height, axes.width, 1), axes, rug)
@@ -252,7 +253,7 @@ def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:
     bits = (dots.reshape(area.height, 4, area.width, 2) * DOT_BITS[:, None, :]).sum(axis=(1, 3))
     drawn, earlier = bits > 0, np.where(area.glyph >> 8 == BRAILLE >> 8, area.glyph, BRAILLE)
     area.glyph[drawn], area.ink[drawn] = (earlier | bits)[drawn], ink
-    if series.faint:
+    if series.faint or not len(y):
         return
     for off, row, glyph in ((y > bottom + 1, area.height - 1, "▾"), (y < -1, 0, "▴")):
         area.glyph[row, columns[off] // 2], area.ink[row, columns[off] // 2] = ord(glyph), ink
@@ -260,7 +261,8 @@ def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:
     if series.points and len(series.x) * 3 <= area.width:
         marked = shown[np.isin(columns[shown], np.rint(axes.dot_x(series.x)))]
     else:
-        marked = shown[-1:]
+        # Along the line too, so that lines that cross can be followed without their colours.
+        marked = shown[::-1][:: len(y) if series.dashed else MARKER_DOTS + 6 * series.colour]
     for k in marked:
         area.write(columns[k] // 2, round(y[k]) // 4, _marker(series), ink)
 

@@ -38,16 +38,27 @@ def _greedy_words(epsilon: float) -> str:
     return f"ε-greedy {epsilon:.3g}" if epsilon else "greedy"
 
 
-def exact_words(amount: float | None) -> str:
-    return "never ends" if amount is not None and math.isinf(amount) else words.value(amount, 7)
+def exact_words(amount: float | None, width: int = 10) -> str:
+    """A policy that is nearly stuck has a true value in the millions, whose digits say nothing."""
+    if amount is None or abs(amount) < 1e6:
+        return words.value(amount, min(width, 7))
+    if math.isinf(amount):
+        return "never ends" if width >= 10 else "stuck"
+    return "< −1M" if amount < 0 else "> 1M"
 
 
 def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     palette, curve = canvas.palette, frame.curve
     known = truth or Truth(frame.phase.mdp)
-    falls = [(words.counted(round(curve.total("falls")), "fall", 6), palette.danger)]
+    falls = [
+        (
+            words.counted(round(curve.total("falls")), "fall", 4 if frame.truncations else 9),
+            palette.danger,
+        )
+    ]
     if frame.truncations:
-        falls.append((" · " + words.counted(frame.truncations, "time-out", 5), palette.dim))
+        time_outs = words.counted(frame.truncations, "time-out", 4)
+        falls.append((f", {time_outs}", palette.dim))
     title = [(policy_words(frame).capitalize(), palette.text | BOLD)]
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
@@ -77,7 +88,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
             column.centre(0, [(label, palette.dim)])
             column.centre(1, [(text, palette.accent | BOLD)])
         row(4, "best at ε", f"{best}, {route}" if route else best)
-        row(5, f"ε costs {cost}", f"greedy {words.value(known.greedy, 5)}")
+        row(5, f"ε costs {cost}", f"greedy {exact_words(known.greedy, 5)}")
         return
     explained = ("predicts for the start", "its behaviour is worth", "has earned, last 100")
     groups = [

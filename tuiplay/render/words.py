@@ -9,7 +9,7 @@ def number(value: float | None, decimals: int = 1, width: int = 9) -> str:
     if value is None or math.isnan(value):
         return "–"
     if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
+        return "inf" if value > 0 else "−inf"
     for places in range(decimals, -1, -1):
         text = f"{value:z.{places}f}"
         if len(text) <= width:
