@@ -185,6 +185,8 @@ def test_sarsa_falls_less_in_the_costly_worlds(part):
     gap, margin = sweep.difference(sweep[1], sweep[0], "falls")
     assert gap > 2 * margin
     if stage.world == "trader":
+        assert_mean(late(sweep[0]), 10, 0.5)
+        assert late(sweep[1]).mean() < 7
         names = sweep[0].setup.world.state_names
         halves = [names.index(f"{day} half") for day in ("Tue", "Wed", "Thu")]
         assert (sweep[0].q[:, halves].argmax(axis=2) == 0).mean() > 0.8

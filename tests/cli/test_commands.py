@@ -89,6 +89,9 @@ def test_list(cli):
         ("run --epsilon nan", "[0, 1]"),
         ("run --algo nope", "choose from sarsa"),
         ("run --lambda 0.5", "it is for sarsa-lambda, q-lambda"),
+        ("run --algo sarsa,q-learning", "repeat the flag"),
+        ("run --keep summary --plot x.png", "nothing to plot"),
+        ("run --world a.tuiplay", "--open"),
         ("run --runs 0", "runs must be"),
         ("run --jobs 0", "jobs must be"),
         ("run --runs 1000000000 --keep runs", "GB of memory"),
@@ -112,6 +115,12 @@ def test_bad_input_gets_one_line_and_status_2(cli, command, words):
     status, out, err = cli(command)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert words in err
+
+
+def test_results_never_replace_their_world(cli):
+    Path("map.csv").write_text("S,G")
+    assert cli("run --world map.csv --out ./map.csv")[0] == 2
+    assert Path("map.csv").read_text() == "S,G"
 
 
 def test_a_missing_extra_is_reported_before_the_work(cli, monkeypatch):

@@ -12,6 +12,7 @@ from scipy import stats
 import tuiplay
 from tests.helpers import table_world
 from tuiplay.engine.kernels import Notice
+from tuiplay.experiments.charts import chart_of
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import make_plan, values_of
 from tuiplay.render.report import verdict
@@ -46,6 +47,15 @@ def test_streamed_statistics_match_those_of_the_arrays():
     assert sweep[0].steps == sweep[0].lengths.sum()
 
 
+def test_a_plots_band_is_the_interval_of_the_points_drawn():
+    result = tuiplay.run(episodes=503, runs=100)
+    (series,) = chart_of([result]).series
+    last = result.returns[:, 500:].mean(axis=1)
+    expected = stats.t.interval(0.95, 99, last.mean(), stats.sem(last))
+    assert (series.x[-1], *(edge[-1] for edge in series.band)) == approx((502, *expected))
+    assert series.y[3] == approx(result.returns[:, 30:40].mean())
+
+
 def test_ranges_include_both_ends_exactly():
     assert values_of("alpha", "0.1:1:0.1") == [k / 10 for k in range(1, 11)]
     assert values_of("n", ["1:3", 8, "8"]) == [1, 2, 3, 8]
@@ -66,6 +76,7 @@ def test_a_setting_multiplies_only_the_algorithms_that_use_it():
     )
     assert [(r.settings["algo"], r.settings.get("n")) for r in sweep].count(("sarsa", None)) == 2
     assert len(sweep) == 6 and sweep.find(n=3, alpha=0.2).runs == 1
+    assert pd.DataFrame(sweep.table()).mean_return[5] == sweep[5].estimate().mean
     with pytest.raises(ValueError, match=r"use tuiplay\.sweep"):
         tuiplay.run(alpha=[0.1, 0.2])
 

@@ -64,7 +64,7 @@ def test_ordinary_python_runs_interpreted_with_one_notice_and_variables_of_its_o
         (HEAD + "    1 / 0\n", "line 2: ZeroDivisionError"),
         (HEAD + "    raise SystemExit\n", "line 2: SystemExit"),
         (HEAD + "    return 4\n", "returned an action that the next state does not offer"),
-        (HEAD + "    return 1.5\n", "mine.py"),
+        (HEAD + "    return agent.Q[S, A]\n", "returned a value, where an action"),
         (
             "from tuiplay.engine.toolkit import update\n" + HEAD + "    update(agent, 99, A, R)\n",
             "line 3: IndexError",

@@ -113,6 +113,8 @@ async def test_a_fall_is_noticed():
         await user.press("u", "enter")
         await user.until("paused")
         assert user.screen.count("fell") == 2
+        await user.press("r", "d", "right")
+        assert " 1 fall " in user.screen
 
 
 @both_sizes
@@ -267,8 +269,12 @@ async def test_an_error_in_your_own_file_shows_its_line_and_a_reload_mends_it():
             await user.press("R", "s")
             assert words in user.messages and "mine.py, line" in user.messages
         Path("mine.py").write_text(source.replace("A, R +", "A, 10 * R +"))
-        await user.press("R", "s", "2")
+        await user.press("R", "s")
         assert user.sim.steps == 2 and user.sim.q.min() <= -5
+        await user.press("b", "b")
+        assert "before the reload" in user.screen
+        await user.press("r", "s", "2")
+        assert user.sim.q.min() <= -5
         assert "My Q-learning" in user.screen
 
 

@@ -56,7 +56,8 @@ def execute(arguments: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt):
         return _say("interrupted", 130)
     except click.ClickException as error:
-        return _say(error.format_message(), error.exit_code)
+        saved = len(arguments) == 1 and arguments[0].endswith(".tuiplay")
+        return _say(error.format_message() + " To open it, use --open." * saved, error.exit_code)
     except ValueError as error:
         return _say(str(error), 2)
     except MemoryError:

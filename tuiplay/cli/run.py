@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -44,7 +45,7 @@ def run(
       tuiplay run --alpha 0.1:1:0.1 --runs 100 --out alpha.csv
     """
     from tuiplay.experiments.api import overflow_words
-    from tuiplay.experiments.charts import chart_of
+    from tuiplay.experiments.charts import chart_of, require_chart, swept_setting
     from tuiplay.experiments.export import document, strict_json
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan
@@ -52,6 +53,10 @@ def run(
     sizes = {"episodes": episodes, "runs": runs, "evaluate_every": evaluate_every}
     job = Job(make_plan(keep=keep, **sizes, **typed(options)), jobs)
     require_destinations(out, plot)
+    if plot is not None:
+        require_chart(job.plan)
+    if out and Path(out).resolve() in (Path(each.world.name).resolve() for each in job.plan.setups):
+        raise ValueError(f"{out} is the world: --out would overwrite it")
     with progress() as report:
         sweep = job.run(report)
     results = sweep.results
@@ -63,7 +68,7 @@ def run(
         yield from filter(None, [report.verdict(sweep)])
         yield ""
         yield from report.routes(results, width)
-        if keep != "summary" or len(results) > 2:
+        if keep != "summary" or swept_setting(job.plan.setups):
             yield report.chart_picture(chart_of(results), width)
 
     try:

@@ -168,9 +168,12 @@ def greedy_return(run: Run) -> float:
 def _next_action(run: Run, chosen: int | None) -> int:
     if chosen is None:
         return NO_ACTION
-    if run.checked and not 0 <= chosen < action_count(run.agent, run.last.S2):
-        raise IndexError("learn returned an action that the next state does not offer")
-    return chosen | 0  # Fails here, and not a step later, if it is not a whole number.
+    if run.checked:
+        if isinstance(chosen + 0, float):
+            raise TypeError("learn returned a value, where an action or nothing is expected")
+        if not 0 <= chosen < action_count(run.agent, run.last.S2):
+            raise IndexError("learn returned an action that the next state does not offer")
+    return int(chosen)
 
 
 def end_episode(run: Run) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 EPSILON_SCHEDULES = ("constant", "inverse", "linear", "exponential", "visits")
 FOLLOW = "follow"
+SEVERAL = " (for several, repeat the flag)"
 
 
 def canonical(name: str) -> str:
@@ -20,6 +21,7 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
     choices = list(choices)
     close = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
+    hint = SEVERAL if "," in str(name) else hint
     return ValueError(f"unknown {what} {name!r}{hint}: choose from {', '.join(choices)}")
 
 
@@ -69,7 +71,7 @@ class Setting:
         elif (number := _number(value)) is not None and self._admits(number):
             return int(number) if self.whole else float(number) + 0.0  # Adding 0 drops a −0.
         comma = isinstance(value, str) and re.fullmatch(r"-?\d*,\d+", value) and not self.whole
-        hint = " (write decimals with a point)" if comma else ""
+        hint = " (write decimals with a point)" if comma else SEVERAL * ("," in str(value))
         shown = value if isinstance(value, numbers.Real) else repr(value)
         raise ValueError(f"{self.name} must be {self.valid}, not {shown}{hint}")
 

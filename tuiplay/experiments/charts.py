@@ -9,9 +9,12 @@ import numpy as np
 
 from tuiplay.engine.settings import SETTINGS
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import Grid
+from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Result
 from tuiplay.simulation.setups import Setup, varied
 
+MAX_MAPS = 4
 SYMBOLS = {
     "epsilon": "ε",
     "alpha": "α",
@@ -42,6 +45,14 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
+class RouteMap:
+    label: str
+    grid: Grid
+    states: tuple[int, ...]
+    colour: int
+
+
+@dataclass(frozen=True, eq=False)
 class Chart:
     title: str
     x_label: str
@@ -53,6 +64,7 @@ class Chart:
     """Horizontal reference lines."""
     marks: tuple[tuple[str, float], ...] = ()
     """Vertical ones."""
+    maps: tuple[RouteMap, ...] = ()
 
 
 def setting_words(name: str, value: Any) -> str:
@@ -62,11 +74,16 @@ def setting_words(name: str, value: Any) -> str:
     return f"{SYMBOLS.get(name) or SETTINGS[name].label} {shown}"
 
 
-def label_of(setup: Setup, names: Collection[str]) -> str:
-    """The algorithm, and those of the named settings that it uses."""
+def label_of(setup: Setup, names: Collection[str], *, brief: bool = False) -> str:
+    """The algorithm, and those of the named settings that it uses.
+
+    A `brief` label leaves out the algorithm if that is not among the names.
+    """
     used = setup.in_effect
     words = [setting_words(name, used[name]) for name in names if name in used and name != "algo"]
-    return ", ".join([setup.algorithm.title, *words])
+    return ", ".join(
+        words if brief and words and "algo" not in names else [setup.algorithm.title, *words]
+    )
 
 
 def readable_range(curves: Iterable[Array], levels: Iterable[float] = ()) -> tuple[float, float]:
@@ -116,38 +133,53 @@ def swept_setting(setups: Sequence[Setup]) -> str | None:
     return max(sizes, key=sizes.__getitem__) if sizes and max(sizes.values()) > 2 else None
 
 
+def require_chart(plan: Plan) -> None:
+    if plan.keep == "summary" and not swept_setting(plan.setups):
+        raise ValueError("there is nothing to plot: keep curves, or give a setting three values")
+
+
 def chart_of(results: Sequence[Result]) -> Chart:
-    setting = swept_setting([each.setup for each in results])
-    if setting or results[0].plan.keep == "summary":
-        return sweep_chart(results, setting or "alpha", results[0].setup.world.curve)
+    require_chart(results[0].plan)
+    if setting := swept_setting([each.setup for each in results]):
+        return sweep_chart(results, setting, results[0].setup.world.curve)
     return curves_chart(results, results[0].setup.world.curve)
 
 
 def _title(results: Sequence[Result]) -> str:
-    worlds = " and ".join(dict.fromkeys(each.setup.world.title for each in results))
+    worlds = list(dict.fromkeys(each.setup.world.title for each in results))
     runs = min(each.runs for each in results)
-    return f"{worlds}: " + (f"mean of {runs:,} runs, 95% bands" if runs > 1 else "one run")
+    sample = f"mean of {runs:,} runs, 95% bands" if runs > 1 else "one run"
+    return f"{worlds[0] if len(worlds) == 1 else f'{len(worlds)} worlds'}: {sample}"
 
 
 def curves_chart(results: Sequence[Result], measure: str) -> Chart:
-    names, series = varied([each.setup for each in results]), []
-    episodes, runs = results[0].episodes, results[0].runs
-    window = max(1, episodes // 500, min(episodes // 25, 1000 // runs))
+    names, plan = varied([each.setup for each in results]), results[0].plan
+    series, maps, starts = [], [], np.arange(0, plan.episodes, plan.bin)
+    x = (starts + 1 + np.minimum(starts + plan.bin, plan.episodes)) / 2
     for colour, result in enumerate(results):
         if result.overflowed_runs:
             continue
         label, curve = label_of(result.setup, names), result.curve(_CURVES[measure])
-        kept = slice((episodes - 1) % (stride := max(1, episodes // 2000)), None, stride)
-        # The mean of the margins bounds the margin of the mean, so the band errs on the wide side.
-        y, margin = smoothed(curve.mean, window)[kept], smoothed(curve.margin, window)[kept]
-        band = (y - margin, y + margin) if runs > 1 else None
-        series.append(Series(label, np.arange(1, episodes + 1)[kept], y, colour, band=band))
-        if result.plan.evaluate_every and measure == "return":
-            greedy = result.evaluated_episodes, result.mean_greedy_returns
-            series.append(Series(f"{label}, greedy", *greedy, colour, dashed=True))
-    y_label = MEASURE_WORDS[measure] + f", mean of {window:,}" * (window > 1)
-    y_range = readable_range(each.y for each in series)
-    return Chart(_title(results), "episode", y_label, tuple(series), y_range)
+        band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
+        series.append(Series(label, x, curve.mean, colour, band=band))
+        if plan.evaluate_every and measure == "return":
+            # The few greedy episodes of a poor learner that do end are its luckiest.
+            greedy = np.where(
+                result.greedy_ended_shares >= 0.5, result.mean_greedy_returns, -np.inf
+            )
+            series.append(
+                Series(f"{label}, greedy", result.evaluated_episodes, greedy, colour, dashed=True)
+            )
+        if len(results) <= MAX_MAPS and (grid := result.setup.world.phases[-1].grid):
+            maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
+    y_label = MEASURE_WORDS[measure] + f", in bins of {plan.bin:,}" * (plan.bin > 1)
+    y_range = readable_range(edge for each in series for edge in each.band or [each.y])
+    return Chart(_title(results), "episode", y_label, tuple(series), y_range, maps=tuple(maps))
+
+
+def route_title(result: Result, names: Collection[str]) -> str:
+    lucky = result.setup.world.mdp.branching and result.route.end == "arrives"
+    return f"{label_of(result.setup, names)}, run 0: {result.route.words}" + " with luck" * lucky
 
 
 def grouped(results: Sequence[Result], setting: str) -> dict[str, list[Result]]:
@@ -189,4 +221,4 @@ def _without_outliers(curves: list[Array]) -> tuple[float, float] | None:
     return None if inside.all() else (values[inside].min(), values[inside].max())
 
 
-_CURVES = {"return": "returns", "steps": "lengths"}
+_CURVES = {"return": "binned_returns", "steps": "binned_lengths"}

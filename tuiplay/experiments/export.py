@@ -13,7 +13,6 @@ import numpy as np
 
 from tuiplay import __version__
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.pieces import MEASURES
 from tuiplay.experiments.results import Result
 from tuiplay.files import PathLike, replacing, require_writable
 from tuiplay.worlds import NAMES
@@ -61,7 +60,7 @@ def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any
     return {
         "version": __version__,
         "results": [
-            {"settings": each.settings, **_summary(each), **(_arrays(each) if arrays else {})}
+            {"settings": each.settings, **each.summary(), **(_arrays(each) if arrays else {})}
             for each in results
         ],
         "worlds": {
@@ -71,14 +70,6 @@ def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any
         },
         "algorithms": {s.algorithm.name: s.algorithm.source for s in setups if s.algorithm.source},
     }
-
-
-def _summary(result: Result) -> dict[str, Any]:
-    summary: dict[str, Any] = {"episodes": result.episodes, "runs": result.runs}
-    for measure in MEASURES:
-        summary[f"mean_{measure}"], summary[f"{measure}_margin"] = result.estimate(measure)
-    names = ("steps", "truncated_episodes", "overflowed_runs", "greedy_return", "greedy_ended")
-    return summary | {name: getattr(result, name) for name in names}
 
 
 def _arrays(result: Result) -> dict[str, Array]:
@@ -105,7 +96,7 @@ def _write_npz(results: Sequence[Result], file: BinaryIO) -> None:
 def _columns(result: Result, keep: str) -> dict[str, Array]:
     """One row for each run and episode, each episode, or the whole result."""
     if keep == "summary":
-        return {name: np.array([value]) for name, value in _summary(result).items()}
+        return {name: np.array([value]) for name, value in result.summary().items()}
     episodes, every = np.arange(1, result.episodes + 1), result.plan.evaluate_every
 
     def spaced(values: Array) -> Array:
@@ -127,7 +118,7 @@ def _columns(result: Result, keep: str) -> dict[str, Array]:
         "mean_length": result.mean_lengths,
     }
     if every:
-        columns["greedy_return"] = spaced(result.mean_greedy_returns)
+        columns["greedy_return_if_ended"] = spaced(result.mean_greedy_returns)
         columns["greedy_ended"] = spaced(result.greedy_ended_shares)
     return columns
 

@@ -135,9 +135,13 @@ def _reduce(plan: Plan, batch: Batch) -> Piece:
         "greedy": float(final[np.isfinite(final)].sum()),
     }
     arrays = {"q": array(batch.final_q).reshape(-1, *plan.setups[0].world.mdp.available.shape)}
-    curves = {}
+    curves: dict[str, Moments] = {}
     if plan.keep != "summary":
-        curves = {"returns": Moments.of(returns), "lengths": Moments.of(lengths)}
+        starts = np.arange(0, plan.episodes, plan.bin)
+        for name, values in (("returns", returns), ("lengths", lengths)):
+            # Binned within each run, since that is the only way to get a bin's interval right.
+            bins = np.add.reduceat(values, starts, axis=1) / np.diff(starts, append=plan.episodes)
+            curves |= {name: Moments.of(values), f"binned_{name}": Moments.of(bins)}
     if plan.keep == "runs":
         arrays |= {"returns": returns, "lengths": lengths}
     if every := plan.evaluate_every:

@@ -38,6 +38,11 @@ class Plan:
         """Runs in a piece. It ignores the number of workers, so sums always round the same way."""
         return max(1, min(PIECE_EPISODES // self.episodes, self.runs // MIN_PIECES))
 
+    @property
+    def bin(self) -> int:
+        """Episodes in each point of a plot: more where there are few runs to average."""
+        return max(1, self.episodes // (100 if self.runs >= 200 else 50))
+
     def pieces(self) -> Iterator[tuple[int, int]]:
         """(first run, index of the setup): all setups advance together."""
         for first in range(0, self.runs, self.block):

@@ -16,11 +16,26 @@ from tuiplay.experiments.statistics import Estimate, Moments, margin
 from tuiplay.files import PathLike
 from tuiplay.simulation.setups import Setup
 
+TOTALS = (
+    "steps",
+    "truncated_episodes",
+    "overflowed_runs",
+    "greedy_ended",
+    "greedy_return_if_ended",
+)
+
 
 def _measure(name: str) -> int:
     if name not in MEASURES:
         raise unknown("measure", name, MEASURES)
     return MEASURES.index(name)
+
+
+def _same(have: object, wanted: object) -> bool:
+    """0.1 + 0.2, from `np.arange`, is found as 0.3."""
+    if isinstance(have, float) and isinstance(wanted, float):
+        return math.isclose(have, wanted)
+    return have == wanted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +128,7 @@ class Result:
         return float(self.tally.counts["ended"] / self.runs)
 
     @property
-    def greedy_return(self) -> float:
+    def greedy_return_if_ended(self) -> float:
         """The mean return of those episodes; NaN if there were none."""
         ended = self.tally.counts["ended"]
         return float(self.tally.counts["greedy"] / ended) if ended else math.nan
@@ -137,9 +152,17 @@ class Result:
 
     def save(self, path: PathLike) -> None:
         """Write CSV, JSON or NPZ, by the extension."""
-        from tuiplay.experiments.export import export
+        Sweep((self,), None).save(path)
 
-        export([self], path)
+    def plot(self, path: PathLike) -> None:
+        """Write PNG, SVG or PDF, by the extension."""
+        Sweep((self,), None).plot(path)
+
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {"episodes": self.episodes, "runs": self.runs}
+        for measure in MEASURES:
+            summary[f"mean_{measure}"], summary[f"{measure}_margin"] = self.estimate(measure)
+        return summary | {name: getattr(self, name) for name in TOTALS}
 
     def _per_run(self, name: str) -> Array:
         if self.plan.keep != "runs":
@@ -170,10 +193,18 @@ class Sweep:
 
     def find(self, **settings: Any) -> Result:
         """The one result with these settings."""
-        found = [each for each in self if settings.items() <= each.settings.items()]
+        found = [
+            each
+            for each in self
+            if all(_same(each.settings.get(name), value) for name, value in settings.items())
+        ]
         if len(found) != 1:
-            raise ValueError(f"{len(found)} results have the settings {settings}")
+            raise ValueError(f"{len(found)} results have the settings {settings}: see table()")
         return found[0]
+
+    def table(self) -> list[dict[str, Any]]:
+        """One row of settings and totals for each result, ready for `pandas.DataFrame`."""
+        return [each.settings | each.summary() for each in self]
 
     def best(self, measure: str = "return") -> Result:
         sign = -1 if measure in ("steps", "falls") else 1

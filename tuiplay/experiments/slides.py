@@ -2,15 +2,18 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
-from tuiplay.experiments.charts import Chart
+import numpy as np
+
+from tuiplay.experiments.charts import Chart, RouteMap
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 
 SUFFIXES = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which stay apart for the colour-blind; markers tell them apart in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "osD^vPX*"
+MARKERS = "os^DXP"
 STYLE = {
     "font.size": 17,
     "axes.spines.top": False,
@@ -18,6 +21,13 @@ STYLE = {
     "axes.grid": True,
     "grid.color": "#e6e6e6",
     "text.parse_math": False,  # A $ in a name stays a $.
+}
+SHADES = {
+    "floor": (0.93, 0.93, 0.93),
+    "wall": (0.3, 0.3, 0.3),
+    "fall": (0.93, 0.6, 0.55),
+    "goal": (0.6, 0.85, 0.7),
+    "other": (0.95, 0.88, 0.6),
 }
 MAX_LEGEND = 16
 
@@ -34,7 +44,11 @@ def draw(chart: Chart, path: PathLike) -> None:
     matplotlib = require("matplotlib", "plot")
     with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
         figure = require("matplotlib.figure", "plot").Figure((12.8, 7.2), 150, layout="constrained")
-        axes, lines = figure.subplots(), []
+        figure.suptitle(chart.title, x=0.01, ha="left", fontweight="bold", wrap=True)
+        panels = figure.add_gridspec(len(chart.maps) or 1, 3 if chart.maps else 2)
+        for row, route in enumerate(chart.maps):
+            _draw_map(figure.add_subplot(panels[row, 2]), route)
+        axes, lines = figure.add_subplot(panels[:, :2]), []
         for series in chart.series:
             colour = COLOURS[series.colour % len(COLOURS)]
             lines += axes.plot(
@@ -62,11 +76,27 @@ def draw(chart: Chart, path: PathLike) -> None:
             low, high = chart.y_range
             axes.set_ylim(low - 0.03 * (high - low), high + 0.05 * (high - low))
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-        axes.set_title(chart.title, loc="left", fontweight="bold", wrap=True)
         labels = [series.label for series in chart.series[:MAX_LEGEND]]
-        if len(labels) > 3:
+        if len(labels) > 3 and not chart.maps:
             figure.legend(lines[:MAX_LEGEND], labels, loc="outside right center", fontsize=13)
         elif labels:
-            axes.legend(lines, labels)
+            axes.legend(lines, labels, fontsize=17 if len(labels) < 4 else 13)
         with replacing(path) as file:
             figure.savefig(file, format=Path(path).suffix[1:].lower())
+
+
+def _draw_map(axes: Any, route: RouteMap) -> None:
+    grid, shades = route.grid, np.zeros((128, 3))
+    for letter, tile in grid.tiles.items():
+        kind = "wall" if tile.wall else "fall" if tile.fall else "goal" if tile.ends else "floor"
+        shades[ord(letter)] = SHADES["other" if kind == "floor" and letter not in ".S" else kind]
+    letters = np.frombuffer("".join(grid.rows).encode(), np.uint8).reshape(grid.height, -1)
+    axes.imshow(shades[letters], interpolation="nearest")
+    rows, columns = np.divmod(route.states, grid.width)
+    axes.plot(columns, rows, color=COLOURS[route.colour], linewidth=3 if grid.width < 40 else 1)
+    for letter in "SG":
+        for row, column in np.argwhere(letters == ord(letter))[:20]:
+            box = {"facecolor": "white", "edgecolor": "none", "boxstyle": "circle,pad=0.1"}
+            axes.text(column, row, letter, ha="center", va="center", fontsize=13, bbox=box)
+    axes.set_title(route.label, fontsize=14, wrap=True)
+    axes.set_axis_off()

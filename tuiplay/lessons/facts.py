@@ -19,7 +19,7 @@ class LearnerFacts:
         self.policy = policy_words(frame)
         self.episodes = words.counted(self.curve.episodes, "episode")
         self.steps = words.counted(frame.steps, "step")
-        self.falls = words.counted(round(self.curve.total("falls")), "fall")
+        self.falls = words.counted(frame.falls, "fall")
         self.earns = words.value(self.curve.recent_mean("returns"))
         self.fall_rate = words.number(self.curve.recent_mean("falls"), 2)
         self.length = words.value(self.curve.recent_mean("steps", 5))

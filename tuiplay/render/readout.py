@@ -9,8 +9,8 @@ from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
 MORALS = {
-    True: "It learns the value of what it does, so prediction, worth and earnings meet as "
-    "it settles.",
+    True: "It learns the value of what it does, so prediction, worth and earnings meet once it "
+    "settles. With a large α, noisy targets never let it.",
     False: "It learns the value of a policy that it does not follow, so its prediction need not "
     "match what it earns.",
 }
@@ -52,7 +52,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     known = truth or Truth(frame.phase.mdp)
     falls = [
         (
-            words.counted(round(curve.total("falls")), "fall", 4 if frame.truncations else 9),
+            words.counted(frame.falls, "fall", 4 if frame.truncations else 9),
             palette.danger,
         )
     ]

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from tuiplay.engine.settings import FOLLOW
 from tuiplay.engine.world import World
-from tuiplay.experiments.charts import MEASURE_WORDS, Chart, label_of
+from tuiplay.experiments.charts import MAX_MAPS, MEASURE_WORDS, Chart, label_of, route_title
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.pieces import FINAL_EPISODES
 from tuiplay.experiments.results import Result, Sweep
@@ -27,7 +27,6 @@ from tuiplay.render.views import Layer
 from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.setups import varied
 
-MAX_ROUTES = 4
 MAX_WIDTH = 120
 MAX_LINES = 42
 
@@ -45,7 +44,9 @@ def greedy_words(result: Result) -> str:
         return "never ends"
     stuck = 1 - result.greedy_ended
     share = "<1%" if stuck < 0.01 else f"{min(stuck, 0.99):.0%}"
-    return words.value(result.greedy_return) + f", {share} never end" * (stuck > 0)
+    if stuck > 0.5:  # Those that do end are the lucky ones, so their mean would flatter.
+        return f"{share} never end"
+    return words.value(result.greedy_return_if_ended) + f", {share} never end" * (stuck > 0)
 
 
 def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
@@ -71,15 +72,17 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
                 greedy_words(result),
             ]
         )
-        table.add_row(*map(Text, (label_of(result.setup, names), *figures)))
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
-    for result in results:
-        if result.truncated_episodes:
-            yield Text(
-                f"{label_of(result.setup, names)}: {result.truncated_episodes:,} of "
-                f"{result.runs * result.episodes:,} episodes were truncated at "
-                f"{result.setup.settings.max_steps:,} steps."
-            )
+    truncated = [each for each in results if each.truncated_episodes]
+    for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
+        who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
+        limits = sorted({each.setup.settings.max_steps for each in group})
+        yield Text(
+            f"{who}: {sum(each.truncated_episodes for each in group):,} of "
+            f"{len(group) * first.runs * first.episodes:,} episodes were truncated at "
+            f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
+        )
 
 
 def verdict(sweep: Sweep, measure: str | None = None) -> str:
@@ -133,14 +136,14 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
 def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
     names, pictures = varied([each.setup for each in results]), []
-    for result in results if len(results) <= MAX_ROUTES else ():
+    for result in results if len(results) <= MAX_MAPS else ():
         if not result.overflowed_runs:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
             tried = (q != result.setup.settings.initial_q) & world.mdp.available
             layer = Layer(
                 np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route
             )
-            title = f"{label_of(result.setup, names)}, run 0: {route.words}"
+            title = route_title(result, names)
             pictures.append(world_picture(world, layer, title, width))
     while pictures:
         row = [pictures.pop(0)]

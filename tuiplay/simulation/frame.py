@@ -22,6 +22,7 @@ class Frame:
     setup: Setup
     phase: Phase
     steps: int
+    falls: int
     truncations: int
     epsilon: float
     q: Array
@@ -53,6 +54,7 @@ class Frame:
             setup=simulation.setup,
             phase=simulation.phase,
             steps=steps,
+            falls=round(curve.total("falls")) + run.episode_falls,
             truncations=run.truncations,
             epsilon=simulation.epsilon,
             q=simulation.q,

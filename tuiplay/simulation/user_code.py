@@ -13,7 +13,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.kernels import Notice
+from tuiplay.engine.settings import canonical
 from tuiplay.files import read_text
 
 MODULE = __name__  # Dataclasses and Numba need a name that they can import.
@@ -34,6 +36,8 @@ def load_algorithm(name: Any) -> Algorithm:
         return name
     if is_file_name(name):
         return from_source(os.fspath(name), read_text(name, megabytes=1))
+    if isinstance(name, str) and canonical(name) not in NAMES and os.path.isfile(f"{name}.py"):  # noqa: PTH113
+        raise ValueError(f"unknown algorithm {name!r}: to run your file, name it as {name}.py")
     return built_in(name)
 
 

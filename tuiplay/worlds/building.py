@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.settings import parse_settings, unknown
+from tuiplay.engine.settings import SETTINGS, parse_settings, unknown
 from tuiplay.engine.world import Grid, Phase, World
 from tuiplay.worlds import grids, tables
 from tuiplay.worlds.fields import Fields, label, place
@@ -16,6 +16,8 @@ CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
+    if misplaced := SETTINGS.keys() & spec.keys():
+        raise ValueError(f"{min(misplaced)} belongs under [settings]")
     kind = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS))
     if ("map" in kind) == ("transitions" in kind):
         raise ValueError("a world needs either a map or transitions, and not both")

@@ -1,6 +1,7 @@
 """Finding a world by name, path or Gymnasium id, and saving one as a file."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -30,7 +31,9 @@ def load_world(source: Any) -> World:
         return import_world(source)
     if isinstance(source, str | os.PathLike) and (Path(source).suffix or Path(source).is_file()):
         return _from_file(os.fspath(source), Path(source))
-    raise unknown("world", source, [*NAMES, "a .txt, .csv or .toml file", "gym:ID"])
+    raise unknown(
+        "world", source, [*NAMES, "a .txt, .csv or .toml file", "gym:ID (as in gym:Taxi-v4)"]
+    )
 
 
 @cache
@@ -39,12 +42,19 @@ def _built_in(name: str) -> World:
 
 
 def _from_file(name: str, path: Path) -> World:
+    if path.suffix.lower() == ".tuiplay":
+        raise ValueError(f"{name} is a saved learner: open it with tuiplay --open")
     text = read_text(path, MAX_MEGABYTES)
     with place(name):
         if path.suffix.lower() != ".toml":
             return build_world({"map": "\n".join(parse_map(text)) + "\n"}, name)
         try:
             return build_world(tomllib.loads(text), name)
+        except tomllib.TOMLDecodeError as error:
+            fraction = re.search(r"=\s*\d+\s*/\s*\d", text)
+            raise ValueError(
+                f"{error}" + '; a fraction goes in quotes: "2/3"' * bool(fraction)
+            ) from None
         except RecursionError:
             raise ValueError("the file is nested too deeply") from None
 

@@ -12,7 +12,7 @@ from tuiplay.render.canvas import Canvas
 
 CROSS = (12, 3)
 """The smallest cell that holds four Q-values around its arrow."""
-RING = (17, 3)
+RING = (19, 3)
 """The same for king's moves."""
 LIST = (6, 4)
 """The smallest cell that lists four Q-values, one to a line."""

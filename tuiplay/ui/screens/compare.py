@@ -177,7 +177,7 @@ class CompareScreen(Page):
             (frame.setup.algorithm.title, palette.colour(lane) | BOLD),
             (f" {recent} steps" if by_steps else f" earns {recent}", palette.text),
         ]
-        falls = words.counted(round(frame.curve.total("falls")), "fall", 5)
+        falls = words.counted(frame.falls, "fall", 5)
         fits = (
             len(falls) + sum(len(text) for text, _ in title) + 5
             <= self.panels[LANES[lane]].area.width

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import on
@@ -113,8 +114,7 @@ class EditScreen(Page):
         self._seen = world
 
     def _follow(self, world: World, phase: int = 0) -> None:
-        if notice := self.editor.follow(world, phase):
-            self.app.tell(notice, "warning")
+        self.editor.follow(world, phase)
         self.redraw()
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
@@ -187,6 +187,8 @@ class EditScreen(Page):
         draw_scroll_hints(canvas, cells)
         if isinstance(world, str):
             inside.inset().paragraph(board.height, f"× {world}", palette.danger | BOLD)
+        else:
+            inside.inset().paragraph(board.height, editor.notice, palette.route)
         return cells
 
     def status(self) -> Sequence[Sequence[Span]]:
@@ -273,6 +275,8 @@ class EditScreen(Page):
         player = self.session.player
         with self.reporting():
             world = self._sound_world()
+            if path := self.session.world_files.get(world):
+                world = replace(world, name=path, title=path)
             if (misfit := player.setup.misfit(player.setup.but(world=world))) is None:
                 with player.held() as simulation:
                     simulation.change(world=world)

@@ -125,7 +125,8 @@ class LearnScreen(Page):
             y = prose(y + 1, "↑↓ pick your prediction, and enter runs the experiment.", palette.dim)
         else:
             right = course.choice == stage.answer
-            opening = "You were right" if right else "The answer"
+            opening = f"You chose “{stage.choices[course.choice]}”. The answer"
+            opening = "You were right" if right else opening
             y = prose(
                 0,
                 f"{opening}: {stage.choices[stage.answer]}",

@@ -106,6 +106,8 @@ class PlayScreen(PlayActions):
     def _title(self) -> list[Span]:
         frame, palette = self.frame, self.palette
         title = [(frame.setup.algorithm.title, palette.text | BOLD)]
+        if self.session.latest(frame.setup.algorithm) is not frame.setup.algorithm:
+            title.append((" before the reload", palette.danger | BOLD))
         if self.driving:
             return [
                 *title,

@@ -77,13 +77,14 @@ class PlayActions(Page):
 
     def set(self, name: str, value: Any) -> None:
         player = self.session.player
+        changes = {"algo": self.session.latest(player.setup.algorithm), name: value}
         if name == "speed":
             player.speed = value
         elif name in RESTARTING:
-            player.restart(**{name: value})
+            player.restart(**changes)
         else:
             with player.held() as simulation:
-                simulation.change(**{name: value})
+                simulation.change(**changes)
 
     def paused(self, act: Callable[[Simulation], object]) -> None:
         with self.reporting():
@@ -241,6 +242,7 @@ class PlayActions(Page):
             self._drive(int((units @ way).argmax()) if way.any() else grid.moves.index((0, 0)))
 
     def _drive(self, action: int) -> None:
+        self.apply("algo", self.session.latest(self.session.player.setup.algorithm))
         self.paused(lambda simulation: simulation.step(action))
 
     def action_save(self) -> None:

@@ -24,20 +24,19 @@ class Editor:
         self.source: World | None = None
         self.follow(load_world("cliff"), 0)
 
-    def follow(self, world: World, phase: int) -> str:
-        """Start again from a world. Returns anything that the user should know about that."""
-        self.source, notice = world, "Timed changes are left out." * (len(world.phases) > 1)
+    def follow(self, world: World, phase: int) -> None:
+        """Start again from a world."""
+        self.source, self.notice = world, "Timed changes are left out." * (len(world.phases) > 1)
         try:
             self.draft = Draft.of(world, phase)
         except ValueError as error:
-            self.draft, notice = (
+            self.draft, self.notice = (
                 Draft.of(load_world("cliff")),
                 f"{error}: here is the cliff instead.",
             )
         self.saved, self.cursor = self.draft, 0
         self._undone: list[Draft] = []
         self._done: deque[Draft] = deque(maxlen=MAX_UNDO)
-        return notice
 
     @property
     def unsaved(self) -> bool:

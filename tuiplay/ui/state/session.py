@@ -81,18 +81,21 @@ class Session:
             self.own_algorithms[algorithm.name] = algorithm
         return algorithm
 
+    def latest(self, algorithm: Algorithm) -> Algorithm:
+        """A rewind may have gone back past a reload, to code that is no longer on disk."""
+        return self.own_algorithms.get(algorithm.name, algorithm)
+
     def reload_own(self) -> None:
         """Read the user's files again. Every learner that runs one goes on with the new code."""
         if not self.own_algorithms:
             raise ValueError("there is nothing to reload: start with --algo mine.py")
-        fresh = {name: self.load_own(name) for name in self.own_algorithms}
+        for name in list(self.own_algorithms):
+            self.load_own(name)
         with self.player.held() as playing:
             for simulation in [playing, *(self.race.lanes if self.has("race") else ())]:
-                simulation.change(
-                    algo=fresh.get(simulation.setup.algorithm.name, simulation.setup.algorithm)
-                )
+                simulation.change(algo=self.latest(simulation.setup.algorithm))
         if self.has("bench"):
-            self.bench.change("algorithms", [fresh.get(a.name, a) for a in self.bench.algorithms])
+            self.bench.change("algorithms", [*map(self.latest, self.bench.algorithms)])
 
     def name_for_command(self, world: World) -> str:
         if (name := self.world_files.get(world, world.name)) == EDITED:
