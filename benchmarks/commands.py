@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from yardsticks import with_numba
@@ -17,9 +16,11 @@ from tuiplay.worlds.mazes import random_maze
 
 # A child's peak memory starts from its parent's, so a small go-between does the measuring.
 MEASURE = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+begun = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - begun, peak, file=sys.stderr)
 """
 COMMANDS = [
     "--help",
@@ -45,7 +46,6 @@ def measure(command: str, folder: str, cache: str) -> tuple[float, float, bytes]
     """Seconds, megabytes and the output."""
     words = [sys.executable, "-m", "tuiplay", *command.split()]
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    begun = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-S", "-c", MEASURE, *words],
         capture_output=True,
@@ -53,7 +53,8 @@ def measure(command: str, folder: str, cache: str) -> tuple[float, float, bytes]
         env=environment,
         check=True,
     )
-    return time.perf_counter() - begun, int(done.stderr.split()[-1]) / 1024, done.stdout
+    seconds, kilobytes = map(float, done.stderr.split()[-2:])
+    return seconds, kilobytes / 1024, done.stdout
 
 
 if __name__ == "__main__":

@@ -141,8 +141,8 @@ def require_chart(plan: Plan) -> None:
 def chart_of(results: Sequence[Result]) -> Chart:
     require_chart(results[0].plan)
     if setting := swept_setting([each.setup for each in results]):
-        return sweep_chart(results, setting, results[0].setup.world.curve)
-    return curves_chart(results, results[0].setup.world.curve)
+        return sweep_chart(results, setting, results[0].plan.measure)
+    return curves_chart(results)
 
 
 def _title(results: Sequence[Result]) -> str:
@@ -152,14 +152,15 @@ def _title(results: Sequence[Result]) -> str:
     return f"{worlds[0] if len(worlds) == 1 else f'{len(worlds)} worlds'}: {sample}"
 
 
-def curves_chart(results: Sequence[Result], measure: str) -> Chart:
+def curves_chart(results: Sequence[Result]) -> Chart:
+    measure = results[0].plan.measure
     names, plan = varied([each.setup for each in results]), results[0].plan
     series, maps, starts = [], [], np.arange(0, plan.episodes, plan.bin)
     x = (starts + 1 + np.minimum(starts + plan.bin, plan.episodes)) / 2
     for colour, result in enumerate(results):
         if result.overflowed_runs:
             continue
-        label, curve = label_of(result.setup, names), result.curve(_CURVES[measure])
+        label, curve = label_of(result.setup, names), result.curve("plotted")
         band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
         series.append(Series(label, x, curve.mean, colour, band=band))
         if plan.evaluate_every and measure == "return":
@@ -219,6 +220,3 @@ def _without_outliers(curves: list[Array]) -> tuple[float, float] | None:
     room = 3 * max(high - low, abs(np.median(values)))
     inside = (values >= low - room) & (values <= high + room)
     return None if inside.all() else (values[inside].min(), values[inside].max())
-
-
-_CURVES = {"return": "binned_returns", "steps": "binned_lengths"}

@@ -80,7 +80,10 @@ def _complete(plan: Plan, first: int, monitor: Monitor, compiled: bool | None) -
     setup, count = plan.setups[0], min(plan.block, plan.runs - first)
     algorithm, settings = setup.algorithm, setup.settings
     run = new_run(setup.world, algorithm, settings, first)
-    run.ledger, run.until_episode = new_ledger(count * plan.episodes), plan.episodes
+    run.ledger, run.until_episode = (
+        new_ledger(count * plan.episodes, bool(plan.evaluate_every)),
+        plan.episodes,
+    )
     run.evaluate_every = plan.evaluate_every
     tables = count if plan.keep == "runs" else int(first == 0)
     final_q = zeros(tables * setup.world.mdp.available.size)
@@ -137,11 +140,15 @@ def _reduce(plan: Plan, batch: Batch) -> Piece:
     arrays = {"q": array(batch.final_q).reshape(-1, *plan.setups[0].world.mdp.available.shape)}
     curves: dict[str, Moments] = {}
     if plan.keep != "summary":
+        # Binned within each run, since that is the only way to get a bin's interval right.
+        plotted = lengths if plan.measure == "steps" else returns
         starts = np.arange(0, plan.episodes, plan.bin)
-        for name, values in (("returns", returns), ("lengths", lengths)):
-            # Binned within each run, since that is the only way to get a bin's interval right.
-            bins = np.add.reduceat(values, starts, axis=1) / np.diff(starts, append=plan.episodes)
-            curves |= {name: Moments.of(values), f"binned_{name}": Moments.of(bins)}
+        bins = np.add.reduceat(plotted, starts, axis=1) / np.diff(starts, append=plan.episodes)
+        curves = {
+            "returns": Moments.of(returns),
+            "lengths": Moments.of(lengths),
+            "plotted": Moments.of(bins),
+        }
     if plan.keep == "runs":
         arrays |= {"returns": returns, "lengths": lengths}
     if every := plan.evaluate_every:

@@ -28,6 +28,8 @@ class Plan:
     runs: int
     keep: str = "curves"
     evaluate_every: int = 0
+    measure: str = "return"
+    """What plots and verdicts go by: "steps" if all its worlds ask for that."""
 
     @property
     def total_episodes(self) -> int:
@@ -146,4 +148,5 @@ def make_plan(
             setups.setdefault((place, *setup.in_effect.items()), setup)
             _require_few(len(setups))
     require_used(values, list(setups.values()))
-    return Plan(tuple(setups.values()), episodes, runs, keep, evaluate_every)
+    measure = "steps" if all(place.curve == "steps" for place in worlds) else "return"
+    return Plan(tuple(setups.values()), episodes, runs, keep, evaluate_every, measure)

@@ -35,7 +35,7 @@ def estimate_words(estimate: Estimate) -> str:
     mean, margin = estimate
     if math.isnan(margin):
         return words.value(mean)
-    decimals = min(4, max(1, 1 - math.floor(math.log10(margin)) - (margin > 0.1))) if margin else 1
+    decimals = min(4, max(1, -math.floor(math.log10(margin)))) if margin else 1
     return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
 
 
@@ -55,7 +55,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     sizes = f"{words.counted(first.runs, 'run')} of {words.counted(first.episodes, 'episode')}"
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
     yield Text(_settings_words(common), "dim")
-    by_steps = first.setup.world.curve == "steps"
+    by_steps = first.plan.measure == "steps"
     table = Table("", box=None, pad_edge=False, header_style="bold")
     late = "steps" if by_steps else f"last {min(FINAL_EPISODES, first.episodes)}"
     for heading in ("mean return", late, "falls/ep.", "greedy at the end"):
@@ -89,7 +89,7 @@ def verdict(sweep: Sweep, measure: str | None = None) -> str:
     """Which combination is best, and which cannot be told apart from it."""
     if len(sweep) < 2 or sweep[0].runs < 2 or len({each.setup.world for each in sweep}) > 1:
         return ""
-    measure, names = measure or sweep[0].setup.world.curve, varied([each.setup for each in sweep])
+    measure, names = measure or sweep[0].plan.measure, varied([each.setup for each in sweep])
     best = sweep.best(measure)
     gaps = {
         label_of(each.setup, names): sweep.difference(best, each, measure)

@@ -35,7 +35,7 @@ class Learner:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, self.setup = timeline, timeline.origin
         self.run = new_run(self.setup.world, self.setup.algorithm, self.setup.settings, live=True)
-        self.run.ledger, self.run.evaluate_every = new_ledger(LEDGER_ROWS), 1
+        self.run.ledger, self.run.evaluate_every = new_ledger(LEDGER_ROWS, True, live=True), 1
         self.run.agent.journal = new_journal()
         self.rule = _private(self.setup.algorithm)
         self.changes = 0
