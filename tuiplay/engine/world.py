@@ -90,6 +90,10 @@ class MDP:
                     frontier.append(following)
         return np.frombuffer(seen, bool)
 
+    @cached_property
+    def usual_start(self) -> int:
+        return int(self.start.argmax())
+
     def outcomes(self, state: int, action: int) -> range:
         pair = state * self.actions + action
         return range(self.first[pair], self.first[pair + 1])

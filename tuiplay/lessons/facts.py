@@ -21,7 +21,6 @@ class LearnerFacts:
         self.steps = words.counted(frame.steps, "step")
         self.falls = words.counted(frame.falls, "fall")
         self.earns = words.value(self.curve.recent_mean("returns"))
-        self.fall_rate = words.number(self.curve.recent_mean("falls"), 2)
         self.length = words.value(self.curve.recent_mean("steps", 5))
 
     @cached_property

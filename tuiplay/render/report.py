@@ -129,7 +129,7 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
     canvas = Canvas.blank(*size, TERMINAL)
     cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
     inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped)
-    draw_world(inside, Cells.fitted(grid, inside, int(world.mdp.start.argmax())), layer)
+    draw_world(inside, Cells.fitted(grid, inside, world.mdp.usual_start), layer)
     return canvas
 
 

@@ -33,7 +33,7 @@ def draw_table(
 ) -> Rows:
     """A `steady` table stays at the start: following a fast agent would make it unreadable."""
     palette, mdp, states = canvas.palette, world.mdp, np.flatnonzero(world.mdp.reachable)
-    position = frame.path[-1] if frame else int(mdp.start.argmax())
+    position = frame.path[-1] if frame else mdp.usual_start
     if frame and not mdp.reachable[position]:
         position = frame.path[max(0, len(frame.path) - 2)]
     sample = states[:200].tolist()
@@ -43,7 +43,7 @@ def draw_table(
     room = max(1, canvas.width - name_width)
     across = max(1, min(mdp.actions, room // (min(longest, 12) + 8)))
     chip, lines = min(room // across, longest + 12), -(-mdp.actions // across)
-    followed = mdp.start.argmax() if steady else position
+    followed = mdp.usual_start if steady else position
     focus = int(np.searchsorted(states, followed if cursor is None else cursor))
     shown = in_sight(focus, len(states), max(1, canvas.height // lines))
     tints, drawn = palette.tints(LEVELS), list[int]()

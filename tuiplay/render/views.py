@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tuiplay.engine.routes import Route
+from tuiplay.engine.routes import Route, over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.simulation.exact import TIE
@@ -65,13 +65,20 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     if frame.overflowed:
         return "The Q-values have overflowed. Lower α, or use replacing traces, and reset."
     q, visits, route = frame.q, frame.visits, frame.route
-    counts = np.where(visits.any(axis=1), visits.sum(axis=1), np.nan)
+    totals = over_actions(np.add, visits)
+    counts = np.where(totals, totals, np.nan)
     if view in ("arrows", "Q-values"):
         return Layer(
-            q.max(axis=1) + 0 * counts, "max Q", q, visits, route=route, listed=view != "arrows"
+            over_actions(np.maximum, q) + 0 * counts,
+            "max Q",
+            q,
+            visits,
+            route=route,
+            listed=view != "arrows",
         )
     if view == "state values":
-        v = frame.values() + 0 * counts
+        v = counts.copy()
+        v[totals > 0] = frame.values(totals > 0)
         return Layer(v, "V under the target policy", q, visits, v, route)
     if view == "visits":
         return Layer(

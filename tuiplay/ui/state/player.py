@@ -31,6 +31,7 @@ class Player:
         self._owed, self._ticked, self._steps = 0.0, 0.0, 0
         self._lock, self._turnstile = threading.Lock(), threading.Lock()
         self._worker: threading.Thread | None = None
+        self._frame: Frame | None = None
         self._failure: Exception | None = None
 
     @contextmanager
@@ -54,8 +55,20 @@ class Player:
 
     def frame(self) -> Frame:
         with self.held() as simulation:
+            old, last = self._frame, simulation.learner.last
+            # A large world's frame is costly, and most keys change only how it is shown.
+            unchanged = old and old.last is last and old.curve is simulation.curve
+            if (
+                old
+                and unchanged
+                and old.steps == simulation.steps
+                and old.setup is simulation.setup
+                and not old.fall
+            ):
+                return old
             flash = min(self.speed * FLASH_SECONDS, 100) if self.playing else 0
-            return Frame.of(simulation, max(2, flash))
+            self._frame = Frame.of(simulation, max(2, flash))
+            return self._frame
 
     def replace(self, simulation: Simulation) -> None:
         with self.held():
