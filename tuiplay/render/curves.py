@@ -21,10 +21,12 @@ def window_for(points: int) -> int:
     return max(1, min(50, points // 16))
 
 
-def smooth(curve: Curve, measure: str, latest: int | None = None) -> tuple[Array, Array, int]:
+def smooth(
+    curve: Curve, measure: str, latest: int | None = None, expected: int = 0
+) -> tuple[Array, Array, int]:
     """x, y, and how many episodes each y is the mean of."""
     x, y = curve.series(COLUMNS[measure], latest=latest)
-    window = window_for(len(y))
+    window = window_for(max(len(y), expected // curve.stride))
     return x, smoothed(y, window), window * (1 if latest else curve.stride)
 
 
@@ -91,7 +93,7 @@ def race_chart(
     for colour, (x, mean, low, high) in enumerate(bands):
         series.append(Series("", x, mean, colour, dashed=True, band=(low, high)))
     for colour, frame in enumerate(frames):
-        x, y, window = smooth(frame.curve, measure)
+        x, y, window = smooth(frame.curve, measure, expected=until)
         series.append(Series(frame.setup.algorithm.title * named, x, y, colour))
     title = _title(measure, window) + f" · ┄ {seeds:,} seeds, 80% band" * bool(bands)
     end = max(20, until, *(int(each.x[-1]) for each in series if len(each.x)))

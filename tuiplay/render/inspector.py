@@ -1,12 +1,16 @@
 """One state in full: its values, policies, visits, and how its values moved."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.experiments.charts import Chart, Series
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import BARS
 from tuiplay.render.palette import BOLD
+from tuiplay.render.plot import plot
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -15,9 +19,9 @@ WIDTHS = (8, 8, 10, 7, 7)
 
 
 def draw_inspector(
-    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Array
+    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Mapping[int, Array]
 ) -> None:
-    """`past` is the state's Q-values at evenly spaced steps, (moments, actions)."""
+    """`past` is the state's Q-values at earlier steps."""
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
     title = [(f"State {world.state_name(state)}", palette.text | BOLD)]
     if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
@@ -27,19 +31,26 @@ def draw_inspector(
     exact = truth and truth.fixed_point
     title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
     title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
-    count, fits = int(mdp.action_counts[state]), max(1, canvas.height - 3)
+    count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
+    history = np.array(list(moments.values()), float).T
+    names = [world.action_name(state, action) for action in range(count)]
+    if charted := canvas.height >= count + 12:
+        steps = np.array(list(moments))
+        lines = tuple(Series(name, steps, history[k], k) for k, name in enumerate(names))
+        plot(canvas.part(0, count + 3, canvas.width, canvas.height), Chart("Q", "step", "", lines))
+        canvas = canvas.part(0, 0, canvas.width, count + 3)
+    fits = max(1, canvas.height - 3)
     best_first = np.argsort(-frame.q[state, :count], kind="stable")
     footing = [(f"the best {fits} of {count} actions", palette.dim)] if count > fits else []
     inside = canvas.frame(title, footing).inset()
-    names = [world.action_name(state, action) for action in range(count)]
     left = min(14, max(map(len, names)) + 1)
-    start = left + sum(WIDTHS) + 2
+    sparks = inside.part(left + sum(WIDTHS) + 2, 0, 0 if charted else inside.width, inside.height)
 
     def cells(y: int, texts: tuple[str, ...], ink: int) -> None:
         inside.write(left, y, "".join(map(str.rjust, texts, WIDTHS)), ink)
 
     cells(0, HEADINGS, palette.dim)
-    inside.spans(start, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
+    sparks.spans(0, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
     behaviour, target = frame.behaviour(state), frame.target(state)
     for y, action in enumerate(sorted(best_first[:fits].tolist()), 1):
         ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
@@ -52,8 +63,7 @@ def draw_inspector(
             words.tally(frame.visits[state, action], 6),
         )
         cells(y, figures, ink)
-        series = np.append(past[:, action], frame.q[state, action])
-        _draw_sparkline(inside.part(start, y, inside.width - start, 1), series, action)
+        _draw_sparkline(sparks.part(0, y, sparks.width, 1), history[action], action)
 
 
 def _draw_sparkline(row: Canvas, values: Array, colour: int) -> None:

@@ -108,4 +108,5 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
             row(y, label, text, palette.accent | BOLD if k == 1 else palette.text)
             y += 1
         y += 1
-    inside.paragraph(y, known.note or MORALS[frame.on_policy], palette.dim)
+    moral = MORALS[frame.on_policy] if inside.height - y >= 5 else ""
+    inside.paragraph(y, known.note or moral, palette.dim)

@@ -42,12 +42,12 @@ def draw_table(
     longest = max(cell_len(name) for names in world.action_names[:200] for name in names)
     room = max(1, canvas.width - name_width)
     across = max(1, min(mdp.actions, room // (min(longest, 12) + 8)))
-    chip, lines = min(room // across, longest + 12), -(-mdp.actions // across)
+    chip, lines = min(room // across, longest + 24), -(-mdp.actions // across)
     followed = mdp.usual_start if steady else position
     focus = int(np.searchsorted(states, followed if cursor is None else cursor))
     shown = in_sight(focus, len(states), max(1, canvas.height // lines))
     tints, drawn = palette.tints(LEVELS), list[int]()
-    on_route = set(layer.route.states[:-1]) if layer.route else set()
+    on_route = set(layer.drawn_route)
     for state in states[shown.start : shown.stop].tolist():
         y, count = len(drawn), int(mdp.action_counts[state])
         drawn += [state] * -(-count // across)

@@ -34,6 +34,11 @@ class Layer:
     by_action: Array | None = None
     """What a table lists for each action, if not `q`."""
 
+    @property
+    def drawn_route(self) -> tuple[int, ...]:
+        """An undecided route is one arbitrary way through the ties, so it is not drawn."""
+        return self.route.states if self.route and self.route.end != "undecided" else ()
+
     @cached_property
     def scale(self) -> tuple[float, float]:
         """The lowest twentieth is clipped: one dreadful state must not flatten all the others."""

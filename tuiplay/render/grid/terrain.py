@@ -40,7 +40,7 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
     canvas.put(*cells.middle(states[standing & ~known]), ord("·"), palette.dim)
     _draw_weather(area, cells, standing)
     if layer:
-        draw_route(canvas, cells, layer.route.states if layer.route else ())
+        draw_route(canvas, cells, layer.drawn_route)
         draw_values(canvas, cells, layer, states[known])
     for state, has_arrow in zip(
         states[lettered[letters]].tolist(), known[lettered[letters]], strict=True

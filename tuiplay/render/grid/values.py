@@ -35,7 +35,7 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
     palette, arrows = canvas.palette, np.array([ARROWS[move] for move in cells.grid.moves])
     greedy = greedy_mask(layer.q[states], layer.tolerance)
     ties, (x, y) = greedy.sum(axis=1), cells.middle(states)
-    route = set(layer.route.states[: len(layer.route.actions)] if layer.route else ())
+    route = set(layer.drawn_route)
     inks = np.where(
         [state in route for state in states.tolist()], palette.route | BOLD, palette.on_heat
     )

@@ -55,8 +55,9 @@ class PlayScreen(PlayActions):
         return player.period if player.playing else None
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
-        grid = self.session.player.setup.world.grid
-        return play_layout(room, grid, self.view == "Q-values", self.cursor is not None)
+        return play_layout(
+            room, self.frame.setup.world, self.view == "Q-values", self.cursor is not None
+        )
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame()
@@ -132,14 +133,11 @@ class PlayScreen(PlayActions):
         steps = [f"step {words.tally(frame.steps, width)} · " for width in (15, 6)]
         return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
 
-    def _past(self, state: int) -> Array:
+    def _past(self, state: int) -> dict[int, Array]:
         frame = self.frame
         with self.session.player.held() as simulation:
             tables = simulation.learner.timeline.tables.items()
-            rows = [
-                q[state] for step, q in tables if step < frame.steps and q.shape == frame.q.shape
-            ]
-        return np.reshape(rows, (-1, frame.q.shape[1]))
+            return {k: q[state] for k, q in tables if k < frame.steps and q.shape == frame.q.shape}
 
     def _solve(self) -> None:
         """One solver at a time, always on the latest frame, and never on this thread."""
