@@ -98,10 +98,10 @@ def check(source, against):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_built_in_agrees_with_itself_and_not_with_the_next(name):
+def test_every_built_in_agrees_with_itself_and_not_with_a_one_step_rule(name):
     source = inspect.getsource(built_in(name).module)
     assert check(source, name).passed
-    assert not check(source, NAMES[NAMES.index(name) - 1]).passed
+    assert not check(source, "expected-sarsa" if name == "sarsa" else "sarsa").passed
 
 
 @pytest.mark.parametrize(("against", "body"), RIGHT)

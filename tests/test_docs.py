@@ -1,5 +1,6 @@
 """The commands and code in the manual run, with fewer runs, and its tables are complete."""
 
+import math
 import re
 import shlex
 from pathlib import Path
@@ -10,7 +11,7 @@ import tuiplay
 from tests.helpers import ROOT
 from tuiplay import experiments, worlds
 from tuiplay.checker.causes import ADVICE
-from tuiplay.engine import algorithms, toolkit
+from tuiplay.engine import algorithms, kernels, toolkit
 from tuiplay.engine.settings import SETTINGS
 from tuiplay.experiments import plans
 
@@ -22,6 +23,7 @@ BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
     "page", [p for p in PAGES if "```sh" in p.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_examples_run(page, cli, monkeypatch):
+    monkeypatch.setattr(kernels, "WORTH_COMPILING_SECONDS", math.inf)
     count = plans.count
     monkeypatch.setattr(
         plans,

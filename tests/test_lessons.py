@@ -10,6 +10,8 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_above, assert_mean, chain, routes
+from tuiplay.engine import kernels
+from tuiplay.engine.loop import advance
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.lesson import load_lesson
 from tuiplay.simulation.simulation import Simulation
@@ -41,6 +43,7 @@ def carried_on(part, seeds=25):
     for seed in range(seeds):
         for lane, setup, change in zip(lanes, stage.setups(seed), stage.then, strict=True):
             sim = Simulation.of(setup)
+            kernels.compiled(advance, sim.learner.run, setup.algorithm)
             before = sim.run_episodes(stage.episodes)[-100:].mean()
             sim.change(**change)
             after = sim.run_episodes(stage.more_episodes)[-100:].mean()

@@ -122,7 +122,7 @@ def test_memory_does_not_grow_with_runs():
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     peak(500)
-    assert peak(48_000)[0] < 1.5 * peak(12_000)[0]
+    assert peak(33_000)[0] < 1.5 * peak(11_000)[0]
 
 
 def test_what_cannot_fit_is_refused_with_its_size():

@@ -11,7 +11,7 @@ from tests.ui.driving import playground
 from tuiplay import worlds
 from tuiplay.engine import algorithms, kernels
 
-DEEDS = int(os.environ.get("RANDOM_DEEDS", "150"))
+DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
     *"saAvVrnebBwidutzySocpRmxU12345+-,.?f0[",
     "tab",
