@@ -87,20 +87,19 @@ def terminal(
 
 
 def first_frame(size: tuple[int, int], folder: str, *arguments: str) -> float:
-    times = []
-    for _ in range(7):
-        with terminal(
-            size, folder, *arguments, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)
-        ) as shown:
-            times.append(shown.wait(20, "Settings"))
-    return statistics.median(times)
+    with terminal(size, folder, *arguments, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)) as shown:
+        return shown.wait(20, "Settings")
 
 
 def measure(size: tuple[int, int], world: str, headless: float) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "maze.txt").write_text("\n".join(random_maze(100, 100, 0)))
         command = (*PLAYGROUND, "--world", world)
-        own, empty = first_frame(size, folder, *command), first_frame(size, folder, "-c", EMPTY_APP)
+        # Taken in turns, so that a busy moment of the machine falls on both.
+        pairs = [
+            [first_frame(size, folder, *c) for c in (command, ("-c", EMPTY_APP))] for _ in range(11)
+        ]
+        own, empty = map(statistics.median, zip(*pairs, strict=True))
         found = {"first frame": f"{own:.2f} s, {own / empty:.2f} × an empty app"}
         with terminal(size, folder, *command, NUMBA_CACHE_DIR=folder) as shown:
             shown.wait(3)

@@ -12,7 +12,7 @@ from scipy import stats
 import tuiplay
 from tests.helpers import table_world
 from tuiplay.engine.kernels import Notice
-from tuiplay.experiments.charts import chart_of
+from tuiplay.experiments.charting import chart_of
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import make_plan, values_of
 from tuiplay.render.report import verdict

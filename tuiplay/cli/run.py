@@ -45,7 +45,7 @@ def run(
       tuiplay run --alpha 0.1:1:0.1 --runs 100 --out alpha.csv
     """
     from tuiplay.experiments.api import overflow_words
-    from tuiplay.experiments.charts import chart_of, require_chart, swept_setting
+    from tuiplay.experiments.charting import chart_of, require_chart, swept_setting
     from tuiplay.experiments.export import document, strict_json
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan

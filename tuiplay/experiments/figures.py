@@ -12,7 +12,8 @@ import numpy as np
 from tuiplay.engine.settings import canonical, count, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.charts import Chart, Series, label_of, sweep_chart
+from tuiplay.experiments.charting import label_of, sweep_chart
+from tuiplay.experiments.charts import Chart, Series
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
 from tuiplay.experiments.results import Result, Sweep

@@ -229,7 +229,7 @@ class Sweep:
 
     def plot(self, path: PathLike) -> None:
         """Write PNG, SVG or PDF, by the extension."""
-        from tuiplay.experiments.charts import chart_of
+        from tuiplay.experiments.charting import chart_of
         from tuiplay.experiments.slides import draw
 
         draw(chart_of(self.results), path)

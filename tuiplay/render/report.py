@@ -11,7 +11,8 @@ from rich.text import Text
 
 from tuiplay.engine.settings import FOLLOW
 from tuiplay.engine.world import World
-from tuiplay.experiments.charts import MAX_MAPS, MEASURE_WORDS, Chart, label_of, route_title
+from tuiplay.experiments.charting import MAX_MAPS, MEASURE_WORDS, label_of, route_title
+from tuiplay.experiments.charts import Chart
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.pieces import FINAL_EPISODES
 from tuiplay.experiments.results import Result, Sweep

@@ -22,6 +22,7 @@ from tuiplay.ui.widgets.picture import Picture
 if TYPE_CHECKING:
     from tuiplay.ui.app import Playground
 
+LEISURELY_SHARE = 0.1
 SMALLEST = (72, 20)
 DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 
@@ -50,6 +51,7 @@ class Page(Screen[None], inherit_bindings=False):
         names = ("tabs", "keys", "banner", "small", *self.PANELS)
         self.panels: dict[str, Picture] = {name: Picture(name) for name in names}
         self.panels["controls"] = self.controls
+        self._cost = self._woke = 0.0
         self._timer: Timer | None = None
         self._grabbed: Control | None = None
 
@@ -71,6 +73,10 @@ class Page(Screen[None], inherit_bindings=False):
     def advance(self) -> float | None:
         """Do a moment's work. Returns the seconds until the next, or None to rest."""
         return None
+
+    def leisurely(self) -> bool:
+        """Whether it is only animating, and should draw less often rather than heat the machine."""
+        return False
 
     def command(self) -> str:
         return self.app.play_command()
@@ -110,13 +116,17 @@ class Page(Screen[None], inherit_bindings=False):
         if self._timer:
             self._timer.stop()
         begun, period = time.thread_time(), None
+        # The whole of the last frame's cost, with Textual's part in it.
+        self._cost += (min(begun - self._woke, 0.03) - self._cost) / 4
+        self._woke = begun
         with self.reporting():
             period = self.advance() if self.is_active else None
         worked = time.thread_time() - begun
         self.redraw()
         if period is not None:
-            # However large the world, leave most of the time free for keys.
             drawing = time.thread_time() - begun - worked
+            period = max(period, self._cost / LEISURELY_SHARE * self.leisurely())
+            # However large the world, leave most of the time free for keys.
             pause = max(period - worked - drawing, 3 * drawing, 0.004)
             self._timer = self.set_timer(pause, self.wake)
 

@@ -54,6 +54,10 @@ class PlayScreen(PlayActions):
         player.tick()
         return player.period if player.playing else None
 
+    def leisurely(self) -> bool:
+        player = self.session.player
+        return player.speed <= 1000 and not (player.until or player.until_episode)
+
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         return play_layout(
             room, self.frame.setup.world, self.view == "Q-values", self.cursor is not None

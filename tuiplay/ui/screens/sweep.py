@@ -10,7 +10,7 @@ from textual.geometry import Region
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.settings import SETTINGS, Setting
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.charts import MEASURE_WORDS, label_of
+from tuiplay.experiments.charting import MEASURE_WORDS, label_of
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.pieces import MEASURES
 from tuiplay.experiments.results import Result

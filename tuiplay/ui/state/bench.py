@@ -5,7 +5,8 @@ from typing import Any
 
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.settings import SETTINGS
-from tuiplay.experiments.charts import Chart, sweep_chart
+from tuiplay.experiments.charting import sweep_chart
+from tuiplay.experiments.charts import Chart
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.plans import Plan, make_plan, values_of
 from tuiplay.experiments.results import Result
