@@ -58,8 +58,8 @@ class LearnScreen(Page):
         areas = {}
         if self.course.browsing or room.width >= 120:
             areas["lessons"], room = room.split_vertical(LIST_WIDTH)
-        if room.height >= 36:
-            room, areas["figure"] = room.split_horizontal(22)
+        if room.height >= 28:
+            room, areas["figure"] = room.split_horizontal(min(22, room.height - 13))
         return areas | {"text": room}
 
     def draw(self) -> None:

@@ -110,7 +110,9 @@ class Controls(Picture):
         ):
             if more:
                 canvas.write(canvas.width - 1, y, glyph, palette.accent | BOLD)
-        inside.inset().paragraph(len(self.controls) + 1, self.current.help, palette.dim)
+        below = inside.part(1, len(self.controls) + 1, inside.width - 2, inside.height)
+        if below.paragraph(0, self.current.help, palette.dim) > below.height:
+            below.glyph[:] = ord(" ")  # Better none than half a sentence.
 
 
 def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
