@@ -187,6 +187,11 @@ async def test_the_world_picker_previews_and_a_table_world_can_be_driven():
         assert user.sim.world.state_name(user.sim.state) == "Tue half"
 
 
+async def test_a_table_shows_states_that_offer_different_numbers_of_actions():
+    async with playground(tuiplay.Simulation("max-bias"), (72, 22)) as user:
+        assert "left" in user.screen and "bet 10" in user.screen
+
+
 async def test_flat_out_stays_live():
     async with playground() as user:
         await user.press("f")

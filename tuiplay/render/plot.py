@@ -179,7 +179,7 @@ def _draw_x_ticks(canvas: Canvas, axes: Axes, label: str) -> None:
     else:
         canvas.right(y, [(f" {label} ", palette.dim)], margin=1)
         end = canvas.width - len(label) - 3
-    for tick in ticks(*axes.x_range, max(2, axes.width // 9)):
+    for tick in ticks(*axes.x_range, max(2, axes.width // 7)):
         text = f" {_tick_label(tick)} "
         x = axes.left + axes.cell(tick, 0)[0] - len(text) // 2
         if x >= free and x + len(text) <= end:
@@ -252,7 +252,12 @@ def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:
         dots[:, 1::2] = False
     bits = (dots.reshape(area.height, 4, area.width, 2) * DOT_BITS[:, None, :]).sum(axis=(1, 3))
     drawn, earlier = bits > 0, np.where(area.glyph >> 8 == BRAILLE >> 8, area.glyph, BRAILLE)
-    area.glyph[drawn], area.ink[drawn] = (earlier | bits)[drawn], ink
+    # Lines that run together take turns at colouring the cells that they share.
+    yielding = (
+        (earlier > BRAILLE) & (area.ink != area.palette.border) & (np.arange(area.width) % 2 == 0)
+    )
+    drawn &= ~np.isin(area.glyph, [ord(marker) for marker in MARKERS])
+    area.glyph[drawn], area.ink[drawn & ~yielding] = (earlier | bits)[drawn], ink
     if series.faint or not len(y):
         return
     for off, row, glyph in ((y > bottom + 1, area.height - 1, "▾"), (y < -1, 0, "▴")):
@@ -264,7 +269,9 @@ def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:
         # Along the line too, so that lines that cross can be followed without their colours.
         marked = shown[::-1][:: len(y) if series.dashed else MARKER_DOTS + 6 * series.colour]
     for k in marked:
-        area.write(columns[k] // 2, round(y[k]) // 4, _marker(series), ink)
+        column, row = columns[k] // 2, round(y[k]) // 4
+        taken = chr(area.glyph[row, column]) in MARKERS
+        area.write(column - taken, row, _marker(series), ink)
 
 
 def _draw_rug(row: Canvas, axes: Axes, rug: Series) -> None:

@@ -48,8 +48,10 @@ def draw_table(
     shown = in_sight(focus, len(states), max(1, canvas.height // lines))
     tints, drawn = palette.tints(LEVELS), list[int]()
     on_route = set(layer.drawn_route)
-    for state in states[shown.start : shown.stop].tolist():
+    for state in states[shown.start : shown.start + canvas.height].tolist():
         y, count = len(drawn), int(mdp.action_counts[state])
+        if y >= canvas.height:
+            break
         drawn += [state] * -(-count // across)
         heading = canvas.part(0, y, name_width - 1, 1)
         heading.spans(
@@ -89,4 +91,4 @@ def draw_table(
             canvas.write(
                 x, y + action // across, f"{'▸' if best else ' '}{name} {text}", ink, paper
             )
-    return Rows(tuple(drawn))
+    return Rows(tuple(drawn[: canvas.height]))

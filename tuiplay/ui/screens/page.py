@@ -137,7 +137,7 @@ class Page(Screen[None], inherit_bindings=False):
             self.paint("small", _draw_too_small)
             return
         task = self.session.course.banner(self.MODE) if self.session.has("course") else ""
-        top = 1 + (2 if width < 150 else 1) * bool(task)
+        top = 1 + bool(task) + (len(task) > width - 2)
         bars = {
             "tabs": Region(0, 0, width, 1),
             "banner": Region(0, 1, width, top - 1),
