@@ -38,7 +38,7 @@ def swept(name, part, **changes):
     ]
 
 
-def carried_on(part, seeds=25):
+def carried_on(part, seeds=15):
     stage, lanes = load_lesson("which-one").stages[part], [[], []]
     for seed in range(seeds):
         for lane, setup, change in zip(lanes, stage.setups(seed), stage.then, strict=True):

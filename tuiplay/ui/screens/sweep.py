@@ -56,10 +56,8 @@ class SweepScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.picked = 0
-
-    @property
-    def running(self) -> bool:
-        return bool(self.session.bench.work and self.session.bench.work.running)
+        self.running = False
+        """Read once a tick, before the results, so that "done" never stands over a partial plot."""
 
     def label(self, binding: Binding) -> str:
         return "cancel" if binding.action == "toggle_run" and self.running else binding.description
@@ -72,6 +70,7 @@ class SweepScreen(Page):
 
     def advance(self) -> float | None:
         work = self.session.bench.work
+        self.running = bool(work and work.running)
         if work and (failure := work.failure):
             work.failure = None
             raise failure
@@ -197,11 +196,11 @@ class SweepScreen(Page):
         work, palette = self.session.bench.work, self.palette
         if work is None:
             return ()
-        state = "running" if work.running else "done" if work.share_done == 1 else "stopped"
+        state = "running" if self.running else "done" if work.share_done == 1 else "stopped"
         return [
             [
                 (f"{work.share_done:.0%} · ", palette.dim),
-                (state, palette.good if work.running else palette.route | BOLD),
+                (state, palette.good if self.running else palette.route | BOLD),
             ]
         ]
 
