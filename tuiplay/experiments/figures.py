@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -124,7 +125,7 @@ class Reproduction:
     def results(self) -> list[Result]:
         return [result for sweep in self.sweeps for result in sweep]
 
-    @property
+    @cached_property
     def chart(self) -> Chart:
         return self.figure.chart(self.sweeps)
 

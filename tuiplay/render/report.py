@@ -24,8 +24,8 @@ from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD, TERMINAL
 from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
-from tuiplay.render.views import Layer
-from tuiplay.simulation.exact import TIE, Solution
+from tuiplay.render.views import Layer, exact_layer
+from tuiplay.simulation.exact import Solution
 from tuiplay.simulation.setups import varied
 
 MAX_WIDTH = 120
@@ -184,8 +184,7 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
         f"greedy route        {solution.route.words}"
         + ", with luck" * (mdp.branching and solution.route.end == "arrives")
     )
-    v = np.where(mdp.reachable, solution.v, np.nan)
-    layer = Layer(v, "", solution.q, None, v, solution.route, tolerance=TIE)
+    layer = exact_layer(solution, mdp.reachable, "", "best")
     phase = [each.mdp for each in world.phases].index(mdp)
     yield world_picture(world, layer, "Values and best actions", width, phase)
 

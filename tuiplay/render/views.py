@@ -8,7 +8,7 @@ import numpy as np
 from tuiplay.engine.routes import Route, over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
-from tuiplay.simulation.exact import TIE
+from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Answer, Truth
 
@@ -60,7 +60,9 @@ class Layer:
         return words.tally(amount, width) if self.whole else words.value(amount, width)
 
 
-def exact_layer(answer: Answer, reachable: Array, caption: str, route_name: str) -> Layer:
+def exact_layer(
+    answer: Answer | Solution, reachable: Array, caption: str, route_name: str
+) -> Layer:
     v = np.where(reachable, answer.v, np.nan)
     return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE)
 
