@@ -37,7 +37,7 @@ def test_our_worlds_have_gymnasiums_transitions(name, identifier, order, limit):
 
 def test_run_takes_an_environment_with_its_own_options():
     env = gymnasium.make("FrozenLake-v1", desc=["SFG"], is_slippery=False, max_episode_steps=5)
-    result = tuiplay.run(env, "q-learning", episodes=50, epsilon=0.5)
+    result = tuiplay.run(env, "q-learning", episodes=50, epsilon=0.5, alpha=0.5)
     assert result.q.shape == (1, 3, 4) and result.lengths.max() == 5
     assert result.q[0, 1, 2] == approx(1)
 

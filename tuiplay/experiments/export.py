@@ -16,6 +16,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.experiments.results import Result
 from tuiplay.files import PathLike, replacing, require_writable
 from tuiplay.worlds import NAMES
+from tuiplay.worlds.loading import save_unnamed
 
 SUFFIXES = (".csv", ".json", ".npz")
 CSV_BATCH = 2**16
@@ -37,6 +38,7 @@ def export(results: Sequence[Result], path: PathLike) -> None:
             _write_npz(results, file)
         else:
             _write_csv(results, file)
+            save_unnamed({each.setup.world for each in results}, Path(path).parent)
 
 
 def strict_json(data: Any) -> str:

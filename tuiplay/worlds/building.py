@@ -1,5 +1,7 @@
 """From the plain data of a world file (its spec) to a checked world."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -40,6 +42,15 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         defaults=defaults,
         spec=fields.table,
     )
+
+
+def fingerprint(world: World) -> str:
+    return hashlib.sha256(json.dumps(world.spec).encode()).hexdigest()[:8]
+
+
+def unnamed(world: World) -> World:
+    """A world that no name brings back gets one that is no other world's."""
+    return replace(world, name=f"{world.name}-{fingerprint(world)}")
 
 
 def _grid_world(fields: Fields, name: str) -> World:

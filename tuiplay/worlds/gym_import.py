@@ -9,6 +9,7 @@ from tuiplay.worlds.building import build_world
 from tuiplay.worlds.fields import place
 
 TAXI_ACTIONS = ["south", "north", "east", "west", "pick up", "drop off"]
+LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
 
 
 def import_world(source: Any) -> World:
@@ -62,7 +63,7 @@ def _spec(gymnasium: Any, env: Any) -> dict[str, Any]:
         "start": {str(s): float(p) for s, p in enumerate(core.initial_state_distrib) if p},
         "transitions": transitions,
         "continuing": not any(row["ends"] for row in transitions),
-        "settings": _step_limit(gymnasium, env),
+        "settings": _step_limit(gymnasium, env) | (LAKE_SETTINGS if "F" in letters else {}),
     }
     return spec | ({"picture": picture} if picture else {})
 

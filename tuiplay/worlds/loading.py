@@ -1,9 +1,10 @@
 """Finding a world by name, path or Gymnasium id, and saving one as a file."""
 
+import json
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from tuiplay.engine.settings import canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
 from tuiplay.worlds import NAMES
-from tuiplay.worlds.building import build_world
+from tuiplay.worlds.building import build_world, fingerprint, unnamed
 from tuiplay.worlds.fields import place
 from tuiplay.worlds.maps import parse_map
 
@@ -20,9 +21,15 @@ MAX_MEGABYTES = 32
 
 
 def load_world(source: Any) -> World:
-    """A world from a built-in's name, a file, `gym:ID` or a Gymnasium environment."""
+    """A world from a built-in's name, a file, `gym:ID`, an environment or a file's data."""
     if isinstance(source, World):
         return source
+    if isinstance(source, Mapping):
+        try:
+            spec = json.loads(json.dumps(dict(source)))  # A copy, and one that can be saved.
+        except TypeError as error:
+            raise ValueError(f"a world's data must be as plain as JSON: {error}") from None
+        return unnamed(build_world(spec, "world"))
     if isinstance(source, str) and canonical(source) in NAMES:
         return _built_in(canonical(source))
     if hasattr(source, "unwrapped") or (isinstance(source, str) and source[:4].lower() == "gym:"):
@@ -69,3 +76,10 @@ def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
         write_text(path, spec["map"])
     else:
         raise ValueError("name the file .toml; a .txt file can hold only a plain map")
+
+
+def save_unnamed(worlds: Iterable[World], folder: Path) -> None:
+    """Write NAME.toml for each world that its name alone cannot bring back."""
+    for world in worlds:
+        if world.name.endswith(fingerprint(world)):
+            save_world(world.spec, folder / f"{Path(world.name).name}.toml")
