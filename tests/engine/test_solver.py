@@ -169,3 +169,15 @@ def test_no_policy_beats_the_solver(pairs, epsilon, gamma):
     assert tuiplay.solve(world, epsilon=epsilon, gamma=gamma).v == approx(
         np.max(values, axis=0), abs=1e-9
     )
+
+
+def test_one_wide_state_pads_nothing_but_the_q_table():
+    rows = [("a", k, k, -abs(k - 70)) for k in range(200)]
+    rows += [row for k in range(200) for row in ((k, "end", None, 1), (k, "back", "a", -1))]
+    world = table_world(*rows)
+    mdp = world.mdp
+    assert (len(mdp.reward), mdp.state[200], mdp.action[199]) == (601, 1, 199)
+    exact = tuiplay.solve(world)
+    assert (exact.start_value, exact.q[1, :3].tolist()) == (1, [1, 0, -math.inf])
+    # v = −0.2 × 54.25 + 0.9 × 1 + 0.1 × (v − 1), where 54.25 is the mean of |k − 70|.
+    assert tuiplay.solve(world, epsilon=0.2).start_value == approx((-0.2 * 54.25 + 0.8) / 0.9)

@@ -29,6 +29,6 @@ def solve(step: str, as_json: bool, plain: bool, **options: Any) -> None:
         route = {"states": solution.route.states, "end": solution.route.end}
         sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))
     else:
-        from tuiplay.render.report import solution_report
+        from tuiplay.render.solution import solution_report
 
         show(lambda width: solution_report(solution, width), plain)

@@ -17,12 +17,15 @@ class Dynamics:
 
     states: int
     actions: Fixed[int]
+    pairs: int
+    ragged: Fixed[bool]
     branching: Fixed[bool]
     noisy: Fixed[bool]
     changing: Fixed[bool]
     starts: Vector[int]
     start_cumulative: Vector[float]
     phase_ends: Vector[int]
+    first_pair: Vector[int]
     first: Vector[int]
     cumulative: Vector[float]
     next_state: Vector[int]
@@ -46,12 +49,15 @@ def dynamics_of(world: World) -> Dynamics:
     return Dynamics(
         states=world.mdp.states,
         actions=world.mdp.actions,
+        pairs=world.mdp.pairs,
+        ragged=world.mdp.ragged,
         branching=any(mdp.branching for mdp in mdps),
         noisy=any(mdp.noise.any() for mdp in mdps),
         changing=len(mdps) > 1,
         starts=view(starts, INDEX),
         start_cumulative=view(np.cumsum(world.mdp.start[starts]), np.float64),
         phase_ends=view([phase.step for phase in world.phases[1:]] + [NEVER], np.int64),
+        first_pair=view(world.mdp.first_pair, INDEX),
         first=view(np.concatenate(first), INDEX),
         cumulative=view(joined("cumulative"), np.float64),
         next_state=view(joined("next_state"), INDEX),
@@ -76,9 +82,9 @@ def sample_start(world: Dynamics, chance: Chance) -> int:
 
 
 def sample_outcome(world: Dynamics, chance: Chance, S: int, A: int) -> int:
-    pair = S * world.actions + A
+    pair = (world.first_pair[S] if world.ragged else S * world.actions) + A
     if world.changing:
-        pair += world.phase * world.states * world.actions
+        pair += world.phase * world.pairs
     if not world.branching:
         return pair
     outcome, draw = world.first[pair], uniform(chance)

@@ -25,7 +25,7 @@ def new_run(
         visits=zeros((mdp.states, mdp.actions), np.int64),
         action_counts=view(mdp.action_counts, INDEX),
         actions=mdp.actions,
-        ragged=not mdp.available.all(),
+        ragged=mdp.ragged,
     )
     watch = Watch(live, zeros(TRAIL, INDEX), zeros(0, INDEX), zeros(0, INDEX))
     run = Run(agent, dynamics_of(world), Schedule(), new_ledger(0), watch, Transition())

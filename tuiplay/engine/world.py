@@ -15,10 +15,11 @@ MAX_OUTCOMES = 40_000_000
 
 @dataclass(frozen=True, eq=False)
 class MDP:
-    """Pair p = state * actions + action has the outcomes first[p] up to first[p + 1].
+    """State s offers the actions 0 to action_counts[s] − 1. Pairs of a state and an action are
+    numbered in that order, and pair p has the outcomes first[p] up to first[p + 1].
 
-    State s offers the actions 0 to action_counts[s] − 1. So that every pair has an outcome, a
-    missing action, and any action where the agent cannot stand, ends the episode and pays 0.
+    Every state has a pair and every pair an outcome: where the agent cannot stand, it ends the
+    episode and pays 0.
     """
 
     start: Array
@@ -37,9 +38,19 @@ class MDP:
     def states(self) -> int:
         return len(self.start)
 
-    @property
+    @cached_property
     def actions(self) -> int:
-        return (len(self.first) - 1) // self.states
+        """The most that any state offers, which is the width of a Q table."""
+        return int(self.action_counts.max())
+
+    @property
+    def pairs(self) -> int:
+        return len(self.first) - 1
+
+    @property
+    def ragged(self) -> bool:
+        """Whether some states offer fewer actions than others."""
+        return self.pairs < self.states * self.actions
 
     @property
     def branching(self) -> bool:
@@ -52,9 +63,38 @@ class MDP:
         return np.asarray(np.arange(self.actions) < self.action_counts[:, None])
 
     @cached_property
+    def first_pair(self) -> Array:
+        """State s has the pairs first_pair[s] up to first_pair[s + 1]."""
+        return np.concatenate([[0], np.cumsum(self.action_counts)])
+
+    @cached_property
+    def pair_state(self) -> Array:
+        return np.repeat(np.arange(self.states), self.action_counts)
+
+    @cached_property
+    def pair_action(self) -> Array:
+        return np.asarray(np.arange(self.pairs) - self.first_pair[self.pair_state])
+
+    @cached_property
     def pair(self) -> Array:
         """The pair that each outcome belongs to."""
-        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+        return np.repeat(np.arange(self.pairs), np.diff(self.first))
+
+    @cached_property
+    def state(self) -> Array:
+        """The state that each outcome starts from."""
+        return np.repeat(np.arange(self.states), np.diff(self.first[self.first_pair]))
+
+    @cached_property
+    def action(self) -> Array:
+        """The action that each outcome follows."""
+        return np.asarray(self.pair_action[self.pair])
+
+    def table(self, per_pair: Array, padding: float) -> Array:
+        """One number for each pair as (states, actions). `table[mdp.available]` is the reverse."""
+        table = np.full((self.states, self.actions), padding, float)
+        table[self.available] = per_pair
+        return table
 
     @cached_property
     def cumulative(self) -> Array:
@@ -76,7 +116,7 @@ class MDP:
     def spread(self, sources: Array, *, backward: bool = False) -> Array:
         """The states that can be reached from `sources` or, backward, that can reach them."""
         onward = ~self.terminated
-        origin, target = self.pair[onward] // self.actions, self.next_state[onward]
+        origin, target = self.state[onward], self.next_state[onward]
         if backward:
             order = np.argsort(target, kind="stable")
             origin, target = target[order], origin[order]
@@ -95,7 +135,7 @@ class MDP:
         return int(self.start.argmax())
 
     def outcomes(self, state: int, action: int) -> range:
-        pair = state * self.actions + action
+        pair = self.first_pair[state] + action
         return range(self.first[pair], self.first[pair + 1])
 
 

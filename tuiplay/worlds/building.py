@@ -76,9 +76,7 @@ def _table_world(fields: Fields, name: str) -> World:
 
 def _require_goal(world: World, phase: Phase) -> None:
     mdp = phase.mdp
-    state = mdp.pair // mdp.actions
-    arrives = mdp.terminated & ~mdp.fell & mdp.available.ravel()[mdp.pair]
-    at_goal = np.bincount(state[arrives], minlength=mdp.states) > 0
+    at_goal = np.bincount(mdp.state[mdp.terminated & ~mdp.fell], minlength=mdp.states) > 0
     starts = np.flatnonzero(mdp.start)
     if len(starts) > 1:
         stuck = starts[~mdp.spread(at_goal, backward=True)[starts]]

@@ -31,12 +31,14 @@ def read_table(spec: Fields) -> tuple[MDP, tuple[str, ...], tuple[tuple[str, ...
     choices = _read_choices(spec)
     actions = max(map(len, choices.values()))
     if len(choices) > MAX_STATES or len(choices) * actions > MAX_OUTCOMES:
-        raise ValueError(f"the limit is {MAX_STATES:,} states and {MAX_OUTCOMES:,} outcomes")
+        raise ValueError(
+            f"the limit is {MAX_STATES:,} states and a Q table of {MAX_OUTCOMES:,} entries, "
+            f"and this one has {len(choices):,} states by {actions:,} actions"
+        )
     index = {name: k for k, name in enumerate(choices)}
     pairs: list[list[Outcome]] = []
     for state, offered in choices.items():
-        pairs += offered.values()
-        pairs += [[Outcome(1.0, state)]] * (actions - len(offered))
+        pairs += offered.values() or [[Outcome(1.0, state)]]
     probability, following, *others = zip(*(o for pair in pairs for o in pair), strict=True)
     mdp = MDP(
         _read_start(spec, choices),

@@ -14,7 +14,7 @@ def action_values(mdp: MDP, v: Array, gamma: float) -> Array:
     """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
     onward = np.where(mdp.terminated | (gamma == 0), 0.0, v[mdp.next_state])
     q = np.bincount(mdp.pair, mdp.probability * (mdp.reward + gamma * onward))
-    return np.where(mdp.available, q.reshape(mdp.available.shape), -np.inf)
+    return mdp.table(q, -np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,21 +70,17 @@ class Evaluation:
             return float((self.mdp.start[starts] * values[starts]).sum()) + 0.0
 
     def _per_state(self, amount: Array) -> Array:
-        return np.bincount(self._origin, self._chance * amount, self.mdp.states)
-
-    @cached_property
-    def _origin(self) -> Array:
-        return self.mdp.pair // self.mdp.actions
+        return np.bincount(self.mdp.state, self._chance * amount, self.mdp.states)
 
     @cached_property
     def _chance(self) -> Array:
-        return np.asarray(self.policy.ravel()[self.mdp.pair] * self.mdp.probability)
+        return np.asarray(self.policy[self.mdp.available][self.mdp.pair] * self.mdp.probability)
 
     def _chain(self, gamma: float) -> Chain:
         mdp, edges = self.mdp, (self._chance > 0) & ~self.mdp.terminated
         can_end = self._per_state(mdp.terminated) > 0
         return Chain(
-            self._origin[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma
+            self.mdp.state[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma
         )
 
     @cached_property

@@ -6,16 +6,15 @@ and changes an action only for a strictly better one. Such a policy keeps ending
 loop that pays, which shows that the return is unbounded.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy import sparse
 
 from tuiplay.engine.solver.chains import Chain, NoExactValue, components, distances
 from tuiplay.engine.solver.evaluation import Evaluation
+from tuiplay.engine.solver.model import Model
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 
+REST = -1
 SWEEPS = 30
 """Rounds of value iteration between two exact evaluations; they save most of the evaluations."""
 
@@ -30,92 +29,56 @@ def best_policy(mdp: MDP, epsilon: float, gamma: float) -> Evaluation:
 
 
 def _best_policy(mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> Evaluation:
-    choice = _Problem.of(mdp, epsilon, gamma, relevant).solve()
-    policy = epsilon * mdp.available / mdp.action_counts[:, None]
-    policy[np.arange(mdp.states), choice] += 1 - epsilon
-    return Evaluation(mdp, policy * relevant[:, None], gamma)
+    problem = _Problem(mdp, epsilon, gamma, relevant)
+    policy = problem.policy(problem.solve()) * relevant[mdp.pair_state]
+    return Evaluation(mdp, mdp.table(policy, 0.0), gamma)
 
 
-@dataclass
-class _Problem:
-    moves: sparse.csr_matrix
-    """(pairs, states): the chance of going on to each state."""
-    reward: Array
-    can_end: Array
-    allowed: Array
-    gamma: float
-
-    @classmethod
-    def of(cls, mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> "_Problem":
-        shape, pairs = mdp.available.shape, mdp.available.size
-        counts = relevant[mdp.pair // mdp.actions]
-        onward = counts & ~mdp.terminated
-        edges = (mdp.probability[onward], (mdp.pair[onward], mdp.next_state[onward]))
-        moves = sparse.csr_matrix(edges, (pairs, mdp.states))
-        reward = np.bincount(mdp.pair, mdp.probability * mdp.reward * counts)
-        ending = np.bincount(mdp.pair, mdp.probability * ~onward)
-        if epsilon:
-            share = epsilon * mdp.available / mdp.action_counts[:, None]
-            blocks = share[:, None, :] + (1 - epsilon) * np.eye(mdp.actions)
-            slots = np.arange(mdp.states + 1)
-            mix = sparse.bsr_matrix((blocks, slots[:-1], slots), (pairs, pairs)).tocsr()
-            moves, reward, ending = mix @ moves, mix @ reward, mix @ ending
-            moves.eliminate_zeros()
-        return cls(moves, reward.reshape(shape), ending.reshape(shape) > 0, mdp.available, gamma)
-
-    def __post_init__(self) -> None:
-        self.states, self.actions = self.allowed.shape
-        self.pair = np.repeat(np.arange(self.allowed.size), np.diff(self.moves.indptr))
-        self.origin, self.target = self.pair // self.actions, self.moves.indices
+class _Problem(Model):
+    """A choice is one pair for each state, or REST: stay for ever, for a value of 0."""
 
     def solve(self) -> Array:
-        """The best action in each state."""
+        every, nowhere = np.ones(self.mdp.pairs, bool), np.zeros(self.mdp.states, bool)
         if self.gamma < 1:
-            nowhere = np.zeros(self.states, bool)
-            return self._improve(
-                self._head_for_the_end(self.allowed, nowhere), self.allowed, nowhere
-            )
+            return self._improve(self._head_for_the_end(every, nowhere), every, nowhere)
         idle = self._free_loops()
-        can_rest = np.asarray(idle.any(axis=1))
+        can_rest = self.most(idle)
         safe = self._surely_ending(can_rest)
-        doomed = np.asarray(~safe.any(axis=1))
+        doomed = ~self.most(safe)
         if doomed.any():
             # A doomed state may hide a paying loop. Letting every state rest leaves only that.
-            self._improve(np.full(self.states, self.actions), self.allowed, np.ones_like(doomed))
+            self._improve(np.full(self.mdp.states, REST), every, ~nowhere)
         choice = self._head_for_the_end(safe, can_rest | doomed)
         choice = self._improve(choice, safe, can_rest | doomed)
-        return np.where(choice < self.actions, choice, idle.argmax(axis=1))
+        return np.where(choice == REST, self.best(idle), choice)
 
     def _improve(self, choice: Array, allowed: Array, can_rest: Array) -> Array:
-        """Policy iteration. The extra action number `actions` rests for ever, for a value of 0."""
-        everywhere = np.arange(self.states)
-        options = np.empty((self.actions + 1, self.states))
-        options[-1] = np.where(can_rest, 0.0, -np.inf)
-        reward = np.where(allowed, self.reward, -np.inf)
+        """Policy iteration."""
+        barred, rest = np.where(allowed, 0.0, -np.inf), np.where(can_rest, 0.0, -np.inf)
+        size = np.abs(self.reward[self.mdp.first_pair[:-1]])
         while True:
             v = self._evaluate(choice)
             for sweep in range(SWEEPS):
-                options[:-1] = (reward + self.gamma * (self.moves @ v).reshape(reward.shape)).T
-                held, best = options[choice, everywhere], options.max(axis=0)
+                q = self.backup(v) + barred
+                held, acting = np.where(choice == REST, 0.0, q[choice]), self.most(q)
+                best = np.maximum(acting, rest)
                 scale = np.abs(held) + (1e-3 * np.abs(v).max() if self.gamma == 1 else 1e-250)
-                better = best > held + 1e-11 * (scale + np.abs(self.reward[:, 0]))
-                if not better.any():
-                    if sweep == 0:
-                        return choice
-                    if self.states < 500:  # Here evaluating costs no more than a few sweeps.
-                        break
-                choice[better] = options[:, better].argmax(axis=0)
+                better = best > held + 1e-11 * (scale + size)
+                if better.any():
+                    states = np.flatnonzero(better)
+                    choice[states] = np.where((acting < rest)[states], REST, self.best(q, states))
+                elif sweep == 0:
+                    return choice
+                elif self.mdp.states < 500:  # Here evaluating costs no more than a few sweeps.
+                    break
                 v = np.where(better, best, held)
 
     def _evaluate(self, choice: Array) -> Array:
-        resting = choice == self.actions
-        taken = (np.arange(self.states), np.where(resting, 0, choice))
-        edges = self.pair == (np.arange(self.states) * self.actions + choice)[self.origin]
-        can_end = self.can_end[taken] | resting
-        chain = Chain(
-            self.origin[edges], self.target[edges], self.moves.data[edges], can_end, self.gamma
-        )
-        values = chain.totals(np.where(resting, 0.0, self.reward[taken]))
+        resting = choice == REST
+        chance = (self.policy(choice) * ~resting[self.mdp.pair_state])[self.pair] * self.moves.data
+        edges, can_end = chance > 0, self.can_end[choice] | resting
+        chain = Chain(self.origin[edges], self.target[edges], chance[edges], can_end, self.gamma)
+        values = chain.totals(np.where(resting, 0.0, self.reward[choice]))
         if not np.isfinite(values).all():
             raise NoExactValue(
                 "the return is unbounded: a loop pays more than it costs, so use a gamma below 1"
@@ -123,16 +86,19 @@ class _Problem:
         return values
 
     def _any_edge(self, edges: Array) -> Array:
-        """For each pair, whether one of these edges is its own."""
-        found = np.bincount(self.pair[edges], minlength=self.allowed.size) > 0
-        return found.reshape(self.allowed.shape)
+        """For each pair, whether committing to it may lead along one of these edges."""
+        return self.mixed(np.bincount(self.pair[edges], minlength=self.mdp.pairs)) > 0
+
+    def _edges(self, pairs: Array) -> Array:
+        """Those that committing to one of these pairs may lead along."""
+        return np.asarray((self.mixed(pairs) > 0)[self.pair])
 
     def _free_loops(self) -> Array:
         """The pairs with which the agent can circle for ever at no cost."""
-        idle: Array = self.allowed & (self.reward == 0) & ~self.can_end
+        idle: Array = (self.reward == 0) & ~self.can_end
         while idle.any():
-            edges = idle.ravel()[self.pair]
-            label = components(self.origin[edges], self.target[edges], self.states)
+            edges = self._edges(idle)
+            label = components(self.origin[edges], self.target[edges], self.mdp.states)
             leaving = self._any_edge(edges & (label[self.origin] != label[self.target]))
             if not leaving.any():
                 break
@@ -141,40 +107,41 @@ class _Problem:
 
     def _without_dead_ends(self, kept: Array) -> Array:
         """Drop pairs that may lead to a state with none left, and so on, in one pass."""
-        arriving, alive = self.moves.tocsc(), kept.flatten()
-        bounds, pairs, left = arriving.indptr.tolist(), arriving.indices, kept.sum(axis=1).tolist()
-        dead = [state for state, count in enumerate(left) if not count]
+        arriving, alive, owner = self.moves.tocsc(), self.mixed(kept) > 0, self.mdp.pair_state
+        counts = np.bincount(owner[kept], minlength=self.mdp.states)
+        # An agent that explores loses all of a state's pairs with the first.
+        left = (np.minimum(counts, 1) if self.epsilon else counts).tolist()
+        bounds, dead = arriving.indptr.tolist(), np.flatnonzero(counts == 0).tolist()
         for state in dead:
-            for pair in pairs[bounds[state] : bounds[state + 1]].tolist():
+            for pair in arriving.indices[bounds[state] : bounds[state + 1]].tolist():
                 if alive[pair]:
-                    alive[pair] = False
-                    left[pair // self.actions] -= 1
-                    if not left[pair // self.actions]:
-                        dead.append(pair // self.actions)
-        return alive.reshape(kept.shape)
+                    alive[pair], origin = False, owner.item(pair)
+                    left[origin] -= 1
+                    if not left[origin]:
+                        dead.append(origin)
+        return np.asarray(kept & alive & (np.array(left) > 0)[owner])
 
     def _distances(self, allowed: Array, can_rest: Array) -> Array:
-        edges = allowed.ravel()[self.pair]
-        ends = can_rest | (allowed & self.can_end).any(axis=1)
+        edges, ends = self._edges(allowed), can_rest | self.most(allowed & self.can_end)
         return distances(self.origin[edges], self.target[edges], ends)
 
     def _surely_ending(self, can_rest: Array) -> Array:
         """The pairs after which the agent can still make sure that it ends or rests."""
-        safe: Array = self.allowed
+        safe: Array = np.ones(self.mdp.pairs, bool)
         while True:
             lost = np.isinf(self._distances(safe, can_rest))
-            risky = safe & (self._any_edge(lost[self.target]) | lost[:, None])
+            risky = safe & (self._any_edge(lost[self.target]) | lost[self.mdp.pair_state])
             if not risky.any():
                 return safe
-            safe = np.asarray(safe & ~risky)
+            safe = safe & ~risky
 
     def _head_for_the_end(self, allowed: Array, can_rest: Array) -> Array:
         """A policy that surely ends or rests, and soon, so that its values are well conditioned."""
-        to_end = self._distances(allowed, np.zeros(self.states, bool))
+        states = self.mdp.states
+        to_end = self._distances(allowed, np.zeros(states, bool))
         rests = can_rest & np.isinf(to_end)
-        to_rest = np.minimum(self._distances(allowed, rests), self.states)
-        distance = 1 + np.where(np.isinf(to_end), self.states + to_rest, to_end)
+        to_rest = np.minimum(self._distances(allowed, rests), states)
+        distance = 1 + np.where(np.isinf(to_end), states + to_rest, to_end)
         closer = self.can_end | self._any_edge(distance[self.target] < distance[self.origin])
-        expected = (self.moves @ distance).reshape(allowed.shape)
-        cost = np.where(allowed, expected + np.where(closer, 0, 3 * self.states), np.inf)
-        return np.asarray(np.where(rests, self.actions, cost.argmin(axis=1)))
+        cost = np.where(allowed, self.moves @ distance + np.where(closer, 0, 3 * states), np.inf)
+        return np.where(rests, REST, self.best(-cost))

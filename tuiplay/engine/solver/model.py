@@ -1,0 +1,68 @@
+"""An MDP as sparse matrices, for an agent that commits to an action and then may explore."""
+
+from functools import cached_property, reduce
+
+import numpy as np
+from scipy import sparse
+
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MDP
+
+
+class Model:
+    """Arrays have one entry for each pair. A state that is not `relevant` just ends, for 0."""
+
+    def __init__(self, mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> None:
+        self.mdp, self.epsilon, self.gamma = mdp, epsilon, gamma
+        counts = relevant[mdp.state]
+        onward = counts & ~mdp.terminated
+        edges = (mdp.probability[onward], (mdp.pair[onward], mdp.next_state[onward]))
+        self.moves = sparse.csr_matrix(edges, (mdp.pairs, mdp.states))
+        """The chance of going on to each state, if the action is really taken."""
+        self.reward = self.mixed(np.bincount(mdp.pair, mdp.probability * mdp.reward * counts))
+        self.can_end = self.mixed(np.bincount(mdp.pair, ~onward)) > 0
+        self.target = self.moves.indices
+
+    @cached_property
+    def pair(self) -> Array:
+        """Of each entry in `moves`, which is an edge from `origin` to `target`."""
+        return np.repeat(np.arange(self.mdp.pairs), np.diff(self.moves.indptr))
+
+    @cached_property
+    def origin(self) -> Array:
+        return np.asarray(self.mdp.pair_state[self.pair])
+
+    def mixed(self, taken: Array) -> Array:
+        """From what taking each action gives, what committing to it does."""
+        if not self.epsilon:
+            return taken
+        counts = self.mdp.action_counts
+        mean = self._over_actions(np.add, taken.astype(float, copy=False)) / counts
+        return np.asarray((1 - self.epsilon) * taken + np.repeat(self.epsilon * mean, counts))
+
+    def backup(self, v: Array) -> Array:
+        return np.asarray(self.reward + self.mixed(self.moves @ (self.gamma * v)))
+
+    def policy(self, choice: Array) -> Array:
+        """The chance of each action, given the pair that each state commits to."""
+        mdp = self.mdp
+        return self.mixed((np.arange(mdp.pairs) == choice[mdp.pair_state]).astype(float))
+
+    def most(self, values: Array) -> Array:
+        """The largest of each state's values."""
+        return self._over_actions(np.maximum, values)
+
+    def best(self, values: Array, states: Array | slice = slice(None)) -> Array:
+        """The first pair with the largest value, in each of these states."""
+        mdp = self.mdp
+        first = mdp.first_pair[:-1][states]
+        if not mdp.ragged:
+            return np.asarray(first + values.reshape(mdp.states, -1)[states].argmax(axis=1))
+        tops = np.flatnonzero(values == self.most(values)[mdp.pair_state])
+        return np.asarray(tops[np.searchsorted(tops, first)])
+
+    def _over_actions(self, combine: np.ufunc, values: Array) -> Array:
+        if self.mdp.ragged or self.mdp.actions > 8:
+            return combine.reduceat(values, self.mdp.first_pair[:-1])
+        # Several times faster for short rows.
+        return np.asarray(reduce(combine, values.reshape(self.mdp.states, -1).T))
