@@ -1,6 +1,5 @@
 """Running a plan on threads or on any executor, and reducing results as they arrive."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -11,6 +10,7 @@ import numpy as np
 
 from tuiplay.engine.settings import count
 from tuiplay.engine.storage import Array
+from tuiplay.experiments.machine import cores
 from tuiplay.experiments.pieces import Monitor, Piece, Tally, do_piece
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Result, Sweep
@@ -19,10 +19,6 @@ from tuiplay.experiments.statistics import Moments
 SURELY_LONG = 50_000
 """Episodes past which compiling pays in any world."""
 EXECUTOR_JOBS = 32
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Job:

@@ -2,14 +2,13 @@
 
 import itertools
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from tuiplay.engine.settings import SETTINGS, count, unknown
-from tuiplay.experiments import KEEP
+from tuiplay.experiments import KEEP, machine
 from tuiplay.simulation.setups import Setup, require_used
 from tuiplay.simulation.user_code import load_algorithm
 from tuiplay.worlds.loading import load_world
@@ -59,18 +58,12 @@ class Plan:
         if self.evaluate_every:
             per_episode += math.ceil(kept_runs / self.evaluate_every)
         needed = 8 * (numbers + len(self.setups) * self.episodes * per_episode)
-        if needed > (memory := _physical_memory()) * 0.75:
+        if needed > (memory := machine.memory()) * 0.75:
             less = {"runs": "keep only curves", "curves": "keep only a summary"}.get(self.keep)
             raise ValueError(
                 f"this needs {needed / 1e9:,.1f} GB of memory and the machine has "
                 f"{memory / 1e9:.1f} GB: ask for less" + f", or {less}" * bool(less)
             )
-
-
-def _physical_memory() -> int:
-    if not hasattr(os, "sysconf"):  # Windows.
-        return 16 * 2**30
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def is_several(value: object) -> bool:
