@@ -49,7 +49,14 @@ print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())
 """
     done = python(code)
     assert float(done.stdout) == tuiplay.run(episodes=20, runs=2).returns.sum()
-    assert done.stderr.count("Numba is not installed") == 1
+    assert done.stderr.count("Numba is not installed") == 1 and '".[fast]"' in done.stderr
+
+
+def test_numba_switched_off():
+    code = "import tuiplay; print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())"
+    done = python(code, NUMBA_DISABLE_JIT="1")
+    assert float(done.stdout) == tuiplay.run(episodes=20, runs=2).returns.sum()
+    assert done.stderr.count("NUMBA_DISABLE_JIT is set") == 1
 
 
 @pytest.mark.parametrize(

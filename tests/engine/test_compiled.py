@@ -1,13 +1,10 @@
 """Compiled code is the same source, and gives the same bits."""
 
-import shutil
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import tuiplay
-from tests.helpers import ROOT, everything, grid_world
+from tests.helpers import everything, grid_world
 from tuiplay.engine import kernels
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.loop import advance
@@ -69,14 +66,3 @@ def test_a_step_back_after_millions_of_steps_in_bounded_memory():
     timeline = sim.learner.timeline
     assert max(len(timeline.checkpoints), len(timeline.tables)) <= 128
     assert sim.curve.sums.shape[1] == 1024 and sim.curve.total("steps") <= sim.steps
-
-
-def test_an_edit_to_any_engine_file_changes_the_key_of_the_disk_cache(monkeypatch):
-    from tuiplay.engine import native
-
-    real = native._engine_digest()
-    shutil.copytree(ROOT / "tuiplay/engine", "engine", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(native, "__file__", "engine/native.py")
-    before = native._engine_digest.__wrapped__()
-    Path("engine/algorithms/sarsa.py").write_text("# edited")
-    assert before == real != native._engine_digest.__wrapped__()

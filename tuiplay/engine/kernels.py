@@ -76,11 +76,9 @@ def busy() -> bool:
 
 
 def _compile(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
-    try:
+    if (reason := _obstacle()) is None:
         from tuiplay.engine.native import compile_task
-    except ImportError:
-        reason = "Numba is not installed"
-    else:
+
         try:
             return compile_task(task, state, algorithm)
         except Exception:
@@ -90,6 +88,17 @@ def _compile(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
     _refusals[algorithm] = reason
     warnings.warn(f"{algorithm.name} runs interpreted, which is slower: {reason}", Notice, 1)
     return None
+
+
+def _obstacle() -> str | None:
+    """Why nothing can be compiled, and what to do about it."""
+    try:
+        from tuiplay.engine.native import SWITCHED_OFF
+    except (ImportError, OSError) as error:  # OSError: its shared library does not load.
+        missing = isinstance(error, ModuleNotFoundError) and error.name == "numba"
+        cause = "is not installed" if missing else f"does not load ({error})"
+        return f'Numba {cause}. In your tuiplay checkout, run pip install ".[fast]"'
+    return "NUMBA_DISABLE_JIT is set" if SWITCHED_OFF else None
 
 
 def _key(task: Task, state: Any, algorithm: Algorithm) -> Hashable:

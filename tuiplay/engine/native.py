@@ -7,32 +7,45 @@ inlined, LLVM then keeps the state in registers.
 """
 
 import hashlib
+import os
+import pickle
 import struct
+import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache, reduce
+from functools import reduce
 from operator import attrgetter
-from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+import llvmlite
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, serialize, types
+from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.datamodel.models import RecordModel
 from numba.extending import intrinsic, lower_getattr_generic, register_model
 from numba.np.arrayobj import populate_array, record_getattr
 
+from tuiplay.engine import cache
 from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.fingerprint import fingerprint, mentioned
 from tuiplay.engine.storage import is_fixed, leaves
 
 SLOT = 8
 WORD = ir.IntType(64)
 SCALARS = {bool: (types.boolean, "?7x"), int: (types.int64, "q"), float: (types.float64, "d")}
+SWITCHED_OFF = bool(numba.config.DISABLE_JIT)
+COMPILER = fingerprint(
+    sys._getframe().f_code,  # This file, as it was imported.
+    sys.version,
+    [library.__version__ for library in (numba, llvmlite, np)],
+    {k: v for k, v in os.environ.items() if k.startswith("NUMBA_") and k != "NUMBA_CACHE_DIR"},
+)
 
 
 def compile_task(
@@ -160,16 +173,34 @@ def _entry(task: Any, algorithm: Algorithm, block: Any) -> Any:
     scope = {"load": load, "store": store, "__name__": __name__}
     scope |= {"task": _jitted(task, checked), "learn": _jitted(algorithm.learn, checked)}
     function = FunctionType(_template.__code__, scope)
-    # Numba's disk cache watches one file only, so the name carries all that the code depends on.
-    identity = repr((_engine_digest(), task.__name__, algorithm.name, block.name))
-    function.__qualname__ = "entry_" + hashlib.sha256(identity.encode()).hexdigest()[:20]
+    key = fingerprint(COMPILER, task, algorithm.learn, block.name, checked)
+    function.__qualname__ = f"entry_{key}"  # Symbols loaded from disk must not clash.
+    entry = _jit(function, nogil=True)
+    if not checked:
+        entry._cache = _DiskCache(key)
     with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
-        if not checked:  # A user's file may import others, so its code is never kept on disk.
-            try:
-                return _jit(function, "void(int64)", nogil=True, cache=True)
-            except Exception:  # The cache is read-only, full or damaged: do without.
-                pass
-        return _jit(function, "void(int64)", nogil=True)
+        entry.compile("void(int64)")
+    entry.disable_compile()
+    return entry
+
+
+class _DiskCache(NullCache):  # type: ignore[misc]
+    """Numba's own watches one source file, trusts what it reads, and never deletes."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+    def _on(self, context: Any) -> str:
+        return fingerprint(self.key, context.codegen().magic_tuple())  # The system and the CPU.
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        data = cache.load(self._on(context))
+        return data and CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # Addresses hold in this process only.
+            cache.save(self._on(result.target_context), serialize.dumps(result._reduce()))
 
 
 def _template(address: int) -> None:
@@ -178,10 +209,10 @@ def _template(address: int) -> None:
     store(address, state)  # type: ignore[name-defined]  # noqa: F821
 
 
-def _jit(function: FunctionType, *signature: str, **options: Any) -> Any:
+def _jit(function: FunctionType, **options: Any) -> Any:
     # `_nrt` is a private option. Without it, counting references to arrays takes most of the time.
     usual = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return numba.njit(*signature, **usual | options)(function)
+    return numba.njit(**usual | options)(function)
 
 
 class _InlineOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -207,12 +238,13 @@ class _InlineOnlyCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
-_copies: dict[tuple[FunctionType, bool], Any] = {}
+_copies: dict[tuple[FunctionType, str, bool], Any] = {}
 
 
 def _jitted(function: Any, checked: bool) -> Any:
     """A compiled copy of a function, in which the functions that it calls are compiled too."""
-    if (function, checked) not in _copies:
+    key = function, fingerprint(function), checked  # A copy freezes its globals, which may change.
+    if key not in _copies:
         scope = dict(function.__globals__)
         code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
         copy = FunctionType(code, scope, None, defaults, closure)
@@ -225,14 +257,8 @@ def _jitted(function: Any, checked: bool) -> Any:
             options |= {"_nrt": True, "error_model": "python"}  # It may allocate, or divide by 0.
         else:
             options["pipeline_class"] = _InlineOnlyCompiler
-        _copies[function, checked] = _jit(copy, **options)
-        for name in code.co_names:
+        _copies[key] = _jit(copy, **options)
+        for name in mentioned(code):
             if isinstance(scope.get(name), FunctionType):
                 scope[name] = _jitted(scope[name], checked)
-    return _copies[function, checked]
-
-
-@cache
-def _engine_digest() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return _copies[key]
