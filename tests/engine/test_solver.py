@@ -179,5 +179,5 @@ def test_one_wide_state_pads_nothing_but_the_q_table():
     assert (len(mdp.reward), mdp.state[200], mdp.action[199]) == (601, 1, 199)
     exact = tuiplay.solve(world)
     assert (exact.start_value, exact.q[1, :3].tolist()) == (1, [1, 0, -math.inf])
-    # v = −0.2 × 54.25 + 0.9 × 1 + 0.1 × (v − 1), where 54.25 is the mean of |k − 70|.
-    assert tuiplay.solve(world, epsilon=0.2).start_value == approx((-0.2 * 54.25 + 0.8) / 0.9)
+    # v = −0.2 × 54.35 + 0.9 × 1 + 0.1 × (v − 1), where 54.35 is the mean of |k − 70|.
+    assert tuiplay.solve(world, epsilon=0.2).start_value == approx((-0.2 * 54.35 + 0.8) / 0.9)
