@@ -143,7 +143,7 @@ def test_a_wheel_runs_outside_the_checkout_with_two_first_runs_at_once():
         data = [
             p
             for p in (ROOT / "tuiplay").rglob("*")
-            if p.suffix in (".toml", ".tcss", ".typed", ".py")
+            if p.suffix in (".toml", ".tcss", ".html", ".typed", ".py")
         ]
         assert {p.relative_to(ROOT).as_posix() for p in data} <= set(wheel.namelist())
     environment = os.environ | {"PYTHONPATH": "site", "NUMBA_CACHE_DIR": "cache"}

@@ -1,9 +1,8 @@
 """`tuiplay serve`"""
 
-import shlex
-import subprocess
 import sys
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 
@@ -12,17 +11,40 @@ from tuiplay.engine.settings import SETTINGS
 from tuiplay.extras import require
 
 
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"{url} is not an address like http://example.org:8000")
+    return url
+
+
 @click.command()
 @click.option("--host", default="127.0.0.1", help="The address to listen on.  [127.0.0.1]")
 @click.option("--port", default=8000, type=click.IntRange(1, 65535), help="[8000]", metavar="N")
-@click.option("--url", help="The address that browsers use, if it is not the host and port.")
+@click.option(
+    "--url",
+    type=_address,
+    metavar="URL",
+    help="The address that browsers use, if it has a name or is behind a proxy.",
+)
+@click.option(
+    "--max-tabs",
+    default=16,
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many tabs may be open at once. Each is a process.  [16]",
+)
 @setup_options
 @look_options
-def serve(host: str, port: int, url: str | None, light: bool, plain: bool, **options: Any) -> None:
+def serve(
+    host: str, port: int, url: str | None, max_tabs: int, light: bool, plain: bool, **options: Any
+) -> None:
     """The playground in a browser. Visitors cannot read, write or run files."""
     from tuiplay.simulation.simulation import Simulation
 
-    server = require("textual_serve.server", "web")
+    require("textual_serve", "web")
+    from tuiplay.cli.server import Server
+
     given = single(options)
     Simulation(**given)  # Refuse bad input here, and not once in every visitor's tab.
     # -P keeps the working directory off the import path.
@@ -30,5 +52,4 @@ def serve(host: str, port: int, url: str | None, light: bool, plain: bool, **opt
     command += ["--light"] * light + ["--ascii"] * plain
     for name, value in given.items():
         command.append(f"{SETTINGS[name].flag if name in SETTINGS else '--' + name}={value}")
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    server.Server(quote(command), host, port, title="tuiplay", public_url=url).serve()
+    Server(command, host, url, max_tabs).run(port)
