@@ -56,6 +56,14 @@ def test_solve(cli):
     assert strict(cli("solve --world max-bias --json")[1])["q"][0][2] is None
 
 
+def test_solve_says_what_the_step_limit_changes(cli):
+    free, limited = cli("solve --world frozen-lake --gamma 1")[1].split("stop after 100 steps")
+    assert "no step limit" in free and "0.823529" in free and "0.744190" in limited
+    assert "changes no figure" in cli("solve")[1]
+    exact = strict(cli("solve --horizon 5 --json")[1])
+    assert (exact["horizon"], exact["start_value"], exact["arrival"]) == (5, -5, 0)
+
+
 @pytest.mark.parametrize("world", worlds.NAMES)
 def test_every_world_prints_in_ascii(cli, world):
     for command in (

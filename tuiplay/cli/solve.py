@@ -14,17 +14,18 @@ from tuiplay.cli.output import show
 @setting_option("gamma")
 @setting_option("epsilon", default="0")
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
+@click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
 @json_option
 @ascii_option
-def solve(step: str, as_json: bool, plain: bool, **options: Any) -> None:
+def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
     """Exact values: Q*, or with --epsilon the best ε-greedy policy's."""
     from tuiplay.engine.settings import count
     from tuiplay.experiments.export import strict_json
     from tuiplay.simulation import exact
 
-    solution = exact.solve(step=count("step", step), **single(options))
+    solution = exact.solve(step=count("step", step), horizon=horizon, **single(options))
     if as_json:
-        names = ("epsilon", "gamma", "start_value", "arrival", "falls", "v", "q")
+        names = ("epsilon", "gamma", "horizon", "start_value", "arrival", "falls", "v", "q")
         figures = {name: getattr(solution, name) for name in names}
         route = {"states": solution.route.states, "end": solution.route.end}
         sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))

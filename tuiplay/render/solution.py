@@ -2,37 +2,67 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from tuiplay.engine.settings import Settings
+from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.render import words
 from tuiplay.render.report import world_picture
 from tuiplay.render.views import exact_layer
-from tuiplay.simulation.exact import Solution
+from tuiplay.simulation.exact import Solution, solve
+
+QUICK_STATES = 2000
+"""Larger worlds are solved a second time only for a step limit of their own."""
 
 
 def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
-    world, mdp, value = solution.world, solution.evaluation.mdp, solution.start_value
+    world, mdp, horizon = solution.world, solution.evaluation.mdp, solution.horizon
     what = (
         f"best ε-greedy policy at ε = {solution.epsilon:g}"
         if solution.epsilon
         else "optimal policy"
     )
-    yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}", "bold")
-    start = (
-        "never arrives, and its costs have no end"
-        if math.isinf(value)
-        else words.number(value, 6, 20)
-    )
-    yield Text(f"value at the start  {start}")
-    arrival, falls = solution.arrival, solution.falls
-    yield Text(f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}")
-    yield Text(f"falls per episode   {words.number(falls, 4)}")
+    span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
+    yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
+    yield from map(Text, _figures(solution))
     yield Text(
         f"greedy route        {solution.route.words}"
         + ", with luck" * (mdp.branching and solution.route.end == "arrives")
     )
     layer = exact_layer(solution, mdp.reachable, "", "best")
     phase = [each.mdp for each in world.phases].index(mdp)
-    yield world_picture(world, layer, "Values and best actions", width, phase)
+    title = "Values and best first actions" if horizon else "Values and best actions"
+    yield world_picture(world, layer, title, width, phase)
+    if not horizon:
+        yield from _under_the_limit(solution, world.phases[phase].step)
+
+
+def _figures(solution: Solution) -> list[str]:
+    value, arrival = solution.start_value, solution.arrival
+    endless = "never arrives, and its costs have no end"
+    return [
+        f"value at the start  {endless if math.isinf(value) else words.number(value, 6, 20)}",
+        f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}",
+        f"falls per episode   {words.number(solution.falls, 4)}",
+    ]
+
+
+def _under_the_limit(solution: Solution, step: int) -> Iterator[Text]:
+    world, limited = solution.world, None
+    limit = Settings(**world.defaults).max_steps
+    if "max_steps" in world.defaults or world.mdp.states <= QUICK_STATES:
+        with suppress(NoExactValue):
+            limited = solve(
+                world, epsilon=solution.epsilon, gamma=solution.gamma, step=step, horizon=limit
+            )
+    opening = f"A learner's episodes stop after {words.counted(limit, 'step')}"
+    if limited is None:
+        yield Text(f"{opening}: for the best within that, add --horizon {limit}.", "dim")
+    elif _figures(limited) == _figures(solution):
+        yield Text(f"{opening}, which changes no figure for the start.", "dim")
+    else:
+        yield Text(f"{opening}. The best within that (--horizon {limit}):", "bold")
+        yield from map(Text, _figures(limited))

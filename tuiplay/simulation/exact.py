@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuiplay.engine.routes import Route, epsilon_greedy, find_route
-from tuiplay.engine.settings import SETTINGS, Settings
+from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.settings import SETTINGS, Settings, count
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP, World
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
+    from tuiplay.engine.solver.horizon import Limited
 
 TIE = 1e-9
+MAX_HORIZON = 10**9
 
 
 def if_exact(figure: Callable[[], float]) -> float | None:
@@ -37,7 +39,8 @@ class Solution:
     world: World
     epsilon: float
     gamma: float
-    evaluation: "Evaluation"
+    horizon: int | None
+    evaluation: "Evaluation | Limited"
 
     @property
     def q(self) -> Array:
@@ -77,32 +80,40 @@ def solve(
     gamma: float | None = None,
     policy: ArrayLike | None = None,
     step: int = 0,
+    horizon: int | None = None,
 ) -> Solution:
     """The best ε-greedy policy (Q* at ε = 0), or else the value of the given `policy`.
 
     `policy` is one action for each state, or a (states, actions) table of probabilities; ε adds
     exploration to it. `gamma` defaults to the world's own. A world with timed changes is taken as
-    it is at `step`. Raises ValueError where the return is unbounded or has no limit.
+    it is at `step`. Only the first `horizon` steps count, if that is given; the world's step limit
+    is ignored. Raises ValueError where the return is unbounded or has no limit.
     """
     epsilon, world = SETTINGS["epsilon"].parse(epsilon), load_world(world)
     gamma = SETTINGS["gamma"].parse(Settings(**world.defaults).gamma if gamma is None else gamma)
+    horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
     mdp = [phase for phase in world.phases if phase.step <= max(step, 0)][-1].mdp
+    given = None
+    if policy is not None:
+        explore = mdp.available / mdp.action_counts[:, None]
+        given = (1 - epsilon) * _table(mdp, policy) + epsilon * explore
 
     from tuiplay.engine.solver.chains import NoExactValue
     from tuiplay.engine.solver.evaluation import Evaluation
+    from tuiplay.engine.solver.horizon import within
     from tuiplay.engine.solver.optimal import best_policy
 
-    if policy is None:
-        evaluation = best_policy(mdp, epsilon, gamma)
-    else:
-        explore = epsilon_greedy(np.zeros(mdp.available.shape), mdp.available, 1.0)
-        evaluation = Evaluation(mdp, (1 - epsilon) * _table(mdp, policy) + epsilon * explore, gamma)
+    if horizon is not None:
+        return Solution(world, epsilon, gamma, horizon, within(mdp, epsilon, gamma, horizon, given))
+    evaluation = (
+        best_policy(mdp, epsilon, gamma) if given is None else Evaluation(mdp, given, gamma)
+    )
     if np.isposinf(evaluation.v[mdp.reachable]).any():
         raise NoExactValue("the return is unbounded: the policy circles in a loop that pays")
     if np.isnan(evaluation.v[mdp.reachable]).any():
         raise NoExactValue("the return has no limit: gains and losses go on for ever")
     evaluation.v[np.isnan(evaluation.v)] = 0.0
-    return Solution(world, epsilon, gamma, evaluation)
+    return Solution(world, epsilon, gamma, None, evaluation)
 
 
 def _table(mdp: MDP, policy: ArrayLike) -> Array:
