@@ -47,7 +47,8 @@ def assert_above(a, b):
 
 
 def routes(result):
-    return np.array([find_route(result.setup.world.mdp, q).words for q in result.q])
+    mdp, initial = result.setup.world.mdp, result.setup.settings.initial_q
+    return np.array([find_route(mdp, q, initial).words for q in result.q])
 
 
 def everything(sim):

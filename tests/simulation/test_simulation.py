@@ -120,11 +120,11 @@ def test_stop_on_conditions():
         sim.run_episodes(60)
         return sim
 
-    route = twin().route().states
+    route = twin().route()
     happened = {
         "fall": lambda sim: sim.step().fell,
         "exploration": lambda sim: sim.step().exploratory,
-        "route": lambda sim: sim.step() and sim.route().states != route,
+        "route": lambda sim: sim.step() and sim.route() != route,
     }
     for event, has in happened.items():
         fast, slow = twin(), twin()

@@ -7,7 +7,7 @@ from tuiplay.engine.agent import NO_ACTION, Agent, action_count
 from tuiplay.engine.algorithm import Learn
 from tuiplay.engine.chance import MASK, reseed
 from tuiplay.engine.dynamics import Dynamics, sample_outcome, sample_reward, sample_start
-from tuiplay.engine.policy import argmax, choose, count_equal
+from tuiplay.engine.policy import argmax, choose, count_equal, max_q
 from tuiplay.engine.schedules import Schedule, episode_epsilon
 from tuiplay.engine.storage import Fixed, Vector
 
@@ -36,7 +36,8 @@ class Watch:
     trail: Vector[int]
     """A ring of the latest states that the agent left, indexed by step."""
     route_states: Vector[int]
-    route_actions: Vector[int]
+    route_marks: Vector[int]
+    initial_q: float = 0.0
     discounted: float = 0.0
     discount: float = 1.0
     last_fall_step: int = -1
@@ -207,13 +208,20 @@ def _watch_move(run: Run) -> None:
         watch.last_fall_step, watch.last_fall_state, watch.last_fall_action = step, last.S, last.A
 
 
+def greedy_mark(run: Run, S: int) -> int:
+    """A number that changes with the greedy actions in S, and when their value is first learned."""
+    top = max_q(run.agent, S)
+    mark = int(top == run.watch.initial_q)
+    for A in range(action_count(run.agent, S)):
+        mark = (mark * 3 + (run.agent.Q[S, A] == top)) & MASK
+    return mark
+
+
 def should_stop(run: Run) -> bool:
-    watch, Q = run.watch, run.agent.Q
+    watch = run.watch
     if watch.stop_on & ON_ROUTE:
         for k in range(len(watch.route_states)):
-            S, taken = watch.route_states[k], watch.route_actions[k]
-            for A in range(action_count(run.agent, S)):
-                if Q[S, A] > Q[S, taken]:
-                    return True
+            if greedy_mark(run, watch.route_states[k]) != watch.route_marks[k]:
+                return True
     fall = watch.stop_on & ON_FALL != 0 and run.last.fell
     return fall or (watch.stop_on & ON_EXPLORE != 0 and run.last.explored)

@@ -1,6 +1,7 @@
 """Policies as tables of probabilities, and the route that a greedy one takes."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal
 
@@ -9,12 +10,10 @@ import numpy as np
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 
-MAX_LUCKY_STATES = 2500
-"""In larger worlds, searching every outcome would hold up each frame."""
+MAX_REGION = 2500
+"""In larger worlds, following every outcome would hold up each frame."""
 
-End = Literal["arrives", "falls", "loops", "undecided"]
-Link = tuple[int, int]
-"""The state and action by which another state was reached."""
+End = Literal["arrives", "falls", "loops", "undecided", "varies"]
 
 
 def over_actions(combine: np.ufunc, table: Array) -> Array:
@@ -42,63 +41,113 @@ def softmax(q: Array, temperature: float) -> Array:
 
 @dataclass(frozen=True)
 class Route:
+    """Where a greedy policy leads from the usual start."""
+
     states: tuple[int, ...]
-    """From the start; one more than there are actions."""
+    """One more than there are actions. Only the start, if it is undecided or varies."""
     actions: tuple[int, ...]
     end: End
+    lucky: bool = False
+    """Whether chance can lead off it."""
+    region: tuple[int, ...] = ()
+    """If it varies: the states that the policy can come to, as far as it has been learned."""
+    rests_on: tuple[int, ...] = field(default=(), compare=False)
+    """The states whose greedy actions decide all this."""
 
     @property
     def words(self) -> str:
         if self.end == "arrives":
-            return f"{len(self.actions)} step{'s' * (len(self.actions) != 1)}"
-        return self.end
+            steps = len(self.actions)
+            return f"{steps} step{'s' * (steps != 1)}" + " with luck" * self.lucky
+        return "varies by chance" if self.end == "varies" else self.end
 
 
-def find_route(mdp: MDP, q: Array, tried: Array | None = None, tolerance: float = 0.0) -> Route:
-    """The shortest way to a goal by greedy actions, each with its likeliest outcome.
+def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: float = 0.0) -> Route:
+    """Follow the greedy actions, each to the outcome that is more likely than not.
 
-    Failing that, any outcome may serve: on ice, the best policy often aims at walls.
+    For a learner, give its `initial` value. Its route is undecided where it passes a value that
+    has not been learned, or a tie that matters. Exact values tie only where either way is as good,
+    and then the shortest way is taken: at γ = 1, the first might pace for ever.
     """
-    route = _search(mdp, q, tried, tolerance, lucky=False)
-    if route.end != "arrives" and mdp.branching and mdp.states <= MAX_LUCKY_STATES:
-        return _search(mdp, q, tried, tolerance, lucky=True)
-    return route
+    start, greedy = mdp.usual_start, _Greedy(mdp, q, initial, tolerance)
+    came_by: dict[int, tuple[int, int] | None] = {start: None}
+    frontier, lucky = [start], False
+    while True:
+        found: dict[str, tuple[int, int, int]] = {}
+        onward = {}
+        for state in frontier:
+            if not (actions := greedy.actions(state)):
+                return Route((start,), (), "undecided", rests_on=tuple(came_by))
+            for action in actions:
+                fate, following, chance = _likeliest(mdp, state, action)
+                fate = "loops" if fate == "goes on" and following in came_by else fate
+                lucky |= chance < 1 - 1e-9
+                found.setdefault(
+                    fate if chance > 0.5 + 1e-9 else "varies", (state, action, following)
+                )
+                if fate == "goes on" and chance > 0.5 + 1e-9:
+                    onward.setdefault(following, (state, action))
+        if "arrives" in found or not onward or (initial is not None and len(found) > 1):
+            break
+        came_by |= onward
+        frontier = list(onward)
+    if lucky and (set(found) != {"arrives"} if initial is not None else "arrives" not in found):
+        return greedy.scatter(start)
+    if initial is not None and len(found) > 1:
+        return Route((start,), (), "undecided", rests_on=tuple(came_by))
+    end: End = "arrives" if "arrives" in found else "falls" if "falls" in found else "loops"
+    state, action, following = found[end]
+    states, actions = ([state], []) if end == "loops" else ([following, state], [action])
+    while link := came_by[states[-1]]:
+        states.append(link[0])
+        actions.append(link[1])
+    return Route(tuple(states[::-1]), tuple(actions[::-1]), end, lucky, rests_on=tuple(came_by))
 
 
-def _search(mdp: MDP, q: Array, tried: Array | None, tolerance: float, *, lucky: bool) -> Route:
-    """Searching among ties, and not taking the first, keeps a route at γ = 1 from pacing for ever.
+def _likeliest(mdp: MDP, state: int, action: int) -> tuple[str, int, float]:
+    """What most often comes of an action: its fate, the next state, and the chance of that."""
+    chances: dict[tuple[str, int], float] = Counter()
+    for k in mdp.outcomes(state, action):
+        fate = ("falls" if mdp.fell[k] else "arrives") if mdp.terminated[k] else "goes on"
+        chances[fate, mdp.next_state.item(k)] += mdp.probability.item(k)
+    likeliest = max(chances, key=chances.__getitem__)
+    return *likeliest, chances[likeliest]
 
-    An untried action is no part of a route: nothing has been learned about it.
-    """
-    start = last = mdp.usual_start
-    came_by: dict[int, Link | None] = {start: None}
-    frontier, undecided, fall = [start], False, None
 
-    def route(link: Link | None, final: int, end: End) -> Route:
-        links = []
-        while link:
-            links.append(link)
-            link = came_by[link[0]]
-        states, actions = zip(*reversed(links), strict=True) if links else ((), ())
-        return Route((*states, final), actions, end)
+@dataclass(frozen=True)
+class _Greedy:
+    mdp: MDP
+    q: Array
+    initial: float | None
+    tolerance: float
 
-    for last in frontier:
-        values = q[last, : mdp.action_counts[last]].tolist()
-        good_enough = max(values) - (tolerance and tolerance * abs(max(values)))
-        for action in (action for action, value in enumerate(values) if value >= good_enough):
-            if tried is not None and not tried[last, action]:
-                undecided = True
-                continue
-            outcomes = mdp.outcomes(last, action)
-            for outcome in outcomes if lucky else [max(outcomes, key=mdp.probability.item)]:
-                link, following = (last, action), int(mdp.next_state[outcome])
-                if mdp.terminated[outcome] and not mdp.fell[outcome]:
-                    return route(link, following, "arrives")
-                if mdp.terminated[outcome]:
-                    fall = fall or (link, following)
-                elif following not in came_by:
-                    came_by[following] = link
+    def actions(self, state: int) -> list[int]:
+        """No action at all, if the best value is still the one that learning began with."""
+        values = self.q[state, : self.mdp.action_counts[state]].tolist()
+        top = max(values)
+        enough = top - (self.tolerance and self.tolerance * abs(top))
+        actions = [action for action, value in enumerate(values) if value >= enough]
+        if top == self.initial and (len(actions) > 1 or not self._pays(state, actions[0], top)):
+            return []
+        return actions
+
+    def _pays(self, state: int, action: int, value: float) -> bool:
+        """Whether trying the action can leave it at that value, as "right" does in max-bias."""
+        mdp = self.mdp
+        return all(
+            mdp.reward[k] == value and not mdp.noise[k] and (value == 0 or mdp.terminated[k])
+            for k in mdp.outcomes(state, action)
+        )
+
+    def scatter(self, start: int) -> Route:
+        """On ice the best policy often aims at walls, so no one line is where it goes."""
+        mdp, seen, region = self.mdp, {start}, list[int]()
+        frontier = [start] * (mdp.states <= MAX_REGION)
+        for state in frontier:
+            actions = self.actions(state)
+            region += [state] * bool(actions)
+            for k in (k for action in actions for k in mdp.outcomes(state, action)):
+                if not mdp.terminated[k] and (following := mdp.next_state.item(k)) not in seen:
+                    seen.add(following)
                     frontier.append(following)
-    if fall and not undecided:
-        return route(*fall, "falls")
-    return route(came_by[last], last, "undecided" if undecided else "loops")
+        return Route((start,), (), "varies", True, tuple(sorted(region)), tuple(seen))

@@ -1,12 +1,14 @@
 """Making a run from a world, an algorithm and settings, and applying new ones to it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tuiplay.engine.agent import FOLLOW_BEHAVIOUR, Agent
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.chance import reseed
 from tuiplay.engine.dynamics import dynamics_of
-from tuiplay.engine.loop import TRAIL, Ledger, Run, Transition, Watch, begin_episode
+from tuiplay.engine.loop import TRAIL, Ledger, Run, Transition, Watch, begin_episode, greedy_mark
 from tuiplay.engine.schedules import Schedule, episode_epsilon
 from tuiplay.engine.settings import EPSILON_SCHEDULES, Settings
 from tuiplay.engine.storage import INDEX, array, view, widened, zeros
@@ -79,6 +81,11 @@ def take_over(run: Run, algorithm: Algorithm) -> None:
     twin = q if algorithm.reads & {"Q1", "Q2"} else q[:0]
     agent.Q1, agent.Q2 = view(twin.copy()), view(twin.copy())
     _expose(run)
+
+
+def watch_route(run: Run, states: Sequence[int], initial_q: float) -> None:
+    run.watch.initial_q, run.watch.route_states = initial_q, view(states, INDEX)
+    run.watch.route_marks = view([greedy_mark(run, S) for S in states], INDEX)
 
 
 def _expose(run: Run) -> None:

@@ -89,8 +89,7 @@ def curves_chart(results: Sequence[Result]) -> Chart:
 
 
 def route_title(result: Result, names: Collection[str]) -> str:
-    lucky = result.setup.world.mdp.branching and result.route.end == "arrives"
-    return f"{label_of(result.setup, names)}, run 0: {result.route.words}" + " with luck" * lucky
+    return f"{label_of(result.setup, names)}, run 0: {result.route.words}"
 
 
 def grouped(results: Sequence[Result], setting: str) -> dict[str, list[Result]]:

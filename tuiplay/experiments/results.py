@@ -138,7 +138,7 @@ class Result:
         """The greedy route of run 0, in the world's last phase."""
         q = self.arrays["q"][0]
         mdp = self.setup.world.phases[-1].mdp
-        return find_route(mdp, q, q != self.setup.settings.initial_q)
+        return find_route(mdp, q, self.setup.settings.initial_q)
 
     def estimate(self, measure: str = "return") -> Estimate:
         """Per episode: "return", "final_return" (the last 100 episodes), "steps" or "falls"."""

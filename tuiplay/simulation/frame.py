@@ -76,7 +76,7 @@ class Frame:
 
     @cached_property
     def route(self) -> Route:
-        return find_route(self.phase.mdp, self.q, self.visits)
+        return find_route(self.phase.mdp, self.q, self.setup.settings.initial_q)
 
     @cached_property
     def overflowed(self) -> bool:

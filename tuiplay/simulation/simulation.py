@@ -11,8 +11,8 @@ from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.loop import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.settings import Settings, count, unknown
-from tuiplay.engine.setup import take_over
-from tuiplay.engine.storage import INDEX, Array, array, view
+from tuiplay.engine.setup import take_over, watch_route
+from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
 from tuiplay.simulation.curve import Curve
@@ -114,8 +114,7 @@ class Simulation:
         learner.timeline.checkpoints[:] = [learner.checkpoint()]
 
     def route(self) -> Route:
-        agent = self.learner.run.agent
-        return find_route(self.phase.mdp, array(agent.Q), array(agent.visits))
+        return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
 
     def step(self, action: int | None = None) -> Step:
         """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""
@@ -153,19 +152,14 @@ class Simulation:
             watch.stop_on = CONDITIONS[event]
             while self.steps < last_step:
                 if route:
-                    final = int(array(self.learner.run.agent.Q)[route.states[-1]].argmax())
-                    actions = route.actions + (final,) * (route.end in ("loops", "undecided"))
-                    watch.route_states = view(route.states[: len(actions)], INDEX)
-                    watch.route_actions = view(actions, INDEX)
-                # Trying an action can extend an undecided route without changing any value.
-                undecided = route is not None and route.end == "undecided"
-                until = self.steps + 1 if undecided else last_step
-                self.learner.run_until(step=until, seconds=seconds)
-                if self.route().states != route.states if route else watch.stopped:
+                    watch_route(self.learner.run, route.rests_on, self.settings.initial_q)
+                self.learner.run_until(step=last_step, seconds=seconds)
+                now = route and self.route()
+                if watch.stopped and (now is None or now != route or now.end == "varies"):
                     return True
                 if seconds is not None:
                     break
-                route = route and self.route()
+                route = now
         finally:
             watch.stop_on = 0
         return False
