@@ -80,15 +80,15 @@ async def test_each_algorithm_is_explained_in_its_own_terms_and_lights_the_grid(
     terms = [
         "Q(S′, A′)",
         "maxₐ",
-        "Σₐ",
-        "G discounts 4 rewards",
+        "Σ π Q =",
+        "from 4 rewards",
         "in the window",
         "pairs moved",
         "δ =",
-        "valued it",
-        "4 levels",
-        "5 replayed",
-        "bonus",
+        "best by Q",
+        "max Q",
+        "Replay (",
+        "0.001 ×",
     ]
     async with playground() as user:
         for name, term in zip(NAMES, terms, strict=True):

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from tuiplay.engine.chance import Chance
-from tuiplay.engine.storage import INDEX, Fixed, Table, Vector, zeros
+from tuiplay.engine.journal import Journal
+from tuiplay.engine.storage import INDEX, Aside, Fixed, Table, Vector, zeros
 
 NO_ACTION = -1
 FOLLOW_BEHAVIOUR = -1.0
@@ -59,20 +60,6 @@ class Model:
 
 
 @dataclass(slots=True)
-class Journal:
-    """The updates of the latest step, kept only while someone is there to read them."""
-
-    open: Fixed[bool] = False
-    S: Vector[int] = field(default_factory=_indices)
-    A: Vector[int] = field(default_factory=_indices)
-    before: Vector[float] = field(default_factory=_floats)
-    error: Vector[float] = field(default_factory=_floats)
-    step_size: Vector[float] = field(default_factory=_floats)
-    after: Vector[float] = field(default_factory=_floats)
-    length: int = 0
-
-
-@dataclass(slots=True)
 class Agent:
     Q: Table[float]
     """Action values; −inf where a state does not offer the action."""
@@ -113,7 +100,9 @@ class Agent:
     window: Window = field(default_factory=Window)
     traces: Traces = field(default_factory=Traces)
     model: Model = field(default_factory=Model)
-    journal: Journal = field(default_factory=Journal)
+    recording: Fixed[bool] = False
+    journal: Aside[Journal | None] = None
+    """There only during a step that is being recorded."""
 
 
 def action_count(agent: Agent, S: int) -> int:

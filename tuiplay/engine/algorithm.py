@@ -4,12 +4,15 @@ import importlib
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import CodeType, FunctionType, ModuleType
 
 from tuiplay.engine.agent import Agent
 from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.journal import is_aside
+from tuiplay.engine.record import Record
 from tuiplay.engine.settings import Settings, canonical, unknown
 
 Learn = Callable[[Agent, int, int, float, int, bool, bool], int | None]
@@ -63,7 +66,9 @@ class Algorithm:
                 value
                 for scope in scopes
                 for name in mentioned
-                if isinstance(value := scope.get(name), FunctionType) and not _in_library(value)
+                if isinstance(value := scope.get(name), FunctionType)
+                and not _in_library(value)
+                and not is_aside(value)
             }
             functions += called.difference(functions)
         return frozenset(names)
@@ -72,6 +77,13 @@ class Algorithm:
     def looks_ahead(self) -> bool:
         """Whether its update needs the next action."""
         return "choose" in self.reads
+
+    def explain(self, record: Record) -> list[str]:
+        if explain := getattr(self.module, "explain", None):
+            # An edited copy may no longer make the updates and notes that its `explain` expects.
+            with suppress(*[Exception] * (self.source is not None)):
+                return [str(line) for line in explain(record)]
+        return record.plainly()
 
     def target_epsilon(self, settings: Settings) -> float | None:
         """ε of the policy whose values it learns, or None if that is the behaviour policy."""

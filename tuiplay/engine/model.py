@@ -1,7 +1,13 @@
 """Dyna's model of the world, made only of what the agent has seen."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from tuiplay.engine.agent import Agent, Model, action_count
 from tuiplay.engine.chance import below, uniform
+from tuiplay.engine.journal import note
+from tuiplay.engine.record import Record, counted
+from tuiplay.engine.sums import Term, number
 
 
 def observe(agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool) -> None:
@@ -47,7 +53,25 @@ def recall(agent: Agent) -> tuple[int, int, float, int, bool]:
         while draw >= model.count[entry]:
             draw -= model.count[entry]
             entry = model.link[entry]
+    if agent.recording:
+        note(agent, "R", model.R[entry])
+        note(agent, "ended", model.terminated[entry])
     return S, A, model.R[entry], model.S2[entry], model.terminated[entry]
+
+
+def explain_replays(step: Record, reward: Callable[[Mapping[str, Any]], Term]) -> list[str]:
+    """The real step, and the replay that changed most. `reward` is what a replay's notes paid."""
+    lines = step.one_step(max(step.next_values))
+    if replays := step.updates[1:]:
+        most = max(replays, key=lambda each: abs(each.after - each.before))
+        target = reward(most.notes)
+        if not most.notes["ended"]:
+            target += step.gamma * number(most.notes["max Q"])
+        lines[1:1] = (
+            step.moved(most, target, f"Replay {step.pair(most)}"),
+            f"That is the largest change of {counted(len(replays), 'replay')}.",
+        )
+    return lines
 
 
 def steps_since_tried(agent: Agent, S: int, A: int) -> int:

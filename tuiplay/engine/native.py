@@ -13,7 +13,7 @@ import struct
 import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import reduce
 from operator import attrgetter
 from types import FunctionType, SimpleNamespace
@@ -34,7 +34,8 @@ from numba.np.arrayobj import populate_array, record_getattr
 from tuiplay.engine import cache
 from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.fingerprint import fingerprint, mentioned
-from tuiplay.engine.storage import is_fixed, leaves
+from tuiplay.engine.journal import is_aside
+from tuiplay.engine.storage import is_fixed, leaves, stored_fields
 
 SLOT = 8
 WORD = ir.IntType(64)
@@ -131,7 +132,7 @@ lower_getattr_generic(_Block)(_read_attribute)
 
 def _block_type(state: Any) -> Any:
     members, constants, offset = [], {}, 0
-    for field in fields(state):
+    for field in stored_fields(state):
         value = getattr(state, field.name)
         if is_dataclass(value):
             kind = _block_type(value)
@@ -238,11 +239,19 @@ class _InlineOnlyCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _left_out(context: Any, *arguments: Any) -> Any:
+    signature = types.void(types.StarArgTuple.from_types(arguments))  # type: ignore[attr-defined]
+    return signature, lambda context, *_: context.get_dummy_value()
+
+
 _copies: dict[tuple[FunctionType, str, bool], Any] = {}
 
 
 def _jitted(function: Any, checked: bool) -> Any:
     """A compiled copy of a function, in which the functions that it calls are compiled too."""
+    if is_aside(function):
+        return _left_out
     key = function, fingerprint(function), checked  # A copy freezes its globals, which may change.
     if key not in _copies:
         scope = dict(function.__globals__)

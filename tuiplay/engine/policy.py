@@ -4,6 +4,7 @@ import math
 
 from tuiplay.engine.agent import FOLLOW_BEHAVIOUR, NO_ACTION, Agent, action_count
 from tuiplay.engine.chance import below, uniform
+from tuiplay.engine.journal import note
 from tuiplay.engine.schedules import state_epsilon
 from tuiplay.engine.storage import Table
 
@@ -14,6 +15,8 @@ def max_q(agent: Agent, S: int) -> float:
     for A in range(1, action_count(agent, S)):
         value = agent.Q[S, A]
         top = value if value > top else top
+    if agent.recording:
+        note(agent, "max Q", top)
     return top
 
 
@@ -74,6 +77,19 @@ def expected_q(agent: Agent, S: int) -> float:
     for A in range(1, count):
         total += agent.Q[S, A]
     return (1.0 - epsilon) * max_q(agent, S) + epsilon / count * total
+
+
+def target_chances(agent: Agent, S: int) -> tuple[float, ...]:
+    """π(· | S) of the policy that `expected_q` averages over."""
+    values = [agent.Q[S, A] for A in range(action_count(agent, S))]
+    top, epsilon = max(values), agent.target_epsilon
+    if epsilon == FOLLOW_BEHAVIOUR:
+        if agent.softmax:
+            weights = [_softmax_weight(agent, S, A, top) for A in range(len(values))]
+            return tuple(float(weight / sum(weights)) for weight in weights)
+        epsilon = state_epsilon(agent, S)
+    greedy = (1.0 - epsilon) / max(1, values.count(top))
+    return tuple([epsilon / len(values) + (greedy if q == top else 0.0) for q in values])
 
 
 def _softmax_weight(agent: Agent, S: int, A: int, top: float) -> float:

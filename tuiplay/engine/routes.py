@@ -1,6 +1,6 @@
 """Policies as tables of probabilities, and the route that a greedy one takes."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal
@@ -74,7 +74,7 @@ def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: floa
     frontier, lucky = [start], False
     while True:
         found: dict[str, tuple[int, int, int]] = {}
-        onward = {}
+        onward: dict[int, tuple[int, int]] = {}
         for state in frontier:
             if not (actions := greedy.actions(state)):
                 return Route((start,), (), "undecided", rests_on=tuple(came_by))
@@ -106,7 +106,7 @@ def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: floa
 
 def _likeliest(mdp: MDP, state: int, action: int) -> tuple[str, int, float]:
     """What most often comes of an action: its fate, the next state, and the chance of that."""
-    chances: dict[tuple[str, int], float] = Counter()
+    chances: dict[tuple[str, int], float] = defaultdict(float)
     for k in mdp.outcomes(state, action):
         fate = ("falls" if mdp.fell[k] else "arrives") if mdp.terminated[k] else "goes on"
         chances[fate, mdp.next_state.item(k)] += mdp.probability.item(k)

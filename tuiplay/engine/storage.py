@@ -18,6 +18,9 @@ Array: TypeAlias = NDArray[Any]
 Fixed: TypeAlias = Annotated[T, "fixed"]
 """A field that compiled code treats as a constant, so that a feature which is off costs nothing."""
 
+Aside: TypeAlias = Annotated[T, "aside"]
+"""A field that only interpreted code sees."""
+
 INDEX = np.uint32  # Unsigned, so that compiled code need not allow for negative indices.
 
 
@@ -59,7 +62,7 @@ def widened(stored: Vector[T], size: int) -> Vector[T]:
 
 def leaves(state: Any, prefix: str = "") -> Iterator[tuple[str, Any, Field[Any]]]:
     """Every number and array inside a dataclass, as (dotted path, its owner, its field)."""
-    for field in fields(state):
+    for field in stored_fields(state):
         value = getattr(state, field.name)
         if is_dataclass(value):
             yield from leaves(value, f"{prefix}{field.name}.")
@@ -67,5 +70,13 @@ def leaves(state: Any, prefix: str = "") -> Iterator[tuple[str, Any, Field[Any]]
             yield prefix + field.name, state, field
 
 
+def stored_fields(state: Any) -> list[Field[Any]]:
+    return [each for each in fields(state) if "aside" not in _marks(each)]
+
+
 def is_fixed(field: Field[Any]) -> bool:
-    return hasattr(field.type, "__metadata__")
+    return "fixed" in _marks(field)
+
+
+def _marks(field: Field[Any]) -> tuple[str, ...]:
+    return getattr(field.type, "__metadata__", ())

@@ -1,6 +1,9 @@
 """Eligibility traces. Only live ones are kept, so a step costs the same in a world of any size."""
 
 from tuiplay.engine.agent import Agent
+from tuiplay.engine.journal import note
+from tuiplay.engine.record import Record, counted
+from tuiplay.engine.sums import given, number
 from tuiplay.engine.updates import nudge
 
 FADED = 1e-9
@@ -33,3 +36,17 @@ def spread(agent: Agent, delta: float) -> None:
 def cut(agent: Agent) -> None:
     """z ← 0 for every pair."""
     agent.traces.length = 0
+    note(agent, "cut", True)
+
+
+def explain_traces(step: Record, onward: float) -> list[str]:
+    """What `spread` did with the error R + γ × onward − Q(S, A)."""
+    own = next(each for each in step.updates if each[:2] == (step.transition.S, step.transition.A))
+    delta = (step.target(onward) - number(own.before)).giving(own.error)
+    change = given(own.step_size / own.weight) * number(own.error) * given(own.weight)
+    moved = f"{counted(len(step.updates), 'pair')} moved by α δ z"
+    return [
+        f"δ = {delta.worked}   {'traces cut, ' * ('cut' in step.notes)}{moved}",
+        f"Q ← {(number(own.before) + change).giving(own.after).worked}",
+        f"Each trace z then fades by γλ = {given(step.settings.gamma * step.settings.lam)}.",
+    ]

@@ -1,6 +1,7 @@
 """Changing a value. Every rule goes through here, which is how the playground can show it."""
 
 from tuiplay.engine.agent import Agent
+from tuiplay.engine.journal import Update, aside
 from tuiplay.engine.schedules import step_size
 from tuiplay.engine.storage import Table
 
@@ -14,9 +15,16 @@ def nudge(agent: Agent, table: Table[float], S: int, A: int, error: float, weigh
     """table(S, A) ← table(S, A) + α × weight × error"""
     before, size = table[S, A], step_size(agent, S, A) * weight
     table[S, A] = before + size * error
-    journal = agent.journal
-    if journal.open and journal.length < len(journal.S):
-        k = journal.length
-        journal.S[k], journal.A[k], journal.before[k] = S, A, before
-        journal.error[k], journal.step_size[k], journal.after[k] = error, size, table[S, A]
-        journal.length += 1
+    if agent.recording:
+        _record(agent, table, S, A, before, error, size, weight)
+
+
+@aside
+def _record(agent: Agent, table: Table[float], S: int, A: int, *numbers: float) -> None:
+    before, error, size, weight = map(float, numbers)
+    name = "Q₁" if table is agent.Q1 else "Q₂" if table is agent.Q2 else "Q"
+    if journal := agent.journal:
+        after = float(table[S, A])
+        journal.updates.append(
+            Update(int(S), int(A), before, error, size, after, weight, name, journal.notes)
+        )

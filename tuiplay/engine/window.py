@@ -1,6 +1,10 @@
 """The recent steps that n-step methods look back over."""
 
 from tuiplay.engine.agent import Agent, Window
+from tuiplay.engine.journal import aside, note
+from tuiplay.engine.record import MOST_TERMS, Record, counted
+from tuiplay.engine.storage import array
+from tuiplay.engine.sums import given, number, total
 from tuiplay.engine.updates import update
 
 
@@ -27,6 +31,36 @@ def back_up(agent: Agent, count: int, tail: float) -> None:
     for k in range(window.length - 1, -1, -1):
         G = window.R[k] + agent.gamma * G
         window.G[k] = G
+    if agent.recording:
+        _note_return(agent, tail)
     for k in range(count):
         update(agent, window.S[k], window.A[k], window.G[k])
     forget(window, count)
+
+
+@aside
+def _note_return(agent: Agent, tail: float) -> None:
+    note(agent, "rewards", array(agent.window.R)[: agent.window.length].tolist())
+    note(agent, "tail", float(tail))
+
+
+def explain_return(step: Record, waits: str) -> list[str]:
+    """The first update of `back_up`, with its return as a sum. `waits` says for what it waits."""
+    if not step.updates:
+        return [f"No update yet: the step waits in the window {waits}."]
+    first, gamma = step.updates[0], step.settings.gamma
+    rewards, more = first.notes["rewards"], len(step.updates) - 1
+    if len(rewards) > MOST_TERMS:
+        terms = [number(sum(gamma**k * R for k, R in enumerate(rewards)))]
+    else:
+        terms = [
+            given(gamma**k) * given(R) if gamma**k < 1 else given(R) for k, R in enumerate(rewards)
+        ]
+    if not step.transition.terminated:
+        terms.append(given(gamma ** len(rewards)) * number(first.notes["tail"]))
+    parts = counted(len(rewards), "reward") + " and Q(S′, A′)" * (not step.transition.terminated)
+    return [
+        step.moved(first),
+        f"G = {total(terms).giving(first.target).worked}, from {parts}",
+        *[f"{counted(more, 'later step')} updated too."] * bool(more),
+    ]

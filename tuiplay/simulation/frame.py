@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.loop import TRAIL
+from tuiplay.engine.record import Record
 from tuiplay.engine.routes import Route, epsilon_greedy, find_route, softmax
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase
 from tuiplay.simulation.curve import COLUMNS, Curve
 from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.simulation.step import Learning, Step
+from tuiplay.simulation.step import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ class Frame:
         )
 
     @property
-    def learning(self) -> Learning | None:
+    def learning(self) -> Record | None:
         return self.last.learned[-1] if self.last and self.last.learned else None
 
     @cached_property

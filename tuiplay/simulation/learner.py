@@ -12,12 +12,13 @@ from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.dynamics import NEVER, dynamics_of
 from tuiplay.engine.loop import advance, move, should_stop
 from tuiplay.engine.policy import max_q
+from tuiplay.engine.record import Record
 from tuiplay.engine.setup import configure, new_ledger, new_run
 from tuiplay.engine.storage import INDEX, Array, array, view
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.handover import hand_over
-from tuiplay.simulation.step import Learning, Step, digest_openly, new_journal
+from tuiplay.simulation.step import Step, learn_on_record
 from tuiplay.simulation.timeline import Checkpoint, Drive, Timeline
 from tuiplay.simulation.user_code import AlgorithmError, blaming, fresh_copy, variables
 
@@ -36,7 +37,6 @@ class Learner:
         self.timeline, self.setup = timeline, timeline.origin
         self.run = new_run(self.setup.world, self.setup.algorithm, self.setup.settings, live=True)
         self.run.ledger, self.run.evaluate_every = new_ledger(LEDGER_ROWS, True, live=True), 1
-        self.run.agent.journal = new_journal()
         self.rule = _private(self.setup.algorithm)
         self.changes = 0
         self.waiting = False
@@ -197,7 +197,7 @@ class Learner:
         ended = self.run.last.terminated or self.run.last.truncated
         return bool(drive and drive.then is None and self.setup.algorithm.looks_ahead and not ended)
 
-    def _settle(self, next_action: int | None) -> tuple[Learning, ...]:
+    def _settle(self, next_action: int | None) -> tuple[Record, ...]:
         """Make the update that waits, if one does, with the driver's A′ or else the policy's."""
         waiting, self.waiting = self.waiting, False
         if not waiting or self.rule.absent:
@@ -205,7 +205,7 @@ class Learner:
         self.run.agent.dictated = NO_ACTION if next_action is None else next_action
         try:
             with blaming(self.setup.algorithm):
-                return (digest_openly(self.run, self.rule),)
+                return (learn_on_record(self.run, self.rule, self.setup),)
         finally:
             self.run.agent.dictated = NO_ACTION
 

@@ -1,51 +1,15 @@
 """The record of one step, and of what was learned from it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import mul
 
-from tuiplay.engine.agent import NO_ACTION, Agent, Journal, action_count
+from tuiplay.engine.agent import NO_ACTION, Agent, action_count
 from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.journal import Journal, Update
 from tuiplay.engine.loop import Run, Transition, digest
-from tuiplay.engine.policy import choose, expected_q, max_q
-from tuiplay.engine.storage import INDEX, zeros
-
-MAX_UPDATES = 4096
-SHOWN_REWARDS = 4
-
-
-class Update(NamedTuple):
-    """after = before + step_size × error. With traces, step_size includes the trace."""
-
-    state: int
-    action: int
-    before: float
-    error: float
-    step_size: float
-    after: float
-
-    @property
-    def target(self) -> float:
-        return self.before + self.error
-
-
-@dataclass(frozen=True, slots=True)
-class Learning:
-    """What the rule did with one transition."""
-
-    transition: Transition
-    next_action: int | None
-    next_values: tuple[float, ...]
-    """Q(S′, ·) before the update."""
-    targets: Mapping[str, float]
-    """The target that each one-step rule would have used."""
-    updates: tuple[Update, ...]
-    waiting: int
-    """Steps in the n-step window, this one included."""
-    rewards: tuple[float, ...]
-    """The first few of their rewards."""
-    table: int
-    """1 or 2 if it was Q1 or Q2 that changed; else 0."""
+from tuiplay.engine.policy import choose, target_chances
+from tuiplay.engine.record import Record
+from tuiplay.simulation.setups import Setup
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,56 +25,45 @@ class Step:
     exploratory: bool
     """Whether the action was not a greedy one when it was chosen."""
     fell: bool
-    learned: tuple[Learning, ...]
+    learned: tuple[Record, ...]
     """Usually this step's update. When driving it may be the last step's, both, or neither."""
 
     @property
     def updates(self) -> tuple[Update, ...]:
-        return tuple(update for learning in self.learned for update in learning.updates)
+        return tuple(update for record in self.learned for update in record.updates)
 
 
-def new_journal() -> Journal:
-    places = (zeros(MAX_UPDATES, INDEX) for _ in range(2))
-    return Journal(False, *places, *(zeros(MAX_UPDATES) for _ in range(4)))
-
-
-def digest_openly(run: Run, algorithm: Algorithm) -> Learning:
+def learn_on_record(run: Run, rule: Algorithm, setup: Setup) -> Record:
     """Learn from the latest transition, and keep all the numbers that went into it."""
-    agent, t, journal = run.agent, run.last, run.agent.journal
+    agent, t, journal = run.agent, run.last, Journal()
     last = Transition(t.S, t.A, t.R, t.S2, t.terminated, t.truncated, t.fell, t.explored)
     values = tuple([float(agent.Q[last.S2, A]) for A in range(action_count(agent, last.S2))])
-    best, expected = max_q(agent, last.S2), expected_q(agent, last.S2)
-    waiting, before = agent.window.length, float(agent.Q[last.S, last.A])
-    rewards = [agent.window.R[k] for k in range(min(waiting, SHOWN_REWARDS))]
-    twins = [(table, table[last.S, last.A]) for table in (agent.Q1, agent.Q2) if len(table)]
-    journal.open, journal.length = True, 0
+    chances, before = target_chances(agent, last.S2), float(agent.Q[last.S, last.A])
+    agent.recording, agent.journal = True, journal
     try:
-        A2 = int(digest(run, algorithm.learn))
+        A2 = int(digest(run, rule.learn))
     finally:
-        journal.open = False
-    if last.terminated:
-        sampled = best = expected = 0.0
-    else:
-        sampled = values[_peek(agent, last.S2) if A2 == NO_ACTION else A2]
-    onward = {"sarsa": sampled, "expected-sarsa": expected, "q-learning": best}
-    j, after = journal, float(agent.Q[last.S, last.A])
-    updates = tuple(
-        Update(j.S[k], j.A[k], j.before[k], j.error[k], j.step_size[k], j.after[k])
-        for k in range(j.length)
-    )
-    if not updates and after != before:  # A user's rule may write to Q itself.
-        updates = (
-            Update(last.S, last.A, before, (after - before) / agent.alpha, agent.alpha, after),
+        agent.recording, agent.journal = False, None
+    if not journal.updates and (after := float(agent.Q[last.S, last.A])) != before:
+        written = Update(
+            last.S, last.A, before, after - before, 1.0, after, notes={"written": True}
         )
-    return Learning(
+        journal.updates.append(written)
+    onward = dict.fromkeys(("sarsa", "expected-sarsa", "q-learning"), 0.0)
+    if not last.terminated:
+        onward["sarsa"] = values[_peek(agent, last.S2) if A2 == NO_ACTION else A2]
+        onward["expected-sarsa"] = sum(map(mul, chances, values))
+        onward["q-learning"] = max(values)
+    return Record(
         transition=last,
         next_action=None if A2 == NO_ACTION else A2,
         next_values=values,
-        targets={name: last.R + agent.gamma * float(value) for name, value in onward.items()},
-        updates=updates,
-        waiting=waiting + 1,
-        rewards=(*rewards, last.R)[:SHOWN_REWARDS],
-        table=next((k for k, (q, old) in enumerate(twins, 1) if q[last.S, last.A] != old), 0),
+        next_chances=chances,
+        targets={name: last.R + agent.gamma * value for name, value in onward.items()},
+        updates=tuple(journal.updates),
+        notes=journal.notes,
+        settings=setup.settings,
+        world=setup.world,
     )
 
 

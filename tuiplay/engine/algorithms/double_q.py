@@ -3,7 +3,7 @@
 Q₁(S, A) ← Q₁(S, A) + α [R + γ Q₂(S′, argmaxₐ Q₁(S′, a)) − Q₁(S, A)], or the other way round
 """
 
-from tuiplay.engine.toolkit import Agent, argmax, below, nudge
+from tuiplay.engine.toolkit import Agent, Record, argmax, below, given, note, nudge, number
 
 TITLE = "Double Q-learning"
 TARGET_POLICY = "greedy"
@@ -15,6 +15,19 @@ def learn(
     picker, judge = agent.Q1, agent.Q2
     if below(agent.chance, 2):
         picker, judge = judge, picker
-    target = R if terminated else R + agent.gamma * judge[S2, argmax(agent, picker, S2)]
-    nudge(agent, picker, S, A, target - picker[S, A], 1.0)
+    onward = 0.0 if terminated else judge[S2, argmax(agent, picker, S2)]
+    note(agent, "onward", onward)
+    note(agent, "other", judge[S, A])
+    nudge(agent, picker, S, A, R + agent.gamma * onward - picker[S, A], 1.0)
     agent.Q[S, A] = (picker[S, A] + judge[S, A]) / 2  # Ranks actions as their sum does.
+
+
+def explain(step: Record) -> list[str]:
+    (own,) = step.updates
+    picker, judge = ("Q₁", "Q₂") if own.table == "Q₁" else ("Q₂", "Q₁")
+    mean = (number(own.after) + number(step.notes["other"])) / given(2)
+    used = f"{judge}(S′, best by {picker}) = {number(step.notes['onward'])}; "
+    return [
+        step.moved(own, step.target(step.notes["onward"])),
+        f"{'' if step.transition.terminated else used}the cell: {mean.worked}",
+    ]

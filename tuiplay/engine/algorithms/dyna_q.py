@@ -3,7 +3,16 @@
 Q(S, A) ← Q(S, A) + α [R + γ maxₐ Q(S′, a) − Q(S, A)], for the real step and each replayed one
 """
 
-from tuiplay.engine.toolkit import Agent, max_q, observe, recall, update
+from tuiplay.engine.toolkit import (
+    Agent,
+    Record,
+    explain_replays,
+    given,
+    max_q,
+    observe,
+    recall,
+    update,
+)
 
 TITLE = "Dyna-Q"
 TARGET_POLICY = "greedy"
@@ -17,3 +26,7 @@ def learn(
     for _ in range(agent.planning_steps):
         s, a, r, s2, ended = recall(agent)
         update(agent, s, a, r if ended else r + agent.gamma * max_q(agent, s2))
+
+
+def explain(step: Record) -> list[str]:
+    return explain_replays(step, lambda notes: given(notes["R"]))

@@ -7,8 +7,12 @@ import math
 
 from tuiplay.engine.toolkit import (
     Agent,
+    Record,
+    explain_replays,
+    given,
     imagine_untried,
     max_q,
+    note,
     observe,
     recall,
     steps_since_tried,
@@ -27,5 +31,12 @@ def learn(
     observe(agent, S, A, R, S2, terminated)
     for _ in range(agent.planning_steps):
         s, a, r, s2, ended = recall(agent)
-        r += agent.kappa * math.sqrt(steps_since_tried(agent, s, a))
+        staleness = math.sqrt(steps_since_tried(agent, s, a))
+        note(agent, "√τ", staleness)
+        r += agent.kappa * staleness
         update(agent, s, a, r if ended else r + agent.gamma * max_q(agent, s2))
+
+
+def explain(step: Record) -> list[str]:
+    kappa = given(step.settings.kappa)
+    return explain_replays(step, lambda notes: given(notes["R"]) + kappa * given(notes["√τ"]))

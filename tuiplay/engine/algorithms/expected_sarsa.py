@@ -5,7 +5,7 @@ Q(S, A) ← Q(S, A) + α [R + γ Σₐ π(a | S′) Q(S′, a) − Q(S, A)]
 π is the behaviour policy, unless target_epsilon gives it an ε of its own.
 """
 
-from tuiplay.engine.toolkit import Agent, expected_q, update
+from tuiplay.engine.toolkit import Agent, Record, expected_q, update
 
 TITLE = "Expected SARSA"
 TARGET_POLICY = "behaviour"
@@ -18,3 +18,7 @@ def learn(
         update(agent, S, A, R)
     else:
         update(agent, S, A, R + agent.gamma * expected_q(agent, S2))
+
+
+def explain(step: Record) -> list[str]:
+    return step.one_step(step.expectation.value, f"Σ π Q = {step.expectation.worked}")

@@ -4,7 +4,7 @@ G = R₁ + γ R₂ + γ² R₃ + … to the end of the episode
 Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]
 """
 
-from tuiplay.engine.toolkit import Agent, back_up, choose, remember
+from tuiplay.engine.toolkit import Agent, Record, back_up, choose, explain_return, remember
 
 TITLE = "Monte Carlo"
 TARGET_POLICY = "behaviour"
@@ -26,3 +26,7 @@ def learn(
 def flush(agent: Agent, S: int, A: int) -> None:
     """The episode is cut short at S, A: Q(S, A) stands in for the rest of the return."""
     back_up(agent, agent.window.length, agent.Q[S, A])
+
+
+def explain(step: Record) -> list[str]:
+    return explain_return(step, "for the end of the episode")

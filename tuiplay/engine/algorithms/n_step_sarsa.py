@@ -4,7 +4,7 @@ G = R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ + γⁿ Q(Sₙ, Aₙ)
 Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]
 """
 
-from tuiplay.engine.toolkit import Agent, back_up, choose, remember
+from tuiplay.engine.toolkit import Agent, Record, back_up, choose, explain_return, remember
 
 TITLE = "n-step SARSA"
 TARGET_POLICY = "behaviour"
@@ -29,3 +29,7 @@ def learn(
 def flush(agent: Agent, S: int, A: int) -> None:
     """The episode is cut short at S, A: update every step that still waits."""
     back_up(agent, agent.window.length, agent.Q[S, A])
+
+
+def explain(step: Record) -> list[str]:
+    return explain_return(step, f"for n = {step.settings.n} rewards")

@@ -4,7 +4,7 @@
 For every pair: Q ← Q + α δ z, and then z ← γ λ z
 """
 
-from tuiplay.engine.toolkit import Agent, cut, mark, max_q, spread
+from tuiplay.engine.toolkit import Agent, Record, cut, explain_traces, mark, max_q, spread
 
 TITLE = "Watkins's Q(λ)"
 TARGET_POLICY = "greedy"
@@ -18,3 +18,7 @@ def learn(
     mark(agent, S, A)
     target = R if terminated else R + agent.gamma * max_q(agent, S2)
     spread(agent, target - agent.Q[S, A])
+
+
+def explain(step: Record) -> list[str]:
+    return explain_traces(step, max(step.next_values))

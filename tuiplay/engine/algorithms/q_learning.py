@@ -3,7 +3,7 @@
 Q(S, A) ← Q(S, A) + α [R + γ maxₐ Q(S′, a) − Q(S, A)]
 """
 
-from tuiplay.engine.toolkit import Agent, max_q, update
+from tuiplay.engine.toolkit import Agent, Record, max_q, update
 
 TITLE = "Q-learning"
 TARGET_POLICY = "greedy"
@@ -16,3 +16,7 @@ def learn(
         update(agent, S, A, R)
     else:
         update(agent, S, A, R + agent.gamma * max_q(agent, S2))
+
+
+def explain(step: Record) -> list[str]:
+    return step.one_step(max(step.next_values))

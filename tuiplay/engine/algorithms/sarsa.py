@@ -3,7 +3,7 @@
 Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
 """
 
-from tuiplay.engine.toolkit import Agent, choose, update
+from tuiplay.engine.toolkit import Agent, Record, choose, update
 
 TITLE = "SARSA"
 TARGET_POLICY = "behaviour"
@@ -18,3 +18,7 @@ def learn(
     A2 = choose(agent, S2)
     update(agent, S, A, R + agent.gamma * agent.Q[S2, A2])
     return A2  # The agent now takes the very action that was in the update.
+
+
+def explain(step: Record) -> list[str]:
+    return step.one_step(step.sampled)

@@ -4,7 +4,7 @@
 For every pair: Q ← Q + α δ z, and then z ← γ λ z
 """
 
-from tuiplay.engine.toolkit import Agent, choose, mark, spread
+from tuiplay.engine.toolkit import Agent, Record, choose, explain_traces, mark, spread
 
 TITLE = "SARSA(λ)"
 TARGET_POLICY = "behaviour"
@@ -20,3 +20,7 @@ def learn(
     A2 = choose(agent, S2)
     spread(agent, R + agent.gamma * agent.Q[S2, A2] - agent.Q[S, A])
     return A2
+
+
+def explain(step: Record) -> list[str]:
+    return explain_traces(step, step.sampled)

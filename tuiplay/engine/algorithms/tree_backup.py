@@ -3,7 +3,18 @@
 G = R + γ [Σ π(a | S′) Q(S′, a) over a ≠ A′, + π(A′ | S′) G′], for n levels, with π greedy
 """
 
-from tuiplay.engine.toolkit import Agent, forget, greedy_probability, max_q, remember, update
+from tuiplay.engine.toolkit import (
+    Agent,
+    Record,
+    forget,
+    given,
+    greedy_probability,
+    max_q,
+    note,
+    number,
+    remember,
+    update,
+)
 
 TITLE = "Tree Backup"
 TARGET_POLICY = "greedy"
@@ -14,22 +25,50 @@ def learn(
 ) -> None:
     window = agent.window
     remember(window, S, A, R)
-    while window.length >= (1 if terminated or truncated else agent.n):
-        update_oldest(agent, 0.0 if terminated else max_q(agent, S2))
+    due = window.length if terminated or truncated else window.length - agent.n + 1
+    update_oldest(agent, due, S2, terminated)
 
 
-def update_oldest(agent: Agent, tail: float) -> None:
+def update_oldest(agent: Agent, count: int, S2: int, terminated: bool) -> None:
     window = agent.window
-    G = window.R[window.length - 1] + agent.gamma * tail
-    for k in range(window.length - 1, 0, -1):
-        S, A = window.S[k], window.A[k]
-        taken = greedy_probability(agent, S, A)
-        G = window.R[k - 1] + agent.gamma * ((1.0 - taken) * max_q(agent, S) + taken * G)
-    update(agent, window.S[0], window.A[0], G)
-    forget(window, 1)
+    for first in range(count):
+        # The tree ends at the first action that the greedy policy would not take.
+        last, weight = first, 1.0
+        while last + 1 < window.length and weight > 0.0:
+            last += 1
+            weight *= greedy_probability(agent, window.S[last], window.A[last])
+        G = 0.0 if terminated or weight == 0.0 else max_q(agent, S2)
+        for k in range(last, first, -1):
+            G = window.R[k] + agent.gamma * G
+            taken, best = (
+                greedy_probability(agent, window.S[k], window.A[k]),
+                max_q(agent, window.S[k]),
+            )
+            note(agent, "branch", (taken, best, G))
+            G = (1.0 - taken) * best + taken * G
+        note(agent, "root", (window.R[first], G, window.length - first))
+        update(agent, window.S[first], window.A[first], window.R[first] + agent.gamma * G)
+    if count > 0:
+        forget(window, count)
 
 
 def flush(agent: Agent, S: int, A: int) -> None:
     """The episode is cut short at S: update every step that still waits."""
-    while agent.window.length > 0:
-        update_oldest(agent, max_q(agent, S))
+    update_oldest(agent, agent.window.length, S, False)
+
+
+def explain(step: Record) -> list[str]:
+    if not step.updates:
+        return [f"No update yet: the step waits in the window for n = {step.settings.n} rewards."]
+    first = step.updates[0]
+    R, onward, levels = first.notes["root"]
+    lines = [step.moved(first, given(R) + step.gamma * number(onward))]
+    if levels > 1:
+        taken, best, deeper = first.notes["branch"]
+        mix = given(1 - taken) * number(best) + given(taken) * number(deeper)
+        lines.append(
+            f"(1 − π) max Q + π G′ = {mix.worked}"
+            if taken
+            else "A′ was not greedy, so max Q stands in for what followed."
+        )
+    return [*lines, f"The tree is {levels} deep at most, and ends at a non-greedy action."]
