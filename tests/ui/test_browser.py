@@ -1,5 +1,6 @@
 """`tuiplay serve`, on the loopback address."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -33,7 +34,7 @@ def serving(*options):
             with suppress(psutil.NoSuchProcess):
                 for process in (*server.children(), server):
                     process.kill()
-        assert server.stderr.read() == b""
+        assert not (complaints := server.stderr.read()), complaints.decode()
 
 
 class Tab:
@@ -100,6 +101,18 @@ async def test_a_refused_socket_starts_nothing():
                 with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
                     await client.ws_connect("/ws", headers=headers)
         assert not server.children()
+
+
+async def test_tabs_that_leave_at_once_or_talk_nonsense_leave_nothing_behind():
+    with serving() as (server, port):
+        async with aiohttp.ClientSession(f"http://127.0.0.1:{port}") as client:
+            await (await client.ws_connect("/ws")).close()
+            for nonsense in ("{", '["resize", {"width": null}]'):
+                async with client.ws_connect("/ws") as tab, asyncio.timeout(30):
+                    await tab.send_str(nonsense)
+                    while not tab.closed:
+                        await tab.receive()
+        assert not psutil.wait_procs(server.children(), timeout=10)[1]
 
 
 @pytest.mark.parametrize(

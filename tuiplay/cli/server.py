@@ -101,9 +101,10 @@ class _Playground(AppService):  # type: ignore[misc]
             for relay in (await asyncio.wait(relays, return_when=asyncio.FIRST_COMPLETED))[0]:
                 relay.result()
         finally:
+            for relay in relays:
+                relay.cancel()
             with suppress(ProcessLookupError):
                 process.kill()  # It has nothing to save, and may be too busy to listen.
-            relays[1].cancel()
             await asyncio.gather(*relays, return_exceptions=True)
             await process.communicate()
 
