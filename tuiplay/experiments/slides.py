@@ -21,6 +21,8 @@ STYLE = {
     "axes.grid": True,
     "grid.color": "#e6e6e6",
     "text.parse_math": False,  # A $ in a name stays a $.
+    "text.usetex": False,  # Whatever the user's matplotlibrc says.
+    "axes.formatter.use_mathtext": False,
 }
 SHADES = {
     "floor": (0.93, 0.93, 0.93),
@@ -30,6 +32,7 @@ SHADES = {
     "other": (0.95, 0.88, 0.6),
 }
 MAX_LEGEND = 16
+WRAPPED = {"wrap": True, "parse_math": True}
 
 
 def require_plottable(path: PathLike) -> None:
@@ -44,7 +47,7 @@ def draw(chart: Chart, path: PathLike) -> None:
     matplotlib = require("matplotlib", "plot")
     with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
         figure = require("matplotlib.figure", "plot").Figure((12.8, 7.2), 150, layout="constrained")
-        figure.suptitle(chart.title, x=0.01, ha="left", fontweight="bold", wrap=True)
+        figure.suptitle(_escaped(chart.title), x=0.01, ha="left", fontweight="bold", **WRAPPED)
         panels = figure.add_gridspec(len(chart.maps) or 1, 3 if chart.maps else 2)
         for row, route in enumerate(chart.maps):
             _draw_map(figure.add_subplot(panels[row, 2]), route)
@@ -85,6 +88,11 @@ def draw(chart: Chart, path: PathLike) -> None:
             figure.savefig(file, format=Path(path).suffix[1:].lower())
 
 
+def _escaped(text: str) -> str:
+    """Wrapping measures $…$ as mathematics even with parse_math off, so WRAPPED text is escaped."""
+    return text.replace("$", r"\$")
+
+
 def _draw_map(axes: Any, route: RouteMap) -> None:
     grid, shades = route.grid, np.zeros((128, 3))
     for letter, tile in grid.tiles.items():
@@ -98,5 +106,5 @@ def _draw_map(axes: Any, route: RouteMap) -> None:
         for row, column in np.argwhere(letters == ord(letter))[:20]:
             box = {"facecolor": "white", "edgecolor": "none", "boxstyle": "circle,pad=0.1"}
             axes.text(column, row, letter, ha="center", va="center", fontsize=13, bbox=box)
-    axes.set_title(route.label, fontsize=14, wrap=True)
+    axes.set_title(_escaped(route.label), fontsize=14, **WRAPPED)
     axes.set_axis_off()
