@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,7 @@ print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())
 
 
 def test_numba_switched_off():
+    pytest.importorskip("numba")
     code = "import tuiplay; print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())"
     done = python(code, NUMBA_DISABLE_JIT="1")
     assert float(done.stdout) == tuiplay.run(episodes=20, runs=2).returns.sum()
@@ -152,4 +154,4 @@ def test_a_wheel_runs_outside_the_checkout_with_two_first_runs_at_once():
     jobs = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     steps = {json.loads(job.communicate()[0])["results"][0]["steps"] for job in jobs}
     assert steps == {tuiplay.run(runs=100).steps}
-    assert list(Path("cache").rglob("*.nbc"))
+    assert list(Path("cache").rglob("*.nbc")) or not find_spec("numba")

@@ -9,6 +9,8 @@ from tuiplay.engine import kernels
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.loop import advance
 
+pytest.importorskip("numba")
+
 ROWS = ("S..$.", ".#C..", "S.H.G")
 BUSY = grid_world(
     *ROWS,

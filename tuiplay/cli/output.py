@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tuiplay.experiments.results import Result
 
 PROGRESS_AFTER_SECONDS = 1.0
+PROGRESS_WIDTH = 52
+"""Spaces wipe the line, since not every console knows escape codes."""
 
 
 def lacks_unicode() -> bool:
@@ -24,6 +26,7 @@ def lacks_unicode() -> bool:
 def show(parts: Callable[[int], Iterable[Any]], plain: bool = False) -> None:
     """Print what `parts` makes for the terminal's width. Text is never read as markup."""
     from rich.console import Console
+    from rich.text import Text
 
     console = Console(markup=False, highlight=False, emoji=False)
     with console.capture() as captured:
@@ -32,7 +35,11 @@ def show(parts: Callable[[int], Iterable[Any]], plain: bool = False) -> None:
     text = "\n".join(line.rstrip() for line in captured.get().split("\n"))
     if plain or lacks_unicode():
         text = to_ascii(text.replace("±", "+-"))
-    sys.stdout.write(text)
+    if console.legacy_windows:  # It would show escape codes, so Rich sets its colours another way.
+        for line in text.splitlines():
+            console.print(Text.from_ansi(line), soft_wrap=True)
+    else:
+        sys.stdout.write(text)
 
 
 @contextmanager
@@ -49,13 +56,14 @@ def progress() -> Iterator[Callable[[float], None] | None]:
         if now - begun > PROGRESS_AFTER_SECONDS and now - shown > 0.1:
             shown, bar = now, ("#" * int(30 * share)).ljust(30, ".")
             doing = f"{share:4.0%}" if share else "compiling"
-            click.echo(f"\r[{bar}] {doing}  {now - begun:.0f} s\x1b[K", nl=False, err=True)
+            line = f"[{bar}] {doing}  {now - begun:.0f} s"
+            click.echo(f"\r{line:{PROGRESS_WIDTH}}", nl=False, err=True)
 
     try:
         yield report
     finally:
         if shown > begun:
-            click.echo("\r\x1b[K", nl=False, err=True)
+            click.echo(f"\r{'':{PROGRESS_WIDTH}}\r", nl=False, err=True)
 
 
 def require_destinations(out: str | None, plot: str | None) -> None:

@@ -1,6 +1,5 @@
 """A world, an algorithm and settings, checked together."""
 
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from tuiplay.engine.algorithm import Algorithm, built_in
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.settings import SETTINGS, Settings, parse_settings
 from tuiplay.engine.world import World
+from tuiplay.simulation.shell import command_line
 from tuiplay.simulation.user_code import from_source, load_algorithm
 from tuiplay.worlds.loading import load_world
 
@@ -128,4 +128,4 @@ def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, A
     for name, value in [*(("algo", algo) for algo in algos), *options]:
         flag = SETTINGS[name].flag if name in SETTINGS else "--" + name.replace("_", "-")
         words += flag, "follow" if value is None else str(value)
-    return shlex.join(words)
+    return command_line(words)
