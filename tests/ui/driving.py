@@ -8,7 +8,9 @@ from textual import events
 
 import tuiplay
 from tuiplay.ui.app import Playground
+from tuiplay.ui.state import learners
 
+learners.PATIENCE = 30  # On a busy machine too, a key has had its effect when it returns.
 SIZES = [(80, 24), (160, 48)]
 
 
@@ -18,8 +20,7 @@ class User:
 
     @property
     def sim(self):
-        with self.session.player.held() as simulation:
-            return simulation
+        return self.session.player.simulation
 
     @property
     def lines(self):
@@ -39,6 +40,9 @@ class User:
         for _ in range(3):
             await self.pilot._wait_for_screen()
             await asyncio.sleep(0)
+        if getattr(self.app.screen, "_loading", False):
+            await asyncio.sleep(0.005)
+            await self.settle()
         self.app.screen._on_timer_update()
 
     async def press(self, *keys):

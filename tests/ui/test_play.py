@@ -92,7 +92,7 @@ async def test_each_algorithm_is_explained_in_its_own_terms_and_lights_the_grid(
     ]
     async with playground() as user:
         for name, term in zip(NAMES, terms, strict=True):
-            user.session.player.replace(tuiplay.Simulation("windy", name))
+            user.session.open("", tuiplay.Simulation("windy", name))
             user.sim.run_steps(11)
             await user.press("s")
             assert term in user.screen, name
@@ -226,7 +226,7 @@ async def test_help_lists_every_binding_and_the_palette_runs_them():
         await user.press("?")
         assert len(tooltips) > 20 and all(tooltip[:50] in user.screen for tooltip in tooltips)
         await user.press("escape", ":", *"one step")
-        await user.until("Go back one step")
+        await user.until("Rewind one step")
         await user.click("Take one step")
         await user.until(lambda: user.sim.steps == 1)
 
@@ -242,13 +242,16 @@ async def test_ascii_mode_on_every_screen():
 async def test_saving_asks_before_it_overwrites_and_opening_goes_on(size):
     async with playground(trained(5), size) as user:
         await user.press("S", "enter")
+        await user.until(lambda: "Saved" in user.messages)
         first = Path("learner.tuiplay").read_bytes()
         await user.press("s", "S", "enter")
         assert "learner.tuiplay exists" in user.screen
         await user.press("enter")
         assert Path("learner.tuiplay").read_bytes() == first
         saved = everything(user.sim)
-        await user.press("S", "enter", "down", "enter", "r", "o", "enter")
+        await user.press("S", "enter", "down", "enter")
+        await user.until(lambda: Path("learner.tuiplay").read_bytes() != first)
+        await user.press("r", "o", "enter")
         assert everything(user.sim) == saved
         await user.press("o")
         await user.type("absent")
@@ -260,6 +263,7 @@ async def test_the_copied_command_repeats_the_run_and_names_stay_text(cli):
     Path(name).write_text("S..\n.CG")
     async with playground(trained(9, name, "n-step-sarsa", n=2, seed=4), (160, 48)) as user:
         await user.press("c", "p", "enter")
+        await user.until(lambda: "Saved" in user.messages)
         assert name in user.screen and "<svg" in Path("tuiplay.svg").read_text()
         command, steps = shlex.split(user.app.clipboard), user.sim.steps
     assert json.loads(cli(shlex.join([*command[1:], "--json"]))[1])["results"][0]["steps"] == steps

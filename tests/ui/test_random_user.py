@@ -13,7 +13,7 @@ from tuiplay.engine import algorithms, kernels
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
-    *"saAvVrnebBwidutzySocpRmxU12345+-,.?f0[",
+    *"saAvVrnebBwidutzySocpRmxUZZY12345+-,.?f0[",
     "tab",
     "backspace",
     *["space", "escape", "enter", "up", "down", "left", "right"] * 4,
@@ -34,7 +34,7 @@ async def test_nothing_crashes(seed, monkeypatch):
             points = [(chance.randrange(width), chance.randrange(height)) for _ in range(3)]
             if deed % 40 == 39:
                 world, algo = chance.choice(worlds.NAMES), chance.choice(algorithms.NAMES)
-                user.session.player.replace(tuiplay.Simulation(world, algo))
+                user.session.open("", tuiplay.Simulation(world, algo))
                 await user.press("escape", "escape", "1", "s")
             elif (kind := chance.random()) < 0.7:
                 await user.press(chance.choice(KEYS))

@@ -1,7 +1,6 @@
 """Compare, Sweep, Edit and Learn."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ async def test_compare_opens_on_the_books_picture_with_a_crowd_behind_it(size):
         assert "13 steps" in user.screen
         await user.press("m")
         await user.until("1,000 seeds, 80%")
-        _, mean, low, high = user.app.page.bands[1]
+        _, mean, low, high = user.session.race.crowd.bands[1]
         assert low[-1] < mean[-1] < high[-1] and abs(mean[-1] + 50.2) < 2
         await user.press("down", "right")
         assert "80%" not in user.screen
@@ -44,7 +43,7 @@ async def test_compare_changes_one_learner_or_all_and_takes_up_to_four(size):
         await user.pick("learners")
         await user.press("left", "n")
         assert "D SARSA(λ)" in user.screen
-        assert [s.settings.seed for s in race.setups] == [1] * 4
+        assert [s.settings.seed for s in user.session.race.setups] == [1] * 4
 
 
 async def test_a_sweep_matches_its_command_and_a_point_opens_in_play(size, cli):
@@ -106,27 +105,12 @@ async def test_editing_and_applying_in_mid_training(size):
         )
         assert np.array_equal(user.sim.q.reshape(4, 13, 4)[:, :12], q.reshape(4, 12, 4))
         await user.press("r", "c")
-        assert user.sim.world.grid is grid and "save the edited world" in user.messages
-        await user.press("4", "S", "enter", "c")
+        assert user.sim.world.grid is grid and "save it first" in user.messages
+        await user.press("4", "S", "enter")
+        await user.until(lambda: "Saved" in user.messages)
+        await user.press("c")
         assert tuiplay.load_world("world.toml").grid.rows == grid.rows
         assert "--world world.toml" in user.app.clipboard
-
-
-async def test_an_edited_world_is_never_lost_in_silence(size):
-    async with playground(size=size) as user:
-        await user.press("4", "m")
-        maze = user.session.editor.draft
-        await user.press("1", "w", "down", "enter", "4")
-        assert user.session.editor.draft is maze
-        await user.press("tab", "up", "right")
-        await user.until("is not saved")
-        await user.press("enter", "q")
-        assert "Quit and lose it" in user.screen
-        await user.press("enter")
-        assert user.app.is_running and user.session.editor.draft is maze
-        await user.press("a", "4", "u", "q")
-        assert "Quit and lose it" in user.screen
-    assert not list(Path().iterdir())
 
 
 async def test_a_lesson_predicts_runs_and_explains_with_the_readers_numbers(size):

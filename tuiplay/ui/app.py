@@ -21,15 +21,30 @@ from tuiplay.simulation.setups import command_for
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.looks import PALETTES, AsciiOnly, css, theme_of
 from tuiplay.ui.screens.page import Page, key
-from tuiplay.ui.state.session import Session
+from tuiplay.ui.state.session import REDO, UNDO, Session
 from tuiplay.ui.widgets.bars import MODES
 
+NEED_FILES = ("save", "open", "picture", "reload")
+VIEW_HELP = {
+    "arrows": "Each state's greedy action, tinted by its highest Q-value",
+    "Q-values": "The learned value of every action in every state",
+    "state values": "What the learner believes each state is worth, under its target policy",
+    "visits": "How many actions it has taken in each state",
+    "best at this ε": "From the solver: the best policy for one who must explore this often",
+    "true values": "From the solver: the values that this learner is heading for",
+    "error": "Learned value less true value; the tint is the size of the error",
+}
 
-def _screen(mode: str) -> Screen[Any]:
-    """Imported when first shown, so that the first frame waits for one screen only."""
+
+def _page(mode: str) -> type[Page]:
+    """Imported when first needed, so that the first frame waits for one screen only."""
     module = importlib.import_module(f"tuiplay.ui.screens.{mode}")
-    screen: Screen[Any] = getattr(module, f"{mode.capitalize()}Screen")()
-    return screen
+    page: type[Page] = getattr(module, f"{mode.capitalize()}Screen")
+    return page
+
+
+def _screen(mode: str) -> Page:
+    return _page(mode)()
 
 
 class Playground(App[None]):
@@ -43,13 +58,16 @@ class Playground(App[None]):
             key(str(k), f"show('{mode}')", "", f"Go to {mode.capitalize()}")
             for k, mode in enumerate(MODES, 1)
         ),
+        key(UNDO, "undo", "", "Undo a reset, a new seed or world, a lesson, or what was opened"),
+        key(REDO, "redo", "", "Redo what was undone"),
         key("c", "copy_command", "", "Copy the equivalent command line"),
         key("p", "picture", "", "Save the screen as an SVG picture"),
         key("R", "reload", "", "Reload your own algorithm from its file"),
         key("t", "theme", "", "Switch between the dark and light themes"),
         key("colon", "command_palette", "menu", "Search every command", show=True),
         key("question_mark", "help", "help", "Show the help", show=True),
-        key("q,ctrl+c", "quit", "quit", "Quit", show=True),
+        key("q", "quit", "quit", "Quit. Ctrl-C does too", show=True),
+        Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
     def __init__(
@@ -105,39 +123,78 @@ class Playground(App[None]):
 
     def get_key_display(self, binding: Binding) -> str:
         """In words: many fonts lack the symbols."""
-        plain = binding.key in ("enter", "backspace", "shift+tab", "ctrl+c")
+        plain = binding.key in ("enter", "backspace", "shift+tab")
         return binding.key if plain else super().get_key_display(binding)
 
     def key_words(self, binding: Binding) -> str:
         return " or ".join(
-            self.get_key_display(binding.with_key(k)) for k in binding.key.split(",")[:2]
+            self.get_key_display(binding.with_key(k))
+            for k in binding.key.split(",")[:2]
+            if k != "subtract"
         )
 
-    def _described(self) -> list[tuple[Binding, Screen[Any] | App[None]]]:
-        owners: tuple[Any, ...] = (self.page, self)
-        return [(b, o) for o in owners for b in o.BINDINGS if isinstance(b, Binding) and b.tooltip]
+    def _keys_of(self, owner: type[Page] | App[None]) -> list[Binding]:
+        described = [b for b in owner.BINDINGS if isinstance(b, Binding) and b.tooltip]
+        return [binding for binding in described if self.offers(binding)]
+
+    def offers(self, binding: Binding) -> bool:
+        return not (self.session.served and binding.action in NEED_FILES)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for binding, owner in self._described():
+        for binding in self._keys_of(self):
             if binding.action != "command_palette":
-                run = partial(self.run_action, binding.action, owner)
+                run = partial(self.run_action, binding.action)
                 yield SystemCommand(binding.tooltip, self.key_words(binding), run)
+        for mode in MODES:
+            here = mode == self.current_mode
+            for binding in self._keys_of(_page(mode)):
+                name = binding.tooltip if here else f"{mode.capitalize()}: {binding.tooltip}"
+                go = partial(self._run_in, mode, binding.action)
+                yield SystemCommand(name, self.key_words(binding), go, discover=here)
+
+    async def _run_in(self, mode: str, action: str) -> None:
+        self._leave_for(mode)
+        await self.switch_mode(mode)
+        self.page.wake()
+        await self.run_action(action, self.page)
 
     def play_command(self) -> str:
-        with self.session.player.held() as simulation:
-            setup, episodes = simulation.setup, simulation.episodes
-        return command_for([setup], self.session.name_for_command(setup.world), episodes)
+        frame = self.session.player.frame
+        name = self.session.name_for_command(frame.setup.world)
+        return command_for([frame.setup], name, frame.curve.episodes)
 
     def action_show(self, mode: str) -> None:
-        if mode != "play" and self.session.player.playing and self.session.player.speed > 10_000:
-            self.session.player.pause()  # It would go on unseen, and take a core with it.
+        self._leave_for(mode)
         self.switch_mode(mode)
+
+    def _leave_for(self, mode: str) -> None:
+        session = self.session
+        with self.page.reporting():
+            if mode != "play" and session.player.playing and session.player.speed > 10_000:
+                session.player.pause()  # It would go on unseen, and take a core with it.
+            if self.current_mode == "edit" != mode:
+                session.apply_edits()
+            elif self.current_mode == "play" != mode:
+                session.catch_up()
+
+    def action_undo(self) -> None:
+        with self.page.reporting():
+            self.page.undo()
+        self.page.wake()
+
+    def action_redo(self) -> None:
+        with self.page.reporting():
+            self.page.redo()
+        self.page.wake()
 
     def action_help(self) -> None:
         from tuiplay.ui.screens.dialogs import Help
 
-        keys = [(self.key_words(binding), binding.tooltip) for binding, _ in self._described()]
-        self.push_screen(Help(self.page.ABOUT, keys, css(self.palette.route)))
+        bindings = [*self._keys_of(type(self.page)), *self._keys_of(self)]
+        rows = [(self.key_words(binding), binding.tooltip) for binding in bindings]
+        if views := [(view, VIEW_HELP[view]) for view in self.page.VIEWS]:
+            rows += ("", ""), ("Views", "v goes through them"), *views
+        self.push_screen(Help(self.page.ABOUT, rows, css(self.palette.accent)))
 
     def action_theme(self) -> None:
         self.theme = next(name for name in PALETTES if name != self.theme)
@@ -145,8 +202,12 @@ class Playground(App[None]):
 
     def action_copy_command(self) -> None:
         with self.page.reporting():
-            self.copy_to_clipboard(command := self.page.command())
-            self.tell(f"Copied: {command}")
+            command = self.page.command()
+            if not self.session.served:
+                self.copy_to_clipboard(command)
+            # A terminal never says whether it took the text, and a browser's does not take it.
+            how = "The command" if self.session.served else "Offered to the terminal's clipboard"
+            self.notify(f"{how}:\n{command}", timeout=12, markup=False)
 
     def action_picture(self) -> None:
         from tuiplay.ui.screens.files import ask_to_save
@@ -161,18 +222,3 @@ class Playground(App[None]):
             self.session.reload_own()
             self.tell("Reloaded " + ", ".join(self.session.own_algorithms))
         self.page.wake()
-
-    async def action_quit(self) -> None:
-        from tuiplay.ui.screens.dialogs import confirmation
-
-        if self.session.unsaved_world:
-            self.push_screen(
-                confirmation(
-                    "The edited world is not saved",
-                    "Stay: S on the Edit screen saves it",
-                    "Quit and lose it",
-                    self.exit,
-                )
-            )
-        else:
-            self.exit()

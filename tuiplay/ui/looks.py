@@ -20,8 +20,8 @@ def theme_of(name: str, palette: Palette) -> Theme:
     return Theme(
         name,
         primary=css(palette.accent),
-        accent=css(palette.route),
-        warning=css(palette.route),
+        accent=css(palette.accent),
+        warning=css(palette.danger),
         error=css(palette.danger),
         success=css(palette.good),
         foreground=css(palette.text),

@@ -9,7 +9,7 @@ from tuiplay.engine.settings import FOLLOW, SETTINGS, Setting
 from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.simulation.setups import RESTARTING, Setup
-from tuiplay.ui.widgets.controls import Control
+from tuiplay.ui.widgets.controls import MIXED, Control
 
 MAIN = ("epsilon", "temperature", "alpha", "gamma")
 
@@ -41,7 +41,7 @@ def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Contr
     everyday, others = list[Control](), list[Control]()
     for name, setting in SETTINGS.items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
-            control = control_for(setting, values[0], "mixed" if len(set(values)) > 1 else None)
+            control = control_for(setting, values[0], MIXED if len(set(values)) > 1 else None)
             (everyday if name in MAIN or setting.own else others).append(control)
     return everyday, others
 

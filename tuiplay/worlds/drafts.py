@@ -1,9 +1,12 @@
 """A grid world that is being edited. Every edit gives a new draft, which makes undoing free."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
+
+import numpy as np
 
 from tuiplay.engine.world import Grid, World
 from tuiplay.worlds import grids
@@ -19,6 +22,9 @@ REWARD_LETTERS = "$%&*+=123456789ABDEIJKLMNOPQRTUVWXYZ"
 @dataclass(frozen=True)
 class Draft:
     spec: Mapping[str, Any]
+    wider_rows: tuple[str, ...] = field(default=(), compare=False)
+    wider_wind: tuple[int, ...] = field(default=(), compare=False)
+    """With `wider_rows`, the map at its largest, so that shrinking and growing loses nothing."""
 
     @classmethod
     def of(cls, world: World, phase: int = 0) -> "Draft":
@@ -45,28 +51,54 @@ class Draft:
         except ValueError as error:
             return str(error)
 
+    @cached_property
+    def steps_to_goal(self) -> int | None:
+        """The fewest steps to a G from the furthest start, with luck; None if there is no way."""
+        if isinstance(self.world, str):
+            return None
+        mdp, letters = self.world.mdp, np.array(list("".join(self.grid.rows)))
+        origin, target = mdp.pair // mdp.actions, mdp.next_state
+        useful = mdp.reachable[origin] & ~mdp.fell & (~mdp.terminated | (letters[target] == "G"))
+        sources: dict[int, list[int]] = {}
+        for here, there in zip(origin[useful].tolist(), target[useful].tolist(), strict=True):
+            sources.setdefault(there, []).append(here)
+        frontier = np.flatnonzero(letters == "G").tolist()
+        steps = dict.fromkeys(frontier, 0)
+        for there in frontier:
+            for here in sources.get(there, ()):
+                if here not in steps:
+                    steps[here] = steps[there] + 1
+                    frontier.append(here)
+        starts = np.flatnonzero(mdp.start).tolist()
+        return max(steps[each] for each in starts) if steps.keys() >= set(starts) else None
+
     def but(self, **keys: Any) -> "Draft":
         """Keys that say nothing are left out, to keep the file short."""
         spec = {**self.spec, **keys}
         if not any(spec.get("wind", ())):
             spec.pop("wind", None)
         usual = {"slip": 0, "gusts": 0, "tiles": {}, "moves": "four", "step_reward": -1}
-        return Draft({k: v for k, v in spec.items() if k not in usual or v != usual[k]})
+        return replace(self, spec={k: v for k, v in spec.items() if v != usual.get(k)})
 
-    def painted(self, state: int, letter: str) -> "Draft":
+    def painted(self, states: Sequence[int], letter: str) -> "Draft":
         """Painting the start or the goal moves it."""
-        row, column = divmod(state, self.grid.width)
-        rows = [each.replace(letter, ".") if letter in "SG" else each for each in self.grid.rows]
-        rows[row] = rows[row][:column] + letter + rows[row][column + 1 :]
-        return self._with_rows(rows)
+        rows, wider = list(self.grid.rows), self.wider_rows
+        if letter in "SG":
+            rows, states = [each.replace(letter, ".") for each in rows], states[-1:]
+            wider = tuple(each.replace(letter, ".") for each in wider)
+        for state in states:
+            row, column = divmod(state, self.grid.width)
+            rows[row] = rows[row][:column] + letter + rows[row][column + 1 :]
+        return replace(self, wider_rows=wider)._with_rows(rows)
 
-    def rewarded(self, state: int, reward: float, ends: bool) -> "Draft":
+    def rewarded(self, states: Sequence[int], reward: float, ends: bool) -> "Draft":
         tile, tiles = {"reward": reward, "ends": ends}, self.spec.get("tiles", {})
-        free = (c for c in REWARD_LETTERS if c not in self.spec["map"])
+        used = "".join((*self.grid.rows, *self.wider_rows))
+        free = (c for c in REWARD_LETTERS if c not in used)
         letter = next((c for c in REWARD_LETTERS if tiles.get(c) == tile), next(free, None))
         if letter is None:
             raise ValueError(f"a map can have {len(REWARD_LETTERS)} kinds of reward at most")
-        return self.but(tiles={**tiles, letter: tile}).painted(state, letter)
+        return self.but(tiles={**tiles, letter: tile}).painted(states, letter)
 
     def with_goal_reward(self, reward: float) -> "Draft":
         tiles = self.spec.get("tiles", {})
@@ -74,7 +106,8 @@ class Draft:
         return self.but(tiles={**tiles, "G": goal | {"reward": reward}})
 
     def with_moves(self, moves: str) -> "Draft":
-        return Draft({k: v for k, v in self.spec.items() if k != "action_names"}).but(moves=moves)
+        spec = {k: v for k, v in self.spec.items() if k != "action_names"}
+        return replace(self, spec=spec).but(moves=moves)
 
     def with_wind(self, column: int, push: int) -> "Draft":
         wind = list(self.grid.wind or [0] * self.grid.width)
@@ -83,12 +116,18 @@ class Draft:
 
     def resized(self, height: int, width: int) -> "Draft":
         """Rows and columns come and go at the bottom and the right."""
-        rows = [row[:width].ljust(width, ".") for row in (*self.grid.rows, *[""] * height)[:height]]
-        return self.but(wind=[*self.grid.wind, *[0] * width][:width])._with_rows(rows)
+        grid = self.grid
+        pairs = zip_longest(grid.rows, self.wider_rows, fillvalue="")
+        wider = tuple(row + old[len(row) :] for row, old in pairs)
+        wind = (*(grid.wind or [0] * grid.width), *self.wider_wind[grid.width :])
+        rows = [row[:width].ljust(width, ".") for row in (*wider, *[""] * height)[:height]]
+        return (
+            Draft(self.spec, wider, wind).but(wind=[*wind, *[0] * width][:width])._with_rows(rows)
+        )
 
     def as_maze(self, seed: int) -> "Draft":
         maze = random_maze(self.grid.height, self.grid.width, seed)
-        return self.but(wind=[])._with_rows(list(maze))
+        return Draft(self.spec).but(wind=[])._with_rows(list(maze))
 
     def _with_rows(self, rows: list[str]) -> "Draft":
         return self.but(map="\n".join(rows) + "\n")

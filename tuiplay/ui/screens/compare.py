@@ -8,28 +8,28 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.storage import Array
+from tuiplay.engine.settings import SETTINGS
+from tuiplay.experiments.charting import label_of
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
-from tuiplay.render.canvas import Span
-from tuiplay.render.curves import race_chart, window_for
+from tuiplay.render.canvas import Canvas, Span, first_that_fits
+from tuiplay.render.curves import race_chart
 from tuiplay.render.glyphs import MARKERS
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
+from tuiplay.render.report import estimate_words
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import command_for
+from tuiplay.simulation.setups import RESTARTING, command_for, varied
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
-from tuiplay.ui.state.background import Background
-from tuiplay.ui.state.race import SPEEDS, crowd_bands
+from tuiplay.ui.state.race import SPEEDS, Crowd
 from tuiplay.ui.widgets.controls import Control
 from tuiplay.ui.widgets.picture import Picture
 
 LANES = "ABCD"
 ALL = "all"
-OWN_VIEWS = VIEWS[:4]
 
 
 class CompareScreen(Page):
@@ -39,26 +39,27 @@ class CompareScreen(Page):
         "one picked with tab or a click. One run can mislead: m lays the mean of 1,000 seeds "
         "behind each curve, with the band that holds 80% of them."
     )
-    PANELS = (*LANES, "curve")
+    VIEWS = VIEWS[:4]
+    PANELS = (*LANES, "curve", "means")
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "toggle_play", "play", "Play or pause", show=True),
         key(
             "m", "crowd", "1,000 seeds", "Show or hide the mean and band of 1,000 seeds", show=True
         ),
         key("tab", "choose", "learner", "Change one learner, or all", show=True),
-        key("r", "reset(0)", "reset", "Start again", show=True),
-        key("n", "reset(1)", "seed", "Start again with the next seed", show=True),
+        key("r", "reset", "reset", "Reset: start every learner again", show=True),
+        key("n", "new_seed", "seed", "Reset with the next seed", show=True),
         key("s", "step", "step", "One step of each learner", show=True),
         key("e", "episode", "episode", "One more episode of each learner", show=True),
-        key("v", "view", "view", "Next view: " + ", ".join(OWN_VIEWS), show=True),
+        key("v", "view", "view", "Next view", show=True),
         key("w", "world", "world", "Choose a world", show=True),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.view = VIEWS[0]
-        self.crowd: Background | None = None
-        self.bands: list[tuple[Array, ...]] = []
+        self.crowd: Crowd | None = None
+        """The race's, once it is done. Read once a tick, so that all panels agree."""
 
     def label(self, binding: Binding) -> str:
         playing = binding.action == "toggle_play" and self.session.race.playing
@@ -71,30 +72,16 @@ class CompareScreen(Page):
         )
 
     def advance(self) -> float | None:
-        race, crowd = self.session.race, self.crowd
+        race, crowd = self.session.race, self.session.race.crowd
+        self.crowd = crowd if crowd and not (crowd.running or crowd.failure) else None
         race.tick()
-        if crowd and list(crowd.jobs[0].plan.setups) != race.setups:
-            self._drop_crowd()  # It describes settings that are gone.
-        elif crowd and not crowd.running and not self.bands:
-            if crowd.failure:
-                self._drop_crowd()
-                raise crowd.failure
-            measure = race.setups[0].world.curve
-            self.bands = crowd_bands(
-                crowd.sweeps[0], measure, window_for(crowd.jobs[0].plan.episodes)
-            )
-        return 1 / 12 if race.playing or (self.crowd and not self.bands) else None
-
-    def on_unmount(self) -> None:
-        self._drop_crowd()
-
-    def _drop_crowd(self) -> None:
-        if self.crowd:
-            self.crowd.cancel()
-        self.crowd, self.bands = None, []
+        if crowd and crowd.failure:
+            race.crowd = None
+            raise crowd.failure
+        return 1 / 12 if race.playing or crowd is not self.crowd else None
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
-        count, grid = len(self.session.race.lanes), self.session.race.setups[0].world.grid
+        count, grid = len(self.session.race.frames), self.session.race.setups[0].world.grid
         in_one_row = count == 2 or (grid is not None and grid.width < 1.4 * grid.height)
         across, down = (count, 1) if in_one_row else (2, 2)
         height = (room.height - max(9, room.height * 2 // 5)) // down
@@ -115,11 +102,16 @@ class CompareScreen(Page):
             for k, name in enumerate(LANES[:count])
         }
         curve, controls = room.split_horizontal(height * down)[1].split_vertical(-side_width(room))
+        if self.crowd:
+            curve, areas["means"] = curve.split_horizontal(-2 - len(self.crowd.plan.setups))
+            if curve.height < 9:  # The curves matter more than the settings' last rows.
+                curve = curve.union(areas["means"])
+                controls, areas["means"] = controls.split_horizontal(-areas["means"].height)
         return areas | {"curve": curve, "controls": controls}
 
     def draw(self) -> None:
         race, palette = self.session.race, self.palette
-        self.frames = frames = [Frame.of(lane) for lane in race.lanes]
+        frames, crowd = race.frames, self.crowd
         for k, frame in enumerate(frames):
             border = palette.accent if k == race.chosen else None
             board = partial(
@@ -132,12 +124,12 @@ class CompareScreen(Page):
                 steady=True,
             )
             self.paint(LANES[k], board)
-        seeds = self.crowd.jobs[0].plan.runs if self.crowd else 0
-        self.paint(
-            "curve",
-            lambda canvas: plot(canvas, race_chart(frames, self.bands, seeds, race.pause_at or 0)),
-        )
-        everyday, others = setup_controls.setting_controls([lane.setup for lane in race.targets])
+        bands = crowd.bands if crowd and crowd.describes(race.setups) else []
+        chart = race_chart(frames, bands, crowd.plan.runs if crowd else 0, race.pause_at)
+        self.paint("curve", lambda canvas: plot(canvas, chart))
+        if crowd:
+            self.paint("means", lambda canvas: self._draw_means(canvas, crowd), (crowd, not bands))
+        everyday, others = setup_controls.setting_controls([frames[k].setup for k in race.targets])
         chosen = ALL if race.chosen is None else LANES[race.chosen]
         controls = [
             Control(
@@ -164,7 +156,7 @@ class CompareScreen(Page):
                 help="A newcomer catches up.",
             ),
             setup_controls.speed_control(race.speed, SPEEDS, "episodes"),
-            setup_controls.world_control(frames[0].setup.world),
+            setup_controls.world_control(self.session.setup.world),
             *others,
         ]
         self.controls.show(palette, "Settings", controls)
@@ -172,42 +164,72 @@ class CompareScreen(Page):
     def _title(self, lane: int, frame: Frame) -> list[Span]:
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
-        title = [
-            (f"{MARKERS[lane]} {LANES[lane]} ", palette.colour(lane) | BOLD),
-            (frame.setup.algorithm.title, palette.colour(lane) | BOLD),
-            (f" {recent} steps" if by_steps else f" earns {recent}", palette.text),
-        ]
-        falls = words.counted(frame.falls, "fall", 5)
-        fits = (
-            len(falls) + sum(len(text) for text, _ in title) + 5
-            <= self.panels[LANES[lane]].area.width
+        ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
+        score = [(f" {recent} steps" if by_steps else f" earns {recent}", palette.text)]
+        falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
+        full, brief = (
+            [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
+            for brief in (False, True)
         )
-        return title + [(f" {falls}", palette.danger)] * (fits and bool(frame.phase.mdp.fell.any()))
+        forms = [full + score + falls] * bool(frame.phase.mdp.fell.any())
+        forms += full + score, brief + score, full
+        return [*first_that_fits(forms, self.panels[LANES[lane]].area.width - 4)] or brief
+
+    def _draw_means(self, canvas: Canvas, crowd: Crowd) -> None:
+        """Settings that have changed since are named, as are those in which learners differ."""
+        palette, plan, setups = canvas.palette, crowd.plan, self.session.race.setups
+        by_steps = plan.setups[0].world.curve == "steps"
+        measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
+        first = 1 if by_steps else plan.episodes - 99
+        titles = [
+            f"Mean {what} of {plan.runs:,} seeds, episodes {first:,}–{plan.episodes:,}, ± 95%",
+            f"Mean {what}, episodes {first}–{plan.episodes}",
+            f"{what.capitalize()}, episodes {first}–{plan.episodes}",
+        ]
+        title = first_that_fits([[(t, palette.text | BOLD)] for t in titles], canvas.width - 4)
+        old = [("as they were: m renews", palette.danger)] * (not crowd.describes(setups))
+        inside = canvas.frame(title, old).inset()
+        names = varied([*plan.setups, *setups[: len(plan.setups)]])
+        for k, result in enumerate(crowd.sweeps[0]):
+            figure = (
+                "overflowed" if result.overflowed_runs else estimate_words(result.estimate(measure))
+            )
+            mark, ink = f"{MARKERS[k]} {LANES[k]}", palette.colour(k)
+            labels = [f"{mark} {label_of(result.setup, names, brief=b)}" for b in (False, True)]
+            room = inside.width - len(figure) - 1
+            inside.spans(0, k, first_that_fits([[(t, ink)] for t in (*labels, mark)], room))
+            inside.right(k, [(figure, palette.text | BOLD)])
 
     def status(self) -> Sequence[Sequence[Span]]:
         race, palette = self.session.race, self.palette
-        state = ("playing", palette.good) if race.playing else ("paused", palette.route | BOLD)
-        if self.crowd and not self.bands:
-            state = (
-                f"seeds {self.crowd.share_done:.0%}" if self.crowd.share_done else "compiling…",
-                palette.good,
-            )
+        state = self.pace(race)
+        if race.crowd and not self.crowd:
+            done = race.crowd.share_done
+            state = f"seeds {done:.0%}" if done else "compiling…", palette.good
         where = f"{race.setups[0].world.title} · seed {race.setups[0].settings.seed} · "
         episode = f"episode {words.tally(race.episodes, 7)} · "
         return [[(text, palette.dim), state] for text in (where + episode, episode, "")]
 
     def set(self, name: str, value: Any) -> None:
-        race = self.session.race
+        session, race = self.session, self.session.race
         if name == "chosen":
             race.chosen = None if value == ALL else LANES.index(value)
+        elif name == "learners" and value > len(race.frames):
+            race.add(value)
         elif name == "learners":
-            race.resize(value)
+            playing, fewer = race.playing, race.with_lanes(race.copies()[:value])
+            fewer.playing = playing
+            session.replace("removing a learner", session.setup, race=fewer)
         elif name == "speed":
             race.speed = value
         elif name in list(LANES):
-            race.lanes[LANES.index(name)].change(algo=value)
+            session.change_lanes(race, [LANES.index(name)], algo=value)
+        elif race.chosen is None or name not in SETTINGS or name == "seed":
+            session.change(name, value, race)
+        elif name in RESTARTING:
+            session.restart(race, [race.chosen], **{name: value})
         else:
-            race.change(name, value)
+            session.change_lanes(race, [race.chosen], **{name: value})
 
     def action_toggle_play(self) -> None:
         race = self.session.race
@@ -223,36 +245,43 @@ class CompareScreen(Page):
         self.wake()
 
     def action_episode(self) -> None:
-        self.session.race.play(max(lane.episodes for lane in self.session.race.lanes) + 1)
+        self.session.race.play(self.session.race.ahead + 1)
         self.wake()
 
-    def action_reset(self, seeds: int) -> None:
-        self.apply("seed", self.session.race.setups[0].settings.seed + seeds)
+    def action_reset(self) -> None:
+        with self.reporting():
+            self.session.restart(self.session.race)
+        self.wake()
+
+    def action_new_seed(self) -> None:
+        self.apply("seed", self.session.race.setups[0].settings.seed + 1)
 
     def action_choose(self) -> None:
         race = self.session.race
         following = 0 if race.chosen is None else race.chosen + 1
-        race.chosen = following if following < len(race.lanes) else None
+        race.chosen = following if following < len(race.frames) else None
         self.redraw()
 
     def action_view(self) -> None:
-        self.view = OWN_VIEWS[(OWN_VIEWS.index(self.view) + 1) % len(OWN_VIEWS)]
+        self.view = self.VIEWS[(self.VIEWS.index(self.view) + 1) % len(self.VIEWS)]
         self.redraw()
 
     def action_world(self) -> None:
-        self.open_control(setup_controls.world_control(self.session.race.setups[0].world))
+        self.open_control(setup_controls.world_control(self.session.setup.world))
 
     def action_crowd(self) -> None:
-        if self.crowd:
-            self._drop_crowd()
-        else:
+        race = self.session.race
+        old, race.crowd = race.crowd, None
+        if old:
+            old.cancel()
+        if not (old and old.describes(race.setups)):
             with self.reporting():
-                self.crowd = Background([self.session.race.crowd_plan()])
+                race.crowd = Crowd(race.setups, race.episodes)
         self.wake()
 
     @on(Picture.Pointed, "#A, #B, #C, #D")
     def _lane_clicked(self, event: Picture.Pointed) -> None:
         race, lane = self.session.race, LANES.index(event.picture.id or "")
-        if event.kind == "press" and lane < len(race.lanes):
+        if event.kind == "press" and lane < len(race.frames):
             race.chosen = None if race.chosen == lane else lane
             self.redraw()

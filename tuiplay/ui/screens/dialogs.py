@@ -1,7 +1,7 @@
 """Small modal screens: type something, confirm, choose, and help."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.table import Table
 from rich.text import Text
@@ -15,11 +15,15 @@ from textual.widgets import Input, OptionList, Static
 
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import Palette
+from tuiplay.ui.aside import aside
 from tuiplay.ui.widgets.picture import Picture
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "close", "close"),
+        Binding("q", "app.quit", "quit"),
+    ]
 
     def __init__(self, title: str, hint: str) -> None:
         super().__init__()
@@ -36,17 +40,22 @@ class Dialog(ModalScreen[None]):
 
 
 class Prompt(Dialog):
-    """Stays open, with the reason, until `accept` takes the text without an error."""
+    """Stays open, with the reason, until `accept` takes the text without an error.
+
+    `load` is for slow work on the text, off the UI's thread; `accept` then gets its result.
+    """
 
     def __init__(
         self,
         title: str,
         about: str,
         text: str,
-        accept: Callable[[str], Callable[[], object] | None],
+        accept: Callable[[Any], Callable[[], object] | None],
+        load: Callable[[str], object] | None = None,
     ) -> None:
         super().__init__(title, "enter accept · esc cancel")
         self.about, self.text, self.accept = about, text, accept
+        self.load, self._loading = load, False
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -54,10 +63,20 @@ class Prompt(Dialog):
             yield Input(self.text, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        typed, load = event.value.strip(), self.load
+        if load is None:
+            self._finish(lambda: typed)
+        elif not self._loading:
+            self._loading = True
+            self.query_one("#about", Static).update("Working…")
+            aside(self, lambda: load(typed), self._finish)
+
+    def _finish(self, value: Callable[[], object]) -> None:
+        self._loading = False
         if not self.is_active:
             return
         try:
-            afterwards = self.accept(event.value.strip())
+            afterwards = self.accept(value())
         except (ValueError, OSError) as error:
             self.query_one("#about", Static).update(Content.styled(str(error), "$error"))
             return
@@ -111,13 +130,13 @@ def confirmation(question: str, no: str, yes: str, proceed: Callable[[], None]) 
 
 
 class Help(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "close", "close")]
 
-    def __init__(self, about: str, keys: Sequence[tuple[str, str]], ink: str) -> None:
+    def __init__(self, about: str, rows: Sequence[tuple[str, str]], ink: str) -> None:
         super().__init__("Help", "↑↓ scroll · esc close")
         self.about, self.table = about, Table(box=None, show_header=False, pad_edge=False)
         self.table.add_column(justify="right", style=f"bold {ink}", no_wrap=True)
-        for key, does in keys:
+        for key, does in rows:
             self.table.add_row(Text(key), Text(does))
 
     def compose(self) -> ComposeResult:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import on
@@ -17,7 +16,6 @@ from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.overlays import draw_cursor
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
-from tuiplay.ui.screens.dialogs import confirmation
 from tuiplay.ui.screens.files import ask_to_save
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
@@ -28,7 +26,7 @@ from tuiplay.ui.widgets.controls import Control
 from tuiplay.ui.widgets.picture import Picture
 from tuiplay.worlds.drafts import MAX_SIDE
 from tuiplay.worlds.grids import MOVE_SETS
-from tuiplay.worlds.loading import load_world, save_world
+from tuiplay.worlds.loading import save_world
 
 SIDES = (*range(2, 21), 25, 30, 40, 50, 100, MAX_SIDE)
 CHANCES = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 2 / 3, 0.8, 1)
@@ -79,17 +77,17 @@ class EditScreen(Page):
     MODE = "edit"
     ABOUT = (
         "Paint with the mouse (the right button erases), or move with the arrows and press space. "
-        "Tab moves between the map and its settings. Applying hands the world to the learner in "
-        "Play, which keeps what it knows and has to adapt."
+        "Tab moves between the map and its settings. When you leave, every screen gets the world. "
+        "Learners keep what they know, and have to adapt."
     )
     PANELS = ("brushes", "map")
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "paint", "paint", "Paint with the brush", show=True),
         key("tab", "switch", "settings", "Move between the map and its settings", show=True),
-        key("a", "apply", "apply", "Hand this world to the learner in Play", show=True),
-        key("u", "undo", "undo", "Undo", show=True),
+        key("a", "apply", "apply", "Apply this world, and go to Play", show=True),
+        key("u", "undo", "", "Undo an edit"),
         key("S", "save", "save", "Save the world to a file", show=True),
-        key("U", "redo", "redo", "Redo", show=True),
+        key("U", "redo", "", "Redo an edit"),
         key("x,backspace,delete", "paint('floor')", "erase", "Erase", show=True),
         key("m", "maze", "maze", "Make a random maze of this size", show=True),
         key("b", "brush(1)", "", "Next brush"),
@@ -99,23 +97,29 @@ class EditScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.on_map, self._mazes, self._stroke_began = True, itertools.count(1), False
-        self._seen: World | None = None
+        self._on_stroke, self._focus = False, 0
+        """The cell that the view keeps in sight. The mouse leaves it be, or the map would slide."""
 
     @property
     def editor(self) -> Editor:
         return self.session.editor
 
-    def advance(self) -> None:
-        """Take up the world of Play when that has changed, unless work would be lost."""
-        with self.session.player.held() as simulation:
-            world, phase = simulation.world, simulation.learner.run.world.phase
-        if world is not self._seen and not self.editor.unsaved:
-            self._follow(world, phase)
-        self._seen = world
+    @property
+    def can_undo(self) -> bool:
+        return self.editor.pending or super().can_undo
 
-    def _follow(self, world: World, phase: int = 0) -> None:
-        self.editor.follow(world, phase)
-        self.redraw()
+    def undo(self) -> None:
+        """Edits that have not been handed on go first, one at a time."""
+        if self.editor.pending and self.editor.can_undo:
+            self.editor.undo()
+        else:
+            super().undo()
+
+    def redo(self) -> None:
+        if self.editor.can_redo and (self.editor.pending or not self.session.history.undone):
+            self.editor.redo()
+        else:
+            super().redo()
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         brushes, rest = room.split_horizontal(3)
@@ -155,7 +159,7 @@ class EditScreen(Page):
                 tuple(MOVE_SETS),
                 help="Other moves mean learning from scratch.",
             ),
-            *(world_control(world) for world in [editor.source] if world),
+            world_control(self.session.setup.world),
         ]
         self.controls.show(self.palette, "World", controls, not self.on_map)
 
@@ -178,21 +182,34 @@ class EditScreen(Page):
         grid, world = editor.draft.grid, editor.draft.world
         place = "  ({},{})".format(*divmod(editor.cursor, grid.width))
         title = [(f"{grid.height}×{grid.width}", palette.text | BOLD), (place, palette.dim)]
-        fine = [("the goal can be reached", palette.good)] if isinstance(world, World) else []
-        inside = canvas.frame(title, fine, palette.accent if self.on_map else None)
+        inside = canvas.frame(title, self._verdict(), palette.accent if self.on_map else None)
         board = inside.part(0, 0, inside.width, inside.height - 2)
-        cells = Cells.fitted(grid, board, editor.cursor)
+        cells = Cells.fitted(grid, board, self._focus)
+        if not cells.shows(editor.cursor):
+            cells, self._focus = Cells.fitted(grid, board, editor.cursor), editor.cursor
         draw_world(board, cells)
         draw_cursor(board, cells, editor.cursor)
         draw_scroll_hints(canvas, cells)
         if isinstance(world, str):
             inside.inset().paragraph(board.height, f"× {world}", palette.danger | BOLD)
         else:
-            inside.inset().paragraph(board.height, editor.notice, palette.route)
+            inside.inset().paragraph(board.height, editor.notice, palette.accent)
         return cells
 
+    def _verdict(self) -> list[Span]:
+        draft, palette = self.editor.draft, self.palette
+        if isinstance(draft.world, str):
+            return []
+        limit = self.session.setup.but(world=draft.world).settings.max_steps
+        if draft.steps_to_goal is None:
+            return [("no way leads to a G", palette.danger | BOLD)]
+        if draft.steps_to_goal > limit:
+            return [(f"G is past the limit of {limit:,} steps", palette.danger | BOLD)]
+        return [("the goal can be reached", palette.good)]
+
     def status(self) -> Sequence[Sequence[Span]]:
-        return [[("not saved", self.palette.route | BOLD)]] if self.editor.unsaved else ()
+        unsaved = self.editor.unsaved and not self.session.served
+        return [[("not saved", self.palette.text | BOLD)]] if unsaved else ()
 
     def set(self, name: str, value: Any) -> None:
         editor, draft, grid = self.editor, self.editor.draft, self.editor.draft.grid
@@ -209,21 +226,9 @@ class EditScreen(Page):
         elif name == "ends":
             editor.ends, editor.brush = value == "yes", "reward"
         elif name == "world":
-            self._start_from(load_world(value))
+            self.session.change(name, value)
         else:
             editor.edit(edits[name]() if name in edits else draft.but(**{name: value}))
-
-    def _start_from(self, world: World) -> None:
-        if not self.editor.unsaved:
-            self._follow(world)
-            return
-        question = confirmation(
-            "The edited world is not saved",
-            "Keep editing it",
-            "Discard it",
-            lambda: self._follow(world),
-        )
-        self.app.call_later(self.app.push_screen, question)  # After any prompt has closed.
 
     def action_arrow(self, down: int, right: int) -> None:
         if self.on_map:
@@ -242,11 +247,13 @@ class EditScreen(Page):
         self.on_map = not self.on_map
         self.redraw()
 
-    def action_paint(self, brush: str | None = None, same_stroke: bool = False) -> None:
+    def action_paint(self, brush: str | None = None) -> None:
+        self._paint(brush, [self.editor.cursor])
+
+    def _paint(self, brush: str | None, states: Sequence[int], same_stroke: bool = False) -> None:
         with self.reporting():
-            self.editor.edit(
-                self.editor.painted(brush or self.editor.brush), same_stroke=same_stroke
-            )
+            painted = self.editor.painted(brush or self.editor.brush, states)
+            self.editor.edit(painted, same_stroke=same_stroke)
         self.redraw()
 
     def action_brush(self, direction: int) -> None:
@@ -272,27 +279,16 @@ class EditScreen(Page):
         return world
 
     def action_apply(self) -> None:
-        player = self.session.player
         with self.reporting():
-            world = self._sound_world()
-            if path := self.session.world_files.get(world):
-                world = replace(world, name=path, title=path)
-            if (misfit := player.setup.misfit(player.setup.but(world=world))) is None:
-                with player.held() as simulation:
-                    simulation.change(world=world)
-            else:
-                player.restart(world=world)
-                self.app.tell(f"Learning starts afresh: {misfit}", "warning")
-            self._seen = world
-            self.session.applied = world if self.editor.unsaved else None
+            self._sound_world()
             self.app.action_show("play")
 
     def action_save(self) -> None:
-        draft = self.editor.draft
+        editor, draft = self.editor, self.editor.draft
 
         def write(path: str) -> None:
             save_world(draft.spec, path)
-            self.editor.saved = draft
+            editor.saved = draft
             if isinstance(draft.world, World):
                 self.session.world_files[draft.world] = path
 
@@ -314,8 +310,22 @@ class EditScreen(Page):
             self.on_map = True
             self.action_arrow(3 * event.button, 0)
         elif event.kind in ("press", "drag") and state is not None:
-            before = self.editor.draft
+            editor, before = self.editor, self.editor.draft
             self._stroke_began &= event.kind == "drag"
-            self.on_map, self.editor.cursor = True, state
-            self.action_paint("floor" if event.button == RIGHT_BUTTON else None, self._stroke_began)
-            self._stroke_began |= self.editor.draft is not before
+            start = editor.cursor if event.kind == "drag" and self._on_stroke else state
+            self.on_map, editor.cursor = True, state
+            brush = "floor" if event.button == RIGHT_BUTTON else None
+            self._paint(brush, _line(start, state, before.grid.width), self._stroke_began)
+            self._stroke_began |= editor.draft is not before
+        self._on_stroke = event.kind in ("press", "drag") and state is not None
+
+
+def _line(start: int, end: int, width: int) -> list[int]:
+    """The mouse reports only some of the cells that it crosses. Each here touches the last."""
+    down, right = end // width - start // width, end % width - start % width
+    moves = [
+        ((k + 0.5) / abs(span), unit if span > 0 else -unit)
+        for span, unit in ((down, width), (right, 1))
+        for k in range(abs(span))
+    ]
+    return list(itertools.accumulate((move for _, move in sorted(moves)), initial=start))

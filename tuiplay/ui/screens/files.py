@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuiplay.files import require_writable
+from tuiplay.ui.aside import T, aside
 from tuiplay.ui.screens.dialogs import Prompt, confirmation
 
 if TYPE_CHECKING:
@@ -13,12 +14,13 @@ if TYPE_CHECKING:
 
 def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str], None]) -> None:
     def save(path: str) -> None:
-        write(path)
-        page.app.tell(f"Saved {path}")
+        def told(result: Callable[[], None]) -> None:
+            with page.reporting():
+                result()
+                page.app.tell(f"Saved {path}")
+            page.app.page.redraw()
 
-    def overwrite(path: str) -> None:
-        with page.reporting():
-            save(path)
+        aside(page, lambda: write(path), told)
 
     def accept(typed: str) -> Callable[[], object] | None:
         if not Path(typed).name:
@@ -28,9 +30,7 @@ def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str],
         if not Path(path).expanduser().exists():
             save(path)
             return None
-        question = confirmation(
-            f"{path} exists", "Keep it", "Overwrite it", lambda: overwrite(path)
-        )
+        question = confirmation(f"{path} exists", "Keep it", "Overwrite it", lambda: save(path))
         return lambda: page.app.push_screen(question)
 
     with page.reporting():
@@ -38,9 +38,11 @@ def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str],
         page.app.push_screen(Prompt(title, f"In {Path.cwd()}", suggested, accept))
 
 
-def ask_to_open(page: "Page", title: str, suffix: str, read: Callable[[str], None]) -> None:
+def ask_to_open(
+    page: "Page", title: str, suffix: str, read: Callable[[str], T], take: Callable[[T], None]
+) -> None:
     with page.reporting():
         page.session.require_files()
         nearby = sorted(path.name for path in Path().glob(f"*{suffix}"))
         about = f"Here: {', '.join(nearby[:6])}" if nearby else f"The path of a {suffix} file."
-        page.app.push_screen(Prompt(title, about, nearby[0] if nearby else "", read))
+        page.app.push_screen(Prompt(title, about, nearby[0] if nearby else "", take, read))

@@ -14,7 +14,6 @@ from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.curves import race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
-from tuiplay.simulation.frame import Frame
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.pickers import draw_preview
 from tuiplay.ui.state.course import Course
@@ -147,14 +146,12 @@ class LearnScreen(Page):
         if course.browsing or not course.predicted:
             draw_preview(canvas.frame().inset(), course.stage.world)
         elif view == "play":
-            frame = self.session.player.frame()
+            frame = self.session.player.frame
             draw_board(canvas, frame, None, "arrows", [("Your run", canvas.palette.text | BOLD)])
         elif view == "compare":
             plot(
                 canvas,
-                race_chart(
-                    [Frame.of(lane) for lane in self.session.race.lanes], (), 0, 0, named=True
-                ),
+                race_chart(self.session.race.frames, (), 0, 0, named=True),
             )
         elif chart := self.session.bench.chart():
             plot(canvas, chart)

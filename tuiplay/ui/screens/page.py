@@ -14,7 +14,8 @@ from textual.timer import Timer
 
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD, Palette
-from tuiplay.ui.state.session import Session
+from tuiplay.ui.state.learners import Learners
+from tuiplay.ui.state.session import UNDO, Session
 from tuiplay.ui.widgets.bars import draw_keys, draw_tabs
 from tuiplay.ui.widgets.controls import Control, Controls
 from tuiplay.ui.widgets.picture import Picture
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from tuiplay.ui.app import Playground
 
 LEISURELY_SHARE = 0.1
+WAITING_SECONDS = 0.1
 SMALLEST = (72, 20)
 DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 
@@ -42,6 +44,7 @@ class Page(Screen[None], inherit_bindings=False):
     ]
     MODE: ClassVar[str]
     ABOUT: ClassVar[str]
+    VIEWS: ClassVar[Sequence[str]] = ()
     PANELS: ClassVar[tuple[str, ...]]
     app: "Playground"
 
@@ -81,6 +84,20 @@ class Page(Screen[None], inherit_bindings=False):
     def command(self) -> str:
         return self.app.play_command()
 
+    @property
+    def can_undo(self) -> bool:
+        return self.session.history.can_undo
+
+    def undo(self) -> None:
+        self.session.undo()
+
+    def redo(self) -> None:
+        self.session.redo()
+
+    def footer_first(self) -> list[tuple[str, str, str]]:
+        """(key, what it does, action) of what matters most just now."""
+        return []
+
     def label(self, binding: Binding) -> str:
         return binding.description
 
@@ -99,6 +116,14 @@ class Page(Screen[None], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.wake()
+
+    def pace(self, learners: Learners, doing: str = "playing") -> Span:
+        """What they are doing, for the status."""
+        if learners.busy:
+            return "working…", self.palette.good
+        return (
+            (doing, self.palette.good) if learners.playing else ("paused", self.palette.text | BOLD)
+        )
 
     def on_resize(self) -> None:
         self.redraw()
@@ -121,6 +146,8 @@ class Page(Screen[None], inherit_bindings=False):
         self._woke = begun
         with self.reporting():
             period = self.advance() if self.is_active else None
+        if self.is_active and any(each.busy for each in self.session.learners.values()):
+            period = period or WAITING_SECONDS
         worked = time.thread_time() - begun
         self.redraw()
         if period is not None:
@@ -131,6 +158,10 @@ class Page(Screen[None], inherit_bindings=False):
             self._timer = self.set_timer(pause, self.wake)
 
     def redraw(self) -> None:
+        if news := self.session.news:
+            self.session.news = ""
+            self.app.clear_notifications()
+            self.app.tell(news)
         width, height = self.app.size
         if width < SMALLEST[0] or height < SMALLEST[1]:
             self._place({"small": Region(0, 0, width, height)})
@@ -147,7 +178,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.draw()
         status, keys = tuple(map(tuple, self.status())), self._footer_keys()
         self.paint("tabs", lambda canvas: draw_tabs(canvas, self.MODE, status), status)
-        self.paint("keys", lambda canvas: draw_keys(canvas, keys, 3), keys)
+        self.paint("keys", lambda canvas: draw_keys(canvas, keys, 3 + self.can_undo), keys)
         self.paint("banner", lambda canvas: _draw_banner(canvas, task), task)
 
     def paint(self, name: str, draw: Callable[[Canvas], Any], subject: Any = None) -> None:
@@ -159,11 +190,13 @@ class Page(Screen[None], inherit_bindings=False):
 
     def _footer_keys(self) -> tuple[tuple[str, str, str], ...]:
         shown = [(b, "") for b in self.BINDINGS] + [(b, "app.") for b in self.app.BINDINGS]
-        return tuple(
+        keys = [
             (self.app.key_words(binding).split()[0], self.label(binding), prefix + binding.action)
             for binding, prefix in shown
-            if isinstance(binding, Binding) and binding.show
-        )
+            if isinstance(binding, Binding) and binding.show and self.app.offers(binding)
+        ]
+        undo = [(UNDO, "undo", "app.undo")] * self.can_undo
+        return (*self.footer_first(), *keys[:-3], *undo, *keys[-3:])
 
     @on(Picture.Pointed, "#tabs, #keys, #banner")
     async def _bar_clicked(self, event: Picture.Pointed) -> None:
@@ -173,9 +206,14 @@ class Page(Screen[None], inherit_bindings=False):
 
     # The control panel.
 
+    def confirm(self, name: str, value: Any) -> None:
+        """The value that a control has already changes nothing."""
+        if not any(each.name == name and each.has(value) for each in self.controls.controls):
+            self.set(name, value)
+
     def apply(self, name: str, value: Any) -> None:
         with self.reporting():
-            self.set(name, value)
+            self.confirm(name, value)
         self.wake()
 
     def action_arrow(self, down: int, right: int) -> None:
@@ -223,6 +261,6 @@ def _draw_too_small(canvas: Canvas) -> None:
 
 
 def _draw_banner(canvas: Canvas, task: str) -> list[tuple[range, str]]:
-    canvas.paper[:] = canvas.palette.route
+    canvas.paper[:] = canvas.palette.accent
     canvas.inset().paragraph(0, task, canvas.palette.paper | BOLD)
     return [(range(canvas.width), "app.show('learn')")]

@@ -1,12 +1,14 @@
 """Opening a control: type its value, or choose from a list with previews."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiplay import worlds
 from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import formulas
 from tuiplay.render.grid.cells import Cells
@@ -15,7 +17,7 @@ from tuiplay.render.palette import BOLD
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
 from tuiplay.ui.screens.dialogs import Menu, Prompt
-from tuiplay.ui.widgets.controls import Control
+from tuiplay.ui.widgets.controls import MIXED, Control
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:
@@ -26,19 +28,17 @@ FROM_FILE = "from a file…"
 
 def open_control(page: "Page", control: Control) -> None:
     if control.name == "world":
-        pick_world(page, control.value)
+        pick_world(page)
     elif isinstance(control.value, Algorithm):
         pick_algorithm(page, control.value, lambda algorithm: page.apply(control.name, algorithm))
     elif parse := control.parse:
-        text = (
-            control.text if control.value is None or control.text == "max" else str(control.value)
-        )
+        text = control.text if control.value is None or control.text == "max" else control.value
         page.app.push_screen(
             Prompt(
                 control.label,
                 control.help,
-                text,
-                lambda typed: page.set(control.name, parse(typed)),
+                "" if control.text == MIXED else str(text),
+                lambda typed: page.confirm(control.name, parse(typed)),
             )
         )
     elif stops := list(control.stops):
@@ -49,32 +49,36 @@ def open_control(page: "Page", control: Control) -> None:
         )
 
 
-def pick_world(page: "Page", current: str) -> None:
-    names = list(worlds.NAMES) + [FROM_FILE] * (not page.session.served)
+def pick_world(page: "Page") -> None:
+    current = page.session.setup.world
+    own = [current.name] * (current.name not in worlds.NAMES)
+    names = [*own, *worlds.NAMES, *[FROM_FILE] * (not page.session.served)]
     about = "A .txt or .csv map, a .toml world, or gym:ID."
 
-    def from_file(typed: str) -> None:
+    def load(typed: str) -> World:
         page.session.require_files()
-        page.set("world", load_world(typed))
+        return load_world(typed)
 
     def chosen(index: int) -> None:
         if names[index] == FROM_FILE:
-            page.app.push_screen(Prompt("Open a world", about, "", from_file))
-        else:
+            page.app.push_screen(
+                Prompt("Open a world", about, "", partial(page.set, "world"), load)
+            )
+        elif names[index] != current.name:
             page.apply("world", names[index])
 
     def preview(canvas: Canvas, index: int) -> None:
         if names[index] == FROM_FILE:
             canvas.paragraph(0, about, canvas.palette.dim)
         else:
-            draw_preview(canvas, names[index])
+            draw_preview(canvas, current if names[index] == current.name else names[index])
 
-    start = names.index(current) if current in names else 0
+    start = names.index(current.name)
     page.app.push_screen(Menu("World", names, chosen, start, (page.palette, preview)))
 
 
-def draw_preview(canvas: Canvas, name: str) -> None:
-    world = load_world(name)
+def draw_preview(canvas: Canvas, source: World | str) -> None:
+    world = load_world(source)
     canvas.spans(0, 0, [(world.title, canvas.palette.text | BOLD)])
     top = canvas.paragraph(1, world.about, canvas.palette.dim) + 1
     rest = canvas.part(0, top, canvas.width, canvas.height - top)

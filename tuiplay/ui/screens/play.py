@@ -1,26 +1,27 @@
 """The Play screen's panels. What its keys do is in `play_actions`."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from textual import on
 from textual.geometry import Region
-from textual.worker import Worker
 
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
-from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.curves import learning_chart
 from tuiplay.render.equation import draw_equation
 from tuiplay.render.inspector import draw_inspector
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.readout import draw_readout, policy_words
+from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
 from tuiplay.ui import setup_controls
+from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.play_actions import PlayActions
 from tuiplay.ui.screens.play_layout import play_layout
 from tuiplay.ui.state.player import FLAT_OUT, SPEEDS
@@ -34,16 +35,19 @@ class PlayScreen(PlayActions):
     MODE = "play"
     ABOUT = (
         "@ is the agent and • its path. Arrows are greedy actions, and the bold line is the route "
-        "that they make. Brighter cells have higher values; · is untried and + is a tie. Violet "
-        "cells are being updated. ↑↓ pick a setting, ←→ change it and enter types it. With the "
-        "mouse, drag a slider, click a cell to inspect it, or drag along the curve to rewind."
+        "that they make. A cell's tint is its value: the stronger the tint, the higher, as the "
+        "scale under the grid shows. · is untried and + is a tie. Violet cells are being updated. "
+        "↑↓ pick a setting, ←→ change it and enter types it. With the mouse, drag a slider, click "
+        "a cell to inspect it, or drag along the curve to rewind."
     )
+    VIEWS = VIEWS
     PANELS = ("board", "equation", "curve", "readout", "inspector")
 
     def __init__(self) -> None:
         super().__init__()
         self.truth: Truth | None = None
-        self._solving: Worker[tuple[Truth, float]] | None = None
+        self._solving = False
+        self._scrubbed: Axes | None = None
         self._solved: object = None
         self._slow: Frame | None = None
         self._pinned = False
@@ -56,7 +60,7 @@ class PlayScreen(PlayActions):
 
     def leisurely(self) -> bool:
         player = self.session.player
-        return player.speed <= 1000 and not (player.until or player.until_episode)
+        return player.speed <= 1000 and not player.hurrying
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         return play_layout(
@@ -64,7 +68,7 @@ class PlayScreen(PlayActions):
         )
 
     def redraw(self) -> None:
-        self.frame = frame = self.session.player.frame()
+        self.frame = frame = self.session.player.frame
         if self.cursor is not None and self.cursor >= len(frame.q):
             self.cursor = None
         if frame.overflowed:
@@ -114,34 +118,33 @@ class PlayScreen(PlayActions):
         if self.session.latest(frame.setup.algorithm) is not frame.setup.algorithm:
             title.append((" before the reload", palette.danger | BOLD))
         if self.driving:
-            return [
-                *title,
-                (" · you drive: ", palette.dim),
-                (self.driving_keys(), palette.route | BOLD),
-            ]
+            keys = (self.driving_keys(), palette.accent | BOLD)
+            forms = (
+                [*title, (" · you drive: ", palette.dim), keys],
+                [("drive: ", palette.dim), keys],
+            )
+            return [*first_that_fits(forms, self.panels["board"].area.width - 4)] or [keys]
         about = policy_words(frame) if self.view == "arrows" else self.view
         episode = f" · episode {words.tally(frame.curve.episodes + 1, 7)}"
         return [*title, (" · ", palette.dim), (about, palette.accent), (episode, palette.dim)]
 
     def status(self) -> Sequence[Sequence[Span]]:
         player, frame, palette = self.session.player, self.frame, self.palette
-        doing = "playing" if player.playing else "paused"
+        doing = "playing"
         if player.compiling:
             doing = "compiling…"
-        elif player.playing and player.until:
+        elif player.until:
             doing = f"to next {player.until}"
-        elif player.playing and player.speed == FLAT_OUT:
+        elif player.speed == FLAT_OUT:
             doing = f"{words.tally(player.rate, 5)} steps/s"
-        state = (doing, palette.good if player.playing else palette.route | BOLD)
+        state = self.pace(player, doing)
         where = f"{frame.setup.world.title} · seed {frame.setup.settings.seed} · "
         steps = [f"step {words.tally(frame.steps, width)} · " for width in (15, 6)]
         return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
 
     def _past(self, state: int) -> dict[int, Array]:
-        frame = self.frame
-        with self.session.player.held() as simulation:
-            tables = simulation.learner.timeline.tables.items()
-            return {k: q[state] for k, q in tables if k < frame.steps and q.shape == frame.q.shape}
+        frame, tables = self.frame, self.session.player.tables.items()
+        return {k: q[state] for k, q in tables if k < frame.steps and q.shape == frame.q.shape}
 
     def _solve(self) -> None:
         """One solver at a time, always on the latest frame, and never on this thread."""
@@ -155,18 +158,17 @@ class PlayScreen(PlayActions):
             begun = time.thread_time()
             return find_truth(frame), time.thread_time() - begun
 
-        self._solved = subject
-        self._solving = self.run_worker(solve, thread=True)
-
-    def _slow_is_solved(self) -> bool:
-        return isinstance(self._solved, tuple) and self._solved[0] is self.frame.setup
-
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.worker is self._solving and event.worker.result:
-            (self.truth, seconds), self._solving = event.worker.result, None
+        def solved(answer: Callable[[], tuple[Truth, float]]) -> None:
+            (self.truth, seconds), self._solving = answer(), False
             self._solve_due = time.monotonic() + 10 * seconds
             if not self.session.player.playing:
                 self.redraw()
+
+        self._solved, self._solving = subject, True
+        aside(self, solve, solved)
+
+    def _slow_is_solved(self) -> bool:
+        return isinstance(self._solved, tuple) and self._solved[0] is self.frame.setup
 
     @on(Picture.Pointed, "#board")
     def _board_pointed(self, event: Picture.Pointed) -> None:
@@ -193,6 +195,8 @@ class PlayScreen(PlayActions):
     @on(Picture.Pointed, "#curve")
     def _curve_pointed(self, event: Picture.Pointed) -> None:
         if event.kind == "press":
-            self._scrubbed = event.picture.drawn
-        if event.kind in ("press", "drag"):
+            axes = event.picture.drawn
+            inside = 0 <= event.x - axes.left < axes.width and 0 <= event.y - axes.top < axes.height
+            self._scrubbed = axes if inside else None
+        if event.kind in ("press", "drag") and self._scrubbed:
             self.scrub_to(round(self._scrubbed.x_at(event.x)))

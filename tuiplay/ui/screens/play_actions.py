@@ -1,6 +1,7 @@
 """What the keys of the Play screen do."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,17 +10,10 @@ from textual.binding import Binding, BindingType
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import RESTARTING
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.setup_controls import algorithm_control, speed_control, world_control
-from tuiplay.ui.state.player import FLAT_OUT, SPEEDS
-
-EVENTS = {
-    "fall": "the next fall",
-    "exploration": "the next exploratory action",
-    "route": "the next change of greedy route",
-}
+from tuiplay.ui.state.player import EVENTS, FLAT_OUT, SPEEDS
 
 
 class PlayActions(Page):
@@ -28,10 +22,10 @@ class PlayActions(Page):
         key("s", "step", "step", "Take one step", show=True),
         key("a", "next_algorithm", "algo", "Switch to the next algorithm", show=True),
         key("f", "flat_out", "fast", "Run flat out, or return to the speed before", show=True),
-        key("v", "view(1)", "view", "Next view: " + ", ".join(VIEWS), show=True),
-        key("r", "reset", "reset", "Forget everything and start again", show=True),
+        key("v", "view(1)", "view", "Next view", show=True),
+        key("r", "reset", "reset", "Reset: forget everything and start again", show=True),
         key("e", "episode", "episode", "Finish this episode", show=True),
-        key("b", "back", "back", "Go back one step", show=True),
+        key("b", "back", "back", "Rewind one step", show=True),
         key("w", "world", "world", "Choose a world", show=True),
         key("i", "inspect", "inspect", "Inspect states: the arrows move the cursor", show=True),
         key(
@@ -48,19 +42,19 @@ class PlayActions(Page):
             "Run until a fall, an exploratory action or a new route",
             show=True,
         ),
-        key("n", "new_seed", "seed", "Start again with the next seed", show=True),
+        key("n", "new_seed", "seed", "Reset with the next seed", show=True),
         key("A", "algorithms", "", "Choose an algorithm, or open your own"),
         key("V", "view(-1)", "", "Previous view"),
-        key("plus,equals_sign", "speed(1)", "", "Faster"),
-        key("minus", "speed(-1)", "", "Slower"),
-        key("B", "back_episode", "", "Go back one episode"),
-        key("comma", "scrub(-1)", "", "Scrub back along the curve"),
-        key("full_stop", "scrub(1)", "", "Scrub forward again"),
+        key("plus,equals_sign,add", "speed(1)", "", "Faster"),
+        key("minus,subtract", "speed(-1)", "", "Slower"),
+        key("B", "back_episode", "", "Rewind one episode"),
+        key("comma", "scrub(-1)", "", "Rewind along the curve"),
+        key("full_stop", "scrub(1)", "", "Go forward along the curve"),
         key("z", "zoom", "", "Curve: all episodes, or the latest 200"),
         key("y", "measure", "", "Curve: returns, or steps per episode"),
         key("S", "save", "", "Save this learner to a file"),
         key("o", "open", "", "Open a saved learner"),
-        Binding("escape", "leave", show=False),
+        key("escape", "leave", "", "Close the inspector, or stop driving"),
     ]
     frame: Frame
 
@@ -75,49 +69,47 @@ class PlayActions(Page):
         playing = binding.action == "toggle_play" and self.session.player.playing
         return "pause" if playing else binding.description
 
+    def footer_first(self) -> list[tuple[str, str, str]]:
+        closes = "stop driving" if self.driving else "close inspector"
+        return [("esc", closes, "leave")] * (self.driving or self.cursor is not None)
+
     def set(self, name: str, value: Any) -> None:
-        player = self.session.player
-        changes = {"algo": self.session.latest(player.setup.algorithm), name: value}
+        session, player = self.session, self.session.player
         if name == "speed":
             player.speed = value
-        elif name in RESTARTING:
-            player.restart(**changes)
+        elif name == "algo":
+            session.change_lanes(player, [0], algo=value)
         else:
-            with player.held() as simulation:
-                simulation.change(**changes)
+            session.change(name, value, player)
 
-    def paused(self, act: Callable[[Simulation], object]) -> None:
+    def paused(self, act: Callable[[Simulation], object] = Simulation.explain) -> None:
         with self.reporting():
-            self.session.player.pause()
-            with self.session.player.held() as simulation:
-                act(simulation)
+            self.session.player.pause(act)
         self.wake()
 
     def action_toggle_play(self) -> None:
         if self.session.player.playing:
-            self.paused(lambda _: None)
+            self.paused()
         else:
             self._play()
 
     def _play(self, **goal: Any) -> None:
-        self.driving = False
-        self.session.player.play(**goal)
+        with self.reporting():
+            self.session.player.play(**goal)
+            self.driving = False
         self.wake()
 
     def action_step(self) -> None:
         self.paused(Simulation.step)
 
     def action_episode(self) -> None:
-        with self.session.player.held() as simulation:
-            following = simulation.episodes + 1
-        self._play(until_episode=following)
+        self._play(until_episode=self.frame.curve.episodes + 1)
 
     def action_until(self) -> None:
         from tuiplay.ui.screens.dialogs import Menu
 
-        self.app.push_screen(
-            Menu("Run until", list(EVENTS.values()), lambda k: self._play(until=list(EVENTS)[k]))
-        )
+        events = [f"the next {event}" for event in EVENTS.values()]
+        self.app.push_screen(Menu("Run until", events, lambda k: self._play(until=list(EVENTS)[k])))
 
     def action_flat_out(self) -> None:
         player = self.session.player
@@ -131,7 +123,9 @@ class PlayActions(Page):
         self.apply("speed", speed_control(self.session.player.speed, SPEEDS, "").stepped(direction))
 
     def action_reset(self) -> None:
-        self.apply("seed", self.session.player.setup.settings.seed)
+        with self.reporting():
+            self.session.restart(self.session.player)
+        self.wake()
 
     def action_new_seed(self) -> None:
         self.apply("seed", self.session.player.setup.settings.seed + 1)
@@ -188,15 +182,24 @@ class PlayActions(Page):
 
     def action_drive(self) -> None:
         self.driving, self.cursor = not self.driving, None
-        self.paused(lambda _: None)
+        self.paused()
 
     def action_leave(self) -> None:
         self.driving, self.cursor = False, None
         self.redraw()
 
     def driving_keys(self) -> str:
-        grid = self.frame.phase.grid
-        return "←↑→↓, esc ends" if grid and len(grid.moves) <= 4 else "←↑→↓ or enter"
+        grid, world, state = (
+            self.frame.phase.grid,
+            self.frame.setup.world,
+            self.session.player.state,
+        )
+        if grid:
+            return "←↑→↓" if len(grid.moves) <= 4 else "←↑→↓ or enter"
+        offered = int(world.mdp.action_counts[state])
+        arrows = list(ARROWS.values())[: min(4, offered)]
+        named = [f"{arrow} {world.action_name(state, k)}" for k, arrow in enumerate(arrows)]
+        return " ".join(["enter, or"] * (offered > 4) + named)
 
     def action_arrow(self, down: int, right: int) -> None:
         grid = self.frame.phase.grid
@@ -221,8 +224,7 @@ class PlayActions(Page):
         from tuiplay.ui.screens.dialogs import Menu
 
         if self.driving:
-            with self.session.player.held() as simulation:
-                world, state = simulation.world, simulation.state
+            world, state = self.frame.setup.world, self.session.player.state
             names = [world.action_name(state, a) for a in range(world.mdp.action_counts[state])]
             self.app.push_screen(Menu(f"In {world.state_name(state)}", names, self._drive))
         elif self.cursor is None:
@@ -234,32 +236,25 @@ class PlayActions(Page):
         if grid is None or state is None:
             self.action_enter()
             return
-        with self.session.player.held() as simulation:
-            way = np.subtract(divmod(state, grid.width), divmod(simulation.state, grid.width))
+        way = np.subtract(divmod(state, grid.width), divmod(self.session.player.state, grid.width))
         moves = np.array(grid.moves)
         units = moves / np.maximum(np.hypot(*moves.T), 1)[:, None]
         if way.any() or (0, 0) in grid.moves:
             self._drive(int((units @ way).argmax()) if way.any() else grid.moves.index((0, 0)))
 
     def _drive(self, action: int) -> None:
-        self.apply("algo", self.session.latest(self.session.player.setup.algorithm))
+        with self.reporting():
+            self.session.change_lanes(self.session.player, [0])
         self.paused(lambda simulation: simulation.step(action))
 
     def action_save(self) -> None:
         from tuiplay.ui.screens.files import ask_to_save
 
-        def write(path: str) -> None:
-            with self.session.player.held() as simulation:
-                simulation.save(path)
-
-        ask_to_save(self, "Save this learner", "learner.tuiplay", write)
+        ask_to_save(self, "Save this learner", "learner.tuiplay", self.session.player.save)
 
     def action_open(self) -> None:
         from tuiplay.ui.screens.files import ask_to_open
 
-        def read(path: str) -> None:
-            opened = Simulation.load(path, known=self.session.own_algorithms.values())
-            self.session.player.pause()
-            self.session.player.replace(opened)
-
-        ask_to_open(self, "Open a saved learner", ".tuiplay", read)
+        read = partial(Simulation.load, known=list(self.session.own_algorithms.values()))
+        take = partial(self.session.open, "opening the file")
+        ask_to_open(self, "Open a saved learner", ".tuiplay", read, take)

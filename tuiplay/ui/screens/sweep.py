@@ -1,6 +1,8 @@
 """The Sweep screen: one setting across a range, or a figure of the book, filling in live."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import on
@@ -11,6 +13,7 @@ from tuiplay.engine.algorithm import Algorithm
 from tuiplay.engine.settings import SETTINGS, Setting
 from tuiplay.experiments import FIGURES
 from tuiplay.experiments.charting import MEASURE_WORDS, label_of
+from tuiplay.experiments.charts import Chart
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.pieces import MEASURES
 from tuiplay.experiments.results import Result
@@ -18,7 +21,7 @@ from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.report import estimate_words, verdict
-from tuiplay.simulation.setups import varied
+from tuiplay.simulation.setups import Setup, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens import pickers
@@ -56,11 +59,15 @@ class SweepScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.picked = 0
+        self._chart: Chart | None = None
+        self._clicked: Setup | None = None
+        """Only a second click opens a point, even the one that is picked at first."""
         self.running = False
         """Read once a tick, before the results, so that "done" never stands over a partial plot."""
 
     def label(self, binding: Binding) -> str:
-        return "cancel" if binding.action == "toggle_run" and self.running else binding.description
+        cancels = self.running and not self.session.bench.outdated
+        return "cancel" if binding.action == "toggle_run" and cancels else binding.description
 
     def command(self) -> str:
         bench = self.session.bench
@@ -87,24 +94,29 @@ class SweepScreen(Page):
         picked = results[self.picked % len(results)] if results else None
         self.paint("chart", lambda canvas: self._draw_chart(canvas, picked))
         self.paint("point", lambda canvas: self._draw_point(canvas, picked, results))
-        self.paint("command", self._draw_command)
+        self.paint(
+            "command", self._draw_outdated if self.session.bench.outdated else self._draw_command
+        )
         self.controls.show(self.palette, "Sweep", self._controls())
 
     def _where(self, result: Result) -> tuple[float, float] | None:
-        bench = self.session.bench
-        if bench.preset == OWN and bench.setting in result.settings:
-            return result.settings[bench.setting], result.estimate(bench.measure).mean
-        by_alpha = bench.preset != OWN and load_figure(bench.preset).draw == "return by alpha"
+        ran, measure = self.session.bench.ran, self.session.bench.measure
+        if ran.preset == OWN and ran.setting in result.settings:
+            return result.settings[ran.setting], result.estimate(measure).mean
+        by_alpha = ran.preset != OWN and load_figure(ran.preset).draw == "return by alpha"
         return (result.settings["alpha"], result.estimate().mean) if by_alpha else None
 
     def _draw_chart(self, canvas: Canvas, picked: Result | None) -> Axes | None:
         bench, palette = self.session.bench, canvas.palette
         if chart := bench.chart():
+            self._chart = chart
+            if bench.outdated:
+                chart = replace(chart, title=f"Earlier · {chart.title}")
             return plot(canvas, chart, cursor=self._where(picked) if picked else None)
         title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
         inside = canvas.frame([(title, palette.text | BOLD)])
         waiting = "Compiling: only the first time…" if self.running else "Press space to run."
-        inside.centre(inside.height // 2, [(waiting, palette.route)])
+        inside.centre(inside.height // 2, [(waiting, palette.accent)])
         return None
 
     def _draw_point(self, canvas: Canvas, picked: Result | None, results: list[Result]) -> None:
@@ -115,7 +127,7 @@ class SweepScreen(Page):
             return
         name = label_of(picked.setup, varied([each.setup for each in results]))
         inside = canvas.frame([(name, palette.text | BOLD)]).inset()
-        measure = bench.measure if bench.preset == OWN else picked.setup.world.curve
+        measure = bench.measure if bench.ran.preset == OWN else picked.setup.world.curve
         figure = (
             "overflowed" if picked.overflowed_runs else estimate_words(picked.estimate(measure))
         )
@@ -132,10 +144,17 @@ class SweepScreen(Page):
                 0, 1, [(f"{picked.runs:,} runs of {picked.episodes:,} episodes", palette.dim)]
             )
 
+    def _draw_outdated(self, canvas: Canvas) -> None:
+        palette, ran = canvas.palette, self.session.bench.ran
+        title = [("The plot is of an earlier sweep", palette.danger | BOLD)]
+        inside = canvas.frame(title, [("space runs the new one", palette.dim)])
+        inside.inset().paragraph(0, ran.words, palette.text)
+
     def _draw_command(self, canvas: Canvas) -> None:
         palette = canvas.palette
         inside = canvas.frame(
-            [("The same from a shell", palette.text | BOLD)], [("c copies it", palette.dim)]
+            [("The same from a shell", palette.text | BOLD)],
+            [("c copies it", palette.dim)] * (not self.session.served),
         )
         try:
             inside.inset().paragraph(0, self.command(), palette.text)
@@ -197,17 +216,20 @@ class SweepScreen(Page):
         if work is None:
             return ()
         state = "running" if self.running else "done" if work.share_done == 1 else "stopped"
+        if self.session.bench.outdated and not self.running:
+            return [[("not run yet", palette.text | BOLD)]]
         return [
             [
                 (f"{work.share_done:.0%} · ", palette.dim),
-                (state, palette.good if self.running else palette.route | BOLD),
+                (state, palette.good if self.running else palette.text | BOLD),
             ]
         ]
 
     def set(self, name: str, value: Any) -> None:
-        self.session.bench.change(name, value)
-        if name == "preset":
-            self.session.bench.figure_runs = None
+        if name == "world" or name in SETTINGS:
+            self.session.change(name, value)
+        else:
+            self.session.bench.change(name, value)
 
     def open_control(self, control: Control) -> None:
         if control.name == "algorithms":
@@ -227,11 +249,17 @@ class SweepScreen(Page):
         pickers.pick_algorithm(self, chosen[0], toggle, chosen)
 
     def action_toggle_run(self) -> None:
+        session, bench = self.session, self.session.bench
         with self.reporting():
-            if self.running:
-                self.session.bench.cancel()
+            if bench.work and bench.work.running and not bench.outdated:
+                bench.halt()
+            elif bench.work and bench.work.share_done == 1 and not bench.outdated:
+                self.app.tell("This sweep is done, and would come out the same again.")
+            elif bench.results:
+                session.replace("the new sweep", session.setup, bench=bench.started())
             else:
-                self.session.bench.start()
+                bench.halt()
+                session.bench = bench.started()
         self.wake()
 
     def action_pick(self, direction: int) -> None:
@@ -241,28 +269,37 @@ class SweepScreen(Page):
     def action_open_point(self) -> None:
         if results := self.session.bench.results:
             result = results[self.picked % len(results)]
-            self.session.player.replace(Simulation.of(result.setup))
+            self.session.open("opening the point", Simulation.of(result.setup))
             self.session.player.play()
             self.app.action_show("play")
+
+    def _points(self, index: int, result: Result) -> list[tuple[float, float]]:
+        """Where the result is drawn: a point, or else a whole line."""
+        if at := self._where(result):
+            return [at]
+        lines = self._chart.series if self._chart else ()
+        if self.session.bench.ran.preset == OWN:
+            lines = tuple(e for e in lines if e.label == result.setup.algorithm.title)
+        else:
+            lines = lines[index : index + 1]
+        return [(x, y) for line in lines for x, y in zip(line.x, line.y, strict=True)]
 
     @on(Picture.Pointed, "#chart")
     def _chart_clicked(self, event: Picture.Pointed) -> None:
         axes, results = event.picture.drawn, self.session.bench.results
-        cells = {
-            k: axes.cell(*at)
-            for k, each in enumerate(results)
-            if axes and (at := self._where(each))
-        }
         if event.kind != "press" or not results or not axes:
             return
         x, y = event.x - axes.left, event.y - axes.top
-        nearest = min(
-            cells,
-            key=lambda k: abs(cells[k][0] - x) + 2 * abs(cells[k][1] - y),
-            default=self.picked + 1,
-        )
-        if nearest == self.picked % len(results):
+        if not (-1 <= x <= axes.width and 0 <= y < axes.height):
+            return
+
+        def distance(k: int) -> float:
+            cells = (axes.cell(*at) for at in self._points(k, results[k]))
+            return min((abs(cx - x) + 2 * abs(cy - y) for cx, cy in cells), default=math.inf)
+
+        nearest = min(range(len(results)), key=distance)
+        if (results[nearest].setup, self.picked % len(results)) == (self._clicked, nearest):
             self.action_open_point()
         else:
-            self.picked = nearest
+            self.picked, self._clicked = nearest, results[nearest].setup
             self.redraw()

@@ -1,12 +1,12 @@
 """The sweep that the Sweep screen sets up and runs."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.settings import SETTINGS
 from tuiplay.experiments.charting import sweep_chart
-from tuiplay.experiments.charts import Chart
+from tuiplay.experiments.charts import Chart, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.plans import Plan, make_plan, values_of
 from tuiplay.experiments.results import Result
@@ -36,6 +36,8 @@ class Bench:
         self.figure_runs: int | None = None
         self.measure = base.world.curve
         self.work: Background | None = None
+        self.ran: Bench = self
+        """The bench as it was when `work` started, which is what the results belong to."""
 
     @property
     def setups(self) -> list[Setup]:
@@ -51,22 +53,48 @@ class Bench:
         return {name: value for name, value in chosen.items() if name != self.setting}
 
     def change(self, name: str, value: Any) -> None:
-        """Results on show belong to the old settings, so they go."""
         if name == "values":
             if None in values_of(self.setting, value.split()):
                 raise ValueError("give numbers, or a range such as 0:0.2:0.02")
             self.values = " ".join(value.split())
-        elif name == "world" or name in SETTINGS:
-            self.base = self.base.but(**{name: value})
-            self.measure = self.base.world.curve if name == "world" else self.measure
         else:
             setattr(self, name, value)
+        if name == "preset":
+            self.figure_runs = None
         if name == "setting" or self.setting not in self.sweepable:
             self.setting = value if name == "setting" else "alpha"
             self.values = RANGES[self.setting]
-        if name != "measure":
-            self.cancel()
-            self.work = None
+
+    def follow(self, base: Setup) -> None:
+        if base.world.curve != self.base.world.curve:
+            self.measure = base.world.curve
+        self.change("base", base)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the results are of another sweep than the one that is set up now."""
+        return bool(self.work) and self._recipe() != self.ran._recipe()
+
+    @property
+    def words(self) -> str:
+        if self.preset != OWN:
+            return load_figure(self.preset).title
+        used = {k: v for setup in self.setups for k, v in setup.in_effect.items()}
+        names = dict.fromkeys(["epsilon", "alpha", "gamma", *self.fixed])
+        parts = [
+            self.base.world.title,
+            ", ".join(each.title for each in self.algorithms),
+            setting_words(self.setting, self.values),
+            *(setting_words(k, used[k]) for k in names if k in used and k != self.setting),
+            f"{self.runs:,} runs of {self.episodes:,} episodes",
+        ]
+        return " · ".join(parts)
+
+    def _recipe(self) -> tuple[Any, ...]:
+        if self.preset != OWN:
+            return self.preset, self.figure_runs
+        swept = self.setting, values_of(self.setting, self.values.split())
+        return self.base.world, set(self.algorithms), self.fixed, swept, self.episodes, self.runs
 
     def plans(self) -> list[Plan]:
         if self.preset != OWN:
@@ -75,11 +103,14 @@ class Bench:
         sizes = {"episodes": self.episodes, "runs": self.runs, "keep": "summary"}
         return [make_plan(self.base.world, self.algorithms, **sizes, **settings)]
 
-    def start(self) -> None:
-        self.cancel()
-        self.work = Background(self.plans())
+    def started(self) -> "Bench":
+        """A bench that runs this sweep. This one keeps its results, for an undo."""
+        other = copy(self)
+        other.work, other.ran = Background(self.plans()), copy(self)
+        other.ran.work, other.ran.ran = None, other.ran  # Or it would hold every earlier sweep.
+        return other
 
-    def cancel(self) -> None:
+    def halt(self) -> None:
         if self.work:
             self.work.cancel()
 
@@ -90,9 +121,9 @@ class Bench:
     def chart(self) -> Chart | None:
         if not (self.work and (results := self.results)):
             return None
-        if self.preset == OWN:
-            return sweep_chart(results, self.setting, self.measure)
-        return load_figure(self.preset).chart(self.work.sweeps)
+        if self.ran.preset == OWN:
+            return sweep_chart(results, self.ran.setting, self.measure)
+        return load_figure(self.ran.preset).chart(self.work.sweeps)
 
     def command(self, world_name: str) -> str:
         if self.preset != OWN:

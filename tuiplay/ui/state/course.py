@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Any
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
 from tuiplay.lessons.lesson import Stage, load_lesson
-from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.bench import Bench
+from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.race import Race
 
 if TYPE_CHECKING:
     from tuiplay.ui.state.session import Session
 
+CAUSE = "the lesson's set-up"
+
 
 class Course:
     def __init__(self, session: "Session") -> None:
-        self.session, self.finished = session, set[str]()
-        self._lanes: list[Simulation] = []
+        self.session, self.finished = session, session.finished_lessons
+        self._race: Race | None = None
         self.look_at(NAMES[0])
 
     @property
@@ -48,22 +50,26 @@ class Course:
         stage, session, setups = self.stage, self.session, self.stage.setups()
         self.predicted = True
         if stage.view == "play":
-            session.player.replace(Simulation.of(setups[0]))
-            session.player.play(until_episode=stage.episodes)
+            player = Player(Simulation.of(setups[0]), session.player.speed)
+            player.play(until_episode=stage.episodes)
+            session.replace(CAUSE, setups[0], player=player)
         elif stage.view == "sweep":
-            if session.has("bench"):
-                session.bench.cancel()
-            bench = session.bench = Bench(setups[0], [setup.algorithm for setup in setups])
+            bench = Bench(setups[0], [setup.algorithm for setup in setups])
             vars(bench).update(stage.sweep, episodes=stage.episodes)
-            bench.start()
+            session.replace(CAUSE, setups[0], bench=bench.started())
         else:
-            race = session.race = Race(setups)
-            if stage.more_episodes:
-                for lane, change in zip(race.lanes, stage.then, strict=True):
+            lanes = [Simulation.of(setup) for setup in setups]
+            race = Race(lanes, stage.speed, stage.episodes + stage.more_episodes)
+
+            def prelude() -> None:
+                for lane, change in zip(lanes, stage.then, strict=True):
                     lane.run_episodes(stage.episodes)
                     lane.change(**change)
-            race.speed, self._lanes = stage.speed, race.lanes[:]
-            race.play(stage.episodes + stage.more_episodes)
+
+            if stage.more_episodes:
+                race.do(prelude)
+            self._race = race
+            session.replace(CAUSE, setups[0], race=race)
 
     def explanation(self) -> str:
         """Filled in from the screens as the reader has left them."""
@@ -73,16 +79,16 @@ class Course:
             results = session.bench.results
             for letter, setup in zip("abcd", planned, strict=False):
                 own = [each for each in results if each.setup.algorithm is setup.algorithm]
-                facts[letter] = SweepFacts(own, session.bench.setting)
+                facts[letter] = SweepFacts(own, session.bench.ran.setting)
             early = not session.bench.work or session.bench.work.share_done < 1
             changed = any(getattr(session.bench, name) != v for name, v in stage.sweep.items())
             changed |= bool(session.bench.base.differences(planned[0]))
         else:
             if stage.view == "play":
-                frames = [session.player.frame()]
+                frames = [session.player.frame]
             else:  # A learner that the reader has removed is quoted as it last was.
-                lanes = [*session.race.lanes, *self._lanes[len(session.race.lanes) :]]
-                frames = [Frame.of(lane) for lane in lanes]
+                lanes = session.race.frames
+                frames = [*lanes, *self._race.frames[len(lanes) :]] if self._race else lanes
                 facts["tables"] = difference(frames[0], frames[1])
             facts |= {
                 letter: LearnerFacts(frame) for letter, frame in zip("abcd", frames, strict=False)

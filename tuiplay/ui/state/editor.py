@@ -1,9 +1,12 @@
 """The world on the Edit screen, its undo history, and whether it is safe on disk."""
 
 from collections import deque
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 
 from tuiplay.engine.world import World
-from tuiplay.worlds.drafts import Draft
+from tuiplay.worlds.drafts import EDITED, Draft
 from tuiplay.worlds.loading import load_world
 
 BRUSHES = {
@@ -19,14 +22,9 @@ MAX_UNDO = 1000
 
 
 class Editor:
-    def __init__(self) -> None:
+    def __init__(self, world: World, phase: int = 0) -> None:
         self.brush, self.reward, self.ends = "wall", -10.0, False
-        self.source: World | None = None
-        self.follow(load_world("cliff"), 0)
-
-    def follow(self, world: World, phase: int) -> None:
-        """Start again from a world."""
-        self.source, self.notice = world, "Timed changes are left out." * (len(world.phases) > 1)
+        self.notice = "Timed changes are left out." * (len(world.phases) > 1)
         try:
             self.draft = Draft.of(world, phase)
         except ValueError as error:
@@ -34,7 +32,8 @@ class Editor:
                 Draft.of(load_world("cliff")),
                 f"{error}: here is the cliff instead.",
             )
-        self.saved, self.cursor = self.draft, 0
+        self.saved = None if world.name == EDITED else self.draft
+        self.applied, self.cursor = self.draft, 0
         self._undone: list[Draft] = []
         self._done: deque[Draft] = deque(maxlen=MAX_UNDO)
 
@@ -42,27 +41,49 @@ class Editor:
     def unsaved(self) -> bool:
         return self.draft != self.saved
 
+    @property
+    def pending(self) -> bool:
+        """Whether it has edits that the other screens have not."""
+        return self.draft != self.applied
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def handed_on(self) -> "Editor":
+        """The editor from now on. This one steps back to the old world, for an undo."""
+        following = copy(self)
+        following.applied, following.notice = self.draft, ""
+        following._done, following._undone = self._done.copy(), self._undone[:]
+        self._undone = [replace(self.draft)]
+        self._show(self.applied)
+        return following
+
     def edit(self, draft: Draft, *, same_stroke: bool = False) -> None:
         """One drag of the mouse is undone as one."""
         if draft != self.draft:
             if not same_stroke:
-                self._done.append(Draft(self.draft.spec))
+                self._done.append(replace(self.draft))
             self._undone.clear()
             self._show(draft)
 
-    def painted(self, brush: str) -> Draft:
+    def painted(self, brush: str, states: Sequence[int]) -> Draft:
         if brush == "reward":
-            return self.draft.rewarded(self.cursor, self.reward, self.ends)
-        return self.draft.painted(self.cursor, BRUSHES[brush])
+            return self.draft.rewarded(states, self.reward, self.ends)
+        return self.draft.painted(states, BRUSHES[brush])
 
     def undo(self) -> None:
         if self._done:
-            self._undone.append(Draft(self.draft.spec))
+            self._undone.append(replace(self.draft))
             self._show(self._done.pop())
 
     def redo(self) -> None:
         if self._undone:
-            self._done.append(Draft(self.draft.spec))
+            self._done.append(replace(self.draft))
             self._show(self._undone.pop())
 
     def _show(self, draft: Draft) -> None:

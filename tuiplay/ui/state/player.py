@@ -1,157 +1,151 @@
 """Pacing one simulation: paused, at so many steps a second, toward a goal, or flat out."""
 
 import math
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from tuiplay.engine import kernels
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.simulation import Simulation
+from tuiplay.ui.state.learners import Learners
 
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000, 100_000, FLAT_OUT)
 TICK_WORK_SECONDS = 0.012
 FLASH_SECONDS = 0.3
 SLICE_SECONDS = 0.008
+EVENTS = {"fall": "fall", "exploration": "exploratory action", "route": "change of greedy route"}
+GIVE_UP_STEPS, GIVE_UP_SECONDS = 1_000_000, 5
 
 
-class Player:
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
-        self.speed: float = 100
-        self.playing = False
+class Player(Learners):
+    def __init__(self, simulation: Simulation, speed: float = 100) -> None:
+        self.simulation, self.speed = simulation, speed
         self.until: str | None = None
         """An event to hurry to, and pause at."""
         self.until_episode: int | None = None
         self.rate = 0.0
         """Steps a second, as measured."""
-        self._owed, self._ticked, self._steps = 0.0, 0.0, 0
-        self._lock, self._turnstile = threading.Lock(), threading.Lock()
-        self._worker: threading.Thread | None = None
-        self._frame: Frame | None = None
-        self._failure: Exception | None = None
+        self._owed = self._ticked = self._spent = 0.0
+        self._steps = self._first_step = 0
+        self._flat_out: object = None
+        super().__init__([simulation])
 
-    @contextmanager
-    def held(self) -> Iterator[Simulation]:
-        """The simulation, standing still."""
-        # The worker queues here too, so it cannot take the lock straight back for ever.
-        with self._turnstile:
-            self._lock.acquire()
-        try:
-            yield self._simulation
-        finally:
-            self._lock.release()
+    @property
+    def frame(self) -> Frame:
+        return self.frames[0]
 
     @property
     def setup(self) -> Setup:
-        return self._simulation.setup
+        return self.frame.setup
 
     @property
     def compiling(self) -> bool:
-        return self.playing and kernels.busy() and not self._simulation.learner.was_compiled
+        return self.playing and kernels.busy() and not self.simulation.learner.was_compiled
 
-    def frame(self) -> Frame:
-        with self.held() as simulation:
-            old, last = self._frame, simulation.learner.last
-            # A large world's frame is costly, and most keys change only how it is shown.
-            unchanged = old and old.last is last and old.curve is simulation.curve
-            if (
-                old
-                and unchanged
-                and old.steps == simulation.steps
-                and old.setup is simulation.setup
-                and not old.fall
-            ):
-                return old
-            flash = min(self.speed * FLASH_SECONDS, 100) if self.playing else 0
-            self._frame = Frame.of(simulation, max(2, flash))
-            return self._frame
-
-    def replace(self, simulation: Simulation) -> None:
-        with self.held():
-            self._simulation, self._steps = simulation, simulation.steps
-
-    def restart(self, **changes: object) -> None:
-        self.replace(Simulation.of(self.setup.but(**changes)))
-
-    def play(self, until: str | None = None, until_episode: int | None = None) -> None:
-        self.playing, self.until, self.until_episode = True, until, until_episode
-        self._owed, self._ticked, self._steps = 1.0, time.perf_counter(), self._simulation.steps
-
-    def pause(self) -> None:
-        was_playing, self.playing, self.until, self.until_episode = self.playing, False, None, None
-        if was_playing:
-            with self.held() as simulation:
-                simulation.explain()
+    @property
+    def hurrying(self) -> bool:
+        return self.playing and bool(self.until or self.until_episode)
 
     @property
     def period(self) -> float:
         """Seconds until the next tick is worth drawing."""
-        if self.until or self.until_episode:
+        if self.hurrying:
             return 0.01
         return 0.1 if self.speed == FLAT_OUT else max(1 / 12, 1 / self.speed)
 
+    def with_lanes(self, lanes: Sequence[Simulation]) -> "Player":
+        other = Player(lanes[0], self.speed)
+        other.play()
+        other.playing = self.playing
+        return other
+
+    def play(self, until: str | None = None, until_episode: int | None = None) -> None:
+        if reason := self._why_never(until):
+            raise ValueError(f"There will be no {EVENTS[until or '']}: {reason}.")
+        self.until, self.until_episode, self.playing = until, until_episode, True
+        self._owed, self._spent, self._ticked = 1.0, 0.0, time.perf_counter()
+        self._steps = self._first_step = self.frame.steps
+
+    def pause(self, then: Callable[[Simulation], object] = Simulation.explain) -> None:
+        """While a long step is under way, `then` is dropped: held keys must not pile up work."""
+        self.playing = False
+        if not self.busy:
+            self.do(lambda: then(self.simulation))
+
     def tick(self) -> None:
-        """Do the work that has fallen due. A failure pauses, and is raised here."""
-        now = time.perf_counter()
+        """Do the work that has fallen due."""
+        self.raise_failure()
+        if self.playing and not self.busy:
+            self.do(self._advance)
+
+    def save(self, path: str) -> None:
+        """Waits for the step under way, so call it off the UI's thread."""
+        self._thread.submit(self.simulation.save, path).result()
+
+    def _look(self) -> None:
+        self.state = self.simulation.state
+        """Where the next action is taken: at an episode's end the frame lingers elsewhere."""
+        self.tables = self.simulation.learner.timeline.tables.copy()
+        super()._look()
+
+    def _why_never(self, event: str | None) -> str | None:
+        frame, mdps = self.frame, [phase.mdp for phase in self.setup.world.phases]
+        if event == "fall" and not any(mdp.fell.any() for mdp in mdps):
+            return f"{frame.setup.world.title} has nowhere to fall"
+        if event == "exploration" and frame.uniform_epsilon == 0:
+            return "ε is 0, so every action is greedy"
+        return None
+
+    def _recent_steps(self) -> float:
+        return max(2, min(self.speed * FLASH_SECONDS, 100) * self.playing)
+
+    def _advance(self) -> None:
+        simulation, now = self.simulation, time.perf_counter()
         elapsed, self._ticked = now - self._ticked, now
-        try:
-            with self.held() as simulation:
-                if failure := self._failure:
-                    self._failure = None
-                    raise failure
-                if self.playing:
-                    self._advance(simulation, elapsed)
-                self.rate = (simulation.steps - self._steps) / max(elapsed, 1e-3)
-                self._steps = simulation.steps
-        except Exception:
-            self.playing = False
-            raise
-
-    def _advance(self, simulation: Simulation, elapsed: float) -> None:
-        learner = simulation.learner
         if self.until or self.until_episode:
-            if self.until_episode:
-                learner.run_until(episode=self.until_episode, seconds=TICK_WORK_SECONDS)
-                arrived = simulation.episodes >= self.until_episode
-            else:
-                arrived = simulation.run_until(self.until or "", 10**12, TICK_WORK_SECONDS)
-            if arrived:
-                self.playing, self.until, self.until_episode = False, None, None
-                simulation.explain()
-            elif simulation.steps > 100_000:
-                learner.prepare_compiled()
-            return
-        if self.speed > 10_000:
-            learner.prepare_compiled()
-        if self.speed == FLAT_OUT:
+            self._hurry(min(elapsed, 1.0))
+        elif self.speed == FLAT_OUT:
+            simulation.learner.prepare_compiled()
             simulation.step()
-            if not (self._worker and self._worker.is_alive()):
-                self._worker = threading.Thread(target=self._run_flat_out, daemon=True)
-                self._worker.start()
-            return
-        self._owed += min(elapsed, 2.0) * self.speed
-        due = int(self._owed + 0.05)  # Timers run a little early too.
-        self._owed -= due
-        if due:
-            learner.run_until(step=simulation.steps + due - 1, seconds=TICK_WORK_SECONDS)
-            simulation.step()
+            turn = self._flat_out = object()
+            self._keep_doing(lambda: turn is self._flat_out and self._run_flat_out())
+        else:
+            if self.speed > 10_000:
+                simulation.learner.prepare_compiled()
+            self._owed += min(elapsed, 2.0) * self.speed
+            due = int(self._owed + 0.05)  # Timers run a little early too.
+            self._owed -= due
+            if due:
+                last = simulation.steps + due
+                simulation.learner.run_until(step=last - 1, seconds=TICK_WORK_SECONDS)
+                simulation.step()
+        self.rate = (simulation.steps - self._steps) / max(elapsed, 1e-3)
+        self._steps = simulation.steps
 
-    def _run_flat_out(self) -> None:
-        while True:
-            with self.held() as simulation:
-                hurrying = self.until or self.until_episode
-                if not self.playing or self.speed != FLAT_OUT or hurrying:
-                    return
-                try:
-                    simulation.learner.run_until(seconds=SLICE_SECONDS)
-                except Exception as failure:
-                    self._failure = failure
-                    return
-            if not simulation.learner.was_compiled:
-                time.sleep(
-                    SLICE_SECONDS * 2
-                )  # Leave the interpreter to the screen and the compiler.
+    def _hurry(self, elapsed: float) -> None:
+        simulation, event, episode = self.simulation, self.until, self.until_episode or 0
+        self._spent += elapsed
+        if event:
+            left = max(0, self._first_step + GIVE_UP_STEPS - simulation.steps)
+            arrived = simulation.run_until(event, left, TICK_WORK_SECONDS)
+            if not arrived and (not left or self._spent > GIVE_UP_SECONDS):
+                steps = simulation.steps - self._first_step
+                raise ValueError(f"Gave up: no {EVENTS[event]} came in {steps:,} steps.")
+        else:
+            simulation.learner.run_until(episode=episode, seconds=TICK_WORK_SECONDS)
+            arrived = simulation.episodes >= episode
+        if arrived:
+            self.playing = False
+            simulation.explain()
+        elif simulation.steps > 100_000:
+            simulation.learner.prepare_compiled()
+
+    def _run_flat_out(self) -> bool:
+        if not self.playing or self.speed != FLAT_OUT or self.hurrying:
+            return False
+        self.simulation.learner.run_until(seconds=SLICE_SECONDS)
+        if not self.simulation.learner.was_compiled:
+            time.sleep(SLICE_SECONDS * 2)  # Leave the interpreter to the screen and the compiler.
+        return True

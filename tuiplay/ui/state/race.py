@@ -4,16 +4,18 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.charts import smoothed
 from tuiplay.experiments.plans import Plan
-from tuiplay.experiments.results import Sweep
-from tuiplay.simulation.setups import RESTARTING, Setup
+from tuiplay.render.curves import window_for
+from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.simulation import Simulation
+from tuiplay.ui.state.background import Background
+from tuiplay.ui.state.learners import Learners
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf)
 BOOK_EPISODES = 500
@@ -24,100 +26,108 @@ NEWCOMERS = ("sarsa", "q-learning", "expected-sarsa", "sarsa-lambda")
 WORK_SECONDS = 0.016
 
 
-class Race:
-    def __init__(self, setups: Sequence[Setup]) -> None:
-        self.speed: float = 200
+class Race(Learners):
+    def __init__(
+        self, lanes: Sequence[Simulation], speed: float = 200, pause_at: int = BOOK_EPISODES
+    ) -> None:
+        super().__init__(lanes)
+        self.speed, self.pause_at = speed, pause_at
         self.chosen: int | None = None
         """The learner that changes go to; None for all."""
-        self.start(setups)
-
-    def start(self, setups: Sequence[Setup], pause_at: int | None = BOOK_EPISODES) -> None:
-        self.lanes = [Simulation.of(setup) for setup in setups]
-        self.chosen, self._goal = None, 0.0
-        self.play(pause_at)
-
-    @property
-    def setups(self) -> list[Setup]:
-        return [lane.setup for lane in self.lanes]
+        self.crowd: Crowd | None = None
+        self.play()
 
     @property
     def episodes(self) -> int:
-        return min(lane.episodes for lane in self.lanes)
+        return min(frame.curve.episodes for frame in self.frames)
 
     @property
-    def targets(self) -> list[Simulation]:
-        return self.lanes if self.chosen is None else [self.lanes[self.chosen]]
+    def ahead(self) -> int:
+        return max(frame.curve.episodes for frame in self.frames)
 
-    def play(self, pause_at: int | None = None) -> None:
-        self.playing, self.pause_at, self._ticked = True, pause_at, time.perf_counter()
-        self._goal = max(lane.episodes for lane in self.lanes) + 1.0
+    @property
+    def targets(self) -> list[int]:
+        return [k for k in range(len(self.frames)) if self.chosen in (None, k)]
+
+    def with_lanes(self, lanes: Sequence[Simulation]) -> "Race":
+        other = Race(lanes, self.speed, self.pause_at)
+        if len(lanes) == len(self.lanes):
+            other.chosen = self.chosen
+        if self.crowd and not self.crowd.running:
+            other.crowd = self.crowd
+        return other
+
+    def halt(self) -> None:
+        super().halt()
+        if self.crowd and self.crowd.running:
+            self.crowd.cancel()
+            self.crowd = None
+
+    def play(self, until: int | None = None) -> None:
+        """To that episode; or else to `pause_at`, unless that is behind."""
+        self._until = until or (self.pause_at if self.episodes < self.pause_at else math.inf)
+        self.playing, self._ticked, self._goal = True, time.perf_counter(), self.ahead + 1.0
 
     def step(self) -> None:
         self.playing = False
-        for lane in self.lanes:
-            lane.step()
+        if not self.busy:
+            self.do(lambda: [lane.step() for lane in self.lanes])
 
     def tick(self) -> None:
+        self.raise_failure()
+        if self.playing and not self.busy:
+            self.do(self._advance)
+
+    def _advance(self) -> None:
         now = time.perf_counter()
-        if not self.playing:
-            return
-        ahead = max(lane.episodes for lane in self.lanes)
         allowed = min(now - self._ticked, 1.0) * self.speed
         # A slow learner holds the others back, so that their curves end together.
-        self._goal = min(self._goal + allowed, max(ahead, self.episodes + min(allowed + 1, 10_000)))
-        self._ticked, goal = now, int(min(self._goal, self.pause_at or math.inf))
-        try:
-            for lane in self.lanes:
-                lane.learner.run_until(episode=goal, seconds=WORK_SECONDS / len(self.lanes))
-                if self.speed > 500 or lane.steps > 100_000:
-                    lane.learner.prepare_compiled()
-        except Exception:
+        limit = max(self.ahead, self.episodes + min(allowed + 1, 10_000))
+        self._goal = min(self._goal + allowed, limit)
+        self._ticked, goal = now, int(min(self._goal, self._until))
+        for lane in self.lanes:
+            lane.learner.run_until(episode=goal, seconds=WORK_SECONDS / len(self.lanes))
+            if self.speed > 500 or lane.steps > 100_000:
+                lane.learner.prepare_compiled()
+        if all(lane.episodes >= self._until for lane in self.lanes):
             self.playing = False
-            raise
-        self.playing = self.episodes < (self.pause_at or math.inf)
 
-    def change(self, name: str, value: Any) -> None:
-        if name in RESTARTING:
-            shared, chosen = name != "initial_q", self.chosen
-            self.start(
-                [
-                    lane.setup.but(**{name: value})
-                    if shared or lane in self.targets
-                    else lane.setup
-                    for lane in self.lanes
-                ]
-            )
-            self.chosen = chosen
-            return
-        for lane in self.targets:
-            if lane.setup.uses(name):
-                lane.change(**{name: value})
+    def add(self, count: int) -> None:
+        """Newcomers, up to that many learners in all. They catch up with the others."""
 
-    def resize(self, count: int) -> None:
-        """A newcomer catches up with the others."""
-        del self.lanes[count:]
-        self.chosen = None
-        while len(self.lanes) < count:
-            present = [setup.algorithm.name for setup in self.setups]
-            algo = next(name for name in NEWCOMERS if name not in present)
-            self.lanes.append(Simulation.of(self.setups[0].but(algo=algo)))
-            if not self.playing:
-                self.play(max(1, self.lanes[0].episodes))
+        def errand() -> None:
+            while len(self.lanes) < count:
+                present = [lane.setup.algorithm.name for lane in self.lanes]
+                algo = next(name for name in NEWCOMERS if name not in present)
+                self.lanes.append(Simulation.of(self.setups[0].but(algo=algo)))
 
-    def crowd_plan(self) -> Plan:
-        """Many seeds of each learner, with its present settings throughout."""
-        episodes = min(CROWD_EPISODES, max(BOOK_EPISODES, self.episodes))
-        plan = Plan(tuple(self.setups), episodes, CROWD, "runs")
+        self.do(errand)
+        if not self.playing:
+            self.play(max(1, self.ahead))
+
+
+class Crowd(Background):
+    """Many seeds of each learner, with its present settings throughout."""
+
+    def __init__(self, setups: Sequence[Setup], episodes: int) -> None:
+        plan = Plan(tuple(setups), min(CROWD_EPISODES, max(BOOK_EPISODES, episodes)), CROWD, "runs")
         # Each run's table is kept too, which a huge world cannot afford a thousand times.
-        return replace(plan, runs=min(CROWD, 2**26 // self.setups[0].world.mdp.available.size))
+        runs = min(CROWD, 2**26 // setups[0].world.mdp.available.size)
+        self.plan = replace(plan, runs=runs)
+        super().__init__([self.plan])
 
+    def describes(self, setups: Sequence[Setup]) -> bool:
+        pairs = zip(setups, self.plan.setups, strict=False)
+        return len(setups) == len(self.plan.setups) and not any(a.differences(b) for a, b in pairs)
 
-def crowd_bands(sweep: Sweep, measure: str, window: int) -> list[tuple[Array, ...]]:
-    """For each learner: episodes, the mean curve, and the edges of the middle 80% of curves."""
-    bands = []
-    for result in sweep:
-        stride = result.episodes // 125
-        curves = smoothed(result.lengths if measure == "steps" else result.returns, window)
-        curves, x = curves[:, stride - 1 :: stride], np.arange(stride, result.episodes + 1, stride)
-        bands.append((x, curves.mean(axis=0), *np.quantile(curves, [0.1, 0.9], axis=0)))
-    return bands
+    @cached_property
+    def bands(self) -> list[tuple[Array, ...]]:
+        """For each learner: episodes, the mean curve, and the edges of the middle 80% of curves."""
+        bands, episodes = [], self.plan.episodes
+        stride, by_steps = episodes // 125, self.plan.setups[0].world.curve == "steps"
+        x = np.arange(stride, episodes + 1, stride)
+        for result in self.sweeps[0]:
+            curves = smoothed(result.lengths if by_steps else result.returns, window_for(episodes))
+            curves = curves[:, stride - 1 :: stride]
+            bands.append((x, curves.mean(axis=0), *np.quantile(curves, [0.1, 0.9], axis=0)))
+        return bands

@@ -1,15 +1,20 @@
-"""All that the playground holds, shared by its screens."""
+"""All that the playground holds. It alone changes the world and the settings, for every screen."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from tuiplay.engine import algorithms
 from tuiplay.engine.algorithm import Algorithm, built_in
 from tuiplay.engine.world import World
+from tuiplay.simulation.setups import RESTARTING, Setup, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.user_code import load_algorithm
+from tuiplay.ui.state.learners import LIVE, Learners
 from tuiplay.ui.state.player import Player
+from tuiplay.ui.state.undo import History, Moment
 from tuiplay.worlds.drafts import EDITED
 
 if TYPE_CHECKING:
@@ -18,15 +23,24 @@ if TYPE_CHECKING:
     from tuiplay.ui.state.editor import Editor
     from tuiplay.ui.state.race import Race
 
+UNDO, REDO = "Z", "Y"
+
 
 class Session:
-    """Each screen's state is made when it is first needed, from what Play has at that moment."""
+    """Its parts are `player`, `race`, `bench` and `editor`; the last three are made when needed.
+
+    A part is never overwritten, only handed to `replace`, which is what makes it undoable.
+    """
 
     def __init__(self, simulation: Simulation, served: bool) -> None:
+        self.setup = simulation.setup
+        """The world and the settings. Each screen has algorithms of its own."""
         self.player, self.served = Player(simulation), served
+        self.history, self.finished_lessons = History(), set[str]()
+        self.news = ""
+        """For the user, until a screen has told it."""
         first = simulation.setup.algorithm
         self.own_algorithms = {first.name: first} if first.source is not None else {}
-        self.applied: World | None = None
         self.world_files: WeakKeyDictionary[World, str] = WeakKeyDictionary()
 
     @cached_property
@@ -34,20 +48,21 @@ class Session:
         from tuiplay.ui.state.race import Race
 
         rivals = [*self.own_algorithms.values(), "sarsa", "q-learning"][:2]
-        return Race([self.player.setup.but(algo=algo) for algo in rivals])
+        return Race([Simulation.of(self.setup.but(algo=algo)) for algo in rivals])
 
     @cached_property
     def bench(self) -> "Bench":
         from tuiplay.ui.state.bench import Bench
 
         usual = map(built_in, algorithms.NAMES[:3])
-        return Bench(self.player.setup, [*self.own_algorithms.values(), *usual])
+        return Bench(self.setup, [*self.own_algorithms.values(), *usual])
 
     @cached_property
     def editor(self) -> "Editor":
         from tuiplay.ui.state.editor import Editor
 
-        return Editor()
+        world, phase = self.setup.world, self.player.frame.phase
+        return Editor(world, world.phases.index(phase) if phase in world.phases else 0)
 
     @cached_property
     def course(self) -> "Course":
@@ -59,11 +74,147 @@ class Session:
         return part in vars(self)
 
     @property
-    def unsaved_world(self) -> bool:
-        """Undoing on the Edit screen can leave Play with the only copy."""
-        playing = self.player.setup.world
-        only_in_play = playing is self.applied and playing not in self.world_files
-        return only_in_play or (self.has("editor") and self.editor.unsaved)
+    def learners(self) -> dict[str, Learners]:
+        return {name: getattr(self, name) for name in ("player", "race") if self.has(name)}
+
+    # The world and the settings.
+
+    def change(self, name: str, value: Any, here: Learners | None = None) -> None:
+        """A new world or setting, chosen beside the learners `here`, if any."""
+        wanted = self.setup.but(**{name: value})
+        if name == "world":
+            if not same_world(wanted.world, self.setup.world):
+                self.replace("the new world", wanted)
+        elif name in RESTARTING and here:
+            self.restart(here, **{name: value})
+        else:
+            self._own(wanted)
+            for each in self.learners.values() if name in LIVE else ():
+                # From another screen, neither end a comparison nor cut off a rewound future.
+                if each is here or not (name in varied(each.setups) or each.frames[0].in_the_past):
+                    self.change_lanes(each, range(len(each.frames)), **{name: value})
+
+    def change_lanes(self, learners: Learners, lanes: Sequence[int], **changes: Any) -> None:
+        """These learners alone take the changes, and the latest code of their algorithm."""
+        for k in lanes:
+            rule = learners.setups[k].algorithm
+            reloaded = {} if self.latest(rule) is rule else {"algo": self.latest(rule)}
+            learners.change([k], self.setup, **reloaded | changes)
+
+    def restart(self, here: Learners, lanes: Sequence[int] = (), **changes: Any) -> None:
+        """Start these learners afresh. The changes go to `lanes`, or to all and to later starts."""
+        setups = [
+            each.but(world=self.setup.world, algo=self.latest(each.algorithm))
+            for each in here.setups
+        ]
+        fresh = [
+            Simulation.of(each.but(**changes) if k in lanes or not lanes else each)
+            for k, each in enumerate(setups)
+        ]
+        cause = "the new seed" if "seed" in changes else "the reset"
+        name = next(name for name, each in self.learners.items() if each is here)
+        shared = self.setup if lanes else self.setup.but(**changes)
+        self.replace(cause, shared, carry=False, **{name: here.with_lanes(fresh)})
+
+    def open(self, cause: str, simulation: Simulation) -> None:
+        """Put a learner in Play, paused. Its world and settings become everyone's."""
+        self.replace(cause, simulation.setup, player=Player(simulation, self.player.speed))
+
+    def apply_edits(self) -> None:
+        """Hand on the world of the Edit screen. Learners keep what they know, where it fits."""
+        editor = self.editor
+        if not editor.pending:
+            return
+        if isinstance(world := editor.draft.world, str):
+            raise ValueError(f"The edited world is not in use: {world}")
+        if path := self.world_files.get(world):
+            world = replace(world, name=path, title=path)
+        wanted = self.setup.but(world=world)
+        misfit, following = self.setup.misfit(wanted), editor.handed_on()
+        self.replace("the edit", wanted, carry=not misfit, editor=following)
+        afresh = f", and learning starts afresh: {misfit}" if misfit else ""
+        self.news = f"Every screen has the edited world{afresh}. {UNDO} undoes it."
+
+    def catch_up(self) -> None:
+        """A rewind to before an edit, and a change there, leave Play in the older world."""
+        frame = self.player.frame
+        settled = not (frame.in_the_past or self.player.busy)
+        if settled and not same_world(frame.setup.world, self.setup.world):
+            self.replace("the older world", frame.setup, player=self.player)
+
+    # Undo.
+
+    def replace(self, cause: str, setup: Setup, *, carry: bool = False, **parts: Any) -> None:
+        """Take up a world, settings and new parts. The others follow; one undo restores all."""
+        old = self._swap(Moment(cause, setup, parts), carry)
+        self.history.add(old)
+        if old.work or old.handiwork:
+            self.news = f"{UNDO} undoes {cause}."
+
+    def undo(self) -> None:
+        if not self.history.can_undo:
+            raise ValueError("there is nothing to undo")
+        moment = self.history.take()
+        self.history.undone.append(self._swap(moment))
+        self.news = f"Undid {moment.cause}. {REDO} redoes it."
+
+    def redo(self) -> None:
+        if not self.history.undone:
+            raise ValueError("there is nothing to redo")
+        moment = self.history.undone.pop()
+        self.history.past.append(self._swap(moment))
+        self.news = f"Redid {moment.cause}."
+
+    def _swap(self, new: Moment, carry: bool = False) -> Moment:
+        setup, parts = new.setup, dict(new.parts)
+        moved = not same_world(setup.world, self.setup.world)
+        if not moved:  # The same world from a file is another object, and would seem a change.
+            setup = setup.but(world=self.setup.world)
+        before, after = vars(self.setup.settings), vars(setup.settings)
+        changes = {name: after[name] for name in LIVE if after[name] != before[name]}
+        for name, each in self.learners.items():
+            if name in parts:
+                continue
+            if moved and not carry:
+                parts[name] = each.with_lanes([*map(Simulation.of, self._moved(each, setup))])
+            elif moved or changes:
+                world = {"world": setup.world} if moved else {}
+                parts[name] = self._carried(each, changes | world, setup)
+        if moved:
+            parts.setdefault("editor", None)
+        old = Moment(new.cause, self.setup, {name: vars(self).pop(name, None) for name in parts})
+        vars(self).update({name: part for name, part in parts.items() if part})
+        for name, part in old.parts.items():
+            if part and name != "editor" and part is not parts[name]:
+                part.halt()
+        self._own(setup)
+        return old
+
+    def _moved(self, learners: Learners, setup: Setup) -> list[Setup]:
+        """In the new world, learners still differ as they did."""
+        apart, shared = varied(learners.setups), vars(self.setup.settings)
+
+        def own(lane: Setup) -> dict[str, Any]:
+            values = vars(lane.settings).items()
+            return {k: v for k, v in values if k in apart or (k in lane.given and v != shared[k])}
+
+        return [setup.but(algo=self.latest(e.algorithm), **own(e)) for e in learners.setups]
+
+    def _carried(self, learners: Learners, changes: Mapping[str, Any], setup: Setup) -> Learners:
+        """A copy that goes on under the changes, so that the original can come back untouched."""
+        playing, own = learners.playing, varied(learners.setups)
+        twin = learners.with_lanes(learners.copies())
+        twin.playing = playing
+        shared = {name: value for name, value in changes.items() if name not in own}
+        twin.change(range(len(twin.frames)), setup, **shared)
+        return twin
+
+    def _own(self, setup: Setup) -> None:
+        self.setup = setup
+        if self.has("bench"):
+            self.bench.follow(setup)
+
+    # Files, and users' algorithms.
 
     @property
     def algorithms(self) -> list[Algorithm]:
@@ -87,24 +238,26 @@ class Session:
 
     def reload_own(self) -> None:
         """Read the user's files again. Every learner that runs one goes on with the new code."""
+        self.require_files()
         if not self.own_algorithms:
             raise ValueError("there is nothing to reload: start with --algo mine.py")
         for name in list(self.own_algorithms):
             self.load_own(name)
-        with self.player.held() as playing:
-            for simulation in [playing, *(self.race.lanes if self.has("race") else ())]:
-                simulation.change(algo=self.latest(simulation.setup.algorithm))
+        for each in self.learners.values():
+            self.change_lanes(each, range(len(each.frames)))
         if self.has("bench"):
             self.bench.change("algorithms", [*map(self.latest, self.bench.algorithms)])
 
     def name_for_command(self, world: World) -> str:
         if (name := self.world_files.get(world, world.name)) == EDITED:
-            raise ValueError(
-                "a command needs a file: save the edited world first, on the Edit screen"
-            )
+            remedy = "" if self.served else ": save it first, on the Edit screen"
+            raise ValueError(f"no command can name the edited world{remedy}")
         return name
 
     def close(self) -> None:
-        self.player.playing = False
-        if self.has("bench"):
-            self.bench.cancel()
+        for name in filter(self.has, ("player", "race", "bench")):
+            getattr(self, name).halt()
+
+
+def same_world(a: World, b: World) -> bool:
+    return a is b or a.spec == b.spec

@@ -14,7 +14,7 @@ MODES = ("play", "compare", "sweep", "edit", "learn")
 def draw_tabs(canvas: Canvas, mode: str, status: Sequence[Sequence[Span]]) -> Spots:
     palette, spots = canvas.palette, []
     canvas.paper[:] = palette.surface
-    x = canvas.write(0, 0, " tuiplay ", palette.route | BOLD) if canvas.width >= 100 else 0
+    x = canvas.write(0, 0, " tuiplay ", palette.text | BOLD) if canvas.width >= 100 else 0
     for number, name in enumerate(MODES, 1):
         start, text = x, f" {number} {name.capitalize()} "
         if name == mode:
@@ -31,7 +31,7 @@ def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str, str]], always: int)
     palette, spots, x = canvas.palette, [], 0
     canvas.paper[:] = palette.surface
     entries = [
-        ([(f" {k} ", palette.route | BOLD), (f"{does} ", palette.text)], a) for k, does, a in keys
+        ([(f" {k} ", palette.accent | BOLD), (f"{does} ", palette.text)], a) for k, does, a in keys
     ]
     reserved = canvas.width - sum(width_of(spans) for spans, _ in entries[-always:])
     for k, (spans, action) in enumerate(entries):

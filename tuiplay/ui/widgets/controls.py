@@ -12,6 +12,7 @@ from tuiplay.ui.widgets.picture import Picture
 
 LABEL_WIDTH = 11
 VALUE_WIDTH = 6
+MIXED = "mixed"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Control:
     help: str = ""
     parse: Callable[[str], Any] | None = field(default=None, compare=False)
     """How to read a typed value, if it takes one."""
+
+    def has(self, value: Any) -> bool:
+        return self.text != MIXED and bool(value == self.value)
 
     def stepped(self, direction: int) -> Any:
         """The next stop. Choices wrap round, and sliders stay at their ends."""

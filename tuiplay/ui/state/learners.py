@@ -1,0 +1,123 @@
+"""Simulations that work on a thread of their own, since one step can take any time at all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from typing import Any
+
+from tuiplay.engine.settings import SETTINGS
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.learner import Learner
+from tuiplay.simulation.setups import RESTARTING, Setup
+from tuiplay.simulation.simulation import Simulation
+
+PATIENCE = 0.05
+"""Seconds that the screen waits for an errand, before it goes on with the frames that it has."""
+LIVE = tuple(name for name in SETTINGS if name not in RESTARTING)
+
+
+class Learners:
+    """Only errands touch `lanes`. The screen reads `frames`, which each errand leaves behind."""
+
+    def __init__(self, lanes: Sequence[Simulation]) -> None:
+        self.lanes, self.playing = list(lanes), False
+        self._thread = ThreadPoolExecutor(1)
+        self._errand: Future[None] | None = None
+        self._failure: Exception | None = None
+        self._look()
+
+    @property
+    def setups(self) -> list[Setup]:
+        return [frame.setup for frame in self.frames]
+
+    @property
+    def work(self) -> int:
+        """The steps that it would take to learn all this again."""
+        return sum(frame.steps for frame in self.frames)
+
+    @property
+    def busy(self) -> bool:
+        """Whether an errand has outlasted the screen's patience."""
+        return bool(self._errand and not self._errand.done())
+
+    def with_lanes(self, lanes: Sequence[Simulation]) -> "Learners":
+        """Other learners, at this pace."""
+        raise NotImplementedError
+
+    def halt(self) -> None:
+        self.playing = False
+
+    def do(self, errand: Callable[[], object]) -> None:
+        """Errands run in order. A failure pauses, and is raised here or by the next call."""
+        patience = 0 if self.busy else PATIENCE
+        self._errand = self._thread.submit(self._attempt, errand, self._look)
+        wait([self._errand], patience)
+        self.raise_failure()
+
+    def raise_failure(self) -> None:
+        if failure := self._failure:
+            self._failure = None
+            raise failure
+
+    def change(self, lanes: Sequence[int], shared: Setup, **changes: Any) -> None:
+        """A setting that comes into use takes its value from `shared`."""
+
+        def errand() -> None:
+            for lane in [self.lanes[k] for k in lanes]:
+                idle = {k: v for k, v in shared.given.items() if not lane.setup.uses(k)}
+                wanted = lane.setup.but(**idle | changes)
+                lane.change(**_differences(lane.setup, wanted))
+
+        self.do(errand)
+
+    def copies(self, *, with_past: bool = True) -> list[Simulation]:
+        """Pauses. Each learner at its furthest, short of any step that will not finish at once."""
+        self.playing = False
+        idle = self._thread.submit(lambda: None)
+        still = bool(wait([idle], PATIENCE).done)
+        return [
+            _copy(lane, None if still else frame.steps, with_past)
+            for lane, frame in zip(self.lanes, self.frames, strict=False)
+        ]
+
+    def _attempt(self, *parts: Callable[[], object]) -> None:
+        for part in parts:
+            try:
+                part()
+            except Exception as failure:
+                self.playing, self._failure = False, failure
+
+    def _look(self) -> None:
+        self.frames = [Frame.of(lane, self._recent_steps()) for lane in self.lanes]
+
+    def _recent_steps(self) -> float:
+        return 2
+
+    def _keep_doing(self, errand: Callable[[], bool]) -> None:
+        """For as long as it returns True, with other errands taking their turns in between."""
+
+        def turn() -> None:
+            if errand():
+                self._keep_doing(errand)
+
+        self._thread.submit(self._attempt, turn)
+
+
+def _differences(now: Setup, wanted: Setup) -> Mapping[str, Any]:
+    live = {k: v for k, v in wanted.differences(now).items() if k in LIVE}
+    return {"world": wanted.world, "algo": wanted.algorithm, **live}
+
+
+def _copy(simulation: Simulation, last_finished: int | None, with_past: bool) -> Simulation:
+    """In the middle of a step only the checkpoints are whole, so the copy replays from the last."""
+    learner, past = simulation.learner, simulation.learner.timeline
+    timeline = replace(past, changes=past.changes[:], checkpoints=past.checkpoints[:])
+    timeline.drives, timeline.tables = past.drives.copy(), past.tables.copy()
+    present = last_finished is None and not simulation.in_the_past
+    start = learner.checkpoint() if present else timeline.checkpoints[-1]
+    if not with_past:
+        timeline.checkpoints, timeline.tables = [start], {}
+    twin = Simulation.of(Learner(timeline))
+    twin.learner.restore(start)
+    twin.run_steps(max(0, (last_finished or 0) - twin.steps))
+    return twin
