@@ -1,15 +1,13 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from tests.helpers import ROOT
 from tuiplay.experiments.charts import Chart, Series, readable_range
-from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import to_ascii
-from tuiplay.render.palette import DARK, LIGHT
+from tuiplay.render.palette import DARK
 from tuiplay.render.plot import plot
 
 
@@ -19,11 +17,6 @@ def test_any_text_keeps_a_row_its_width_and_sends_no_control_code(text, x):
     canvas.write(0, 0, "崖の世界", DARK.dim)
     canvas.write(x, 0, text, DARK.text)
     assert cell_len(str(canvas)) == 10 and str(canvas).isprintable()
-
-
-@given(st.floats(), st.integers(4, 9))
-def test_numbers_fit_their_room(value, width):
-    assert len(words.value(value, width)) <= width
 
 
 @given(
@@ -50,19 +43,6 @@ def test_a_level_is_drawn_on_its_tick():
 def test_the_first_huge_losses_do_not_set_the_scale():
     low, high = readable_range([np.array([-5000.0, -900, -300] + [-50, -40] * 20)])
     assert -120 < low < -50 and high == -40
-
-
-def luminance(colour):
-    linear = (np.array(list(colour.to_bytes(3))) / 255) ** 2.2
-    return linear @ [0.2126, 0.7152, 0.0722] + 0.05
-
-
-@pytest.mark.parametrize("palette", [DARK, LIGHT])
-def test_heat_reads_without_hue_and_text_stands_out_on_it(palette):
-    tints = np.array([luminance(tint) for tint in palette.tints(12)])
-    assert len(set(np.sign(np.diff(tints)))) == 1
-    for ink, least in ((palette.on_heat, 4), (palette.route, 3)):
-        assert (np.maximum(tints / luminance(ink), luminance(ink) / tints) >= least).all()
 
 
 def test_every_character_in_the_product_has_an_ascii_form():

@@ -1,6 +1,7 @@
 """Charts as data. The terminal, the playground and Matplotlib all draw these."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -55,10 +56,31 @@ class Chart:
     marks: tuple[tuple[str, float], ...] = ()
     """Vertical ones."""
     maps: tuple[RouteMap, ...] = ()
+    ceiling: float = math.inf
+    """What y cannot exceed: 1 or 100 for a share."""
+
+    @property
+    def y_bounds(self) -> tuple[float, float]:
+        """What the y-axis stays within. It crosses zero only if something drawn does."""
+        levels = np.array([level for _, level in self.levels])
+        negative = any((y[np.isfinite(y)] < 0).any() for y in (levels, *(s.y for s in self.series)))
+        unknown = not any(np.isfinite(each.y).any() for each in self.series)
+        below = negative or (unknown and self.y_range and self.y_range[0] < 0)
+        return -math.inf if below else 0.0, self.ceiling
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the series. Those that are named alike are numbered."""
+        names = [each.label for each in self.series]
+        counts = Counter(filter(None, names))
+        return [
+            f"{name} #{names[: k + 1].count(name)}" if counts[name] > 1 else name
+            for k, name in enumerate(names)
+        ]
 
 
 def setting_words(name: str, value: Any) -> str:
-    shown = "follows ε" if value is None else f"{value:g}" if isinstance(value, float) else value
+    shown = "follows ε" if value is None else f"{value:.12g}" if isinstance(value, float) else value
     if name in ("world", "algo", "exploration", "trace"):
         return str(shown)
     return f"{SYMBOLS.get(name) or SETTINGS[name].label} {shown}"

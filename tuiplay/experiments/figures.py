@@ -1,5 +1,6 @@
 """The book's figures: each is a file in `book/` that names ordinary sweeps and how to draw them."""
 
+import math
 import tomllib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -32,6 +33,8 @@ class Figure:
     y_label: str
     sweeps: list[dict[str, Any]]
     y_range: list[float] | None = None
+    ceiling: float = math.inf
+    first_episode: int = 1
     steps: int = 0
     levels: dict[str, float] | None = None
 
@@ -56,7 +59,8 @@ class Figure:
             else:
                 names = varied([each.setup for each in sweep])
                 for colour, result in enumerate(sweep):
-                    x, y, margin = _CURVES[self.draw](result, self.steps)
+                    drawn = _CURVES[self.draw](result, self.steps)
+                    x, y, margin = (each[self.first_episode - 1 :] for each in drawn)
                     label = label_of(result.setup, names)
                     series.append(Series(label, x, y, colour, band=(y - margin, y + margin)))
         phases = [phase for each in sweeps[0].results[:1] for phase in each.setup.world.phases[1:]]
@@ -66,6 +70,7 @@ class Figure:
             self.y_label,
             tuple(series),
             (self.y_range[0], self.y_range[1]) if self.y_range else None,
+            ceiling=self.ceiling,
             levels=tuple((self.levels or {}).items()),
             marks=tuple(("the maze changes", phase.step) for phase in phases),
         )

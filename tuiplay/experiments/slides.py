@@ -11,8 +11,8 @@ from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 
 SUFFIXES = (".png", ".svg", ".pdf")
-# Okabe and Ito's colours, which stay apart for the colour-blind; markers tell them apart in grey.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# No orange, which is the greedy route's. Markers tell the lines apart in grey.
+COLOURS = ("#0072B2", "#6AA010", "#C0308A", "#009E96", "#5A48D0", "#56B4E9", "#000000")
 MARKERS = "os^DXP"
 STYLE = {
     "font.size": 17,
@@ -20,6 +20,7 @@ STYLE = {
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.color": "#e6e6e6",
+    "axes.formatter.useoffset": False,
     "text.parse_math": False,  # A $ in a name stays a $.
     "text.usetex": False,  # Whatever the user's matplotlibrc says.
     "axes.formatter.use_mathtext": False,
@@ -69,21 +70,20 @@ def draw(chart: Chart, path: PathLike) -> None:
                 axes.fill_between(series.x, *series.band, color=colour, alpha=0.2, linewidth=0)
         for label, level in chart.levels:
             axes.axhline(level, color="grey", linestyle=":")
-            place = {"xycoords": ("axes fraction", "data"), "va": "bottom", "color": "grey"}
+            place = {"xycoords": ("axes fraction", "data"), "va": "bottom", "color": "dimgrey"}
             axes.annotate(label, (0.01, level), **place)
         for label, mark in chart.marks:
             axes.axvline(mark, color="grey", linestyle=":")
-            place = {"xycoords": ("data", "axes fraction"), "color": "grey"}
+            place = {"xycoords": ("data", "axes fraction"), "color": "dimgrey"}
             axes.annotate(f" {label}", (mark, 0.95), **place)
-        if chart.y_range and chart.y_range[0] < chart.y_range[1]:
-            low, high = chart.y_range
-            axes.set_ylim(low - 0.03 * (high - low), high + 0.05 * (high - low))
+        _set_limits(axes, chart)
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-        labels = [series.label for series in chart.series[:MAX_LEGEND]]
-        if len(labels) > 3 and not chart.maps:
-            figure.legend(lines[:MAX_LEGEND], labels, loc="outside right center", fontsize=13)
-        elif labels:
-            axes.legend(lines, labels, fontsize=17 if len(labels) < 4 else 13)
+        shown = lines[:MAX_LEGEND], chart.labels[:MAX_LEGEND]
+        title = f"the first {MAX_LEGEND} of {len(lines)}" if len(lines) > MAX_LEGEND else None
+        if len(lines) > 3 and not chart.maps:
+            figure.legend(*shown, title=title, loc="outside right center", fontsize=13)
+        elif lines:
+            axes.legend(*shown, title=title, fontsize=17 if len(lines) < 4 else 13)
         with replacing(path) as file:
             figure.savefig(file, format=Path(path).suffix[1:].lower())
 
@@ -91,6 +91,15 @@ def draw(chart: Chart, path: PathLike) -> None:
 def _escaped(text: str) -> str:
     """Wrapping measures $…$ as mathematics even with parse_math off, so WRAPPED text is escaped."""
     return text.replace("$", r"\$")
+
+
+def _set_limits(axes: Any, chart: Chart) -> None:
+    (low, high), (floor, ceiling) = axes.get_ylim(), chart.y_bounds
+    if chart.y_range and (span := chart.y_range[1] - chart.y_range[0]) > 0:
+        low, high = chart.y_range[0] - 0.03 * span, chart.y_range[1] + 0.05 * span
+    axes.set_ylim(max(low, floor), min(high, ceiling))
+    if all((each.x >= 0).all() for each in chart.series):
+        axes.set_xlim(left=max(0, axes.get_xlim()[0]))
 
 
 def _draw_map(axes: Any, route: RouteMap) -> None:

@@ -27,12 +27,14 @@ def draw_board(
     """Returns what lies where, counted from inside the border."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
     inside, grid = canvas.frame(title, ink=border), frame.phase.grid
-    weather = [(f" {_weather(frame)} ", palette.accent)]
-    if _weather(frame) and width_of(title) + width_of(weather) + 5 <= canvas.width:
-        canvas.right(0, weather, margin=1)
+    notes = [each for each in (isinstance(layer, Layer) and layer.note, _weather(frame)) if each]
+    choices = ([(f" {' · '.join(notes[:k])} ", palette.accent)] for k in range(len(notes), 0, -1))
+    canvas.right(0, first_that_fits(choices, canvas.width - width_of(title) - 4), margin=1)
     if isinstance(layer, str):
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
+    if grid is None:
+        layer = layer.for_table(frame.phase.mdp.reachable, frame.phase.mdp.available)
     legend = first_that_fits(_legends(layer, palette, bool(grid)), canvas.width - 4)
     if legend:
         canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
@@ -77,21 +79,34 @@ def _weather(frame: Frame) -> str:
 
 def _legends(layer: Layer, palette: Palette, grid: bool) -> list[list[Span]]:
     """From the fullest to the shortest."""
-    low, high = (math.exp(end) if layer.whole else end for end in layer.scale)
-    ramp = [("█", tint) for tint in palette.tints(5)]
-    scale = [(layer.text(low, 6), palette.text), *ramp, (layer.text(high, 6), palette.text)]
-    caption = [(layer.caption + " ", palette.dim)]
+    scale = _scale(layer, palette)
+    tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
+    caption = [(f"{layer.caption}{tint} ", palette.dim)]
     route: list[Span] = []
     if layer.route:
         ink = palette.route if layer.route.end == "arrives" else palette.danger
         ink = palette.dim if layer.route.end == "undecided" else ink
         route = [(f"━ {layer.route_name}: ", palette.route), (layer.route.words + "  ", ink | BOLD)]
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
-    credit = [("  █", palette.glow), (" being updated", palette.dim)]
+    credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
+    # Numbers that are not values mean nothing without their caption, so the route gives way first.
+    shortest = [[*caption, *scale], caption] if tint else [[*route, *scale], route]
     return [
         [*route, *caption, *scale, (keys, palette.dim), *credit],
         [*route, *caption, *scale, (keys, palette.dim)],
         [*route, *caption, *scale],
-        [*caption, *scale] if layer.by_action is not None else [*route, *scale],
-        route,
+        *shortest,
     ]
+
+
+def _scale(layer: Layer, palette: Palette) -> list[Span]:
+    """From the least value to the greatest. If the first tint is stretched, both its ends show."""
+    if math.isnan(layer.scale[0]):
+        return [("–", palette.dim)]
+    least, low, high = (
+        (layer.text(math.exp(end) if layer.whole else end, 6), palette.text) for end in layer.scale
+    )
+    ramp = [("█", tint) for tint in palette.tints(5)]
+    if least == high:
+        return [ramp[0], high]
+    return [least, *([ramp[0], low] if low != least else []), *ramp, high]

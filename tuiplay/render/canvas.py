@@ -1,5 +1,10 @@
-"""A rectangle of characters to draw on. Text written here is never read as markup."""
+"""A rectangle of characters to draw on.
 
+Text written here is never read as markup, always stands out on its paper, and is never cut or
+overwritten so as to leave part of a number.
+"""
+
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -11,12 +16,16 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tuiplay.engine.storage import Array
-from tuiplay.render.palette import BOLD, DEFAULT, Palette
+from tuiplay.render.palette import BOLD, DEFAULT, Palette, legible
+from tuiplay.render.words import NUMBER, clipped
 
 Span = tuple[str, int]
 """Text and its ink."""
 
 RIGHT_HALF = "\0"
+_IN_NUMBERS = frozenset(map(ord, "0123456789-−+<>≈.,ekMGT%inf"))
+_TEXT = re.compile(r"[^ \u2500-\u259f\u2800-\u28ff]")
+"""Anything but lines, blocks and braille, which may be as faint as they like."""
 
 
 def width_of(spans: Iterable[Span]) -> int:
@@ -45,45 +54,65 @@ class Canvas:
         return Canvas(self.cells[rows, max(0, x) : max(0, x + width)], self.palette)
 
     def write(self, x: int, y: int, text: str, ink: int, paper: int | None = None) -> int:
-        """Returns where the text ends. What does not fit is cut."""
+        """Returns where the whole text would end. A cut shows as an ellipsis."""
         codes = _codes(text)
-        start, end = max(0, x), min(self.width, x + len(codes))
-        if 0 <= y < self.height and start < end:
-            self.glyph[y, start:end] = codes[start - x : end - x]
-            self.ink[y, start:end] = ink
-            if paper is not None:
-                self.paper[y, start:end] = paper
+        if x >= 0:
+            self._set(x, y, _within(codes, self.width - x), ink, paper)
         return x + len(codes)
+
+    def _set(self, x: int, y: int, codes: Array, ink: int, paper: int | None = None) -> None:
+        if 0 <= y < self.height and (end := x + len(codes)) > x:
+            if self.glyph.item(y, x) in _IN_NUMBERS or self.glyph.item(y, end - 1) in _IN_NUMBERS:
+                self._clear_numbers(y, x, end)
+            self.glyph[y, x:end], self.ink[y, x:end] = codes, ink
+            if paper is not None:
+                self.paper[y, x:end] = paper
+
+    def _clear_numbers(self, y: int, start: int, end: int) -> None:
+        """Those that are about to be overwritten, so that no stump of one is left."""
+        for number in NUMBER.finditer(_text(self.glyph[y])):
+            if number.start() < end and start < number.end():
+                self.glyph[y, number.start() : number.end()] = ord(" ")
 
     def put(self, x: Array, y: Array, glyph: Array | int, ink: Array | int) -> None:
         """Many single characters at once. They must lie on the canvas."""
         self.glyph[y, x], self.ink[y, x] = glyph, ink
 
     def write_all(self, x: Array, y: Array, texts: list[str], inks: Array, align: int = 0) -> None:
-        """Many short texts at once, which end at x (`align` −1), centre on it (0) or start (1)."""
+        """Many short texts at once, which end at x (`align` −1), centre on it (0) or start (1).
+
+        One that would run off the canvas is left out.
+        """
         lengths = np.fromiter(map(len, texts), int, len(texts))
-        starts = x - (lengths - 1) * (1 - align) // 2 - (lengths.cumsum() - lengths)
-        columns = np.clip(starts.repeat(lengths) + np.arange(lengths.sum()), 0, self.width - 1)
+        starts = x - (lengths - 1, lengths // 2, 0)[align + 1]
+        whole = ((starts >= 0) & (starts + lengths <= self.width)).repeat(lengths)
+        columns = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(len(whole))
         glyphs = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
-        self.put(columns, y.repeat(lengths), glyphs, inks.repeat(lengths).astype(np.uint32))
+        rows, inks = y.repeat(lengths), inks.repeat(lengths)
+        self.put(columns[whole], rows[whole], glyphs[whole], inks[whole])
 
     def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
-        """Like `write`, but a cut shows as an ellipsis."""
-        for text, ink in spans:
-            x = self.write(x, y, text, ink)
-        if x > self.width:
-            self.write(self.width - 1, y, "…", self.palette.dim)
-        return x
+        """Like `write`, for one text in several inks."""
+        parts = [(_codes(text), ink) for text, ink in spans]
+        after = x + sum(len(codes) for codes, _ in parts)
+        if parts and after > self.width:
+            kept = _within(np.concatenate([codes for codes, _ in parts]), self.width - x)
+            for k, (codes, ink) in enumerate(parts):
+                parts[k], kept = (kept[: len(codes)], ink), kept[len(codes) :]
+        for codes, ink in parts if x >= 0 else ():
+            self._set(x, y, codes, ink)
+            x += len(codes)
+        return after
 
     def right(self, y: int, spans: Sequence[Span], margin: int = 0) -> None:
-        self.spans(self.width - margin - width_of(spans), y, spans)
+        self.spans(max(0, self.width - margin - width_of(spans)), y, spans)
 
     def centre(self, y: int, spans: Sequence[Span]) -> None:
         self.spans(max(0, (self.width - width_of(spans)) // 2), y, spans)
 
     def paragraph(self, y: int, text: str, ink: int) -> int:
         """Wrapped to the width. Returns the next free row."""
-        for line in textwrap.wrap(text, max(1, self.width), break_on_hyphens=False):
+        for line in _wrapped(text, max(1, self.width)):
             self.spans(0, y, [(line, ink)])
             y += 1
         return y
@@ -119,6 +148,22 @@ class Canvas:
         return "\n".join("".join(each.text for each in self.row(y)) for y in range(self.height))
 
 
+def _wrapped(text: str, width: int) -> list[str]:
+    """A word longer than a line, such as a path, is broken unless it is a number."""
+    breakable = not any(len(number) > width for number in NUMBER.findall(text))
+    return textwrap.wrap(text, width, break_long_words=breakable, break_on_hyphens=False)
+
+
+def _within(codes: Array, width: int) -> Array:
+    if len(codes) <= width:
+        return codes
+    return np.frombuffer(clipped(_text(codes), width).encode("utf-32-le"), np.uint32)
+
+
+def _text(codes: Array) -> str:
+    return codes.tobytes().decode("utf-32-le")
+
+
 @lru_cache(maxsize=4096)
 def _codes(text: str) -> Array:
     """One code for each terminal cell."""
@@ -130,7 +175,9 @@ def _codes(text: str) -> Array:
 
 
 @lru_cache(maxsize=4096)
-def style_of(ink: int, paper: int) -> Style:
+def style_of(ink: int, paper: int, lettered: bool) -> Style:
+    ink = legible(ink, paper) if lettered else ink
+
     def colour(code: int) -> Color | None:
         return None if code & DEFAULT else Color.from_rgb(*(code & 0xFFFFFF).to_bytes(3))
 
@@ -144,14 +191,16 @@ def _segments(row: bytes) -> tuple[Segment, ...]:
         return ()
     # A blank takes the ink to its left, which makes for fewer, longer segments.
     ink = ink[np.maximum.accumulate(np.where(glyph == ord(" "), 0, np.arange(len(glyph))))]
-    text = glyph.tobytes().decode("utf-32-le")
+    text = _text(glyph)
     starts = [0, *(np.flatnonzero((ink[1:] != ink[:-1]) | (paper[1:] != paper[:-1])) + 1).tolist()]
     runs = zip(
         starts, [*starts[1:], len(text)], ink[starts].tolist(), paper[starts].tolist(), strict=True
     )
-    if RIGHT_HALF in text or cell_len(text) != len(text):
-        return tuple(Segment(_whole(text[a:b]), style_of(i, p)) for a, b, i, p in runs)
-    return tuple(Segment(text[a:b], style_of(i, p)) for a, b, i, p in runs)
+    shown = _whole if RIGHT_HALF in text or cell_len(text) != len(text) else str
+    return tuple(
+        Segment(shown(text[a:b]), style_of(i, p, bool(_TEXT.search(text, a, b))))
+        for a, b, i, p in runs
+    )
 
 
 def _whole(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from rich.cells import cell_len
 
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.charts import Chart, Series
@@ -24,9 +25,10 @@ def draw_inspector(
     """`past` is the state's Q-values at earlier steps."""
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
     title = [(f"State {world.state_name(state)}", palette.text | BOLD)]
+    closing = [("esc", palette.accent | BOLD), (" closes", palette.dim)]
     if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
-        canvas.frame(title).inset().paragraph(0, why, palette.dim)
+        canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
         return
     exact = truth and truth.fixed_point
     title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
@@ -41,9 +43,11 @@ def draw_inspector(
         canvas = canvas.part(0, 0, canvas.width, count + 3)
     fits = max(1, canvas.height - 3)
     best_first = np.argsort(-frame.q[state, :count], kind="stable")
-    footing = [(f"the best {fits} of {count} actions", palette.dim)] if count > fits else []
+    footing = closing + [(f" · the best {fits} of {count} actions", palette.dim)] * (count > fits)
     inside = canvas.frame(title, footing).inset()
-    left = min(14, max(map(len, names)) + 1)
+    listed = sorted(best_first[:fits].tolist())
+    shown = words.told_apart([names[k] for k in listed], max(13, inside.width - sum(WIDTHS) - 1))
+    left = max(map(cell_len, shown)) + 1
     sparks = inside.part(left + sum(WIDTHS) + 2, 0, 0 if charted else inside.width, inside.height)
 
     def cells(y: int, texts: tuple[str, ...], ink: int) -> None:
@@ -52,9 +56,9 @@ def draw_inspector(
     cells(0, HEADINGS, palette.dim)
     sparks.spans(0, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
     behaviour, target = frame.behaviour(state), frame.target(state)
-    for y, action in enumerate(sorted(best_first[:fits].tolist()), 1):
+    for y, action in enumerate(listed, 1):
         ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
-        inside.part(0, y, left, 1).spans(0, 0, [(names[action], ink)])
+        inside.write(0, y, shown[y - 1], ink)
         figures = (
             words.number(frame.q[state, action], 2, 7),
             words.number(exact.q[state, action] if exact else None, 2, 7),
@@ -69,8 +73,8 @@ def draw_inspector(
 def _draw_sparkline(row: Canvas, values: Array, colour: int) -> None:
     values = values[np.isfinite(values)]
     low, high = values.min(), values.max()
-    ends = f" {words.number(low, 1, 4)}…{words.number(high, 1, 4)}" if row.width > 20 else ""
-    width = row.width - 10 * bool(ends)
+    ends = f" {words.number(low, 1, 4)} to {words.number(high, 1, 4)}" if row.width > 20 else ""
+    width = row.width - 13 * bool(ends)
     if width > 0:
         sampled = np.interp(np.linspace(0, 1, width), np.linspace(0, 1, len(values)), values)
         heights = np.rint((sampled - low) / ((high - low) or 1) * 6).astype(int)

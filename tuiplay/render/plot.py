@@ -1,8 +1,6 @@
 """Drawing a chart in braille dots. Data is binned first, so the cost follows the picture's size."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,42 +8,16 @@ import numpy as np
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.charts import Chart, Series, ticks
 from tuiplay.render import words
+from tuiplay.render.axes import Axes, fitted_axes
 from tuiplay.render.canvas import Canvas, Span, width_of
 from tuiplay.render.glyphs import BARS, BRAILLE, MARKERS
 from tuiplay.render.palette import BOLD, DEFAULT, Palette, blend
 
+__all__ = ["Axes", "plot"]
+
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 MARKER_DOTS = 26
 MAX_LEGEND_ROWS = 4
-
-
-@dataclass(frozen=True)
-class Axes:
-    """Where the data went on the canvas."""
-
-    left: int
-    top: int
-    width: int
-    height: int
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-
-    def dot_x(self, x: Array | float) -> Array:
-        low, high = self.x_range
-        return np.asarray((x - low) / (high - low) * (2 * self.width - 1))
-
-    def dot_y(self, y: Array | float) -> Array:
-        low, high = self.y_range
-        return np.asarray((high - y) / (high - low) * (4 * self.height - 1))
-
-    def cell(self, x: float, y: float) -> tuple[int, int]:
-        """Counted from the corner of the data area."""
-        row = np.clip(np.nan_to_num(self.dot_y(y)), -4, 4 * self.height)
-        return round(float(self.dot_x(x))) // 2, round(float(row)) // 4
-
-    def x_at(self, column: int) -> float:
-        low, high = self.x_range
-        return low + (high - low) * min(1, max(0, (column - self.left) / max(1, self.width - 1)))
 
 
 def plot(
@@ -57,27 +29,30 @@ def plot(
     """A framed chart. `rug` is a row of bars under it, and `cursor` picks out one point."""
     palette = canvas.palette
     title = [(chart.title, palette.text | BOLD)]
-    legend = _legend(chart, palette)
+    legend = _legend(chart, palette, canvas.width - 2)
     if width_of(inline := [*title, *(s for entry in legend for s in entry)]) + 4 <= canvas.width:
         title, legend = inline, []
     inside = canvas.frame(title)
     top = _draw_legend(inside, legend, chart.y_label)
-    wanted = _padded(chart.y_range or _extent([s.y for s in chart.series], chart))
-    x_range = _padded(chart.x_range or _extent([s.x for s in chart.series]))
-    height = max(1, inside.height - top - bool(rug))
-    y_range, y_ticks = _fit_rows(*wanted, height)
-    labels = [_tick_label(tick) for tick in y_ticks]
-    left = max(map(len, [*labels, rug.label if rug else ""])) + 1
-    # A narrow plot has room for the first word of a level's name only.
-    names = [name if inside.width > 70 else name.split()[0] for name, _ in chart.levels]
-    right = max((len(name) + 1 for name in names), default=0) + 1
-    axes = Axes(1 + left, 1 + top, max(1, inside.width - left - right), height, x_range, y_range)
+    below, least = inside.height - bool(rug), len(rug.label) if rug else 0
+    axes = fitted_axes(chart, 1 + top, below - top, inside.width, least)
+    beside = _level_names(chart, axes)
+    if len(beside) < len(chart.levels) or any(
+        len(name) > inside.width // 3 for name in beside.values()
+    ):
+        # A row cannot hold their names, so those go above, and their values beside the lines.
+        top += _draw_legend(inside.part(0, top, inside.width, below - top), _levels(chart, palette))
+        axes = fitted_axes(chart, 1 + top, below - top, inside.width, least)
+        beside = _level_names(chart, axes, by_value=True)
+    right = max((len(name) + 1 for name in beside.values()), default=0) + 1
+    axes = replace(axes, width=max(1, axes.width - right))
+    left, top, height = axes.left - 1, axes.top - 1, axes.height
     area = inside.part(left, top, axes.width, height)
     if area.width < 4 or area.height < height:
         return axes
     for row in range(height):
         inside.write(left - 1, top + row, "│", palette.border)
-    for tick, label in zip(y_ticks, labels, strict=True):
+    for tick, label in zip(axes.y_ticks, words.ticks(axes.y_ticks), strict=True):
         row = top + axes.cell(0, tick)[1]
         inside.spans(left - 1 - len(label), row, [(label, palette.dim), ("┤", palette.border)])
     _draw_x_ticks(canvas, axes, chart.x_label)
@@ -88,11 +63,7 @@ def plot(
         _draw_line(area, axes, series)
     _label_marks(area, axes, chart)
     gutter = inside.part(left + axes.width + 1, top, right, height)
-    row = -1
-    for (_, level), name in sorted(
-        zip(chart.levels, names, strict=True), key=lambda pair: -pair[0][1]
-    ):
-        row = max(row + 1, axes.cell(0, level)[1])
+    for row, name in beside.items():
         gutter.write(0, row, name, palette.dim)
     if rug:
         inside.write(0, top + height, rug.label, palette.danger)
@@ -103,38 +74,20 @@ def plot(
     return axes
 
 
-def _fit_rows(low: float, high: float, rows: int) -> tuple[tuple[float, float], list[float]]:
-    """The tightest range around low and high whose round ticks fall evenly on whole rows."""
-    unit = 10.0 ** math.floor(math.log10((high - low) / rows))
-    gaps = (1,) if rows < 4 else (1, 2) if rows < 7 else (2, 3, 4) if rows < 18 else (3, 4, 5)
-    steps = [unit * factor for factor in (1, 2, 2.5, 5, 10, 20, 25, 50, 100, 1000)]
-    per_row, gap = min(
-        (per_row, gap)
-        for gap in gaps
-        for per_row in (step / gap for step in steps)
-        if (math.ceil(high / per_row - 0.375) - rows + 0.625) * per_row <= low
-        or per_row > 4 * (high - low)
-    )
-    top = math.ceil(high / per_row - 0.375)
-    found = [row * per_row for row in range(top, top - rows, -1) if row % gap == 0]
-    # A row is four dots tall, so its middle is three eighths of a row from its outer dots.
-    return ((top - rows + 0.625) * per_row, (top + 0.375) * per_row), found
+def _level_names(chart: Chart, axes: Axes, by_value: bool = False) -> dict[int, str]:
+    """What goes beside each row that has a reference line."""
+    rows: dict[int, list[str]] = {}
+    for name, level in sorted(chart.levels, key=lambda each: -each[1]):
+        rows.setdefault(axes.cell(0, level)[1], []).append(words.value(level) if by_value else name)
+    return {row: " ".join(names) for row, names in rows.items()}
 
 
-def _tick_label(tick: float) -> str:
-    return words.plain(tick) if abs(tick) < 1e4 else words.tally(tick, 5).replace("-", "−")
-
-
-def _extent(arrays: Sequence[Array], chart: Chart | None = None) -> tuple[float, float]:
-    values = np.concatenate([*arrays, [level for _, level in chart.levels] if chart else []])
-    values = values[np.isfinite(values)]
-    return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-
-
-def _padded(limits: tuple[float, float]) -> tuple[float, float]:
-    low, high = limits
-    room = max(1.0, abs(low) / 10) if high - low <= 1e-9 * abs(low) else 0.0
-    return low - room, high + room
+def _levels(chart: Chart, palette: Palette) -> list[list[Span]]:
+    levels = ((name, words.value(y)) for name, y in sorted(chart.levels, key=lambda each: -each[1]))
+    return [
+        [(" ┄ ", palette.border), (name if y in name else f"{name} {y}", palette.dim)]
+        for name, y in levels
+    ]
 
 
 def _ink(series: Series, palette: Palette) -> int:
@@ -142,31 +95,38 @@ def _ink(series: Series, palette: Palette) -> int:
 
 
 def _marker(series: Series) -> str:
-    return MARKERS[series.colour % len(MARKERS)]
+    """Once the colours have run out, each comes again with another marker."""
+    return MARKERS[sum(divmod(series.colour, len(MARKERS))) % len(MARKERS)]
 
 
-def _legend(chart: Chart, palette: Palette) -> list[list[Span]]:
+def _legend(chart: Chart, palette: Palette, width: int) -> list[list[Span]]:
     def key(series: Series) -> str:
         return "┄" if series.faint else _marker(series) + "┄" * series.dashed
 
     return [
-        [(f"  {key(series)} ", _ink(series, palette)), (series.label, palette.text)]
-        for series in chart.series
-        if series.label
+        [(f"  {key(series)} ", _ink(series, palette)), (label, palette.text)]
+        for series, label in zip(
+            chart.series, words.told_apart(chart.labels, width - 5), strict=True
+        )
+        if label
     ]
 
 
-def _draw_legend(inside: Canvas, legend: list[list[Span]], y_label: str) -> int:
+def _draw_legend(inside: Canvas, legend: list[list[Span]], y_label: str = "") -> int:
     """Returns the rows that it took."""
     entries = [[(f" {y_label}", inside.palette.dim)]] * bool(y_label) + legend
     x, y, rows = 0, 0, min(MAX_LEGEND_ROWS, max(1, inside.height // 4))
     for shown, entry in enumerate(entries):
-        if x and x + width_of(entry) > inside.width:
-            if y + 1 == rows:
-                inside.right(y, [(f" and {len(entries) - shown} more", inside.palette.dim)])
-                break
+        if x and x + width_of(entry) > inside.width and y + 1 < rows:
             x, y = 0, y + 1
-        x = inside.spans(x, y, entry)
+        more = f" and {len(entries) - shown} more"
+        # On the last row, an entry leaves room to count those that would not fit after it.
+        last = y + 1 == rows and x + sum(map(width_of, entries[shown:])) > inside.width
+        if x and last and x + width_of(entry) + len(more) > inside.width:
+            inside.right(y, [(more, inside.palette.dim)])
+            break
+        room = inside.width - len(more) * (last and shown + 1 < len(entries))
+        x = min(room, inside.part(0, y, room, 1).spans(x, 0, entry))
     return y + bool(entries)
 
 
@@ -179,10 +139,14 @@ def _draw_x_ticks(canvas: Canvas, axes: Axes, label: str) -> None:
     else:
         canvas.right(y, [(f" {label} ", palette.dim)], margin=1)
         end = canvas.width - len(label) - 3
-    for tick in ticks(*axes.x_range, max(2, axes.width // 7)):
-        text = f" {_tick_label(tick)} "
-        x = axes.left + axes.cell(tick, 0)[0] - len(text) // 2
-        if x >= free and x + len(text) <= end:
+    longest = max(map(len, words.ticks(ticks(*axes.x_range, 5))), default=0)
+    found = ticks(*axes.x_range, max(3, axes.width // max(7, longest + 2)))
+    for tick, number in zip(found, words.ticks(found), strict=True):
+        text = f" {number} "
+        column = axes.left + axes.cell(tick, 0)[0]
+        # A label may slide along, as long as it stays under its tick.
+        x = min(max(column - len(text) // 2, free), end - len(text))
+        if free <= x <= column < x + len(text):
             free = canvas.write(x, y, text, palette.dim)
 
 

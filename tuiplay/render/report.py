@@ -114,9 +114,11 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
     heading = [(title, TERMINAL.text | BOLD)]
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
-        lines = len(draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states)
-        canvas = canvas.part(0, 0, width, lines + 2)
-        more = [("the first states only", TERMINAL.dim)] * (int(world.mdp.reachable.sum()) > lines)
+        lines = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states
+        canvas = canvas.part(0, 0, width, len(lines) + 2)
+        more = [("the first states only", TERMINAL.dim)] * bool(
+            world.mdp.reachable[lines[-1] + 1 :].any()
+        )
         canvas.frame(heading, more)
         return canvas
     numbered = layer.numbers is not None

@@ -1,6 +1,6 @@
 """What each view puts on the world: a tint, arrows, numbers and a route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ LEVELS = 12
 @dataclass(frozen=True, eq=False)
 class Layer:
     heat: Array
-    """For each state; NaN where there is nothing to show."""
+    """For each state, or in a table each action; NaN where there is nothing to show."""
     caption: str
     q: Array
     tried: Array | None = None
@@ -33,6 +33,19 @@ class Layer:
     """Whether every Q-value has to be shown, even if the world must then scroll."""
     by_action: Array | None = None
     """What a table lists for each action, if not `q`."""
+    headings: tuple[str, str] = ("V", "Q")
+    """What a table calls `numbers`, and what it lists for each action."""
+    by_size: bool = False
+    """Whether the tint leaves out the sign."""
+    note: str = ""
+
+    def for_table(self, reachable: Array, available: Array) -> "Layer":
+        """A table tints each action by its own number."""
+        values = self.q if self.by_action is None else self.by_action
+        known = available & reachable[:, None] & (self.tried is None or self.tried > 0)
+        heat = np.where(known, values, np.nan)
+        heat = np.log(heat) if self.whole else np.abs(heat) if self.by_size else heat
+        return replace(self, heat=heat, caption=self.headings[1], by_action=values)
 
     @property
     def drawn_route(self) -> tuple[int, ...]:
@@ -40,31 +53,37 @@ class Layer:
         return self.route.states if self.route and self.route.end != "undecided" else ()
 
     @cached_property
-    def scale(self) -> tuple[float, float]:
-        """The lowest twentieth is clipped: one dreadful state must not flatten all the others."""
+    def scale(self) -> tuple[float, float, float]:
+        """The least heat, that at which the tints begin, and the greatest.
+
+        A few dreadful states must not flatten all the others, so they share the first tint.
+        """
         values = self.heat[np.isfinite(self.heat)]
         if not len(values):
-            return 0.0, 0.0
-        return float(np.partition(values, len(values) // 20)[len(values) // 20]), float(
-            values.max()
-        )
+            return np.nan, np.nan, np.nan
+        least, high = float(values.min()), float(values.max())
+        low = float(np.partition(values, len(values) // 20)[len(values) // 20])
+        return least, low if 0 < high - low < low - least else least, high
 
     def levels(self, values: Array) -> Array:
         """The tint of each value; −1 for none."""
-        low, high = self.scale
+        _, low, high = self.scale
         with np.errstate(all="ignore"):
             share = np.clip((values - low) / (high - low), 0, 1) if high > low else values * 0
         return np.where(np.isfinite(share), np.rint(share * (LEVELS - 1)), -1).astype(int)
 
     def text(self, amount: float, width: int) -> str:
-        return words.tally(amount, width) if self.whole else words.value(amount, width)
+        if self.whole:
+            return words.tally(0 if np.isnan(amount) else amount, width)
+        return words.value(amount, width)
 
 
 def exact_layer(
     answer: Answer | Solution, reachable: Array, caption: str, route_name: str
 ) -> Layer:
     v = np.where(reachable, answer.v, np.nan)
-    return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE)
+    headings = f"{route_name} V", f"{route_name} Q"
+    return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE, headings=headings)
 
 
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
@@ -89,7 +108,15 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return Layer(v, "V under the target policy", q, visits, v, route)
     if view == "visits":
         return Layer(
-            np.log(counts), "visits", q, visits, counts, route, whole=True, by_action=visits
+            np.log(counts),
+            "visits",
+            q,
+            visits,
+            counts,
+            route,
+            whole=True,
+            by_action=visits,
+            headings=("in all", "visits"),
         )
     if truth is None:
         return "Solving…"
@@ -105,7 +132,16 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     errors = truth.errors(frame)
     assert errors is not None
     with np.errstate(all="ignore"):
-        caption = (
-            f"V − true V, rms {words.value(np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2)))}"
+        rms = np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2))
+        return Layer(
+            np.abs(errors),
+            "V − true V",
+            q,
+            visits,
+            errors,
+            route,
+            by_action=q - answer.q,
+            headings=("V − true V", "Q − true Q"),
+            by_size=True,
+            note=f"V rms {words.value(rms)}",
         )
-        return Layer(np.abs(errors), caption, q, visits, errors, route, by_action=q - answer.q)

@@ -61,7 +61,7 @@ def speed_control(speed: float, stops: Sequence[float], unit: str) -> Control:
     return Control(
         "speed",
         "speed",
-        "max" if speed == stops[-1] else f"{words.tally(speed, 3) if speed >= 1 else speed}/s",
+        "max" if speed == stops[-1] else f"{words.tally(speed, 4) if speed >= 1 else speed}/s",
         speed,
         stops,
         slider=True,

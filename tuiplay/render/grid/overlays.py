@@ -6,7 +6,7 @@ from tuiplay.engine.world import Grid
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.grid.cells import Cells, around_size
-from tuiplay.render.grid.values import LINES
+from tuiplay.render.grid.values import LINES, in_numbers
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.simulation.frame import Frame
 
@@ -19,7 +19,9 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> Non
     for state, strength in frame.credit.items():
         if strength > 0.02 and cells.shows(state):
             x, y = cells.corner(state)
-            tint = blend(int(canvas.paper[y, x]), palette.glow, round(0.1 + 0.4 * strength, 1))
+            tint = blend(
+                int(canvas.paper[y, x]), palette.glow_paper, round(0.3 + 0.6 * strength, 1)
+            )
             canvas.paper[y : y + cells.height, x : x + cells.width] = tint
     if not crowded:
         _draw_path(canvas, cells, frame.path[-FRESH_STEPS:], "•", palette.on_heat)
@@ -32,7 +34,9 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> Non
         (x, y), wide = cells.middle(position), cells.width >= 3 and not crowded
         if crowded and cells.width < around_size(cells.grid)[0]:
             x = cells.corner(position)[0] + cells.width - 1
-        canvas.write(x - wide, y, " @ " if wide else "@", palette.paper | BOLD, palette.text)
+        left = cells.corner(position)[0]
+        line = canvas.part(left, y, cells.width, 1)
+        line.write(x - left - wide, 0, " @ " if wide else "@", palette.paper | BOLD, palette.text)
 
 
 def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...], dot: str, ink: int) -> None:
@@ -43,6 +47,8 @@ def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...], dot: str, in
         canvas.paper[row, column] = blend(int(canvas.paper[row, column]), ink, 0.25)
     x, y = (x + dx // 2)[roomy], (y + dy // 2)[roomy]
     free = np.array([chr(glyph) in " " + LINES for glyph in canvas.glyph[y, x].tolist()], bool)
+    # Before a number, a dot would be read as a decimal point.
+    free &= ~in_numbers(canvas.glyph[y, np.minimum(x + 1, canvas.width - 1)])
     canvas.put(x[free], y[free], ord(dot), ink)
 
 
@@ -55,11 +61,13 @@ def _pit(grid: Grid, state: int, action: int) -> int | None:
 def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:
     cell, palette = cells.of(canvas, state), canvas.palette
     cell.glyph[cell.glyph == ord("█")] = ord("▒")
-    if cells.width < 3:
+    if cells.width < 3 or cells.height == 1:
         cell.ink[:], cell.paper[:] = palette.paper | BOLD, palette.accent
     elif cell.width:
-        cell.paper[:] = blend(int(cell.paper[0, 0]), palette.accent, 0.4)
+        agent = cell.paper == palette.text
+        cell.paper[~agent] = blend(int(cell.paper[0, 0]), palette.accent, 0.25)
         corners = ("┌┐", "└┘") if cells.height > 2 else ("[]",)
         for y, pair in zip((0, cells.height - 1), corners, strict=False):
-            cell.write(0, y, pair[0], palette.text | BOLD)
-            cell.write(cells.width - 1 - (cells.width == 4), y, pair[1], palette.text | BOLD)
+            for x, corner in zip((0, cells.width - 1), pair, strict=True):
+                if not in_numbers(cell.glyph[y, x]):
+                    cell.write(x, y, corner, palette.text | BOLD)

@@ -7,7 +7,7 @@ from tuiplay.engine.world import Tile
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
-from tuiplay.render.grid.values import draw_route, draw_values
+from tuiplay.render.grid.values import LINES, draw_route, draw_values
 from tuiplay.render.palette import BOLD, Palette, blend
 from tuiplay.render.views import LEVELS, Layer
 
@@ -65,13 +65,13 @@ def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> No
     palette, tiles = cell.palette, cells.grid.tiles
     tile, x, y = tiles[letter], (cells.width - 1) // 2, (cells.height - 1) // 2
     if has_arrow and cells.width > 2:
-        if cell.glyph[0, 0] == ord(" ") or cells.height == 1:
+        if chr(cell.glyph[0, 0]) in " " + LINES:
             cell.write(0, 0, letter, palette.on_heat | BOLD)
         return
     ink = palette.danger if tile.fall else palette.on_heat if _is_ground(tile) else palette.good
     cell.write(x, y, letter, ink | BOLD)
     reward = words.plain(tile.reward)
-    if cells.height > 1 and len(reward) <= cells.width and tile.reward != tiles["."].reward:
+    if cells.height > 1 and len(reward) < cells.width and tile.reward != tiles["."].reward:
         cell.centre(y + 1, [(reward, palette.on_heat)])
 
 

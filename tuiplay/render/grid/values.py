@@ -13,22 +13,49 @@ from tuiplay.render.grid.cells import CROSS, Cells, around_size
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.render.views import Layer
 
-LINES = "━┃╲╱"
+LINES = "━┃"
+_NUMERALS = np.array([ord(each) for each in "0123456789−.≈…"])
+
+
+def in_numbers(glyphs: Array) -> Array:
+    return np.asarray((glyphs[..., None] == _NUMERALS).any(axis=-1))
+
+
+def _clear_before_numbers(canvas: Canvas) -> None:
+    """A line that ran into a number would be read as its minus sign."""
+    y, x = np.nonzero(
+        (canvas.ink[:, :-1] == canvas.palette.route) & (canvas.glyph[:, :-1] >> 8 == 0x25)
+    )
+    touching = in_numbers(canvas.glyph[y, x + 1])
+    y, x = y[touching], x[touching]
+    canvas.glyph[y, x] = np.where(canvas.glyph[y, x] == ord("━"), ord(" "), ord("┃"))
 
 
 def draw_route(canvas: Canvas, cells: Cells, states: Sequence[int]) -> None:
-    x, y, dx, dy = (part[:, None] for part in cells.hops(states))
-    if not len(x):
-        return
-    kind = np.select([dy == 0, dx == 0, dx * dy > 0], [0, 1, 2], 3)
-    length = np.where(dy == 0, np.abs(dx), np.maximum(np.abs(dy), 1 + (dx != 0)))
-    share = np.arange(1, length.max()) / length
-    between = share < 1
-    xs, ys = (
-        np.rint(start + way * share).astype(int)[between] for start, way in ((x, dx), (y, dy))
-    )
-    glyphs = np.array([ord(line) for line in LINES])[kind + 0 * between][between]
-    canvas.put(xs, ys, glyphs, canvas.palette.route)
+    """A move that changes both row and column climbs between the two columns, clear of numbers."""
+
+    def line(x: int, y: int, other_x: int, other_y: int, glyph: str) -> None:
+        rows = slice(min(y, other_y), max(y, other_y) + 1)
+        canvas.cells[rows, min(x, other_x) : max(x, other_x) + 1, :2] = ord(glyph), ink
+
+    ink, hops = canvas.palette.route, cells.hops(states)
+    x, y, dx, dy = hops
+    ends = np.concatenate([y, y + dy]), np.concatenate([x, x + dx])
+    middles = canvas.cells[ends]
+    roomy = (np.abs(dx) > 1) | ((dx == 0) & (np.abs(dy) > 1))
+    for a, b, across, down in zip(*(part[roomy].tolist() for part in hops), strict=True):
+        if across and down:
+            if across < 0:
+                a, b, across, down = a + across, b + down, -across, -down
+            turn = a + cells.width // 2
+            line(a, b, turn, b, "━")
+            line(turn, b + down, a + across, b + down, "━")
+            line(turn, b, turn, b + down, "┃")
+            line(turn, b, turn, b, "┓" if down > 0 else "┛")
+            line(turn, b + down, turn, b + down, "┗" if down > 0 else "┏")
+        else:
+            line(a, b, a + across, b + down, "┃" if down else "━")
+    canvas.cells[ends] = middles
 
 
 def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> None:
@@ -44,23 +71,26 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
     if cells.width < 3:
         return
     least_width, least_height = around_size(cells.grid)
-    around = layer.numbers is None and cells.width >= least_width and cells.height >= least_height
+    around = layer.listed and cells.width >= least_width and cells.height >= least_height
     if around:
         _draw_around(canvas, cells, layer, states, _inks(canvas, x, y, greedy, inks))
     elif layer.listed:
         _draw_listed(canvas, cells, layer, states, _inks(canvas, x, y, greedy, inks))
     else:
-        few = (ties > 1) & (ties < 4)
+        # Where a cell is one line, its number takes the arrows' place.
+        few = (ties > 1) & (ties < 4) & (layer.numbers is None or cells.height > 1)
         canvas.write_all(x[few], y[few], ["".join(arrows[row]) for row in greedy[few]], inks[few])
     if layer.numbers is not None:
-        room = min(7, cells.width - (cells.width > 3))
+        room = min(7, cells.width - 1)
         texts = [layer.text(amount, room) for amount in layer.numbers[states].tolist()]
         canvas.write_all(x, y + (cells.height > 1), texts, inks & ~BOLD)
+    if layer.listed or layer.numbers is not None:
+        _clear_before_numbers(canvas)
 
 
 def _inks(canvas: Canvas, x: Array, y: Array, greedy: Array, inks: Array) -> Array:
     """(states, actions): bold for the greedy actions, and faded for the others."""
-    faded = [blend(paper, canvas.palette.on_heat, 0.62) for paper in canvas.paper[y, x].tolist()]
+    faded = [blend(paper, canvas.palette.on_heat, 0.7) for paper in canvas.paper[y, x].tolist()]
     return np.where(greedy, inks[:, None] | BOLD, np.array(faded, int)[:, None])
 
 
@@ -72,8 +102,7 @@ def _texts(layer: Layer, states: Array, action: int, room: int) -> list[str]:
 
 def _draw_around(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks: Array) -> None:
     (x, y), crossed = cells.middle(states), around_size(cells.grid) == CROSS
-    # The arrows view gives up a digit, to leave some air around the arrow.
-    room = min(6, (cells.width - (2 if layer.listed else 4)) // 2) if crossed else 5
+    room = min(6, (cells.width - 2) // 2) if crossed else 5
     reach = 1 + (room + 2 <= cells.width // 2) if crossed else 6
     for action, (down, right) in enumerate(cells.grid.moves):
         texts = _texts(layer, states, action, room)

@@ -18,7 +18,7 @@ def play_layout(room: Region, world: World, every_q: bool, inspecting: bool) -> 
             return _board_on_top(room, grid, side, inspecting)
         left, right = room.split_vertical(-side)
         tallest = room.height - min(20, room.height * 2 // 5)
-        table = int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4) + 2
+        table = int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4) + 3
         board, below = left.split_horizontal(tallest if grid else min(tallest, table))
         equation, curve = below.split_horizontal(6)
         controls, readout = right.split_horizontal(-max(20, room.height - tallest))
