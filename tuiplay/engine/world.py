@@ -11,6 +11,7 @@ from tuiplay.engine.storage import Array
 
 MAX_STATES = 1_000_000
 MAX_OUTCOMES = 40_000_000
+FEW_STATES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +130,24 @@ class MDP:
                     seen[following] = True
                     frontier.append(following)
         return np.frombuffer(seen, bool)
+
+    @cached_property
+    def tangled(self) -> bool:
+        """Whether the states within a few steps of some state multiply faster than on any grid."""
+        if self.states <= FEW_STATES:
+            return False
+        bounds, targets = self.first[self.first_pair], np.ascontiguousarray(self.next_state).data
+        # A few states that lead everywhere make no tangle.
+        first, hub = bounds.data, 10 * len(targets) // self.states
+        for seed in np.linspace(0, self.states - 1, 8, dtype=int).tolist():
+            seen, frontier = {seed}, {seed}
+            for steps in range(1, 14):
+                spans = (targets[first[state] : first[state + 1]] for state in frontier)
+                frontier = set[int]().union(*(span for span in spans if len(span) <= hub)) - seen
+                seen |= frontier
+                if len(seen) > max(FEW_STATES, 3 * (2 * steps + 1) ** 2):
+                    return True
+        return False
 
     @cached_property
     def usual_start(self) -> int:

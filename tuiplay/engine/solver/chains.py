@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
 
+from tuiplay.engine.solver.linear import factorize, iterate
 from tuiplay.engine.storage import Array
 
 MAX_HORIZON = 1e10
@@ -24,27 +23,44 @@ def distances(origin: Array, target: Array, goals: Array) -> Array:
     size = len(goals)
     if not goals.any():
         return np.full(size, np.inf)
-    graph = sparse.csr_matrix((np.ones(len(origin)), (target, origin)), (size, size))
-    return np.asarray(
-        csgraph.dijkstra(graph, indices=np.flatnonzero(goals), unweighted=True, min_only=True)
-    )
+    # One search from an extra state before the goals. Dijkstra's would hold up other threads.
+    ends = np.flatnonzero(goals)
+    rows = np.concatenate([target, np.full(len(ends), size)], dtype=np.int32)
+    graph = _graph(rows, np.concatenate([origin, ends], dtype=np.int32), size + 1)
+    parent = csgraph.breadth_first_order(graph, size)[1]
+    depth = np.where(parent < 0, np.inf, 1.0)
+    depth[size], parent = 0, np.where(parent < 0, size, parent)
+    while parent.min() < size:
+        depth, parent = depth + depth[parent], parent[parent]
+    return depth[:size] - 1
 
 
 def components(origin: Array, target: Array, size: int) -> Array:
     """A label for each state, shared by states that can reach each other."""
-    graph = sparse.csr_matrix((np.ones(len(origin)), (origin, target)), (size, size))
+    graph = _graph(origin, target, size)
     return np.asarray(csgraph.connected_components(graph, connection="strong")[1])
+
+
+def _graph(origin: Array, target: Array, size: int) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(origin), bool), (origin, target)), (size, size))
 
 
 @dataclass(frozen=True)
 class Chain:
-    """Each edge leads from `origin` to `target` with `chance`; the rest of the chance ends it."""
-
-    origin: Array
-    target: Array
-    chance: Array
+    moves: sparse.csr_matrix
+    """The chance of going on from each state to each other; the rest of the chance ends it."""
     can_end: Array
     gamma: float
+    tangled: bool
+
+    @cached_property
+    def origin(self) -> Array:
+        """Of each entry in `moves`, which is an edge from `origin` to `target`."""
+        return np.repeat(np.arange(len(self.can_end)), np.diff(self.moves.indptr))
+
+    @property
+    def target(self) -> Array:
+        return np.asarray(self.moves.indices)
 
     @cached_property
     def trap(self) -> Array:
@@ -61,11 +77,23 @@ class Chain:
     def can_reach(self, states: Array) -> Array:
         return np.asarray(np.isfinite(distances(self.origin, self.target, states)))
 
-    def totals(self, reward: Array) -> Array:
+    def totals(self, reward: Array, guess: Array | None = None) -> Array:
         """The expected sum of `reward` from each state: ±inf if it grows for ever, NaN if it has
         no limit."""
         trapped = self.trap >= 0
-        values = self._solve(np.where(trapped, 0.0, reward))
+        rewards = [np.where(trapped, 0.0, reward)]
+        if not rewards[0].any():
+            values = rewards[0]
+        elif self.gamma < 1 - 1 / MAX_HORIZON:
+            values = self._solve(self.moves * self.gamma, rewards, guess)[0]
+        else:
+            moves = self._only(~trapped[self.origin])
+            values, steps = self._solve(moves, [*rewards, np.ones(len(reward))], guess)
+            if not ((steps > 0.5) & (steps < MAX_HORIZON)).all():
+                raise NoExactValue(
+                    f"episodes last over {MAX_HORIZON:.0e} steps on average, too long for exact "
+                    "values: use a smaller gamma, or a horizon"
+                )
         if (trapped & (reward != 0)).any():
             drift = self._drift(reward)
             up, down = self.can_reach(drift > 0), self.can_reach(drift < 0)
@@ -83,40 +111,35 @@ class Chain:
             # The reward collected between two visits to one state has the sign of the drift.
             anchors = mixed[np.unique(trap[mixed], return_index=True)[1]]
             inside = (gains & losses)[self.origin] & ~np.isin(self.target, anchors)
-            factors = self._factorize(inside)
-            lap = factors.solve(np.stack([reward, np.abs(reward)], axis=1))[anchors]
+            lap, gross = self._solve(self._only(inside), [reward, np.abs(reward)])
             sign = np.zeros(size)
-            sign[trap[anchors]] = np.where(
-                np.abs(lap[:, 0]) > 1e-9 * lap[:, 1], np.sign(lap[:, 0]), np.nan
-            )
+            sign[trap[anchors]] = np.where(np.abs(lap) > 1e-9 * gross, np.sign(lap), np.nan)[
+                anchors
+            ]
             drift[mixed] = sign[trap[mixed]]
         return drift
 
-    def _solve(self, reward: Array) -> Array:
-        return np.asarray(self._factors.solve(reward))
+    def _only(self, edges: Array) -> sparse.csr_matrix:
+        """γP, over some of the edges."""
+        moves = self.moves * self.gamma
+        moves.data *= edges
+        moves.eliminate_zeros()
+        return moves
 
-    @cached_property
-    def _factors(self) -> Any:
-        factors = self._factorize(self.trap[self.origin] < 0)
-        steps = factors.solve(np.ones(len(self.can_end)))
-        if not ((steps > 0.5) & (steps < MAX_HORIZON)).all():
-            raise _too_long()
-        return factors
+    def _solve(
+        self, moves: sparse.csr_matrix, rewards: list[Array], guess: Array | None = None
+    ) -> list[Array]:
+        """Factors stay sparse on a grid, or with one edge a state. In a tangle they fill in.
 
-    def _factorize(self, edges: Array) -> Any:
-        """LU factors of I − γP, over some of the edges."""
-        size = len(self.can_end)
-        diagonal = np.arange(size)
-        entries = np.concatenate([np.ones(size), -self.gamma * self.chance[edges]])
-        rows, columns = (np.concatenate([diagonal, e[edges]]) for e in (self.origin, self.target))
-        try:
-            return splu(sparse.csc_matrix((entries, (rows, columns)), (size, size)))
-        except RuntimeError:
-            raise _too_long() from None
-
-
-def _too_long() -> NoExactValue:
-    return NoExactValue(
-        f"episodes last over {MAX_HORIZON:.0e} steps on average, too long for exact values: "
-        "use a smaller gamma"
-    )
+        The guess is for the first reward.
+        """
+        if not self.tangled or moves.nnz <= len(self.can_end):
+            return factorize(moves, rewards)
+        guesses, answers = [np.zeros(len(reward)) for reward in rewards], []
+        if guess is not None:  # Iterating would never bring a value back to exactly 0.
+            guesses[0] = guess if rewards[0].all() else guess * self.can_reach(rewards[0] != 0)
+        for reward, start in zip(rewards, guesses, strict=True):
+            if (answer := iterate(moves, reward, start)) is None:
+                return factorize(moves, rewards)
+            answers.append(answer)
+        return answers

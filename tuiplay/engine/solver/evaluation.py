@@ -1,19 +1,20 @@
 """The exact value of a given policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tuiplay.engine.solver.chains import Chain
+from tuiplay.engine.solver.model import onward
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 
 
 def action_values(mdp: MDP, v: Array, gamma: float) -> Array:
     """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
-    onward = np.where(mdp.terminated | (gamma == 0), 0.0, v[mdp.next_state])
-    q = np.bincount(mdp.pair, mdp.probability * (mdp.reward + gamma * onward))
+    later = np.where(mdp.terminated | (gamma == 0), 0.0, v[mdp.next_state])
+    q = np.bincount(mdp.pair, mdp.probability * (mdp.reward + gamma * later))
     return mdp.table(q, -np.inf)
 
 
@@ -28,10 +29,16 @@ class Evaluation:
     policy: Array
     """(states, actions): the chance of each action."""
     gamma: float
+    known: Array | None = None
+    """`v`, if the caller already has it."""
 
     @cached_property
     def v(self) -> Array:
-        return self._discounted.totals(self._per_state(self.mdp.reward))
+        if self.known is not None:
+            return self.known
+        return replace(self._undiscounted, gamma=self.gamma).totals(
+            self._per_state(self.mdp.reward)
+        )
 
     @cached_property
     def q(self) -> Array:
@@ -44,7 +51,7 @@ class Evaluation:
     @cached_property
     def start_return(self) -> float:
         """The expected undiscounted return, which is what learning curves show."""
-        return self._total(self.mdp.reward)
+        return self.start_value if self.gamma == 1 else self._total(self.mdp.reward)
 
     @cached_property
     def arrival(self) -> float:
@@ -76,17 +83,8 @@ class Evaluation:
     def _chance(self) -> Array:
         return np.asarray(self.policy[self.mdp.available][self.mdp.pair] * self.mdp.probability)
 
-    def _chain(self, gamma: float) -> Chain:
-        mdp, edges = self.mdp, (self._chance > 0) & ~self.mdp.terminated
-        can_end = self._per_state(mdp.terminated) > 0
-        return Chain(
-            self.mdp.state[edges], mdp.next_state[edges], self._chance[edges], can_end, gamma
-        )
-
     @cached_property
     def _undiscounted(self) -> Chain:
-        return self._chain(1.0)
-
-    @cached_property
-    def _discounted(self) -> Chain:
-        return self._undiscounted if self.gamma == 1 else self._chain(self.gamma)
+        mdp = self.mdp
+        moves = onward(mdp, self._chance, mdp.first[mdp.first_pair])
+        return Chain(moves, self._per_state(mdp.terminated) > 0, 1.0, mdp.tangled)

@@ -9,18 +9,27 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 
 
+def onward(mdp: MDP, chance: Array, bounds: Array) -> sparse.csr_matrix:
+    """Each outcome's `chance` of going on to each state, summed in rows between these bounds."""
+    arrays = chance * ~mdp.terminated, mdp.next_state.astype(np.int32), bounds.astype(np.int32)
+    moves = sparse.csr_matrix(arrays, (len(bounds) - 1, mdp.states))
+    moves.eliminate_zeros()
+    moves.sum_duplicates()
+    return moves
+
+
 class Model:
     """Arrays have one entry for each pair. A state that is not `relevant` just ends, for 0."""
 
     def __init__(self, mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> None:
         self.mdp, self.epsilon, self.gamma = mdp, epsilon, gamma
         counts = relevant[mdp.state]
-        onward = counts & ~mdp.terminated
-        edges = (mdp.probability[onward], (mdp.pair[onward], mdp.next_state[onward]))
-        self.moves = sparse.csr_matrix(edges, (mdp.pairs, mdp.states))
+        chance = mdp.probability * counts
+        self.moves = onward(mdp, chance, mdp.first)
         """The chance of going on to each state, if the action is really taken."""
-        self.reward = self.mixed(np.bincount(mdp.pair, mdp.probability * mdp.reward * counts))
-        self.can_end = self.mixed(np.bincount(mdp.pair, ~onward)) > 0
+        self.reward = self.mixed(np.bincount(mdp.pair, chance * mdp.reward))
+        ending = np.bincount(mdp.pair[mdp.terminated | ~counts], minlength=mdp.pairs)
+        self.can_end = self.mixed(ending) > 0
         self.target = self.moves.indices
 
     @cached_property
@@ -30,7 +39,7 @@ class Model:
 
     @cached_property
     def origin(self) -> Array:
-        return np.asarray(self.mdp.pair_state[self.pair])
+        return np.asarray(self.mdp.pair_state.astype(np.int32)[self.pair])
 
     def mixed(self, taken: Array) -> Array:
         """From what taking each action gives, what committing to it does."""
@@ -47,6 +56,13 @@ class Model:
         """The chance of each action, given the pair that each state commits to."""
         mdp = self.mdp
         return self.mixed((np.arange(mdp.pairs) == choice[mdp.pair_state]).astype(float))
+
+    def moves_under(self, policy: Array) -> sparse.csr_matrix:
+        """(states, states), given the chance of each action."""
+        mdp = self.mdp
+        rows = sparse.csr_matrix((policy, np.arange(mdp.pairs), mdp.first_pair), copy=True)
+        rows.eliminate_zeros()
+        return rows @ self.moves
 
     def most(self, values: Array) -> Array:
         """The largest of each state's values."""

@@ -30,15 +30,20 @@ def best_policy(mdp: MDP, epsilon: float, gamma: float) -> Evaluation:
 
 def _best_policy(mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> Evaluation:
     problem = _Problem(mdp, epsilon, gamma, relevant)
-    policy = problem.policy(problem.solve()) * relevant[mdp.pair_state]
-    return Evaluation(mdp, mdp.table(policy, 0.0), gamma)
+    choice, v = problem.solve()
+    policy = problem.policy(choice) * relevant[mdp.pair_state]
+    return Evaluation(mdp, mdp.table(policy, 0.0), gamma, v)
 
 
 class _Problem(Model):
     """A choice is one pair for each state, or REST: stay for ever, for a value of 0."""
 
-    def solve(self) -> Array:
+    def solve(self) -> tuple[Array, Array | None]:
+        """The best choice, and its values unless some are infinite."""
         every, nowhere = np.ones(self.mdp.pairs, bool), np.zeros(self.mdp.states, bool)
+        if self.gamma < 1 and self.mdp.tangled:
+            choice, v = self._look_ahead()
+            return self._improve(choice, every, nowhere, v)
         if self.gamma < 1:
             return self._improve(self._head_for_the_end(every, nowhere), every, nowhere)
         idle = self._free_loops()
@@ -49,15 +54,25 @@ class _Problem(Model):
             # A doomed state may hide a paying loop. Letting every state rest leaves only that.
             self._improve(np.full(self.mdp.states, REST), every, ~nowhere)
         choice = self._head_for_the_end(safe, can_rest | doomed)
-        choice = self._improve(choice, safe, can_rest | doomed)
-        return np.where(choice == REST, self.best(idle), choice)
+        choice, v = self._improve(choice, safe, can_rest | doomed)
+        return np.where(choice == REST, self.best(idle), choice), None if doomed.any() else v
 
-    def _improve(self, choice: Array, allowed: Array, can_rest: Array) -> Array:
+    def _look_ahead(self) -> tuple[Array, Array]:
+        """Value iteration. In a tangle news spreads so fast that it soon finds the best actions."""
+        v = np.zeros(self.mdp.states)
+        for _ in range(SWEEPS):
+            q = self.backup(v)
+            v = self.most(q)
+        return self.best(q), v
+
+    def _improve(
+        self, choice: Array, allowed: Array, can_rest: Array, v: Array | None = None
+    ) -> tuple[Array, Array]:
         """Policy iteration."""
         barred, rest = np.where(allowed, 0.0, -np.inf), np.where(can_rest, 0.0, -np.inf)
         size = np.abs(self.reward[self.mdp.first_pair[:-1]])
         while True:
-            v = self._evaluate(choice)
+            v = self._evaluate(choice, v)
             for sweep in range(SWEEPS):
                 q = self.backup(v) + barred
                 held, acting = np.where(choice == REST, 0.0, q[choice]), self.most(q)
@@ -68,20 +83,20 @@ class _Problem(Model):
                     states = np.flatnonzero(better)
                     choice[states] = np.where((acting < rest)[states], REST, self.best(q, states))
                 elif sweep == 0:
-                    return choice
-                elif self.mdp.states < 500:  # Here evaluating costs no more than a few sweeps.
-                    break
+                    return choice, v
+                elif self.mdp.states < 500 or self.mdp.tangled:
+                    break  # Here more sweeps would save less than they cost.
                 v = np.where(better, best, held)
 
-    def _evaluate(self, choice: Array) -> Array:
+    def _evaluate(self, choice: Array, guess: Array | None) -> Array:
         resting = choice == REST
-        chance = (self.policy(choice) * ~resting[self.mdp.pair_state])[self.pair] * self.moves.data
-        edges, can_end = chance > 0, self.can_end[choice] | resting
-        chain = Chain(self.origin[edges], self.target[edges], chance[edges], can_end, self.gamma)
-        values = chain.totals(np.where(resting, 0.0, self.reward[choice]))
+        moves = self.moves_under(self.policy(choice))
+        chain = Chain(moves, self.can_end[choice] | resting, self.gamma, self.mdp.tangled)
+        values = chain.totals(np.where(resting, 0.0, self.reward[choice]), guess)
         if not np.isfinite(values).all():
             raise NoExactValue(
-                "the return is unbounded: a loop pays more than it costs, so use a gamma below 1"
+                "the return is unbounded: a loop pays more than it costs, so use a gamma below 1 "
+                "or a horizon"
             )
         return values
 
@@ -140,7 +155,7 @@ class _Problem(Model):
         states = self.mdp.states
         to_end = self._distances(allowed, np.zeros(states, bool))
         rests = can_rest & np.isinf(to_end)
-        to_rest = np.minimum(self._distances(allowed, rests), states)
+        to_rest = np.minimum(self._distances(allowed, rests) if rests.any() else to_end, states)
         distance = 1 + np.where(np.isinf(to_end), states + to_rest, to_end)
         closer = self.can_end | self._any_edge(distance[self.target] < distance[self.origin])
         cost = np.where(allowed, self.moves @ distance + np.where(closer, 0, 3 * states), np.inf)
