@@ -62,7 +62,7 @@ def test_refusals(source, words):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_world_passes_check_env(name):
     env = tuiplay.to_gymnasium(name)
-    check_env(env, skip_render_check=True)
+    check_env(env)
     assert env.observation_space.n == tuiplay.load_world(name).mdp.states
 
 

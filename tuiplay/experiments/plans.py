@@ -126,7 +126,8 @@ def make_plan(
     if evaluate_every and keep == "summary":
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
     values = {name: values_of(name, given) for name, given in settings.items()}
-    worlds = [load_world(each) for each in dict.fromkeys(_listed("world", world))]
+    sources = [load_world(w) if isinstance(w, Mapping) else w for w in _listed("world", world)]
+    worlds = [load_world(each) for each in dict.fromkeys(sources)]
     algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
     _require_few(math.prod(map(len, values.values())) // MAX_COMBINATIONS)
     setups: dict[object, Setup] = {}

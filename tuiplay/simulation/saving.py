@@ -22,8 +22,8 @@ from tuiplay.simulation.curve import BINS, COLUMNS, Curve
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
-from tuiplay.worlds.building import build_world
 from tuiplay.worlds.fields import label
+from tuiplay.worlds.saved import restored_world, stored_world
 
 FORMAT = 1
 DOCUMENT = "tuiplay.json"
@@ -67,7 +67,7 @@ def _document(timeline: Timeline) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "written_by": __version__,
-        "worlds": [{"name": world.name, "spec": json.dumps(world.spec)} for world in worlds],
+        "worlds": [stored_world(world) for world in worlds],
         "algorithms": [{"name": each.name, "source": each.source} for each in algorithms],
         "setups": [
             {
@@ -142,10 +142,7 @@ def _algorithm(saved: dict[str, Any], own: Sequence[Algorithm]) -> Algorithm:
 
 
 def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
-    worlds = [
-        build_world(json.loads(each["spec"]), label(each["name"], "name"))
-        for each in document["worlds"]
-    ]
+    worlds = [restored_world(each) for each in document["worlds"]]
     algorithms = [_algorithm(each, own) for each in document["algorithms"]]
     setups = []
     for each in document["setups"]:

@@ -32,8 +32,10 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
     if curve not in CURVES:
         raise unknown("curve", curve, CURVES)
     with place("settings"):
-        given = {key.lower().replace("-", "_"): v for key, v in fields.get("settings", {}).items()}
-        defaults = parse_settings({"lam" if k == "lambda" else k: v for k, v in given.items()})
+        given = fields.get("settings", {})
+        defaults = parse_settings({setting_name(key): value for key, value in given.items()})
+        if len(defaults) < len(given):
+            raise ValueError("a setting is given twice, in different spellings")
     return replace(
         world,
         title=label(fields.get("title", ""), "title") or name,
@@ -42,6 +44,10 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         defaults=defaults,
         spec=fields.table,
     )
+
+
+def setting_name(key: str) -> str:
+    return "lam" if key.lower() == "lambda" else key.lower().replace("-", "_")
 
 
 def fingerprint(world: World) -> str:

@@ -13,6 +13,7 @@ from tuiplay.worlds import grids
 from tuiplay.worlds.building import KEYS, build_world
 from tuiplay.worlds.fields import Fields
 from tuiplay.worlds.mazes import random_maze
+from tuiplay.worlds.tiles import declared_tiles
 
 EDITED = "edited world"
 MAX_SIDE = 200
@@ -35,7 +36,9 @@ class Draft:
         if max(grid.height, grid.width) > MAX_SIDE:
             raise ValueError(f"{world.title} is larger than the editor's {MAX_SIDE}×{MAX_SIDE}")
         spec = {k: v for k, v in world.spec.items() if k not in ("changes", "title", "about")}
-        spec["tiles"] = {letter.upper(): tile for letter, tile in spec.get("tiles", {}).items()}
+        tiles = declared_tiles(Fields(world.spec, (*KEYS, *grids.KEYS)))
+        # With G declared too, g stays a tile of its own whatever is painted over.
+        spec["tiles"] = {letter.upper(): {} for letter in tiles if letter in "sgch"} | tiles
         weather = {"wind": list(grid.wind), "slip": grid.slip, "gusts": grid.gusts}
         return cls(spec).but(**weather)._with_rows(list(grid.rows))
 

@@ -1,7 +1,6 @@
 """From a map, its tiles, slip and wind to an MDP."""
 
 from collections.abc import Mapping
-from dataclasses import fields as dataclass_fields
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,8 @@ from tuiplay.engine.settings import canonical, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_OUTCOMES, MDP, Grid, Phase, Tile
 from tuiplay.worlds.fields import Fields, place, whole
-from tuiplay.worlds.maps import SEPARATORS, parse_map
+from tuiplay.worlds.maps import parse_map
+from tuiplay.worlds.tiles import read_tiles
 
 MOVES = {
     "up": (-1, 0),
@@ -42,33 +42,6 @@ def move_names(spec: Fields) -> list[str]:
     if not names or len(set(names)) < len(names):
         raise ValueError("moves must list at least one direction, and each only once")
     return names
-
-
-def read_tiles(spec: Fields) -> dict[str, Tile]:
-    floor = Tile(spec.number("step_reward", -1.0))
-    tiles = {
-        "S": floor,
-        "G": replace(floor, ends=True),
-        ".": floor,
-        "#": replace(floor, wall=True),
-        "C": Tile(-100.0, restarts=True, fall=True),
-        "H": Tile(-100.0, ends=True, fall=True),
-    }
-    for name, table in spec.get("tiles", {}).items():
-        with place(f"tile {name!r}"):
-            letter = name.upper()
-            if len(letter) != 1 or not "!" <= letter <= "~" or letter in SEPARATORS + '"':
-                raise ValueError("a tile's name is one ASCII character, not a separator or quote")
-            given = Fields(table, [field.name for field in dataclass_fields(Tile)])
-            base = tiles.get(letter, floor)
-            tile = tiles[letter] = Tile(
-                given.number("reward", base.reward),
-                given.number("noise", base.noise, low=0),
-                *(given.get(k, getattr(base, k)) for k in ("wall", "ends", "restarts", "fall")),
-            )
-            if tile.wall + tile.ends + tile.restarts > (letter != "S"):
-                raise ValueError("at most one of wall, ends and restarts may be true; none for S")
-    return tiles
 
 
 def read_grid(spec: Fields) -> Grid:

@@ -1,55 +1,111 @@
 """Any world as a Gymnasium environment."""
 
-from typing import Any
+from bisect import bisect_right
+from functools import cached_property
+from typing import Any, ClassVar
 
 from tuiplay.engine.chance import Chance, reseed
-from tuiplay.engine.dynamics import dynamics_of, sample_outcome, sample_reward, sample_start
-from tuiplay.engine.settings import Settings
+from tuiplay.engine.dynamics import (
+    Dynamics,
+    dynamics_of,
+    sample_outcome,
+    sample_reward,
+    sample_start,
+)
+from tuiplay.engine.settings import Settings, unknown
 from tuiplay.extras import require
 from tuiplay.worlds.loading import load_world
 
 gymnasium = require("gymnasium", "gym")
 
+Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
 
-def to_gymnasium(world: Any = "cliff") -> "WorldEnv":
-    return WorldEnv(world)
+
+def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> "WorldEnv":
+    return WorldEnv(world, render_mode)
 
 
 class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
     """Where a state offers fewer actions, the action is taken modulo their number."""
 
-    def __init__(self, world: Any) -> None:
-        self.world = load_world(world)
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi", "human"], "render_fps": 4}
+
+    def __init__(self, world: Any, render_mode: str | None = None) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self.world, self.render_mode = load_world(world), render_mode
+        self.spec = gymnasium.envs.registration.EnvSpec(
+            "tuiplay/World-v0",
+            f"{__name__}:WorldEnv",
+            kwargs={"world": dict(self.world.spec), "render_mode": render_mode},
+        )
         mdp = self.world.mdp
         self.observation_space = gymnasium.spaces.Discrete(mdp.states)
         self.action_space = gymnasium.spaces.Discrete(mdp.actions)
-        self.initial_state_distrib = mdp.start
+        self.initial_state_distrib = mdp.start.copy()
         self.max_steps = Settings(**self.world.defaults).max_steps
-        self._dynamics, self._chance = dynamics_of(self.world), Chance()
-        self._state = self._steps = self._length = 0
+        self._chance, self._tables = Chance(), dict[int, Table]()
+        self.s, self._steps, self._length = mdp.usual_start, 0, 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Views of arrays cannot be pickled, and are made again when needed."""
+        return {name: value for name, value in vars(self).items() if name != "_dynamics"}
+
+    @cached_property
+    def _dynamics(self) -> Dynamics:
+        return dynamics_of(self.world)
+
+    @property
+    def _phase(self) -> int:
+        return bisect_right(self.world.phases, self._steps, key=lambda phase: phase.step) - 1
+
+    @property
+    def P(self) -> Table:
+        """P[state][action] lists (probability, next, mean reward, done), as the world is now."""
+        if self._phase not in self._tables:
+            mdp = self.world.phases[self._phase].mdp
+            columns = mdp.probability, mdp.next_state, mdp.reward, mdp.terminated
+            rows = list(zip(*(column.tolist() for column in columns), strict=True))
+            self._tables[self._phase] = {
+                s: {a: [rows[k] for k in mdp.outcomes(s, a % count)] for a in range(mdp.actions)}
+                for s, count in enumerate(mdp.action_counts.tolist())
+            }
+        return self._tables[self._phase]
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         """Start an episode. A seed also winds back the clock of the world's timed changes."""
         super().reset(seed=seed)
         if seed is not None:
-            self._steps = self._dynamics.phase = 0
+            self._steps = 0
         reseed(self._chance, int(self.np_random.integers(2**63)), 0)
-        self._state, self._length = sample_start(self._dynamics, self._chance), 0
-        return self._state, self._info()
+        self.s, self._length = sample_start(self._dynamics, self._chance), 0
+        return self.s, self._arrived()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not self.action_space.contains(action):
             raise ValueError(f"action must be in {self.action_space}, not {action!r}")
         world = self._dynamics
-        offered = int(action) % int(self.world.mdp.action_counts[self._state])
-        outcome = sample_outcome(world, self._chance, self._state, offered)
+        world.phase = self._phase
+        offered = int(action) % int(self.world.mdp.action_counts[self.s])
+        outcome = sample_outcome(world, self._chance, self.s, offered)
         reward, terminated = sample_reward(world, self._chance, outcome), world.terminated[outcome]
-        self._state = world.next_state[outcome]
+        self.s = world.next_state[outcome]
         self._steps += 1
         self._length += 1
-        world.phase += self._steps >= world.phase_ends[world.phase]
         truncated = self._length >= self.max_steps and not terminated
-        return self._state, reward, terminated, truncated, self._info()
+        return self.s, reward, terminated, truncated, self._arrived()
 
-    def _info(self) -> dict[str, Any]:
-        return {"action_mask": self.world.mdp.available[self._state].astype("int8")}
+    def render(self) -> str | None:
+        """The map with @ for the agent, or the name of its state."""
+        grid, text = self.world.phases[self._phase].grid, self.world.state_name(self.s) + "\n"
+        if grid:
+            text, at = "\n".join(grid.rows) + "\n", self.s + self.s // grid.width
+            text = text[:at] + "@" + text[at + 1 :]
+        if self.render_mode == "human":
+            print(text)
+        return text if self.render_mode == "ansi" else None
+
+    def _arrived(self) -> dict[str, Any]:
+        if self.render_mode == "human":
+            self.render()
+        return {"action_mask": self.world.mdp.available[self.s].astype("int8")}

@@ -1,45 +1,108 @@
-"""Importing a Gymnasium environment that publishes its table of transitions."""
+"""Importing a Gymnasium environment whose table of transitions describes it."""
 
-import warnings
+import re
+from contextlib import suppress
 from typing import Any
 
+from tuiplay.engine.settings import Settings
 from tuiplay.engine.world import World
-from tuiplay.extras import require
-from tuiplay.worlds.building import build_world
+from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.fields import place
+from tuiplay.worlds.gym_export import WorldEnv
+from tuiplay.worlds.gym_names import gymnasium, likely_name, make_env
+from tuiplay.worlds.gym_probe import mismatch
 
 TAXI_ACTIONS = ["south", "north", "east", "west", "pick up", "drop off"]
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
+HARMLESS = (
+    gymnasium.wrappers.TimeLimit,
+    gymnasium.wrappers.OrderEnforcing,
+    gymnasium.wrappers.PassiveEnvChecker,
+    gymnasium.wrappers.RecordEpisodeStatistics,
+    gymnasium.wrappers.RenderCollection,
+)
+# Modules whose `step` and `reset` are known to follow the table, and need not be played.
+TRUSTED = ("gymnasium.core", "gymnasium.wrappers.", "gymnasium.envs.toy_text.", WorldEnv.__module__)
 
 
 def import_world(source: Any) -> World:
-    gymnasium = require("gymnasium", "gym")
-    env = _make(gymnasium, source[4:].strip()) if isinstance(source, str) else source
-    name = f"gym:{env.spec.id if env.spec else type(env.unwrapped).__name__}"
-    with place(name):
-        return build_world(_spec(gymnasium, env), name)
+    named = isinstance(source, str)
+    with place(source if named else _kind(source)):
+        world = table_world(make_env(source) if named else source)
+        if isinstance(world, str):
+            raise ValueError(world)
+    return world
 
 
-def _make(gymnasium: Any, identifier: str) -> Any:
-    if ":" in identifier:  # Gymnasium would import that module; only a named file may run code.
-        raise ValueError(f"gym:{identifier}: make the environment in Python and pass the object")
-    known = {name.lower(): name for name in gymnasium.registry}
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return gymnasium.make(known.get(identifier.lower(), identifier))
-    except (gymnasium.error.Error, ImportError) as error:
-        raise ValueError(f"gym:{identifier}: {' '.join(str(error).split())}") from None
-
-
-def _spec(gymnasium: Any, env: Any) -> dict[str, Any]:
-    core = env.unwrapped
+def table_world(env: Any) -> World | str:
+    """The world in the table, or why the environment can be known only by stepping it."""
+    layers, core = _layers(env), env.unwrapped
+    for wrapper in layers[:-1]:
+        if not isinstance(wrapper, HARMLESS):
+            return f"its table does not describe the wrapper {type(wrapper).__name__}"
+    limit, trusted = _step_limit(layers), all(map(_is_trusted, layers))
+    custom = "custom-" + re.sub(r"[^\w.-]", "-", _kind(env))
+    if trusted and isinstance(core, WorldEnv):  # Its world has the noise and timed changes too.
+        world = core.world
+        spec = {**world.spec, "settings": {**world.defaults, "max_steps": limit}}
+        same = limit == Settings(**world.defaults).max_steps
+        return world if same else unnamed(build_world(spec, custom))
     if not hasattr(core, "P") or not hasattr(core, "initial_state_distrib"):
-        raise ValueError("it does not publish its table (P and initial_state_distrib)")
-    if getattr(core, "fickle_passenger", False):
-        raise ValueError("its table does not describe the fickle passenger")
+        return "it does not publish its table (P and initial_state_distrib)"
+    if getattr(core, "fickle_passenger", False) and getattr(core, "fickle_probability", 1):
+        return "its table does not describe the fickle passenger"
+    spec = _spec(env)
+    name = _name(env, spec)
+    world = build_world(spec, name or custom)
+    if not trusted and (found := mismatch(layers, spec, limit)):
+        return f"its table does not describe it: {found}"
+    return world if name else unnamed(world)
+
+
+def _name(env: Any, spec: dict[str, Any]) -> str | None:
+    """A name counts only if it gives the same world again."""
+    with suppress(ValueError):
+        name = likely_name(env, _step_limit(_layers(env)))
+        if name and _spec(make_env(name)) == spec:
+            return name
+    return None
+
+
+def _layers(env: Any) -> list[Any]:
+    return [env] if env is env.unwrapped else [env, *_layers(env.env)]
+
+
+def _kind(env: Any) -> str:
+    core = env.unwrapped
+    return str(core.spec.id) if getattr(core, "spec", None) else type(core).__name__
+
+
+def _is(core: Any, kind: str) -> bool:
+    return any(each.__name__ == kind for each in type(core).__mro__)
+
+
+def _is_trusted(layer: Any) -> bool:
+    """Goes by where the code was defined, since a patch may copy `__module__`."""
+    return all(
+        getattr(method, "__self__", None) is layer
+        and getattr(method, "__globals__", {}).get("__name__", "").startswith(TRUSTED)
+        for method in (getattr(layer, name, None) for name in ("step", "reset"))
+    )
+
+
+def _step_limit(layers: list[Any]) -> int | None:
+    timed = [each for each in layers if isinstance(each, gymnasium.wrappers.TimeLimit)]
+    limits = [int(each._max_episode_steps) for each in timed]
+    if isinstance(layers[-1], WorldEnv):
+        limits.append(layers[-1].max_steps)
+    return min(limits, default=None)
+
+
+def _spec(env: Any) -> dict[str, Any]:
+    core, limit = env.unwrapped, _step_limit(_layers(env))
     picture = _picture(core)
     letters = picture["map"].replace("\n", "") if picture else ""
-    names = picture.get("moves", TAXI_ACTIONS if type(core).__name__ == "TaxiEnv" else None)
+    names = picture.get("moves", TAXI_ACTIONS if _is(core, "TaxiEnv") else None)
     try:
         transitions = [
             {
@@ -58,39 +121,22 @@ def _spec(gymnasium: Any, env: Any) -> dict[str, Any]:
         ]
     except (LookupError, TypeError, ValueError):
         raise ValueError("P[state][action] is not (probability, next, reward, done) rows") from None
+    settings = LAKE_SETTINGS if _is(core, "FrozenLakeEnv") else {}
     spec = {
         "states": list(range(len(core.P))),
         "start": {str(s): float(p) for s, p in enumerate(core.initial_state_distrib) if p},
         "transitions": transitions,
         "continuing": not any(row["ends"] for row in transitions),
-        "settings": _step_limit(gymnasium, env) | (LAKE_SETTINGS if "F" in letters else {}),
+        "settings": settings | ({"max_steps": limit} if limit else {}),
     }
     return spec | ({"picture": picture} if picture else {})
 
 
-def _step_limit(gymnasium: Any, env: Any) -> dict[str, int]:
-    """The tightest time limit among the wrappers, none of which may change what P says."""
-    wrappers, limits = gymnasium.wrappers, []
-    harmless = (
-        wrappers.OrderEnforcing,
-        wrappers.PassiveEnvChecker,
-        wrappers.RecordEpisodeStatistics,
-    )
-    while env is not env.unwrapped:
-        if isinstance(env, wrappers.TimeLimit):
-            limits.append(int(env._max_episode_steps))
-        elif not isinstance(env, harmless):
-            raise ValueError(f"its table does not describe the wrapper {type(env).__name__}")
-        env = env.env
-    return {"max_steps": min(limits)} if limits else {}
-
-
 def _picture(core: Any) -> dict[str, Any]:
-    kinds = {kind.__name__ for kind in type(core).__mro__}
-    if "FrozenLakeEnv" in kinds:
+    if _is(core, "FrozenLakeEnv"):
         rows = [b"".join(row).decode() for row in core.desc]
         return {"map": "\n".join(rows), "moves": ["left", "down", "right", "up"]}
-    if "CliffWalkingEnv" in kinds:
+    if _is(core, "CliffWalkingEnv"):
         rows = ["." * 12] * 3 + ["S" + "C" * 10 + "G"]
         return {"map": "\n".join(rows), "moves": ["up", "right", "down", "left"]}
     return {}
