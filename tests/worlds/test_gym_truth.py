@@ -72,6 +72,7 @@ def patched_outside():
     [
         (Generous, r"reward 7 .* not in P\[14\]"),
         (lambda: Generous(map_name="8x8"), "reward 7"),
+        (lambda: Generous(desc=["SH", *["FH"] * 28, "FG"]), "reward 7"),
         (Elsewhere, "reset starts in state 1"),
         (lambda: Elsewhere(desc=["SSG"]), "as often as"),
         (Firmer, "probabilities"),
@@ -101,6 +102,23 @@ def test_an_honest_patch_is_accepted(identifier, options, monkeypatch):
     monkeypatch.setattr(gym_probe, "STEPS", 2000)
     plain = tuiplay.load_world(gymnasium.make(identifier, **options))
     assert tuiplay.load_world(patched(identifier=identifier, **options)).spec == plain.spec
+
+
+class Private(FrozenLakeEnv):
+    """Honest, but setting `s` does not move it."""
+
+    def reset(self, **options):
+        self.at, info = super().reset(**options)
+        return self.at, info
+
+    def step(self, action):
+        self.s = self.at
+        self.at, *rest = super().step(action)
+        return self.at, *rest
+
+
+def test_an_environment_may_keep_its_state_anywhere():
+    assert tuiplay.load_world(Private(desc=["SH", *["FH"] * 28, "FG"])).mdp.states == 60
 
 
 def test_the_users_environment_and_random_state_are_left_alone():

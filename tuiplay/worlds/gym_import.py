@@ -54,7 +54,7 @@ def table_world(env: Any) -> World | str:
     spec = _spec(env)
     name = _name(env, spec)
     world = build_world(spec, name or custom)
-    if not trusted and (found := mismatch(layers, spec, limit)):
+    if not trusted and (found := mismatch(layers, world, limit)):
         return f"its table does not describe it: {found}"
     return world if name else unnamed(world)
 

@@ -7,32 +7,33 @@ import random
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 
 STEPS = 20_000
 MAX_STEPS = 200_000
 RESETS = 3000
-SECONDS = 3.0
-"""For each of the three trials, so that a slow environment is played less."""
+SECONDS = 2.0
+"""For each of the trials, so that a slow environment is played less."""
 EVIDENCE = 30.0
-"""A count that an honest environment gives with a chance below e⁻³⁰ is held against it."""
+"""A count that an honest environment gives with a chance of about e⁻³⁰ is held against it."""
 
 
 class _Mismatch(Exception):
     pass
 
 
-def mismatch(layers: Sequence[Any], spec: Mapping[str, Any], limit: int | None) -> str | None:
-    """How the environment differs from `spec`, if that shows. `layers` run from outside in."""
+def mismatch(layers: Sequence[Any], world: World, limit: int | None) -> str | None:
+    """How the environment differs from `world`, if that shows. `layers` run from outside in."""
     with _borrowed(layers):
         try:
-            _Probe(layers[0], spec, limit or math.inf).run()
+            _Probe(layers[0], world, limit or math.inf).run()
         except _Mismatch as found:
             return str(found)
         except Exception as error:  # It is the user's code.
@@ -66,11 +67,9 @@ def _borrowed(layers: Sequence[Any]) -> Iterator[None]:
 
 
 class _Probe:
-    """It only resets and steps, since an environment may keep its state anywhere."""
-
-    def __init__(self, env: Any, spec: Mapping[str, Any], limit: float) -> None:
-        self.env, self.limit = env, limit
-        self.start = np.array([spec["start"].get(str(state), 0.0) for state in spec["states"]])
+    def __init__(self, env: Any, world: World, limit: float) -> None:
+        self.env, self.limit, spec = env, limit, world.spec
+        self.start, self.reachable = world.mdp.start, world.mdp.reachable
         numbers: dict[int, dict[object, int]] = {}
         merged = Counter[tuple[int, int, int, float]]()
         for row in spec["transitions"]:
@@ -95,6 +94,7 @@ class _Probe:
         self.walk(min(STEPS + 10 * len(self.seen), MAX_STEPS), self.novelty, restarts=True)
         # Long episodes show a time limit, or a rule that depends on the clock.
         self.walk(STEPS // 2, lambda: self.following >= 0, restarts=False)
+        self.jump_to_the_rest()
         for _ in _until_late(RESETS):
             self.reset()
         if _surprise(self.started, self.start, np.zeros(len(self.start), int)).max() > EVIDENCE:
@@ -127,6 +127,30 @@ class _Probe:
             pair = max(range(low, high), key=scores.__getitem__)
             scores[pair] *= 0.5 if restarts else 1  # Or it would be repeated until the next plan.
             self.step(pair - low)
+
+    def jump_to_the_rest(self) -> None:
+        """Try what the walks missed, if setting `s` is seen to move the agent as in Gymnasium."""
+        pairs = [(pair, rows) for pair, rows in self.listed.items() if self.reachable[pair[0]]]
+        tried = [pair for pair, rows in pairs if all(self.seen[k] for k, *_ in rows)]
+        try:
+            for pair in random.choices(tried, k=200):
+                self.jump(*pair)
+        except Exception:  # It keeps its state in some other way.
+            return
+        missed = [
+            (self.kind[k], k, pair) for pair, rows in pairs for k, *_ in rows if not self.seen[k]
+        ]
+        often = np.bincount(self.kind, self.seen)
+        missed.sort(key=lambda each: often[each[0]])
+        for count in _until_late(20 * len(missed)):
+            _, k, pair = missed[count // 20]
+            if not self.seen[k]:
+                self.jump(*pair)
+
+    def jump(self, state: int, action: int) -> None:
+        self.reset()
+        self.state = self.env.unwrapped.s = state
+        self.step(action)
 
     def reset(self, **seed: int) -> None:
         state, _ = self.env.reset(**seed)
