@@ -83,8 +83,8 @@ def test_random_mazes_can_be_solved(height, width):
 
 
 def test_drafts():
-    draft = Draft.of(tuiplay.load_world("windy")).rewarded(0, 5, True).rewarded(1, -3, False)
-    grid = draft.painted(2, "S").resized(3, 9).grid
+    draft = Draft.of(tuiplay.load_world("windy")).rewarded([0], 5, True).rewarded([1], -3, False)
+    grid = draft.painted([2], "S").resized(3, 9).grid
     assert grid.rows == ("$%S......", ".........", ".........")
     assert (grid.wind, grid.tiles["$"].ends, grid.tiles["%"].reward) == (
         (0, 0, 0, 1, 1, 1, 2, 2, 1),

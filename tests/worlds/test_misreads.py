@@ -101,8 +101,8 @@ def test_a_draft_keeps_own_letters_whatever_is_painted():
     draft = Draft.of(world_of("S.g..G", g={"reward": -5}))
     assert value(draft.world) == approx(-9)
     assert value(draft.with_goal_reward(1).world) == approx(-7)
-    assert value(draft.painted(2, ".").world) == approx(-5)
-    assert "no goal" in draft.painted(5, ".").world
+    assert value(draft.painted([2], ".").world) == approx(-5)
+    assert "no goal" in draft.painted([5], ".").world
 
 
 @pytest.mark.parametrize(
