@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from yardsticks import best_rate, with_c, with_gymnasium, with_numba
 
 import tuiplay
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.world import World
+from tuiplay.engine.world import MDP, Phase, World
 from tuiplay.simulation.starter import write_starter
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.mazes import random_maze
@@ -64,6 +65,24 @@ def every_algorithm() -> None:
         print(f"| {name} | " + " | ".join(f"{each / 1e6:.1f}" for each in rates) + " |")
 
 
+def random_world(states: int) -> World:
+    """Three actions of three outcomes each, leading anywhere."""
+    rng, size = np.random.default_rng(0), 9 * states
+    never = np.zeros(size, bool)
+    mdp = MDP(
+        start=np.eye(1, states)[0],
+        action_counts=np.full(states, 3),
+        first=np.arange(0, size + 1, 3),
+        next_state=rng.integers(0, states, size).astype(np.uint32),
+        probability=rng.dirichlet(np.ones(3), 3 * states).ravel(),
+        reward=np.repeat(rng.random(3 * states), 3),
+        noise=np.zeros(size),
+        terminated=never,
+        fell=never,
+    )
+    return World("random", (Phase(0, mdp),), (("a", "b", "c"),))
+
+
 def solver() -> None:
     field = ["." * 99 + "G", *["." * 100] * 98, "S" + "." * 99]
     worlds = {
@@ -75,14 +94,16 @@ def solver() -> None:
         ),
         "316×316 maze, slip 2/3": maze(316, slip="2/3"),
     }
-    print("\n| solve at γ = 1, ms | ε = 0 | ε = 0.1 |\n|---|---|---|")
-    for name, world in worlds.items():
-        times = [1e3 / best_rate(partial(solve_once, world, epsilon)) for epsilon in (0, 0.1)]
-        print(f"| {name} | {times[0]:.1f} | {times[1]:.1f} |")
+    rows = [(name, world, 1.0) for name, world in worlds.items()]
+    rows += [(f"{n:,} random sparse states", random_world(n), 0.95) for n in (1000, 10**4, 10**5)]
+    print("\n| solve, ms | γ | ε = 0 | ε = 0.1 |\n|---|---|---|---|")
+    for name, world, gamma in rows:
+        times = [1e3 / best_rate(partial(solve_once, world, each, gamma)) for each in (0, 0.1)]
+        print(f"| {name} | {gamma:g} | {times[0]:.1f} | {times[1]:.1f} |")
 
 
-def solve_once(world: Any, epsilon: float) -> int:
-    return int(tuiplay.solve(world, epsilon=epsilon, gamma=1).q.size > 0)
+def solve_once(world: Any, epsilon: float, gamma: float) -> int:
+    return int(tuiplay.solve(world, epsilon=epsilon, gamma=gamma).q.size > 0)
 
 
 def simulation() -> None:

@@ -40,6 +40,21 @@ def test_of_equally_good_policies_the_one_that_arrives_is_taken(steps, value, ar
     assert (exact.start_value, exact.arrival, exact.falls) == (value, arrival, 0)
 
 
+def test_the_route_acts_on_the_steps_that_are_left():
+    rows = ("a", "go", "b", 0), ("b", "earn", "b", 1), ("b", "cash", None, 5)
+    exact = tuiplay.solve(table_world(*rows), horizon=500)
+    assert (exact.start_value, exact.arrival, exact.route.words) == (503, 1, "500 steps")
+    assert exact.policy[1].tolist() == [1, 0]
+    assert tuiplay.solve("frozen-lake", horizon=100).route.end == "varies"
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_a_route_is_no_longer_than_the_horizon(given):
+    policy = tuiplay.solve("cliff").policy if given else None
+    short, enough = (tuiplay.solve("cliff", policy=policy, horizon=h).route for h in (12, 13))
+    assert (short.end, len(short.actions), enough.words) == ("runs out of steps", 12, "13 steps")
+
+
 def test_a_long_horizon_is_no_limit(few_steps):
     limited, free = (tuiplay.solve("arm", epsilon=0.3, horizon=h) for h in (10**7, None))
     for name in ("q", "v", "policy", "arrival", "falls"):

@@ -68,7 +68,7 @@ def test_where_the_best_route_flips(epsilon, steps):
 
 def test_a_policy_that_never_arrives():
     up = tuiplay.solve("cliff", policy=[0] * 48)
-    assert (up.start_value, up.arrival, up.falls) == (-math.inf, 0, 0)
+    assert (up.start_value, up.arrival, up.falls, up.route.end) == (-math.inf, 0, 0, "loops")
     assert tuiplay.solve("cliff", policy=[0] * 48, gamma=0.9).start_value == approx(-10)
     assert tuiplay.solve("cliff", policy=[1] * 48, gamma=0.5).falls == math.inf
 

@@ -13,7 +13,7 @@ from tuiplay.engine.world import MDP
 MAX_REGION = 2500
 """In larger worlds, following every outcome would hold up each frame."""
 
-End = Literal["arrives", "falls", "loops", "undecided", "varies"]
+End = Literal["arrives", "falls", "loops", "undecided", "varies", "runs out of steps"]
 
 
 def over_actions(combine: np.ufunc, table: Array) -> Array:
@@ -79,7 +79,7 @@ def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: floa
             if not (actions := greedy.actions(state)):
                 return Route((start,), (), "undecided", rests_on=tuple(came_by))
             for action in actions:
-                fate, following, chance = _likeliest(mdp, state, action)
+                fate, following, chance = likeliest_outcome(mdp, state, action)
                 fate = "loops" if fate == "goes on" and following in came_by else fate
                 lucky |= chance < 1 - 1e-9
                 found.setdefault(
@@ -104,7 +104,7 @@ def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: floa
     return Route(tuple(states[::-1]), tuple(actions[::-1]), end, lucky, rests_on=tuple(came_by))
 
 
-def _likeliest(mdp: MDP, state: int, action: int) -> tuple[str, int, float]:
+def likeliest_outcome(mdp: MDP, state: int, action: int) -> tuple[str, int, float]:
     """What most often comes of an action: its fate, the next state, and the chance of that."""
     chances: dict[tuple[str, int], float] = defaultdict(float)
     for k in mdp.outcomes(state, action):

@@ -28,10 +28,7 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
     yield from map(Text, _figures(solution))
-    yield Text(
-        f"greedy route        {solution.route.words}"
-        + ", with luck" * (mdp.branching and solution.route.end == "arrives")
-    )
+    yield Text(f"greedy route        {solution.route.words}")
     layer = exact_layer(solution, mdp.reachable, "", "best")
     phase = [each.mdp for each in world.phases].index(mdp)
     title = "Values and best first actions" if horizon else "Values and best actions"
@@ -42,7 +39,7 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
 
 def _figures(solution: Solution) -> list[str]:
     value, arrival = solution.start_value, solution.arrival
-    endless = "never arrives, and its costs have no end"
+    endless = "−inf: it may never arrive, and then its costs have no end"
     return [
         f"value at the start  {endless if math.isinf(value) else words.number(value, 6, 20)}",
         f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,6 +40,8 @@ class Solution:
     epsilon: float
     gamma: float
     horizon: int | None
+    best: bool
+    """Whether the policy was sought, and not given."""
     evaluation: "Evaluation | Limited"
 
     @property
@@ -70,7 +72,13 @@ class Solution:
 
     @cached_property
     def route(self) -> Route:
-        return find_route(self.evaluation.mdp, self.q, tolerance=TIE)
+        """Where the policy leads, if it does not explore and chance does as it usually does."""
+        from tuiplay.engine.solver.horizon import Limited
+
+        if isinstance(self.evaluation, Limited):
+            return self.evaluation.route
+        ranking = self.q if self.best else self.policy
+        return find_route(self.evaluation.mdp, ranking, tolerance=TIE)
 
 
 def solve(
@@ -103,8 +111,9 @@ def solve(
     from tuiplay.engine.solver.horizon import within
     from tuiplay.engine.solver.optimal import best_policy
 
+    answer = partial(Solution, world, epsilon, gamma, horizon, given is None)
     if horizon is not None:
-        return Solution(world, epsilon, gamma, horizon, within(mdp, epsilon, gamma, horizon, given))
+        return answer(within(mdp, epsilon, gamma, horizon, given))
     evaluation = (
         best_policy(mdp, epsilon, gamma) if given is None else Evaluation(mdp, given, gamma)
     )
@@ -113,7 +122,7 @@ def solve(
     if np.isnan(evaluation.v[mdp.reachable]).any():
         raise NoExactValue("the return has no limit: gains and losses go on for ever")
     evaluation.v[np.isnan(evaluation.v)] = 0.0
-    return Solution(world, epsilon, gamma, None, evaluation)
+    return answer(evaluation)
 
 
 def _table(mdp: MDP, policy: ArrayLike) -> Array:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from tuiplay.engine.routes import End, Route, find_route, likeliest_outcome
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.engine.solver.evaluation import action_values
 from tuiplay.engine.solver.model import Model
@@ -70,7 +71,7 @@ class Limited:
     def policy(self) -> Array:
         if self.given is not None:
             return self.given
-        return self.mdp.table(self.model.policy(next(self.choices())), 0.0)
+        return self.mdp.table(self.model.policy(next(self._choices())), 0.0)
 
     @property
     def start_value(self) -> float:
@@ -84,7 +85,37 @@ class Limited:
     def falls(self) -> float:
         return self._at_start(2)
 
-    def choices(self) -> Iterator[Array]:
+    @cached_property
+    def route(self) -> Route:
+        """As `find_route`, but each action is the one for the steps that are then left."""
+        mdp, states, actions = self.mdp, [self.mdp.usual_start], list[int]()
+        if self.given is not None:
+            route, steps = find_route(mdp, self.given), self.horizon
+            if len(route.actions) <= steps:
+                return route
+            return Route(
+                route.states[: steps + 1], route.actions[:steps], "runs out of steps", route.lucky
+            )
+        fate, lucky, likely = "goes on", False, True
+        for choice in self._choices():
+            actions.append(mdp.pair_action.item(choice[states[-1]]))
+            fate, following, chance = likeliest_outcome(mdp, states[-1], actions[-1])
+            states.append(following)
+            lucky, likely = lucky or chance < 1 - 1e-9, chance > 0.5 + 1e-9
+            if fate != "goes on" or not likely:
+                break
+        if lucky and not (likely and fate == "arrives"):
+            return Route((states[0],), (), "varies", True)
+        if fate != "goes on":
+            return Route(tuple(states), tuple(actions), cast(End, fate), lucky)
+        if len(actions) == self.horizon:
+            return Route(tuple(states), tuple(actions), "runs out of steps")
+        # Only the first choices are on record.
+        return Route(
+            tuple(states), tuple(actions), "loops" if states[-1] in states[:-1] else "undecided"
+        )
+
+    def _choices(self) -> Iterator[Array]:
         """The pair that each state commits to, in one array that changes with each step."""
         if self._followed is None:
             yield self.model.best(self.q[self.mdp.available])
