@@ -44,7 +44,7 @@ assert not {'numba', 'scipy'} & set(sys.modules)
 
 def test_without_numba_everything_still_works():
     code = """
-import sys; sys.modules['numba'] = None
+import sys; sys.modules['numba'] = sys.modules['llvmlite'] = None
 import tuiplay
 print(tuiplay.run(episodes=20, runs=2, compiled=True).returns.sum())
 """

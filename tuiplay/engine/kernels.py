@@ -95,7 +95,7 @@ def _obstacle() -> str | None:
     try:
         from tuiplay.engine.native import SWITCHED_OFF
     except (ImportError, OSError) as error:  # OSError: its shared library does not load.
-        missing = isinstance(error, ModuleNotFoundError) and error.name == "numba"
+        missing = isinstance(error, ModuleNotFoundError) and error.name in ("numba", "llvmlite")
         cause = "is not installed" if missing else f"does not load ({error})"
         return f'Numba {cause}. In your tuiplay checkout, run pip install ".[fast]"'
     return "NUMBA_DISABLE_JIT is set" if SWITCHED_OFF else None
