@@ -26,7 +26,8 @@ def test_the_cliff_after_500_episodes(algo, alpha, earned, shares):
     found = routes(result)
     for words, share in shares.items():
         assert_mean(found == words, share, 0.005)
-    assert result.greedy_ended == 1 - np.mean(found == "loops")
+    sure = found[:200] != "undecided"
+    assert (result.judged("greedy_success") == (found[:200] != "loops"))[sure].all()
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from pytest import approx
 
 import tuiplay
 from tests.worlds.test_files import load
+from tuiplay.simulation.migrations import world_of_format_1
 from tuiplay.simulation.setups import command_for
 from tuiplay.worlds.drafts import Draft
-from tuiplay.worlds.saved import restored_world, stored_world
 
 BODY = ["S##G", ".##.", "...."]
 ROWS = ["....", "FFFF", "ffff", ".#H.", "####", ". . . .", "F F F F", ".,.,.,.", "F\tF\tF\tF"]
@@ -115,8 +115,8 @@ def test_a_draft_keeps_own_letters_whatever_is_painted():
     ],
 )
 def test_the_first_saved_files_build_what_they_built_then(spec, then):
-    world = restored_world({"name": "old.toml", "spec": json.dumps(spec)})
-    assert value(world) == value(restored_world(stored_world(world))) == approx(then)
+    world = world_of_format_1({"name": "old.toml", "spec": json.dumps(spec)})
+    assert value(world) == value(tuiplay.load_world(dict(world.spec))) == approx(then)
 
 
 def test_a_saved_learner_keeps_own_letters():
@@ -128,6 +128,7 @@ def test_a_lake_saved_under_the_first_defaults_keeps_them_in_its_command(monkeyp
     spec = {**tuiplay.load_world("frozen-lake").spec, "settings": {"max_steps": 100}}
     old = {"name": "frozen-lake", "spec": json.dumps(spec)}
     monkeypatch.setattr("tuiplay.simulation.saving.stored_world", lambda world: old)
+    monkeypatch.setattr("tuiplay.simulation.saving.FORMAT", 1)
     tuiplay.Simulation(tuiplay.load_world(spec)).save("old.tuiplay")
     setup = tuiplay.Simulation.load("old.tuiplay").setup
     assert "frozen-lake --algo sarsa --alpha 0.5 --gamma 1.0" in command_for(
@@ -138,5 +139,5 @@ def test_a_lake_saved_under_the_first_defaults_keeps_them_in_its_command(monkeyp
 def test_a_saved_gym_name_that_lost_its_options_does_not_pose():
     for name, kept in (("gym:FrozenLake-v1", True), ("gym:FrozenLake-v1,is_slippery=false", False)):
         spec = json.dumps(tuiplay.load_world(name).spec)
-        world = restored_world({"name": "gym:FrozenLake-v1", "spec": spec})
+        world = world_of_format_1({"name": "gym:FrozenLake-v1", "spec": spec})
         assert (world.name == "gym:FrozenLake-v1", world.mdp.branching) == (kept, kept)

@@ -16,7 +16,9 @@ from tuiplay.experiments import KEEP
 @click.option("--episodes", default="500", metavar="N", help="Episodes in each run.  [500]")
 @click.option("--runs", default="1", metavar="N", help="Independent runs.  [1]")
 @setup_options
-@click.option("--evaluate-every", default="0", metavar="N", help="Also play greedily this often.")
+@click.option(
+    "--evaluate-every", default="0", metavar="N", help="Judge the greedy policy this often."
+)
 @click.option(
     "--keep",
     type=click.Choice(KEEP, case_sensitive=False),

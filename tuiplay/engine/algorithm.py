@@ -78,6 +78,10 @@ class Algorithm:
         """Whether its update needs the next action."""
         return "choose" in self.reads
 
+    @property
+    def whole_returns(self) -> bool:
+        return "window" in self.reads and "n" not in self.reads
+
     def explain(self, record: Record) -> list[str]:
         if explain := getattr(self.module, "explain", None):
             # An edited copy may no longer make the updates and notes that its `explain` expects.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from tuiplay.engine.agent import action_count
 from tuiplay.engine.algorithm import Learn
 from tuiplay.engine.chance import reseed
-from tuiplay.engine.loop import Run, advance, begin_episode, greedy_return
+from tuiplay.engine.loop import Run, advance, begin_episode
 from tuiplay.engine.model import forget_model
+from tuiplay.engine.policy import max_q
 from tuiplay.engine.storage import Vector
 
 
@@ -20,10 +21,17 @@ class Batch:
     initial_q: float
     first: int
     count: int
+    episodes: int
     final_q: Vector[float]
     """The tables of as many of the first runs as fit, end to end."""
-    final_greedy: Vector[float]
-    """Each run's greedy return at its end; NaN if its values overflowed."""
+    overflowed: Vector[bool]
+    judged: int
+    """So many of the runs leave their greedy policy, after `every` episodes and at their end."""
+    every: int
+    greedy: Vector[bool]
+    """Those policies, as a mark for each pair, until the owner takes them away."""
+    phases: Vector[int]
+    policies: int = 0
     done: int = 0
     budget: int = 0
     """Steps that the next call of `work` may take."""
@@ -31,17 +39,34 @@ class Batch:
 
 def work(batch: Batch, learn: Learn) -> None:
     run, budget = batch.run, batch.budget
-    while budget > 0 and batch.done < batch.count:
-        before = run.agent.steps + run.evaluation_steps
-        run.until_step = run.agent.steps + budget
+    while budget > 0 and batch.done < batch.count and batch.policies < len(batch.phases):
+        before, every = (
+            run.agent.steps,
+            batch.every if batch.done < batch.judged else batch.episodes,
+        )
+        run.until_step = before + budget
+        run.until_episode = min(batch.episodes, (run.episodes // every + 1) * every)
         advance(run, learn)
-        budget -= run.agent.steps + run.evaluation_steps - before
+        budget -= run.agent.steps - before
         if run.episodes == run.until_episode:
+            budget -= run.world.states
+            if batch.done < batch.judged:
+                _leave_policy(batch)
+        if run.episodes == batch.episodes:
             _collect(batch)
             batch.done += 1
-            budget -= run.world.states
             if batch.done < batch.count:
                 _restart(batch)
+
+
+def _leave_policy(batch: Batch) -> None:
+    agent, world = batch.run.agent, batch.run.world
+    for S in range(world.states):
+        top, first = max_q(agent, S), batch.policies * world.pairs + world.first_pair[S]
+        for A in range(action_count(agent, S)):
+            batch.greedy[first + A] = not agent.Q[S, A] < top
+    batch.phases[batch.policies] = world.phase
+    batch.policies += 1
 
 
 def _collect(batch: Batch) -> None:
@@ -53,7 +78,7 @@ def _collect(batch: Batch) -> None:
         if offset < len(batch.final_q):
             for A in range(agent.actions):
                 batch.final_q[offset + S * agent.actions + A] = agent.Q[S, A]
-    batch.final_greedy[batch.done] = math.nan if overflowed else greedy_return(batch.run)
+    batch.overflowed[batch.done] = overflowed
 
 
 def _restart(batch: Batch) -> None:

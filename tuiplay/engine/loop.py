@@ -1,13 +1,12 @@
 """The one stepping loop. It can stop after any step and go on later, interpreted or compiled."""
 
-import math
 from dataclasses import dataclass
 
 from tuiplay.engine.agent import NO_ACTION, Agent, action_count
 from tuiplay.engine.algorithm import Learn
-from tuiplay.engine.chance import MASK, reseed
+from tuiplay.engine.chance import MASK
 from tuiplay.engine.dynamics import Dynamics, sample_outcome, sample_reward, sample_start
-from tuiplay.engine.policy import argmax, choose, count_equal, max_q
+from tuiplay.engine.policy import choose, max_q
 from tuiplay.engine.schedules import Schedule, episode_epsilon
 from tuiplay.engine.storage import Fixed, Vector
 
@@ -22,8 +21,6 @@ class Ledger:
     returns: Vector[float]
     lengths: Vector[int]
     falls: Vector[int]
-    greedy: Vector[float]
-    """The greedy policy's return after the episode: NaN if not tried, −inf if it never arrived."""
     discounted: Vector[float]
     rows: int = 0
 
@@ -81,9 +78,6 @@ class Run:
     episode_falls: int = 0
     episodes: int = 0
     truncations: int = 0
-
-    evaluate_every: int = 0
-    evaluation_steps: int = 0
 
     until_step: int = 0
     until_episode: int = 0
@@ -143,29 +137,6 @@ def begin_episode(run: Run) -> None:
         run.watch.discounted, run.watch.discount = 0.0, 1.0
 
 
-def greedy_return(run: Run) -> float:
-    """The return of one greedy episode with no learning, or −inf if it does not end in time."""
-    agent, world, chance = run.agent, run.world, run.agent.chance
-    kept = chance.a, chance.b, chance.c, chance.counter
-    reseed(chance, (chance.a << 30) ^ chance.b, chance.c)  # Looking must not change the learning.
-    S, total, result, forced = sample_start(world, chance), 0.0, -math.inf, 0
-    for _ in range(run.max_steps):
-        A = argmax(agent, agent.Q, S)
-        if not world.branching:
-            forced = forced + 1 if count_equal(agent, agent.Q, S, agent.Q[S, A]) <= 1 else 0
-            if forced > world.states:
-                break  # It has come back to a state with no choice on the way: a loop.
-        outcome = sample_outcome(world, chance, S, A)
-        S = world.next_state[outcome]
-        total += world.reward[outcome]
-        run.evaluation_steps += 1
-        if world.terminated[outcome]:
-            result = total
-            break
-    chance.a, chance.b, chance.c, chance.counter = kept
-    return result
-
-
 def _next_action(run: Run, chosen: int | None) -> int:
     if chosen is None:
         return NO_ACTION
@@ -187,15 +158,6 @@ def end_episode(run: Run) -> None:
     ledger.falls[row] = run.episode_falls
     if run.watch.on:
         ledger.discounted[row] = run.watch.discounted
-    if run.evaluate_every:
-        ledger.greedy[row] = greedy_return(run) if _evaluation_due(run) else math.nan
-
-
-def _evaluation_due(run: Run) -> bool:
-    if run.watch.on:
-        # After every episode at first; in the long run, an eighth of the work at most.
-        return run.evaluation_steps <= 100_000 + (run.agent.steps >> 3)
-    return run.episodes % run.evaluate_every == 0
 
 
 def _watch_move(run: Run) -> None:

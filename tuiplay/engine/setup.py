@@ -38,9 +38,9 @@ def new_run(
     return run
 
 
-def new_ledger(rows: int, evaluated: bool = False, live: bool = False) -> Ledger:
+def new_ledger(rows: int, live: bool = False) -> Ledger:
     whole = zeros(rows, np.int64), zeros(rows, np.int32)
-    return Ledger(zeros(rows), *whole, zeros(rows * evaluated), zeros(rows * live))
+    return Ledger(zeros(rows), *whole, zeros(rows * live))
 
 
 def configure(run: Run, algorithm: Algorithm, settings: Settings) -> None:

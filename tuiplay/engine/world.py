@@ -239,6 +239,9 @@ class World:
     def grid(self) -> Grid | None:
         return self.phases[0].grid
 
+    def phase_at(self, step: int) -> Phase:
+        return [phase for phase in self.phases if phase.step <= max(step, 0)][-1]
+
     def state_name(self, state: int) -> str:
         if self.grid:
             return "({},{})".format(*divmod(state, self.grid.width))

@@ -46,7 +46,7 @@ def sweep(
     Each takes one value or a list, and a number may be a range such as "0.1:1:0.1".
 
     keep: "runs" (arrays for each run), "curves" (means by episode) or "summary".
-    evaluate_every: also play one greedy episode after every so many.
+    evaluate_every: also judge the greedy policy after every so many episodes.
     jobs: threads; all cores by default. With an executor, how many workers to keep supplied.
     compiled: force compiled or interpreted code. The results are the same.
     progress: called with the share of the work done.

@@ -18,6 +18,8 @@ MEASURE_WORDS = {
     "final_return": "return, last 100 episodes",
     "steps": "steps per episode",
     "falls": "falls per episode",
+    "greedy_success": "success of the final greedy policy",
+    "greedy_return": "return of the final greedy policy",
 }
 
 
@@ -74,14 +76,10 @@ def curves_chart(results: Sequence[Result]) -> Chart:
         band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
         series.append(Series(label, x, curve.mean, colour, band=band))
         if plan.evaluate_every and measure == "return":
-            # The few greedy episodes of a poor learner that do end are its luckiest.
-            greedy = np.where(
-                result.greedy_ended_shares >= 0.5, result.mean_greedy_returns, -np.inf
-            )
-            series.append(
-                Series(f"{label}, greedy", result.evaluated_episodes, greedy, colour, dashed=True)
-            )
-        if len(results) <= MAX_MAPS and (grid := result.setup.world.phases[-1].grid):
+            name = f"{label}, greedy" + " (sampled)" * result.greedy_sampled
+            greedy = result.evaluated_episodes, result.mean_greedy_returns
+            series.append(Series(name, *greedy, colour, dashed=True))
+        if len(results) <= MAX_MAPS and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
     y_label = MEASURE_WORDS[measure] + f", in bins of {plan.bin:,}" * (plan.bin > 1)
     y_range = readable_range(edge for each in series for edge in each.band or [each.y])
@@ -89,7 +87,11 @@ def curves_chart(results: Sequence[Result]) -> Chart:
 
 
 def route_title(result: Result, names: Collection[str]) -> str:
-    return f"{label_of(result.setup, names)}, run 0: {result.route.words}"
+    world = result.setup.world
+    one_start = f" from state {world.state_name(world.mdp.usual_start)}" * bool(
+        world.mdp.start.max() < 1
+    )
+    return f"{label_of(result.setup, names)}, run 0{one_start}: {result.route.words}"
 
 
 def grouped(results: Sequence[Result], setting: str) -> dict[str, list[Result]]:

@@ -80,9 +80,10 @@ def _arrays(result: Result) -> dict[str, Array]:
         names += "mean_returns", "mean_lengths"
         arrays["returns_margins"] = result.curve("returns").margin
     if plan.evaluate_every:
-        names += "evaluated_episodes", "mean_greedy_returns", "greedy_ended_shares"
+        names += "evaluated_episodes", "mean_greedy_returns", "mean_greedy_successes"
     if plan.keep == "runs":
-        names += result.arrays
+        names += "returns", "lengths", "q"
+        names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
     return {name: getattr(result, name) for name in names} | arrays
 
 
@@ -101,27 +102,33 @@ def _columns(result: Result, keep: str) -> dict[str, Array]:
         return {name: np.array([value]) for name, value in result.summary().items()}
     episodes, every = np.arange(1, result.episodes + 1), result.plan.evaluate_every
 
-    def spaced(values: Array) -> Array:
-        full = np.full((*values.shape[:-1], result.episodes), np.nan)
-        full[..., every - 1 :: every] = values
+    def spaced(values: Array, rows: int = 1) -> Array:
+        full = np.full((rows, result.episodes), np.nan)
+        full[: len(np.atleast_2d(values)), every - 1 :: every] = values
         return full.ravel()
 
     if keep == "runs":
-        return {
+        columns = {
             "run": np.repeat(np.arange(result.runs), result.episodes),
             "episode": np.tile(episodes, result.runs),
             "episode_return": result.returns.ravel(),
             "length": result.lengths.ravel(),
-        } | ({"greedy_return": spaced(result.greedy_returns)} if every else {})
-    columns = {
-        "episode": episodes,
-        "mean_return": result.mean_returns,
-        "return_margin": result.curve("returns").margin,
-        "mean_length": result.mean_lengths,
-    }
+        }
+        if every:
+            columns["greedy_return"] = spaced(result.greedy_returns, result.runs)
+            columns["greedy_success"] = spaced(result.greedy_successes, result.runs)
+    else:
+        columns = {
+            "episode": episodes,
+            "mean_return": result.mean_returns,
+            "return_margin": result.curve("returns").margin,
+            "mean_length": result.mean_lengths,
+        }
+        if every:
+            columns["mean_greedy_return"] = spaced(result.mean_greedy_returns)
+            columns["mean_greedy_success"] = spaced(result.mean_greedy_successes)
     if every:
-        columns["greedy_return_if_ended"] = spaced(result.mean_greedy_returns)
-        columns["greedy_ended"] = spaced(result.greedy_ended_shares)
+        columns["greedy_sampled"] = np.full(len(columns["episode"]), result.greedy_sampled)
     return columns
 
 

@@ -87,8 +87,7 @@ class Job:
         self.monitor.finished += len(piece.scores) * plan.episodes
         for name, values in piece.arrays.items():
             if name not in kept:
-                rows = plan.runs if plan.keep == "runs" else 1
-                kept[name] = np.empty((rows, *values.shape[1:]), values.dtype)
+                kept[name] = np.empty((plan.kept_runs(name), *values.shape[1:]), values.dtype)
             kept[name][first : first + len(values)] = values
         self._early[index, first] = piece.tally
         tally = self._tallies.get(index)

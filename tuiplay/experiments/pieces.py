@@ -15,12 +15,14 @@ from tuiplay.engine.algorithm import Algorithm, Learn
 from tuiplay.engine.batch import Batch, work
 from tuiplay.engine.setup import new_ledger, new_run
 from tuiplay.engine.storage import Array, array, zeros
+from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.statistics import Moments
 from tuiplay.simulation.user_code import AlgorithmError, blaming, fresh_copy
 
 SLICE_SECONDS = 0.05
 """Compiled code cannot see Ctrl-C, so it comes back this often."""
+POLICY_BYTES = 2**22
 FINAL_EPISODES = 100
 MEASURES = ("return", "final_return", "steps", "falls")
 
@@ -64,30 +66,46 @@ class Piece:
     scores: Array
     """(runs, measures), for pairing with other setups."""
     arrays: dict[str, Array]
-    """Per-run arrays that the plan keeps."""
+    """A row for each of its first runs: as many as `Plan.kept_runs` asks for."""
 
 
 def do_piece(plan: Plan, first: int, monitor: Monitor) -> Piece:
     """The block of runs from `first` on, of a plan's only setup."""
     try:
-        batch = _complete(plan, first, monitor, monitor.compiled)
+        return _complete(plan, first, monitor, monitor.compiled)
     except AlgorithmError:  # Only interpreted code can say which line failed.
-        batch = _complete(plan, first, monitor, False)
-    return _reduce(plan, batch)
+        return _complete(plan, first, monitor, False)
 
 
-def _complete(plan: Plan, first: int, monitor: Monitor, compiled: bool | None) -> Batch:
+def _new_batch(plan: Plan, first: int, moments: int) -> Batch:
     setup, count = plan.setups[0], min(plan.block, plan.runs - first)
-    algorithm, settings = setup.algorithm, setup.settings
-    run = new_run(setup.world, algorithm, settings, first)
-    run.ledger, run.until_episode = (
-        new_ledger(count * plan.episodes, bool(plan.evaluate_every)),
-        plan.episodes,
+    settings, mdp = setup.settings, setup.world.mdp
+    run = new_run(setup.world, setup.algorithm, settings, first)
+    run.ledger = new_ledger(count * plan.episodes)
+    tables, judged = (
+        max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "policies")
     )
-    run.evaluate_every = plan.evaluate_every
-    tables = count if plan.keep == "runs" else int(first == 0)
-    final_q = zeros(tables * setup.world.mdp.available.size)
-    batch = Batch(run, settings.seed, settings.initial_q, first, count, final_q, zeros(count))
+    room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
+    return Batch(
+        run,
+        settings.seed,
+        settings.initial_q,
+        first,
+        count,
+        plan.episodes,
+        final_q=zeros(tables * mdp.states * mdp.actions),
+        overflowed=zeros(count, bool),
+        judged=judged,
+        every=plan.evaluate_every or plan.episodes,
+        greedy=zeros(room * mdp.pairs, bool),
+        phases=zeros(room, np.int64),
+    )
+
+
+def _complete(plan: Plan, first: int, monitor: Monitor, compiled: bool | None) -> Piece:
+    setup, policies = plan.setups[0], Policies(plan, first)
+    batch, algorithm = _new_batch(plan, first, policies.moments), setup.algorithm
+    run, count = batch.run, batch.count
     learn, kernel, spent = _interpreted(batch, algorithm), None, 0.0
     try:
         while batch.done < count:
@@ -105,13 +123,15 @@ def _complete(plan: Plan, first: int, monitor: Monitor, compiled: bool | None) -
                 else:
                     work(batch, learn)
             spent = time.thread_time() - begun
+            if batch.policies == len(batch.phases) or batch.done == count:
+                policies.take(batch)
             if batch.done < count:
                 growth = min(8.0, SLICE_SECONDS / max(spent, 1e-6))
-                monitor.budgets[pace] = max(1, int(batch.budget * growth))
+                monitor.budgets[pace] = max(1, min(2**40, int(batch.budget * growth)))
             monitor.under_way[id(batch)] = run.ledger.rows
     finally:
         monitor.under_way.pop(id(batch), None)
-    return batch
+    return _reduce(plan, batch, policies.arrays())
 
 
 def _interpreted(batch: Batch, algorithm: Algorithm) -> Learn:
@@ -122,22 +142,19 @@ def _interpreted(batch: Batch, algorithm: Algorithm) -> Learn:
     return lambda *transition: rule(batch.done)(*transition)
 
 
-def _reduce(plan: Plan, batch: Batch) -> Piece:
+def _reduce(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
     ledger, shape = batch.run.ledger, (batch.count, plan.episodes)
     returns, lengths, falls = (
         array(column).reshape(shape) for column in (ledger.returns, ledger.lengths, ledger.falls)
     )
     per_episode = (returns, returns[:, -FINAL_EPISODES:], lengths, falls)
     scores = np.stack([column.mean(axis=1) for column in per_episode], axis=1)
-    final = array(batch.final_greedy)
     counts = {
         "steps": int(lengths.sum()),
         "truncated": batch.run.truncations,
-        "overflowed": int(np.isnan(final).sum()),
-        "ended": int(np.isfinite(final).sum()),
-        "greedy": float(final[np.isfinite(final)].sum()),
+        "overflowed": int(array(batch.overflowed).sum()),
     }
-    arrays = {"q": array(batch.final_q).reshape(-1, *plan.setups[0].world.mdp.available.shape)}
+    arrays["q"] = array(batch.final_q).reshape(-1, *plan.setups[0].world.mdp.available.shape)
     curves: dict[str, Moments] = {}
     if plan.keep != "summary":
         # Binned within each run, since that is the only way to get a bin's interval right.
@@ -151,10 +168,4 @@ def _reduce(plan: Plan, batch: Batch) -> Piece:
         }
     if plan.keep == "runs":
         arrays |= {"returns": returns, "lengths": lengths}
-    if every := plan.evaluate_every:
-        greedy = array(ledger.greedy).reshape(shape)[:, every - 1 :: every]
-        counts["curve_ended"] = np.isfinite(greedy).sum(axis=0)
-        counts["curve_greedy"] = np.where(np.isfinite(greedy), greedy, 0).sum(axis=0)
-        if plan.keep == "runs":
-            arrays["greedy_returns"] = greedy
     return Piece(Tally(Moments.of(scores), curves, counts), scores, arrays)

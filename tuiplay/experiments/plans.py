@@ -18,6 +18,7 @@ MAX_EPISODES = 10**8
 MAX_RUNS = 10**9
 PIECE_EPISODES = 2**16
 MIN_PIECES = 16
+JUDGED_RUNS = 200
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class Plan:
         """Episodes in each point of a plot: more where there are few runs to average."""
         return max(1, self.episodes // (100 if self.runs >= 200 else 50))
 
+    def kept_runs(self, array: str) -> int:
+        """How many of the first runs have a row in the result's array of that name."""
+        if array in ("policies", "phases", "judged"):
+            return min(self.runs, JUDGED_RUNS)
+        return self.runs if self.keep == "runs" else 1
+
     def pieces(self) -> Iterator[tuple[int, int]]:
         """(first run, index of the setup): all setups advance together."""
         for first in range(0, self.runs, self.block):
@@ -53,10 +60,10 @@ class Plan:
     def require_memory(self, workers: int) -> None:
         tables = [setup.world.mdp.available.size for setup in self.setups]
         kept_runs = self.runs if self.keep == "runs" else 0
-        numbers = sum(tables) * (1 + kept_runs) + 8 * workers * (self.episodes + max(tables))
+        numbers = sum(tables) * (4 + kept_runs) + 8 * workers * (self.episodes + max(tables))
         per_episode = 2 * kept_runs + 6 * (self.keep != "summary")
         if self.evaluate_every:
-            per_episode += math.ceil(kept_runs / self.evaluate_every)
+            per_episode += math.ceil(2 * self.kept_runs("judged") / self.evaluate_every)
         needed = 8 * (numbers + len(self.setups) * self.episodes * per_episode)
         if needed > (memory := machine.memory()) * 0.75:
             less = {"runs": "keep only curves", "curves": "keep only a summary"}.get(self.keep)

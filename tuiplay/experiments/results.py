@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,20 @@ import numpy as np
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.settings import unknown
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import Phase
+from tuiplay.experiments.judgement import JUDGED, is_exact, judge
 from tuiplay.experiments.pieces import MEASURES, Tally
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.statistics import Estimate, Moments, margin
 from tuiplay.files import PathLike
 from tuiplay.simulation.setups import Setup
 
-TOTALS = (
-    "steps",
-    "truncated_episodes",
-    "overflowed_runs",
-    "greedy_ended",
-    "greedy_return_if_ended",
-)
+TOTALS = ("steps", "truncated_episodes", "overflowed_runs", "judged_runs", "greedy_sampled")
 
 
 def _measure(name: str) -> int:
     if name not in MEASURES:
-        raise unknown("measure", name, MEASURES)
+        raise unknown("measure", name, (*MEASURES, *JUDGED))
     return MEASURES.index(name)
 
 
@@ -79,9 +76,12 @@ class Result:
 
     @property
     def greedy_returns(self) -> Array:
-        """(runs, evaluations); −inf where the greedy episode never ended."""
-        self._evaluated()
-        return self._per_run("greedy_returns")
+        """(judged runs, evaluations)"""
+        return self._on_the_way("greedy_return")
+
+    @property
+    def greedy_successes(self) -> Array:
+        return self._on_the_way("greedy_success")
 
     @property
     def mean_returns(self) -> Array:
@@ -97,17 +97,12 @@ class Result:
         return np.arange(every, self.episodes + 1, every)
 
     @property
-    def greedy_ended_shares(self) -> Array:
-        """At each evaluation, the share of runs whose greedy episode ended."""
-        self._evaluated()
-        return np.asarray(self.tally.counts["curve_ended"] / self.runs)
+    def mean_greedy_returns(self) -> Array:
+        return np.asarray(self.greedy_returns.mean(axis=0))
 
     @property
-    def mean_greedy_returns(self) -> Array:
-        """At each evaluation, the mean over those runs; NaN if there were none."""
-        self._evaluated()
-        ended = self.tally.counts["curve_ended"]
-        return np.where(ended, self.tally.counts["curve_greedy"] / np.maximum(ended, 1), np.nan)
+    def mean_greedy_successes(self) -> Array:
+        return np.asarray(self.greedy_successes.mean(axis=0))
 
     @property
     def steps(self) -> int:
@@ -123,27 +118,48 @@ class Result:
         return int(self.tally.counts["overflowed"])
 
     @property
-    def greedy_ended(self) -> float:
-        """The share of runs in which one greedy episode, after the last update, ended."""
-        return float(self.tally.counts["ended"] / self.runs)
+    def judged_runs(self) -> int:
+        """The greedy measures are of so many of the first runs."""
+        return min(self.runs, self.plan.kept_runs("policies"))
 
     @property
-    def greedy_return_if_ended(self) -> float:
-        """The mean return of those episodes; NaN if there were none."""
-        ended = self.tally.counts["ended"]
-        return float(self.tally.counts["greedy"] / ended) if ended else math.nan
+    def greedy_sampled(self) -> bool:
+        """Whether the world is too large for the greedy measures to be exact."""
+        return not is_exact(self.setup.world)
 
     @property
     def route(self) -> Route:
-        """The greedy route of run 0, in the world's last phase."""
-        q = self.arrays["q"][0]
-        mdp = self.setup.world.phases[-1].mdp
-        return find_route(mdp, q, self.setup.settings.initial_q)
+        """The greedy route of run 0, in the world as it stood at that run's end."""
+        return find_route(self.phase.mdp, self.arrays["q"][0], self.setup.settings.initial_q)
+
+    @property
+    def phase(self) -> Phase:
+        return self.setup.world.phases[int(self.arrays["phases"][0])]
 
     def estimate(self, measure: str = "return") -> Estimate:
-        """Per episode: "return", "final_return" (the last 100 episodes), "steps" or "falls"."""
+        """Per episode: "return", "final_return" (the last 100 episodes), "steps" or "falls".
+
+        Of the final greedy policy, within the step limit: "greedy_success" or "greedy_return".
+        """
+        if measure in JUDGED:
+            return Estimate.of(self.judged(measure))
         scores, index = self.tally.scores, _measure(measure)
         return Estimate(float(scores.mean[index]), float(scores.margin[index]))
+
+    def judged(self, measure: str) -> Array:
+        """A greedy measure, for each judged run."""
+        return self._judgement[:, JUDGED.index(measure)]
+
+    @cached_property
+    def _judgement(self) -> Array:
+        runs = np.arange(self.judged_runs)
+        if self.overflowed_runs:
+            return np.full((len(runs), len(JUDGED)), np.nan)
+        return judge(self.setup, self.arrays["policies"][runs], self.arrays["phases"][runs], runs)
+
+    def _on_the_way(self, measure: str) -> Array:
+        self._evaluated()
+        return self.arrays["judged"][: self.judged_runs, :, JUDGED.index(measure)]
 
     def curve(self, name: str) -> Moments:
         if name not in self.tally.curves:
@@ -160,7 +176,7 @@ class Result:
 
     def summary(self) -> dict[str, Any]:
         summary: dict[str, Any] = {"episodes": self.episodes, "runs": self.runs}
-        for measure in MEASURES:
+        for measure in (*MEASURES, *JUDGED):
             summary[f"mean_{measure}"], summary[f"{measure}_margin"] = self.estimate(measure)
         return summary | {name: getattr(self, name) for name in TOTALS}
 
@@ -193,11 +209,7 @@ class Sweep:
 
     def find(self, **settings: Any) -> Result:
         """The one result with these settings."""
-        found = [
-            each
-            for each in self
-            if all(_same(each.settings.get(name), value) for name, value in settings.items())
-        ]
+        found = self._having(settings)
         if len(found) != 1:
             raise ValueError(f"{len(found)} results have the settings {settings}: see table()")
         return found[0]
@@ -206,14 +218,30 @@ class Sweep:
         """One row of settings and totals for each result, ready for `pandas.DataFrame`."""
         return [each.settings | each.summary() for each in self]
 
-    def best(self, measure: str = "return") -> Result:
-        sign = -1 if measure in ("steps", "falls") else 1
+    def best(self, measure: str = "return", **settings: Any) -> Result:
+        """Among those with these settings. Results in different worlds have no one best."""
+        found, sign = self._having(settings), -1 if measure in ("steps", "falls") else 1
+        if not found:
+            raise ValueError(f"no result has the settings {settings}: see table()")
+        if len(worlds := dict.fromkeys(each.setup.world for each in found)) > 1:
+            example = f"best(world={next(iter(worlds)).name!r})"
+            raise ValueError(f"each of these {len(worlds)} worlds has its own best: ask {example}")
         return max(
-            self, key=lambda each: (not each.overflowed_runs, sign * each.estimate(measure).mean)
+            found, key=lambda each: (not each.overflowed_runs, sign * each.estimate(measure).mean)
         )
+
+    def _having(self, settings: dict[str, Any]) -> list[Result]:
+        return [
+            each
+            for each in self
+            if all(_same(each.settings.get(name), value) for name, value in settings.items())
+        ]
 
     def difference(self, a: Result, b: Result, measure: str = "return") -> Estimate:
         """a − b, paired run by run. If it does not exclude zero, they cannot be told apart."""
+        if measure in JUDGED:
+            runs = min(a.judged_runs, b.judged_runs)
+            return Estimate.of(a.judged(measure)[:runs] - b.judged(measure)[:runs])
         if self.paired is None:
             return Estimate(math.nan, math.nan)
         i, j, index = self.results.index(a), self.results.index(b), _measure(measure)

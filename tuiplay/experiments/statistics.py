@@ -15,6 +15,11 @@ class Estimate(NamedTuple):
     margin: float
     """Half the width of the 95% interval; NaN from a single run."""
 
+    @classmethod
+    def of(cls, samples: Array) -> "Estimate":
+        moments = Moments.of(samples)
+        return cls(float(moments.mean), float(moments.margin))
+
     @property
     def excludes_zero(self) -> bool:
         return abs(self.mean) > self.margin

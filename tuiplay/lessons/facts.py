@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiplay.experiments.results import Result
 from tuiplay.render import words
-from tuiplay.render.readout import exact_words, policy_words
+from tuiplay.render.readout import policy_words
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
 
@@ -39,15 +39,15 @@ class LearnerFacts:
 
     @property
     def worth(self) -> str:
-        return exact_words(self.truth.worth)
+        return words.value(self.truth.worth)
 
     @property
     def best(self) -> str:
-        return exact_words(self.truth.best_value)
+        return words.value(self.truth.exploring.value)
 
     @property
     def optimal(self) -> str:
-        return exact_words(self.truth.optimal_value)
+        return words.value(self.truth.optimum.value)
 
     @property
     def cost(self) -> str:

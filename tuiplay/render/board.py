@@ -35,7 +35,9 @@ def draw_board(
         return Rows(())
     if grid is None:
         layer = layer.for_table(frame.phase.mdp.reachable, frame.phase.mdp.available)
-    legend = first_that_fits(_legends(layer, palette, bool(grid)), canvas.width - 4)
+    legend = first_that_fits(
+        _legends(layer, _route(layer, frame, truth, palette), palette, bool(grid)), canvas.width - 4
+    )
     if legend:
         canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
     if grid is None:
@@ -77,16 +79,27 @@ def _weather(frame: Frame) -> str:
     return " · ".join(notes)
 
 
-def _legends(layer: Layer, palette: Palette, grid: bool) -> list[list[Span]]:
+def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) -> list[Span]:
+    """Where chance or the start decides, one route says little: give the chance of arriving."""
+    if not (route := layer.route):
+        return []
+    inks = {"loops": palette.danger, "falls": palette.danger, "undecided": palette.dim}
+    text, ink = route.words, inks.get(route.end, palette.route)
+    several = bool(frame.phase.mdp.start.max() < 1)
+    success = truth.greedy_success if truth and route is frame.route else None
+    if success is not None and (several or route.lucky):
+        text, ink = f"{words.percent(success)} arrive", palette.route
+    elif several and route.end != "undecided":
+        text += " from one start"
+    key = "━" if layer.drawn_route or not route.region else "→"
+    return [(f"{key} {layer.route_name}: ", palette.route), (text + "  ", ink | BOLD)]
+
+
+def _legends(layer: Layer, route: list[Span], palette: Palette, grid: bool) -> list[list[Span]]:
     """From the fullest to the shortest."""
     scale = _scale(layer, palette)
     tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
     caption = [(f"{layer.caption}{tint} ", palette.dim)]
-    route: list[Span] = []
-    if layer.route:
-        ink = palette.route if layer.route.end == "arrives" else palette.danger
-        ink = palette.dim if layer.route.end == "undecided" else ink
-        route = [(f"━ {layer.route_name}: ", palette.route), (layer.route.words + "  ", ink | BOLD)]
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.

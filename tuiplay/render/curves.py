@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.charts import Chart, Series, readable_range, setting_words, smoothed
 from tuiplay.render import words
@@ -36,18 +34,21 @@ def change_words(changed: Mapping[str, Any]) -> str:
 
 
 def marks_of(frames: Sequence[Frame]) -> tuple[tuple[str, float], ...]:
-    """One mark for each episode with a change: the latest."""
-    latest = {episode: change_words(c) for frame in frames for _, episode, c in frame.history}
-    return tuple((label, episode) for episode, label in list(latest.items())[-40:])
+    """One mark for each episode with changes, which names the last value of each."""
+    by_episode: dict[int, dict[str, Any]] = {}
+    for frame in frames:
+        for _, episode, changed in frame.history:
+            by_episode.setdefault(episode, {}).update(changed)
+    return tuple((change_words(c), episode) for episode, c in list(by_episode.items())[-40:])
 
 
 def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...]:
-    answers = {"best at this ε": truth.best, "optimal": truth.optimal} if truth else {}
+    """Like the curve, they are undiscounted and within the step limit."""
     levels: dict[float, str] = {}
-    for label, answer in answers.items():
-        level = getattr(answer, "steps" if measure == "steps" else "start_return", None)
-        if level is not None and np.isfinite(level):
-            levels.setdefault(round(level, 6), f"{label} {words.value(level)}")
+    for bound, at in ((truth.optimum, ""), (truth.exploring, " at ε")) if truth else ():
+        level, name = (bound.steps, "policy") if measure == "steps" else (bound.total, "return")
+        if level is not None:
+            levels.setdefault(round(level, 6), f"best {name}{at} {words.value(level)}")
     return tuple((label, level) for level, label in levels.items())
 
 
@@ -58,19 +59,22 @@ def learning_chart(
     curve, latest = frame.curve, ZOOMED if zoomed else None
     x, y, window = smooth(curve, measure, latest)
     series = [Series("exploring", x, y)]
-    if measure == "return":
-        series.append(Series("greedy", *curve.series("greedy", latest=latest), 1, dashed=True))
     end = max(20, curve.episodes)
     if frame.ghost:
         series.append(Series("", *smooth(frame.ghost, measure)[:2], faint=True))
         end = end if zoomed else max(end, frame.ghost.episodes)
     levels = levels_of(truth, measure)
+    # A greedy policy that loops is thousands below the rest, and must not set the scale.
+    y_range = readable_range([each.y for each in series], [level for _, level in levels])
+    if truth and truth.greedy is not None:
+        episodes, _, returns, steps = truth.greedy[truth.greedy[:, 0] <= curve.episodes].T
+        series.append(Series("greedy", episodes, steps if measure == "steps" else returns, 1, True))
     chart = Chart(
         _title(measure, window),
         "episode",
         "",
         tuple(series),
-        readable_range([each.y for each in series], [level for _, level in levels]),
+        y_range,
         (max(0, end - ZOOMED) if zoomed else 0, end),
         levels,
         marks_of([frame]),

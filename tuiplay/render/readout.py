@@ -1,14 +1,15 @@
 """The policies, and what the learner predicts beside what is true and what it earns."""
 
-import math
-
 from tuiplay.render import words
-from tuiplay.render.canvas import Canvas, Span, width_of
+from tuiplay.render.advice import Advice, advice_for
+from tuiplay.render.canvas import Canvas, first_that_fits, width_of
 from tuiplay.render.palette import BOLD
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
-MORALS = {
+PATIENCE = 200
+"""Episodes after which a policy that has never been good needs a word too."""
+WHAT_TO_EXPECT = {
     True: "It learns the value of what it does, so prediction, worth and earnings meet once it "
     "settles. With a large α, noisy targets never let it.",
     False: "It learns the value of a policy that it does not follow, so its prediction need not "
@@ -38,75 +39,116 @@ def _greedy_words(epsilon: float) -> str:
     return f"ε-greedy {epsilon:.3g}" if epsilon else "greedy"
 
 
-def exact_words(amount: float | None, width: int = 10) -> str:
-    """A policy that is nearly stuck has a true value in the millions, whose digits say nothing."""
-    if amount is None or abs(amount) < 1e6:
-        return words.value(amount, min(width, 7))
-    if math.isinf(amount):
-        return "never ends" if width >= 10 else "stuck"
-    return "< −1M" if amount < 0 else "> 1M"
-
-
 def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
-    palette, curve = canvas.palette, frame.curve
-    known = truth or Truth(frame.phase.mdp)
-    falls = [
-        (
-            words.counted(frame.falls, "fall", 4 if frame.truncations else 9),
-            palette.danger,
-        )
-    ]
+    palette, gamma = canvas.palette, frame.setup.settings.gamma
+    # Figures that were solved for other settings must not stand beside these.
+    known = truth if truth and truth.setup is frame.setup else Truth(frame.phase.mdp, frame.setup)
+    falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
     if frame.truncations:
-        time_outs = words.counted(frame.truncations, "time-out", 4)
-        falls.append((f", {time_outs}", palette.dim))
+        falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
     title = [(policy_words(frame).capitalize(), palette.text | BOLD)]
+    title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
         inside.paragraph(0, "The Q-values have overflowed.", palette.danger)
-        return
-    best = exact_words(known.best_value)
-    route = known.best.route.words if known.best and not frame.phase.mdp.branching else ""
-    cost = words.value(known.exploration_cost, 5)
-    honesty = {
-        "predicts": words.value(frame.prediction, 7),
-        "worth": exact_words(known.worth),
-        "earns": words.value(curve.recent_mean("discounted"), 7),
-    }
-    policies = [("behaviour", behaviour_words(frame)), ("target", target_words(frame))]
+    elif inside.height < 14:
+        _draw_briefly(inside, frame, known)
+    else:
+        _draw_fully(inside, frame, known)
 
-    def row(y: int, label: str, text: str, ink: int = palette.text) -> None:
-        shown: list[Span] = [(text, ink)]
-        inside.part(0, y, inside.width - width_of(shown) - 1, 1).spans(0, 0, [(label, palette.dim)])
-        inside.right(y, shown)
 
-    if inside.height < 11:
-        for y, (label, text) in enumerate(policies):
-            row(y, label, text)
-        third = inside.width // 3
-        for k, (label, text) in enumerate(honesty.items()):
-            column = inside.part((0, third, 2 * third + 2)[k], 2, third + (0, 2, 0)[k], 2)
-            column.centre(0, [(label, palette.dim)])
-            column.centre(1, [(text, palette.accent | BOLD)])
-        row(4, "best at ε", f"{best}, {route}" if route else best)
-        row(5, f"ε costs {cost}", f"greedy {exact_words(known.greedy, 5)}")
-        return
-    explained = ("predicts for the start", "its behaviour is worth", "has earned, last 100")
+def _advice(frame: Frame, truth: Truth) -> Advice | None:
+    """Every policy begins poor. It needs explaining once it has been better, or has had time."""
+    if not truth.poor or truth.greedy is None:
+        return None
+    relapsed = (truth.greedy[truth.greedy[:, 0] >= 20, 1] > 0.99).any()
+    lost = frame.truncations and frame.setup.algorithm.whole_returns
+    due = relapsed or lost or frame.curve.episodes >= PATIENCE
+    return advice_for(frame.setup, truth.mdp) if due else None
+
+
+def _three_values(frame: Frame, truth: Truth) -> list[str]:
+    values = frame.prediction, truth.worth, frame.curve.recent_mean("discounted")
+    return [words.value(each, 7) for each in values]
+
+
+def _limit_matters(truth: Truth) -> bool:
+    if not truth.best or truth.exploring.value is None:
+        return False
+    return words.value(truth.best.start_value) != words.value(truth.exploring.value)
+
+
+def _best_words(truth: Truth) -> str:
+    route = truth.best.route if truth.best and not _limit_matters(truth) else None
+    plain = route and route.end == "arrives" and not route.lucky and truth.mdp.start.max() == 1
+    return words.value(truth.exploring.value, 7) + (f", {route.words}" if route and plain else "")
+
+
+def _row(canvas: Canvas, y: int, labels: list[str], text: str, ink: int | None = None) -> None:
+    """With the first of the labels that fits."""
+    shown = [(text, canvas.palette.text if ink is None else ink)]
+    room, choices = canvas.width - width_of(shown) - 1, [[(x, canvas.palette.dim)] for x in labels]
+    canvas.part(0, y, room, 1).spans(0, 0, first_that_fits(choices, room) or choices[-1])
+    canvas.right(y, shown)
+
+
+def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
+    palette, advice, third = inside.palette, _advice(frame, truth), inside.width // 3
+    top = 0 if advice or inside.height < 6 else 2
+    if top:
+        _row(inside, 0, ["behaviour"], behaviour_words(frame))
+        _row(inside, 1, ["target"], target_words(frame))
+    for k, text in enumerate(_three_values(frame, truth)):
+        column = inside.part((0, third, 2 * third + 2)[k], top, third + (0, 2, 0)[k], 2)
+        column.centre(0, [(("predicts", "worth", "earns")[k], palette.dim)])
+        column.centre(1, [(text, palette.accent | BOLD)])
+    if not advice:
+        limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
+        labels = ["best value at ε", "best value"] if frame.setup.settings.gamma < 1 else []
+        labels = [f"best at ε,{limit} steps"] if limit else labels or ["best at ε"]
+        _row(inside, top + 2, labels, _best_words(truth))
+    greedy = words.value(truth.greedy_return, 7)
+    _row(inside, top + 3 - bool(advice), ["greedy return"], greedy)
+    if advice:
+        inside.paragraph(3, advice.brief, palette.danger)
+
+
+def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
+    palette, advice, success = inside.palette, _advice(frame, truth), truth.greedy_success
+    predicts, worth, earned = _three_values(frame, truth)
+    steps = words.counted(frame.setup.settings.max_steps, "step", 6)
+    within = [(f"within {steps}:", "")] * _limit_matters(truth)
     groups = [
-        [(f"{label} policy", text) for label, text in policies],
-        list(zip(explained, honesty.values(), strict=True)),
+        [("behaviour policy", behaviour_words(frame)), ("target policy", target_words(frame))],
         [
-            ("greedy policy is worth", exact_words(known.greedy)),
-            ("optimal value", exact_words(known.optimal_value)),
-            ("best at this ε", f"{best}, {route}" if route else best),
-            ("cost of exploring", cost),
+            ("predicts, with no step limit" if within else "predicts for the start", predicts),
+            *within,
+            ("its behaviour is worth", worth),
+            ("has earned, last 100", earned),
         ],
-        [("falls per episode, last 100", words.number(curve.recent_mean("falls"), 2))],
+        [
+            ("best value at ε", _best_words(truth)),
+            ("best value, not exploring", words.value(truth.optimum.value, 7)),
+            ("cost of exploring", words.value(truth.exploration_cost, 7)),
+        ],
+        [
+            ("greedy policy arrives", "–" if success is None else words.percent(success)),
+            ("its return, undiscounted", words.value(truth.greedy_return, 7)),
+        ],
+        [("falls per episode, last 100", words.number(frame.curve.recent_mean("falls"), 2))],
     ]
-    y = 0
-    for k, group in enumerate(groups):
+    if advice:
+        del groups[4], groups[0]
+    y, roomy = 0, inside.height >= sum(map(len, groups)) + len(groups) - 1
+    for group in groups:
         for label, text in group:
-            row(y, label, text, palette.accent | BOLD if k == 1 else palette.text)
+            three = label.startswith(("predicts", "its behaviour", "has earned"))
+            _row(inside, y, [label], text, palette.accent | BOLD if three else None)
             y += 1
-        y += 1
-    moral = MORALS[frame.on_policy] if inside.height - y >= 5 else ""
-    inside.paragraph(y, known.note or moral, palette.dim)
+        y += roomy
+    rest = inside.part(0, y, inside.width, inside.height)
+    ink = palette.danger if advice else palette.dim
+    for text in advice[::-1] if advice else [truth.note or WHAT_TO_EXPECT[frame.on_policy]]:
+        if rest.paragraph(0, text, ink) <= rest.height:
+            break
+        rest.glyph[:] = ord(" ")  # Better none than half a sentence.

@@ -14,10 +14,12 @@ from tuiplay.engine.world import World
 from tuiplay.experiments.charting import MAX_MAPS, MEASURE_WORDS, label_of, route_title
 from tuiplay.experiments.charts import Chart
 from tuiplay.experiments.figures import Reproduction
+from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.pieces import FINAL_EPISODES
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Estimate
 from tuiplay.render import words
+from tuiplay.render.advice import advice_for
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
@@ -26,6 +28,7 @@ from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
 from tuiplay.simulation.setups import varied
+from tuiplay.simulation.truth import best_success, falls_short
 
 MAX_WIDTH = 120
 MAX_LINES = 42
@@ -35,18 +38,8 @@ def estimate_words(estimate: Estimate) -> str:
     mean, margin = estimate
     if math.isnan(margin):
         return words.value(mean)
-    decimals = min(4, max(1, -math.floor(math.log10(margin)))) if margin else 1
+    decimals = min(4, max(int(margin < 10), -math.floor(math.log10(margin)))) if margin else 1
     return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
-
-
-def greedy_words(result: Result) -> str:
-    if not result.greedy_ended:
-        return "never ends"
-    stuck = 1 - result.greedy_ended
-    share = "<1%" if stuck < 0.01 else f"{min(stuck, 0.99):.0%}"
-    if stuck > 0.5:  # Those that do end are the lucky ones, so their mean would flatter.
-        return f"{share} never end"
-    return words.value(result.greedy_return_if_ended) + f", {share} never end" * (stuck > 0)
 
 
 def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
@@ -58,22 +51,24 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     by_steps = first.plan.measure == "steps"
     table = Table("", box=None, pad_edge=False, header_style="bold")
     late = "steps" if by_steps else f"last {min(FINAL_EPISODES, first.episodes)}"
-    for heading in ("mean return", late, "falls/ep.", "greedy at the end"):
+    for heading in ("mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"):
         table.add_column(heading, justify="right", overflow="fold")
     table.columns[0].overflow = "fold"
     for result in results:
         figures = (
-            ["overflowed", "", "", ""]
+            ["overflowed", "", "", "", ""]
             if result.overflowed_runs
             else [
                 estimate_words(result.estimate()),
                 estimate_words(result.estimate("steps" if by_steps else "final_return")),
                 words.number(result.estimate("falls").mean, 3),
-                greedy_words(result),
+                words.percent(result.estimate("greedy_success").mean),
+                estimate_words(result.estimate("greedy_return")),
             ]
         )
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
+    yield from _about_greedy(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
         who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
@@ -85,15 +80,46 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         )
 
 
+def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
+    """What the greedy figures are, and why any is poor."""
+    first, sound = results[0], [each for each in results if not each.overflowed_runs]
+    limits = " or ".join(f"{k:,}" for k in sorted({r.setup.settings.max_steps for r in results}))
+    whose = (
+        f"the first {first.judged_runs} runs'" if first.judged_runs < first.runs else "each run's"
+    )
+    sampled = [each.greedy_sampled for each in results]
+    how = f"sampled from {SAMPLED_EPISODES} episodes a run" if any(sampled) else "exact"
+    how += f" in worlds of over {MAX_EXACT_STATES:,} states" * (any(sampled) and not all(sampled))
+    yield Text(f"Greedy: {whose} final policy, within {limits} steps; {how}.", "dim")
+    for result in sound if len(results) <= MAX_MAPS else ():
+        mdp, limit = result.phase.mdp, result.setup.settings.max_steps
+        success = result.estimate("greedy_success").mean
+        if not result.greedy_sampled and falls_short(mdp, limit, success, 0.9):
+            yield Text(
+                f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
+                f"where the best policy has {words.percent(best_success(mdp, limit) or 0)}. "
+                + advice_for(result.setup, mdp).full
+            )
+
+
 def verdict(sweep: Sweep, measure: str | None = None) -> str:
-    """Which combination is best, and which cannot be told apart from it."""
-    if len(sweep) < 2 or sweep[0].runs < 2 or len({each.setup.world for each in sweep}) > 1:
-        return ""
-    measure, names = measure or sweep[0].plan.measure, varied([each.setup for each in sweep])
-    best = sweep.best(measure)
+    """In each world, which combination is best, and which cannot be told apart from it."""
+    by_world: dict[World, list[Result]] = {}
+    for result in sweep:
+        by_world.setdefault(result.setup.world, []).append(result)
+    return "\n".join(
+        _verdict(sweep, rivals, measure or sweep[0].plan.measure)
+        for rivals in by_world.values()
+        if len(rivals) > 1 and rivals[0].runs > 1
+    )
+
+
+def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
+    names = varied([each.setup for each in sweep])
+    best = Sweep(tuple(rivals), None).best(measure)
     gaps = {
         label_of(each.setup, names): sweep.difference(best, each, measure)
-        for each in sweep
+        for each in rivals
         if each is not best and not each.overflowed_runs
     }
     close = [label for label, gap in gaps.items() if not gap.excludes_zero]
@@ -142,11 +168,14 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         if not result.overflowed_runs:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
             tried = (q != result.setup.settings.initial_q) & world.mdp.available
+            tried[list(route.states[:-1]), list(route.actions)] = True
             layer = Layer(
                 np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route
             )
             title = route_title(result, names)
-            pictures.append(world_picture(world, layer, title, width))
+            pictures.append(
+                world_picture(world, layer, title, width, world.phases.index(result.phase))
+            )
     while pictures:
         row = [pictures.pop(0)]
         while (

@@ -60,7 +60,7 @@ def draw_table(
     first = in_sight(focus, len(states), max(1, (canvas.height - len(drawn)) // lines)).start
     if (-(-mdp.action_counts[states] // across)).sum() + len(drawn) <= canvas.height:
         first = 0
-    shown, on_route = states[first : first + canvas.height].tolist(), set(layer.drawn_route)
+    shown, on_route = states[first : first + canvas.height].tolist(), layer.on_route
     names = words.told_apart([world.state_name(state) for state in shown], name_width)
     levels, greedy = layer.levels(layer.heat[shown]), greedy_mask(layer.q[shown], layer.tolerance)
     tried = np.ones_like(greedy) if layer.tried is None else layer.tried[shown] > 0

@@ -49,8 +49,12 @@ class Layer:
 
     @property
     def drawn_route(self) -> tuple[int, ...]:
-        """An undecided route is one arbitrary way through the ties, so it is not drawn."""
-        return self.route.states if self.route and self.route.end != "undecided" else ()
+        """The states to join with a line."""
+        return self.route.states if self.route and self.route.actions else ()
+
+    @property
+    def on_route(self) -> set[int]:
+        return {*self.drawn_route, *(self.route.region if self.route else ())}
 
     @cached_property
     def scale(self) -> tuple[float, float, float]:
@@ -125,7 +129,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return truth.note.capitalize() or "This policy has no exact answer to set beside it."
     if view == "best at this ε":
         return exact_layer(
-            answer, truth.mdp.reachable, f"V at ε {words.plain(frame.epsilon)}", "best"
+            answer, truth.mdp.reachable, f"V at ε {words.plain(truth.epsilon)}", "best"
         )
     if view == "true values":
         return exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")

@@ -9,7 +9,7 @@ from tuiplay.engine.storage import Array, array
 
 BINS = 1024
 RECENT = 1000
-COLUMNS = ("returns", "steps", "falls", "discounted", "greedy", "arrived", "evaluated")
+COLUMNS = ("returns", "steps", "falls", "discounted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,7 @@ class Curve:
         return Curve(done, stride, sums, recent)
 
     def series(self, column: str, *, latest: int | None = None) -> tuple[Array, Array]:
-        """Episode numbers, and the column's mean there; over all time or the latest episodes.
-
-        The greedy return is NaN where it was not measured and −inf where it never arrived.
-        """
+        """Episode numbers, and the column's mean there; over all time or the latest episodes."""
         if latest:
             sums = self.recent[:, -latest:]
             ends = np.arange(self.episodes - sums.shape[1], self.episodes) + 1.0
@@ -53,13 +50,13 @@ class Curve:
                 np.minimum(starts + self.stride, self.episodes),
             )
             counts = ends - starts
-        row = dict(zip(COLUMNS, sums, strict=True))
-        if column != "greedy":
-            return ends, row[column] / counts
-        missing = np.where(row["evaluated"] > 0, -np.inf, np.nan)
-        return ends, np.where(
-            row["arrived"] > 0, row[column] / np.maximum(row["arrived"], 1), missing
-        )
+        return ends, sums[COLUMNS.index(column)] / counts
+
+    def episodes_by(self, steps: Array) -> Array:
+        """About how many episodes had ended after so many steps."""
+        ends, lengths = self.series("steps")
+        taken = np.cumsum(lengths * np.diff(ends, prepend=0))
+        return np.asarray(np.interp(steps, [0, *taken], [0, *ends]))
 
     def recent_mean(self, column: str, latest: int = 100) -> float | None:
         values = self.recent[COLUMNS.index(column), -latest:]
@@ -70,10 +67,5 @@ class Curve:
 
 
 def _columns(ledger: Ledger) -> Array:
-    def filled(name: str) -> Array:
-        return array(getattr(ledger, name))[: ledger.rows]
-
-    greedy = filled("greedy")
-    arrived = np.isfinite(greedy)
-    plain = map(filled, ("returns", "lengths", "falls", "discounted"))
-    return np.array([*plain, np.where(arrived, greedy, 0), arrived, ~np.isnan(greedy)], float)
+    columns = (ledger.returns, ledger.lengths, ledger.falls, ledger.discounted)
+    return np.array([array(column)[: ledger.rows] for column in columns], float)

@@ -100,7 +100,7 @@ def solve(
     epsilon, world = SETTINGS["epsilon"].parse(epsilon), load_world(world)
     gamma = SETTINGS["gamma"].parse(Settings(**world.defaults).gamma if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
-    mdp = [phase for phase in world.phases if phase.step <= max(step, 0)][-1].mdp
+    mdp = world.phase_at(step).mdp
     given = None
     if policy is not None:
         explore = mdp.available / mdp.action_counts[:, None]

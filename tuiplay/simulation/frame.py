@@ -40,6 +40,8 @@ class Frame:
     ghost: Curve | None
     in_the_past: bool
     history: tuple[tuple[int, int, dict[str, Any]], ...]
+    past: tuple[tuple[int, Array, Setup], ...]
+    """Q at evenly spaced earlier steps, and the setup that it was learned under."""
 
     @classmethod
     def of(cls, simulation: Simulation, recent_steps: float = 2) -> "Frame":
@@ -69,6 +71,11 @@ class Frame:
             ghost=simulation.ghost,
             in_the_past=simulation.in_the_past,
             history=tuple(simulation.history()),
+            past=tuple(
+                (step, q, learner.timeline.setup_at(step))
+                for step, q in learner.timeline.tables.items()
+                if step < steps
+            ),
         )
 
     @property

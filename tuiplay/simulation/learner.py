@@ -36,7 +36,7 @@ class Learner:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, self.setup = timeline, timeline.origin
         self.run = new_run(self.setup.world, self.setup.algorithm, self.setup.settings, live=True)
-        self.run.ledger, self.run.evaluate_every = new_ledger(LEDGER_ROWS, True, live=True), 1
+        self.run.ledger = new_ledger(LEDGER_ROWS, live=True)
         self.rule = _private(self.setup.algorithm)
         self.changes = 0
         self.waiting = False

@@ -20,12 +20,13 @@ from tuiplay.files import PathLike, replacing
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import BINS, COLUMNS, Curve
 from tuiplay.simulation.learner import Learner
+from tuiplay.simulation.migrations import stored_world, up_to_date
 from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
+from tuiplay.worlds.building import build_world
 from tuiplay.worlds.fields import label
-from tuiplay.worlds.saved import restored_world, stored_world
 
-FORMAT = 1
+FORMAT = 2
 DOCUMENT = "tuiplay.json"
 SAVED_CHECKPOINTS = 12
 MAX_BYTES = 8 * 2**30
@@ -123,8 +124,7 @@ def _unpack(bundle: zipfile.ZipFile) -> dict[str, Any]:
             _require(not member.read(1))  # Reading to the end is what checks the checksum.
             return values
 
-    document: dict[str, Any] = json.loads(text, object_hook=loaded)
-    return document
+    return up_to_date(json.loads(text, object_hook=loaded))
 
 
 def _require(condition: object) -> None:
@@ -142,7 +142,10 @@ def _algorithm(saved: dict[str, Any], own: Sequence[Algorithm]) -> Algorithm:
 
 
 def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
-    worlds = [restored_world(each) for each in document["worlds"]]
+    worlds = [
+        build_world(json.loads(each["spec"]), label(each["name"], "name"))
+        for each in document["worlds"]
+    ]
     algorithms = [_algorithm(each, own) for each in document["algorithms"]]
     setups = []
     for each in document["setups"]:

@@ -16,7 +16,7 @@ KEPT = (
     *("agent.Q", "agent.visits", "agent.steps", "agent.explored", "agent.chance."),
     *("agent.window.", "agent.traces.", "agent.model.", "world.phase", "last."),
     *("watch.trail", "watch.discount", "watch.last_fall"),
-    *("state", "action", "episode", "truncations", "evaluation_steps"),
+    *("state", "action", "episode", "truncations"),
 )
 DERIVED = ("world.phase_ends", "agent.model.stochastic", "agent.model.noisy")
 

@@ -54,11 +54,15 @@ class Timeline:
     """In order of step."""
     checkpoints: list[Checkpoint] = field(default_factory=list)
     tables: dict[int, Array] = field(default_factory=dict)
-    """Q at every multiple of `table_stride` steps, to show how values moved."""
+    """Q at every multiple of `table_stride` steps, to show how values and the policy moved."""
     table_stride: int = 8
 
     def setup_after(self, changes: int) -> Setup:
         return self.changes[changes - 1].setup if changes else self.origin
+
+    def setup_at(self, step: int) -> Setup:
+        """The one under which that step was taken."""
+        return self.setup_after(bisect_left(self.changes, step, key=lambda each: each.step))
 
     def next_event(self, step: int, changes: int) -> int:
         """The first step after `step` at which plain running has to pause."""
@@ -96,8 +100,8 @@ class Timeline:
 
     def keep_table(self, step: int, q: Array) -> None:
         if step % self.table_stride == 0:
-            self.tables[step] = q.astype("float32")
-            if len(self.tables) > max(4, min(MAX_TABLES, 2 * TABLE_BYTES // q.nbytes)):
+            self.tables[step] = q.copy()
+            if len(self.tables) > max(4, min(MAX_TABLES, TABLE_BYTES // q.nbytes)):
                 self.table_stride *= 2
                 self.tables = {s: t for s, t in self.tables.items() if s % self.table_stride == 0}
 

@@ -1,61 +1,85 @@
-"""What is true, to set beside what a learner believes."""
+"""What is true, to set beside what a learner believes and earns."""
 
-from dataclasses import dataclass, field
+import weakref
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiplay.engine.routes import Route, epsilon_greedy, find_route
+from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 from tuiplay.simulation.exact import TIE, if_exact
 from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.setups import Setup
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
 MAX_LIVE_STATES = 50_000
+CURVE_OUTCOMES = 500_000
+"""The greedy curve of a large world has fewer points: as many as back up this many outcomes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
+    """A policy's values with no step limit, which is what a learner's values head for."""
+
     q: Array
     v: Array
     start_value: float
-    start_return: float | None
-    steps: float | None
     route: Route
+    policy: Array
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The most that can be had at some ε within the step limit."""
+
+    value: float | None = None
+    """Discounted."""
+    total: float | None = None
+    """Undiscounted, like returns."""
+    steps: float | None = None
+    """What the policy of the best value takes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
     """Any part is None where it has no exact value; `note` then says why."""
 
-    mdp: MDP = field(repr=False)
-    optimal: Answer | None = None
+    mdp: MDP
+    setup: Setup
+    epsilon: float = 0.0
     best: Answer | None = None
     """The best ε-greedy policy at the present ε."""
     fixed_point: Answer | None = None
     """What this learner is heading for."""
+    optimum: Bound = Bound()
+    exploring: Bound = Bound()
+    """The best at the present ε."""
     worth: float | None = None
-    """The value of its behaviour as it is now."""
-    greedy: float | None = None
+    """The value of its behaviour as it is now, within the step limit."""
+    greedy: Array | None = None
+    """Rows of (episode, success, return, steps) of its greedy policy; the last is the present."""
+    poor: bool = False
     note: str = ""
 
     @property
-    def optimal_value(self) -> float | None:
-        return self.optimal.start_value if self.optimal else None
+    def greedy_success(self) -> float | None:
+        return None if self.greedy is None else min(1.0, float(self.greedy[-1, 1]))
 
     @property
-    def best_value(self) -> float | None:
-        return self.best.start_value if self.best else None
+    def greedy_return(self) -> float | None:
+        return None if self.greedy is None else float(self.greedy[-1, 2])
 
     @property
     def exploration_cost(self) -> float | None:
-        if not (self.optimal and self.best):
+        if self.optimum.value is None or self.exploring.value is None:
             return None
-        return self.optimal.start_value - self.best.start_value
+        return self.optimum.value - self.exploring.value
 
     def errors(self, frame: Frame) -> Array | None:
         """Learned less true state values; NaN where the agent never has to decide."""
@@ -67,11 +91,12 @@ class Truth:
 
 def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
-    mdp, gamma, notes = frame.phase.mdp, frame.setup.settings.gamma, []
+    mdp, setup = frame.phase.mdp, frame.setup
+    gamma, limit, notes = setup.settings.gamma, setup.settings.max_steps, []
     if mdp.states > MAX_LIVE_STATES:
-        return Truth(mdp, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
+        return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
     if frame.overflowed:
-        return Truth(mdp, note="the Q-values have overflowed")
+        return Truth(mdp, setup, note="the Q-values have overflowed")
 
     from tuiplay.engine.solver.evaluation import Evaluation
 
@@ -82,34 +107,69 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
-    behaviour = Evaluation(mdp, frame.behaviour(), gamma)
-    greedy = Evaluation(mdp, epsilon_greedy(frame.q, mdp.available, 0.0), gamma)
-    worth = if_exact(lambda: behaviour.start_value)
-    heading_for = frame.uniform_epsilon if frame.target_epsilon is None else frame.target_epsilon
+    behaviour, epsilon = frame.behaviour(), frame.uniform_epsilon
+    heading_for = epsilon if frame.target_epsilon is None else frame.target_epsilon
     fixed_point = best(heading_for)
-    if heading_for is None and worth is not None:
+    if heading_for is None:
         # No one policy is the limit of softmax or of ε by visits: hold it to its present one.
-        fixed_point = _answer(behaviour)
+        evaluation = Evaluation(mdp, behaviour, gamma)
+        if if_exact(lambda: evaluation.start_value) is not None:
+            fixed_point = _answer(evaluation)
+    greedy = _greedy_curve(frame)
     return Truth(
         mdp,
-        best(0.0),
-        best(frame.uniform_epsilon),
+        setup,
+        frame.epsilon,
+        best(epsilon),
         fixed_point,
-        worth,
-        if_exact(lambda: greedy.start_value),
+        _bound(mdp, 0.0, gamma, limit),
+        Bound() if epsilon is None else _bound(mdp, epsilon, gamma, limit),
+        float(totals_within(mdp, behaviour[mdp.available][None], limit, gamma).reward[0]),
+        greedy,
+        falls_short(mdp, limit, greedy[-1, 1], 0.5),
         notes[0] if notes else "",
     )
 
 
+def falls_short(mdp: MDP, limit: int, success: float, share: float) -> bool:
+    """Whether a chance of success is below that share of the best policy's."""
+    return bool(success < share and success < share * (best_success(mdp, limit) or 0))
+
+
+@lru_cache(maxsize=16)
+def best_success(mdp: MDP, limit: int) -> float | None:
+    """That of the policy with the best return within the step limit."""
+    from tuiplay.engine.solver.horizon import within
+
+    return if_exact(lambda: within(mdp, 0.0, 1.0, limit).arrival)
+
+
+_judged: dict[int, tuple[float, ...]] = {}
+"""By the id of a table of the past, for as long as that lives."""
+
+
+def _greedy_curve(frame: Frame) -> Array:
+    most = max(2, CURVE_OUTCOMES // len(frame.phase.mdp.reward))
+    past = frame.past[:: 1 << (len(frame.past) // most).bit_length()]
+    moments = [*past, (frame.steps, frame.q, frame.setup)]
+    due: dict[tuple[MDP, int], list[Array]] = {}
+    for step, q, setup in moments:
+        mdp = frame.phase.mdp if q is frame.q else setup.world.phase_at(step).mdp
+        if id(q) not in _judged and q.shape == mdp.available.shape:
+            due.setdefault((mdp, setup.settings.max_steps), []).append(q)
+    for (mdp, limit), tables in due.items():
+        policies = epsilon_greedy(np.array(tables), mdp.available, 0.0)[:, mdp.available]
+        for q, *totals in zip(tables, *totals_within(mdp, policies, limit), strict=True):
+            _judged[id(q)] = tuple(totals)
+            weakref.finalize(q, _judged.pop, id(q), None)
+    rows = np.array([(step, *_judged[id(q)]) for step, q, _ in moments if id(q) in _judged])
+    rows[:, 0] = frame.curve.episodes_by(rows[:, 0])
+    return rows
+
+
 def _answer(evaluation: "Evaluation") -> Answer:
-    return Answer(
-        evaluation.q,
-        evaluation.v,
-        evaluation.start_value,
-        if_exact(lambda: evaluation.start_return),
-        if_exact(lambda: evaluation.steps),
-        find_route(evaluation.mdp, evaluation.q, tolerance=TIE),
-    )
+    route = find_route(evaluation.mdp, evaluation.q, tolerance=TIE)
+    return Answer(evaluation.q, evaluation.v, evaluation.start_value, route, evaluation.policy)
 
 
 @lru_cache(maxsize=16)
@@ -121,3 +181,15 @@ def _best(mdp: MDP, epsilon: float, gamma: float) -> Answer | str:
         return _answer(best_policy(mdp, epsilon, gamma))
     except NoExactValue as error:
         return str(error)
+
+
+@lru_cache(maxsize=16)
+def _bound(mdp: MDP, epsilon: float, gamma: float, limit: int) -> Bound:
+    from tuiplay.engine.solver.horizon import best_within
+
+    value = if_exact(lambda: best_within(mdp, epsilon, gamma, limit))
+    total = value if gamma == 1 else if_exact(lambda: best_within(mdp, epsilon, 1.0, limit))
+    if isinstance(best := _best(mdp, epsilon, gamma), str):
+        return Bound(value, total)
+    steps = totals_within(mdp, best.policy[mdp.available][None], limit).steps
+    return Bound(value, total, float(steps[0]))

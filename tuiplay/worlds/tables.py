@@ -89,7 +89,9 @@ def _read_choices(spec: Fields) -> Choices:
 def _read_start(spec: Fields, choices: Choices) -> Array:
     given = spec.required("start")
     if not isinstance(given, dict):
-        names = {label(name, "start") for name in (given if isinstance(given, list) else [given])}
+        names = [label(name, "start") for name in (given if isinstance(given, list) else [given])]
+        if len(set(names)) < len(names):
+            raise ValueError("start lists a state twice: to weight them, give a table of chances")
         given = {name: 1 / len(names) for name in names}
     chances = {name: number(chance, f"start {name!r}", 0, 1) for name, chance in given.items()}
     for name in chances:

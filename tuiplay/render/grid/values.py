@@ -62,7 +62,7 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
     palette, arrows = canvas.palette, np.array([ARROWS[move] for move in cells.grid.moves])
     greedy = greedy_mask(layer.q[states], layer.tolerance)
     ties, (x, y) = greedy.sum(axis=1), cells.middle(states)
-    route = set(layer.drawn_route)
+    route = layer.on_route
     inks = np.where(
         [state in route for state in states.tolist()], palette.route | BOLD, palette.on_heat
     )

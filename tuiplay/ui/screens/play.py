@@ -94,7 +94,7 @@ class PlayScreen(PlayActions):
         )
         self.paint("equation", lambda canvas: draw_equation(canvas, frame))
         drawn = (slow.curve, slow.ghost, slow.setup, measure, self.zoomed)
-        self.paint("curve", curve, (drawn, truth and truth.best, truth and truth.optimal))
+        self.paint("curve", curve, (drawn, truth))
         self.paint("readout", lambda canvas: draw_readout(canvas, slow, truth), (slow, truth))
         if (state := self.cursor) is not None:
             self.paint(

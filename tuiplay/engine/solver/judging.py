@@ -1,0 +1,114 @@
+"""What many policies earn within a step limit, exactly and all at once.
+
+They are laid side by side as one Markov chain, of only the states that each can reach.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MDP
+
+CHUNK_OUTCOMES = 2**21
+MAX_DENSE = 150
+"""Up to this many states NumPy alone is quickest, and SciPy need not be loaded."""
+CALL_COST = 5000
+"""What one matrix operation costs to start, in multiplications."""
+SETTLED = 1e-15
+STRIDE = 120
+"""Steps between looks at whether anything still changes: a multiple of every short period."""
+
+
+class Totals(NamedTuple):
+    """Expectations over one episode: a number for each policy."""
+
+    success: Array
+    """The chance of ending other than by a fall."""
+    reward: Array
+    steps: Array
+
+
+def shared_evenly(mdp: MDP, greedy: Array) -> Array:
+    """From (policies, pairs) marks of the greedy actions to the chance of each."""
+    ties = np.add.reduceat(greedy, mdp.first_pair[:-1], axis=1, dtype=np.int32)
+    return np.asarray(greedy / np.maximum(ties, 1)[:, mdp.pair_state])
+
+
+def totals_within(mdp: MDP, policies: Array, horizon: int, gamma: float = 1.0) -> Totals:
+    """`policies` is (policies, pairs): the chance of each action. γ discounts every total."""
+    size = max(1, CHUNK_OUTCOMES // len(mdp.reward))
+    chunks = (policies[k : k + size] for k in range(0, len(policies), size))
+    return Totals(*np.concatenate([_totals(mdp, each, horizon, gamma) for each in chunks], axis=1))
+
+
+def _totals(mdp: MDP, policies: Array, horizon: int, gamma: float) -> Array:
+    policy, outcome = _reachable_outcomes(mdp, policies)
+    chance = policies[policy, mdp.pair[outcome]] * mdp.probability[outcome]
+    origin, target = (policy * mdp.states + s[outcome] for s in (mdp.state, mdp.next_state))
+    nodes, origin = np.unique(origin, return_inverse=True)
+    owner, state = np.divmod(nodes, mdp.states)
+    ends, size = mdp.terminated[outcome], len(nodes)
+    amounts = (ends & ~mdp.fell[outcome], mdp.reward[outcome], 1.0)
+    gains = np.stack([np.bincount(origin, chance * each, size) for each in amounts], axis=1)
+    target = np.searchsorted(nodes, target[~ends])
+    moves = _matrix(gamma * chance[~ends], origin[~ends], target, size)
+    filled = float((np.bincount(owner).astype(float) ** 3).sum())
+    found = _accumulate(moves, gains, mdp.start[state], horizon, filled)
+    return np.array([np.bincount(owner, column, len(policies)) for column in found.T])
+
+
+def _reachable_outcomes(mdp: MDP, policies: Array) -> tuple[Array, Array]:
+    """Each outcome that a policy can bring about, and which policy that is."""
+    seen = np.tile(mdp.start > 0, len(policies))
+    frontier, found, first = np.flatnonzero(seen), [], mdp.first[mdp.first_pair]
+    while len(frontier):
+        policy, state = np.divmod(frontier, mdp.states)
+        counts = first[state + 1] - first[state]
+        outcome = np.repeat(first[state + 1] - counts.cumsum(), counts) + np.arange(counts.sum())
+        policy = np.repeat(policy, counts)
+        taken = policies[policy, mdp.pair[outcome]] > 0
+        found.append(np.stack([policy[taken], outcome[taken]]))
+        onward = (policy * mdp.states + mdp.next_state[outcome])[taken & ~mdp.terminated[outcome]]
+        frontier = np.unique(onward[~seen[onward]])
+        seen[frontier] = True
+    policy, outcome = np.concatenate(found, axis=1)
+    return policy, outcome
+
+
+def _matrix(chance: Array, origin: Array, target: Array, size: int) -> Any:
+    if size <= MAX_DENSE:
+        return np.bincount(origin * size + target, chance, size * size).reshape(size, size)
+    from scipy import sparse
+
+    return sparse.csr_array((chance, (origin, target)), (size, size))
+
+
+def _accumulate(moves: Any, gains: Array, mass: Array, horizon: int, filled: float) -> Array:
+    """Σ over the steps of mass × gains, for each state.
+
+    Two steps are one step of the squared chain, so a long horizon takes only a few squarings.
+    `filled` is what one costs at worst.
+    """
+    total = np.zeros(gains.shape)
+    while horizon > 1 and mass.any() and _worth_squaring(moves, horizon, filled):
+        if horizon % 2:
+            total, mass = total + mass[:, None] * gains, mass @ moves
+        gains, moves, horizon = gains + moves @ gains, moves @ moves, horizon // 2
+    visits, onward = np.zeros(len(mass)), moves.T
+    while horizon:
+        before, lap = mass, np.zeros(len(mass))
+        for _ in range(steps := min(horizon, STRIDE)):
+            lap += mass
+            mass = onward @ mass
+        laps = horizon // steps if np.abs(mass - before).sum() < SETTLED else 1
+        visits, horizon = visits + laps * lap, horizon - laps * steps
+    return np.asarray(total + visits[:, None] * gains)
+
+
+def _worth_squaring(moves: Any, horizon: int, filled: float) -> bool:
+    if isinstance(moves, np.ndarray):
+        return True
+    stays_sparse = np.diff(moves.indptr)[moves.indices].sum() <= 1.2 * moves.nnz and horizon > 50
+    return stays_sparse or 3 * filled * math.log2(horizon) < horizon * (moves.nnz + CALL_COST)

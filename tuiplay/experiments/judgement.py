@@ -1,0 +1,98 @@
+"""How good greedy policies are within the step limit: exactly, or in large worlds by sampling."""
+
+import time
+
+import numpy as np
+
+from tuiplay.engine import kernels
+from tuiplay.engine.algorithm import built_in
+from tuiplay.engine.batch import Batch
+from tuiplay.engine.chance import Chance, reseed
+from tuiplay.engine.dynamics import dynamics_of
+from tuiplay.engine.rollouts import Rollouts, play
+from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
+from tuiplay.engine.storage import Array, array, view
+from tuiplay.engine.world import MDP, World
+from tuiplay.experiments.plans import Plan
+from tuiplay.simulation.setups import Setup
+
+JUDGED = ("greedy_success", "greedy_return")
+MAX_EXACT_STATES = 10_000
+SAMPLED_EPISODES = 20
+
+
+def is_exact(world: World) -> bool:
+    return world.mdp.states <= MAX_EXACT_STATES
+
+
+def judge(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
+    """A row of JUDGED for each row of packed greedy marks, in that phase of the world."""
+    found = np.empty((len(phases), len(JUDGED)))
+    if not is_exact(setup.world):
+        _sample(setup, policies, phases, runs, found)
+        return found
+    for phase in np.unique(phases).tolist():
+        rows = np.ascontiguousarray(policies[phases == phase])
+        _, first, same = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), True, True)
+        mdp = setup.world.phases[phase].mdp
+        parts = np.array_split(
+            rows[first], min(len(first), 1 + len(first) * mdp.pairs // CHUNK_OUTCOMES)
+        )
+        exact = [_exactly(mdp, part, setup.settings.max_steps) for part in parts]
+        found[phases == phase] = np.concatenate(exact)[same]
+    return found
+
+
+def _exactly(mdp: MDP, packed: Array, horizon: int) -> Array:
+    policies = shared_evenly(mdp, np.unpackbits(packed, axis=1, count=mdp.pairs))
+    totals = totals_within(mdp, policies, horizon)
+    return np.stack([np.clip(totals.success, 0, 1), totals.reward], axis=1)
+
+
+def _sample(setup: Setup, policies: Array, phases: Array, runs: Array, found: Array) -> None:
+    world, rule, spent = dynamics_of(setup.world), built_in("sarsa"), 0.0
+    for at in range(len(phases)):
+        greedy = view(np.unpackbits(policies[at], count=world.pairs), bool)
+        state = Rollouts(world, Chance(), greedy, setup.settings.max_steps, SAMPLED_EPISODES)
+        reseed(state.chance, setup.settings.seed, ~int(runs[at]))  # A stream that no learner has.
+        world.phase = int(phases[at])
+        while state.episodes:
+            left = spent * 10 * (len(phases) - at - 1)
+            kernel = kernels.if_worthwhile(play, state, rule, spent, left)
+            state.budget, begun = 1_000_000 if kernel else 20_000, time.thread_time()
+            kernel(state) if kernel else play(state, rule.learn)
+            spent = time.thread_time() - begun
+        found[at] = state.successes / SAMPLED_EPISODES, state.reward / SAMPLED_EPISODES
+
+
+class Policies:
+    """Takes greedy policies from a batch. Those on the way are judged at once, to bound memory;
+    the final ones only when someone asks."""
+
+    def __init__(self, plan: Plan, first: int) -> None:
+        self.plan, self.first, self.taken = plan, first, 0
+        self.moments = -(-plan.episodes // (plan.evaluate_every or plan.episodes))
+        self.final: list[tuple[Array, int]] = []
+        self.judged: list[Array] = []
+
+    def take(self, batch: Batch) -> None:
+        count, batch.policies = batch.policies, 0
+        marks = array(batch.greedy).reshape(len(batch.phases), -1)[:count]
+        packed, phases = np.packbits(marks, axis=1), array(batch.phases)[:count]
+        runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
+        self.taken += count
+        last = moments == self.moments - 1
+        self.final += zip(packed[last], phases[last].tolist(), strict=True)
+        if self.plan.evaluate_every and count:
+            self.judged.append(judge(self.plan.setups[0], packed, phases, self.first + runs))
+
+    def arrays(self) -> dict[str, Array]:
+        if not self.final:
+            return {}
+        found = dict(
+            zip(("policies", "phases"), map(np.array, zip(*self.final, strict=True)), strict=True)
+        )
+        if every := self.plan.evaluate_every:
+            curves = np.concatenate(self.judged).reshape(len(self.final), self.moments, -1)
+            found["judged"] = curves[:, : self.plan.episodes // every]
+        return found

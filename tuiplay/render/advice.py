@@ -1,0 +1,46 @@
+"""Why a greedy policy is poor, and what to try."""
+
+from typing import NamedTuple
+
+from tuiplay.engine.world import MDP
+from tuiplay.render import words
+from tuiplay.simulation.setups import Setup
+
+SETTLING_ALPHA = 0.1
+
+
+class Advice(NamedTuple):
+    brief: str
+    full: str
+
+
+def advice_for(setup: Setup, mdp: MDP) -> Advice:
+    settings, algorithm = setup.settings, setup.algorithm
+    alpha, limit = words.plain(settings.alpha), words.counted(settings.max_steps, "step")
+    large = settings.alpha > SETTLING_ALPHA and settings.alpha_schedule == "constant"
+    if settings.gamma == 1 and not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0:
+        return Advice(
+            "At γ 1, dawdling costs nothing. Try γ 0.99.",
+            "At γ = 1 a detour here costs nothing, so nothing draws the policy to the goal. "
+            "Try γ = 0.99.",
+        )
+    if large and algorithm.whole_returns:
+        return Advice(
+            "One bad episode sinks every value on its way. Try α 0.1.",
+            f"It learns from whole returns, so one lost episode of up to {limit} sinks every "
+            f"value on its way, and at α = {alpha} they never settle. "
+            "Try α = 0.1, or n-step SARSA.",
+        )
+    drawn = algorithm.looks_ahead and (settings.epsilon > 0 or not setup.uses("epsilon"))
+    if large and (drawn or mdp.branching or mdp.noise.any()):
+        source = "an A′ drawn at random" if drawn else "the luck of one step"
+        return Advice(
+            f"At α {alpha} Q stays noisy, so arrows can form a loop. Try α 0.1.",
+            f"Each target holds {source}, and at α = {alpha} that noise never averages out, so "
+            "arrows can point at each other. Try α = 0.1 for longer"
+            + (", or Expected SARSA." if drawn else "."),
+        )
+    return Advice(
+        "It has not learned the way yet. Try more episodes.",
+        "Some values on the way are still far from learned. Try more episodes.",
+    )
