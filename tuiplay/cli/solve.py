@@ -19,6 +19,13 @@ from tuiplay.cli.output import show
 @ascii_option
 def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
     """Exact values: Q*, or with --epsilon the best ε-greedy policy's."""
+    from tuiplay.engine.solver.waiting import interruptibly
+
+    # In the largest worlds, even one NumPy call keeps Ctrl-C waiting.
+    interruptibly(lambda: _solve(step, horizon, as_json, plain, options))
+
+
+def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[str, Any]) -> None:
     from tuiplay.engine.settings import count
     from tuiplay.experiments.export import strict_json
     from tuiplay.simulation import exact

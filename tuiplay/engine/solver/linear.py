@@ -1,14 +1,10 @@
 """Solving v = reward + moves @ v, by factorizing or by iterating."""
 
-import ctypes
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from tuiplay.engine.solver.waiting import interruptibly
 from tuiplay.engine.storage import Array
 
 QUICK_STATES = 1000
@@ -16,11 +12,12 @@ MAX_ROUNDS = 40
 GAIN = 1e-8
 """By how much one round shrinks the residual."""
 
-_thread_dict = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_GetDict", ctypes.pythonapi))
-
 
 def factorize(moves: sparse.csr_matrix, rewards: list[Array]) -> list[Array]:
-    """One answer for each reward; NaN if there is none."""
+    """One answer for each reward; NaN if there is none.
+
+    The factors stay inside `solve`: SciPy frees them only on the thread that made them.
+    """
 
     def solve() -> Array:
         matrix = (sparse.identity(moves.shape[0], format="csr") - moves).tocsc()
@@ -29,29 +26,7 @@ def factorize(moves: sparse.csr_matrix, rewards: list[Array]) -> list[Array]:
         except RuntimeError:  # The matrix is singular.
             return np.full(np.shape(rewards), np.nan)
 
-    return list(solve() if moves.shape[0] <= QUICK_STATES else _interruptibly(solve))
-
-
-def _interruptibly(work: Callable[[], Array]) -> Array:
-    """SuperLU ignores signals, so it runs on a thread that Ctrl-C can leave behind.
-
-    Its factors must not leave that thread: SciPy frees them only where it made them.
-    """
-    answer = Future[Array]()
-
-    def run() -> None:
-        # SciPy lists SuperLU's memory in this dict. Were Python to drop it on exit, that memory
-        # would be freed while in use.
-        _held = ctypes.cast(_thread_dict(), ctypes.py_object).value
-        try:
-            answer.set_result(work())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    while not wait([answer], 0.1).done:  # On Windows, an endless wait ignores Ctrl-C too.
-        pass
-    return answer.result()
+    return list(solve() if moves.shape[0] <= QUICK_STATES else interruptibly(solve))
 
 
 def iterate(moves: sparse.csr_matrix, reward: Array, guess: Array) -> Array | None:
