@@ -1,6 +1,8 @@
 """Waiting for code that ignores signals, such as SuperLU's, so that Ctrl-C still works."""
 
+import atexit
 import ctypes
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -23,7 +25,18 @@ def interruptibly(work: Callable[[], T]) -> T:
         except BaseException as error:
             answer.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
-    while not wait([answer], 0.1).done:  # On Windows, an endless wait ignores Ctrl-C too.
-        pass
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        while not wait([answer], 0.1).done:  # On Windows, an endless wait ignores Ctrl-C too.
+            pass
+    except BaseException:
+        atexit.register(_outlast, thread)
+        raise
     return answer.result()
+
+
+def _outlast(thread: threading.Thread) -> None:
+    """A normal exit frees BLAS's buffers, which would crash the thread. One by Ctrl-C does not."""
+    if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        thread.join()
