@@ -14,7 +14,7 @@ from tuiplay.extras import require
 def _address(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"{url} is not an address like http://example.org:8000")
+        raise click.BadParameter(f"{url} is not an address like http://example.org:8000")
     return url
 
 
