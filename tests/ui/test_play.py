@@ -81,7 +81,7 @@ async def test_each_algorithm_is_explained_in_its_own_terms_and_lights_the_grid(
         "Q(S′, A′)",
         "maxₐ",
         "Σ π Q =",
-        "from 4 rewards",
+        "G = −1 + (−1) + (−1) + (−1) +",
         "in the window",
         "pairs moved",
         "δ =",

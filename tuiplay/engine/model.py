@@ -69,7 +69,8 @@ def explain_replays(step: Record, reward: Callable[[Mapping[str, Any]], Term]) -
             target += step.gamma * number(most.notes["max Q"])
         lines[1:1] = (
             step.moved(most, target, f"Replay {step.pair(most)}"),
-            f"That is the largest change of {counted(len(replays), 'replay')}.",
+            f"{counted(len(replays), 'replay')}; {step.pair(most)} changed most, by "
+            f"{number(most.after - most.before)}.",
         )
     return lines
 

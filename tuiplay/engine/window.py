@@ -58,9 +58,10 @@ def explain_return(step: Record, waits: str) -> list[str]:
         ]
     if not step.transition.terminated:
         terms.append(given(gamma ** len(rewards)) * number(first.notes["tail"]))
+    G = total(terms).giving(first.target)
     parts = counted(len(rewards), "reward") + " and Q(S′, A′)" * (not step.transition.terminated)
     return [
         step.moved(first),
-        f"G = {total(terms).giving(first.target).worked}, from {parts}",
+        f"G = {G.worked}" + f", from {parts}" * (len(rewards) > MOST_TERMS),
         *[f"{counted(more, 'later step')} updated too."] * bool(more),
     ]

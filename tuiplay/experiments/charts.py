@@ -33,6 +33,8 @@ class Series:
     band: tuple[Array, Array] | None = None
     faint: bool = False
     points: bool = False
+    joined: bool = True
+    """False for samples of something that may leap about between them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,18 +42,21 @@ def marks_of(frames: Sequence[Frame]) -> tuple[tuple[str, float], ...]:
     return tuple((change_words(c), episode) for episode, c in list(by_episode.items())[-40:])
 
 
-def levels_of(truth: Truth | None, measure: str) -> tuple[tuple[str, float], ...]:
+def levels_of(
+    truth: Truth | None, measure: str, brief: bool = False
+) -> tuple[tuple[str, float], ...]:
     """Like the curve, they are undiscounted and within the step limit."""
+    best = "best policy" if measure == "steps" else "best return"
+    names = ("best", "at ε") if brief else (best, f"{best} at ε")
     levels: dict[float, str] = {}
-    for bound, at in ((truth.optimum, ""), (truth.exploring, " at ε")) if truth else ():
-        level, name = (bound.steps, "policy") if measure == "steps" else (bound.total, "return")
-        if level is not None:
-            levels.setdefault(round(level, 6), f"best {name}{at} {words.value(level)}")
+    for name, bound in zip(names, (truth.optimum, truth.exploring) if truth else (), strict=False):
+        if (level := bound.steps if measure == "steps" else bound.total) is not None:
+            levels.setdefault(round(level, 6), f"{name} {words.value(level)}")
     return tuple((label, level) for level, label in levels.items())
 
 
 def learning_chart(
-    frame: Frame, truth: Truth | None, measure: str, zoomed: bool
+    frame: Frame, truth: Truth | None, measure: str, zoomed: bool, narrow: bool = False
 ) -> tuple[Chart, Series | None]:
     """The chart, and the falls to go under it."""
     curve, latest = frame.curve, ZOOMED if zoomed else None
@@ -63,12 +66,13 @@ def learning_chart(
     if frame.ghost:
         series.append(Series("", *smooth(frame.ghost, measure)[:2], faint=True))
         end = end if zoomed else max(end, frame.ghost.episodes)
-    levels = levels_of(truth, measure)
+    levels = levels_of(truth, measure, narrow)
     # A greedy policy that loops is thousands below the rest, and must not set the scale.
     y_range = readable_range([each.y for each in series], [level for _, level in levels])
     if truth and truth.greedy is not None:
         episodes, _, returns, steps = truth.greedy[truth.greedy[:, 0] <= curve.episodes].T
-        series.append(Series("greedy", episodes, steps if measure == "steps" else returns, 1, True))
+        y = steps if measure == "steps" else returns
+        series.append(Series("greedy", episodes, y, 1, dashed=True, joined=False))
     chart = Chart(
         _title(measure, window),
         "episode",

@@ -27,10 +27,13 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
 
     first, *notes = explanation(frame)
     sums = [_highlighted(row, palette) for row in rows([first])]
-    said, rules = ([[(row, palette.dim)] for row in rows(x)] for x in (notes, formulas(algorithm)))
+    rules = [[(row, palette.dim)] for row in rows(formulas(algorithm))]
     values = _next_values(record, inside.width, palette) if record and current else []
     # The numbers come first, and then whichever of the other parts fit whole.
-    said = said[: max(0, inside.height - len(sums))]
+    said: list[list[Span]] = []
+    for wrapped in (rows([line]) for line in notes):
+        if len(sums) + len(said) + len(wrapped) <= inside.height:
+            said += ([(row, palette.dim)] for row in wrapped)
     room = inside.height - len(sums) - len(said)
     rules = rules if len(rules) <= room else rules[:1] * (room > 0 and not said)
     values = values if len(values) <= room - len(rules) else []
@@ -56,6 +59,8 @@ def formulas(algorithm: Algorithm) -> list[str]:
 
 
 def _wrapped(line: str, width: int) -> list[str]:
+    if len(line) > width:
+        line = line.replace(" × ", "×")
     return textwrap.wrap(line, max(3, width), subsequent_indent="  ", break_long_words=False)
 
 

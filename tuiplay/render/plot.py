@@ -204,15 +204,18 @@ def _draw_band(area: Canvas, axes: Axes, series: Series) -> None:
 
 def _draw_line(area: Canvas, axes: Axes, series: Series) -> None:
     columns, values = _resampled(axes, series.x, series.y)
+    if not series.joined:
+        sampled = np.isin(columns, np.rint(axes.dot_x(series.x)))
+        columns, values = columns[sampled], values[sampled]
     ink, bottom = _ink(series, area.palette), 4 * area.height - 1
     y = np.rint(np.clip(axes.dot_y(values), -2, bottom + 2))
     # Each column reaches halfway to its neighbours, so that steep parts stay joined.
-    before = y + np.trunc(-np.diff(y, prepend=y[:1]) / 2)
-    after = y + np.trunc(np.diff(y, append=y[-1:]) / 2)
+    before = y + np.trunc(-np.diff(y, prepend=y[:1]) / 2) * series.joined
+    after = y + np.trunc(np.diff(y, append=y[-1:]) / 2) * series.joined
     top, base = np.fmin(y, np.fmin(before, after)), np.fmax(y, np.fmax(before, after))
     rows, dots = np.arange(bottom + 1)[:, None], np.zeros((bottom + 1, 2 * area.width), bool)
     dots[:, columns] = (rows >= top) & (rows <= base)
-    if series.dashed:
+    if series.dashed and series.joined:
         dots[:, 1::2] = False
     bits = (dots.reshape(area.height, 4, area.width, 2) * DOT_BITS[:, None, :]).sum(axis=(1, 3))
     drawn, earlier = bits > 0, np.where(area.glyph >> 8 == BRAILLE >> 8, area.glyph, BRAILLE)

@@ -22,7 +22,7 @@ RESETS = 3000
 SECONDS = 2.0
 """For each of the trials, so that a slow environment is played less."""
 EVIDENCE = 30.0
-"""A count that an honest environment gives with a chance of about e⁻³⁰ is held against it."""
+"""A count that an honest environment gives with a chance of about exp(−30) is held against it."""
 
 
 class _Mismatch(Exception):
@@ -194,7 +194,7 @@ def _until_late(count: int) -> Iterator[int]:
 def _surprise(counts: Array, chances: Array, group: Array) -> Array:
     """−log of a bound on the chance of counts so far off: for each group, then for all.
 
-    With d degrees of freedom, t = n · KL exceeds d with a chance below e⁻ᵗ (e t / d)ᵈ.
+    With d degrees of freedom, t = n · KL exceeds d with a chance below exp(−t) (e t / d)^d.
     """
     draws = np.bincount(group, counts)
     ratio = np.divide(counts, draws[group] * chances, np.ones(len(counts)), where=counts > 0)

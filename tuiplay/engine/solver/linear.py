@@ -32,7 +32,7 @@ def factorize(moves: sparse.csr_matrix, rewards: list[Array]) -> list[Array]:
 def iterate(moves: sparse.csr_matrix, reward: Array, guess: Array) -> Array | None:
     """None if it stalls. Otherwise every state's equation holds to within its own rounding.
 
-    So tiny values are right too, and the error is at most about 10⁻¹⁴ of the largest value, times
+    So tiny values are right too, and the error is at most about 1e-14 of the largest value, times
     the expected number of discounted steps.
     """
     v, rounding = guess, np.finfo(float).eps * (8 + np.diff(moves.indptr))

@@ -85,7 +85,9 @@ class PlayScreen(PlayActions):
         measure = self.measure or frame.setup.world.curve
 
         def curve(canvas: Canvas) -> Axes:
-            return plot(canvas, *learning_chart(slow, truth, measure, self.zoomed))
+            return plot(
+                canvas, *learning_chart(slow, truth, measure, self.zoomed, canvas.width < 76)
+            )
 
         title, hurried = self._title(), player.playing and player.speed > 10
         self.paint(
