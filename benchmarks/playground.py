@@ -74,6 +74,7 @@ def terminal(
     screen, device = pty.openpty()
     termios.tcsetwinsize(device, size[::-1])
     environment = os.environ | {"COLORTERM": "truecolor", "TERM": "xterm-256color"} | variables
+    environment["XDG_STATE_HOME"] = folder  # Leave the user's own sessions alone.
     streams = {"stdin": device, "stdout": device, "stderr": device}
     with subprocess.Popen(
         [sys.executable, *arguments], cwd=folder, env=environment, **streams

@@ -23,7 +23,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
+def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
+    state = str(tmp_path_factory.mktemp("state"))
+    for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):  # Subprocesses inherit them.
+        monkeypatch.setenv(name, state)
     monkeypatch.chdir(tmp_path)
 
 

@@ -1,5 +1,6 @@
 import json
 import shlex
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from tests.ui.driving import SIZES, playground, trained
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.starter import write_starter
+from tuiplay.ui.state import learners, player
 from tuiplay.worlds.mazes import random_maze
 
 both_sizes = pytest.mark.parametrize("size", SIZES)
@@ -184,6 +186,7 @@ async def test_the_world_picker_previews_and_a_table_world_can_be_driven():
         await user.click("trader")
         await user.until("Mon flat")
         await user.press("d", "right")
+        assert "↑ hold → buy ↓ sell" in user.screen
         assert user.sim.world.state_name(user.sim.state) == "Tue half"
 
 
@@ -293,8 +296,57 @@ async def test_a_served_playground_touches_no_file():
             user.app.clear_notifications()
             await user.press(*keys)
             assert user.app.screen is user.app.page and "cannot read, write or run" in user.messages
+        await user.press("space", "a", "c", "?")
+        assert "save" not in (user.screen + user.messages).lower()
+        await user.press("escape")
         for key in "wA":
             await user.press("1", key)
             assert "from a file" not in user.screen
             await user.press("escape")
     assert not list(Path().iterdir())
+
+
+async def test_run_until_refuses_what_cannot_happen_and_gives_up_on_what_does_not(monkeypatch):
+    monkeypatch.setattr(player, "GIVE_UP_STEPS", 300)
+    async with playground(tuiplay.Simulation("windy", epsilon=0)) as user:
+        await user.press("u", "enter", "u", "down", "enter")
+        assert "nowhere to fall" in user.messages and "ε is 0" in user.messages
+        assert user.sim.steps == 0
+        await user.set("epsilon", "1e-9")
+        await user.press("u", "down", "enter")
+        await user.until(lambda: "no exploratory action came in 300 steps" in user.messages)
+        assert "paused" in user.screen
+
+
+async def test_a_long_step_leaves_keys_live_and_changes_wait_their_turn(monkeypatch):
+    monkeypatch.setattr(learners, "PATIENCE", 0.01)
+    async with playground(trained(2)) as user:
+        steps, go = user.sim.steps, threading.Event()
+        user.session.player.do(lambda: go.wait(30))
+        await user.press("s", "s", "down", "right", "v")
+        assert "working…" in user.screen and "Q-values" in user.screen
+        go.set()
+        await user.until("paused")
+        assert user.sim.steps == steps and user.sim.settings.epsilon > 0.1
+
+
+async def test_the_curves_axes_do_not_rewind_and_the_keypad_sets_the_speed():
+    async with playground(trained(20)) as user:
+        curve = user.app.page.panels["curve"]
+        await user.drag((curve.area.x + curve.drawn.left - 1, curve.area.y + 2))
+        await user.drag((curve.area.x + curve.drawn.left, curve.area.bottom - 1))
+        await user.press("add", "add", "subtract", "i")
+        assert (user.sim.episodes, user.session.player.speed) == (20, 200)
+        assert "esc close inspector" in user.lines[-1]
+
+
+async def test_the_menu_finds_reset_rewind_and_other_screens_commands():
+    async with playground() as user:
+        for typed, found in (("reset", "Reset: forget"), ("rewind", "Rewind one step")):
+            await user.press(":", *typed)
+            await user.until(found)
+            await user.press("escape")
+        await user.press(":", *"maze")
+        await user.until("Edit: Make a random maze")
+        await user.click("Edit: Make")
+        await user.until(lambda: user.app.current_mode == "edit" and user.session.editor.pending)

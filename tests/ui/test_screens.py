@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import tuiplay
+from tests.helpers import grid_world
 from tests.ui.driving import SIZES, playground, trained
+from tuiplay.render.report import estimate_words
 
 pytestmark = pytest.mark.parametrize("size", SIZES)
 
@@ -23,8 +25,10 @@ async def test_compare_opens_on_the_books_picture_with_a_crowd_behind_it(size):
         await user.until("1,000 seeds, 80%")
         _, mean, low, high = user.session.race.crowd.bands[1]
         assert low[-1] < mean[-1] < high[-1] and abs(mean[-1] + 50.2) < 2
+        figure = estimate_words(user.session.race.crowd.sweeps[0][1].estimate("final_return"))
+        assert figure in user.screen and "401–500" in user.screen
         await user.press("down", "right")
-        assert "80%" not in user.screen
+        assert "80%" not in user.screen and figure in user.screen and "ε 0.1" in user.screen
 
 
 async def test_compare_changes_one_learner_or_all_and_takes_up_to_four(size):
@@ -127,3 +131,45 @@ async def test_a_lesson_predicts_runs_and_explains_with_the_readers_numbers(size
         assert user.app.current_mode == "compare"
         await user.press("5")
         assert "The answer" in user.screen and "The run is not over" in user.screen
+
+
+async def test_lanes_are_labelled_and_pausing_keeps_the_stop(size):
+    async with playground(size=size) as user:
+        await user.press("2", "space", "tab")
+        await user.set("epsilon", "0.2")
+        await user.pick("B")
+        await user.press("left", "e")
+        assert "A SARSA, ε 0.2" in user.screen and "B SARSA, ε 0.1" in user.screen
+        await user.until("paused")
+        user.session.race.speed = float("inf")
+        await user.press("space")
+        await user.until("paused")
+        assert user.session.race.episodes == 500
+
+
+async def test_a_click_on_a_figure_picks_the_line_under_it(size):
+    async with playground(size=size) as user:
+        vars(user.session.bench).update(preset="figure-8.2", figure_runs=1)
+        await user.press("3", "space")
+        await user.until("done")
+        chart, lines = user.app.page.panels["chart"], user.session.bench.chart().series
+        line = lines[0]
+        at = next(k for k in range(2, 50) if 200 < line.y[k] < 700)
+        x, y = chart.drawn.cell(line.x[at], line.y[at])
+        await user.press("tab")
+        for _ in range(2):
+            assert user.app.current_mode == "sweep"
+            await user.drag((chart.drawn.left + x, chart.area.y + chart.drawn.top + y))
+        assert (user.app.current_mode, user.sim.settings.planning_steps) == ("play", 0)
+
+
+async def test_a_fast_drag_leaves_no_holes_and_the_map_stays_put(size):
+    rows = ["S" + "." * 199, *["." * 200] * 3, "." * 199 + "G"]
+    async with playground(tuiplay.Simulation(grid_world(*rows)), size) as user:
+        await user.press("4")
+        shown = user.app.page.panels["map"].drawn.columns
+        await user.drag(user.cell("map", 201), user.cell("map", 400 + shown[-1]))
+        assert user.app.page.panels["map"].drawn.columns == shown
+        assert user.session.editor.draft.spec["map"].count("#") == len(shown)
+        await user.press("Z")
+        assert not user.session.editor.pending

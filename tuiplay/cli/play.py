@@ -13,6 +13,7 @@ from tuiplay.cli.output import lacks_unicode
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @setup_options
 @click.option("--open", "saved", metavar="FILE", type=click.Path(), help="Go on from a saved file.")
+@click.option("--resume", is_flag=True, help="Go on from where the playground was last closed.")
 @look_options
 @click.option("--served", is_flag=True, hidden=True)
 @click.version_option(__version__, prog_name="tuiplay")
@@ -21,6 +22,7 @@ def tuiplay(
     context: click.Context,
     /,
     saved: str | None,
+    resume: bool,
     light: bool,
     plain: bool,
     served: bool,
@@ -28,21 +30,30 @@ def tuiplay(
 ) -> int:
     """A playground for tabular reinforcement learning. With no command, it opens the playground."""
     if command := context.invoked_subcommand:
-        if saved or light or plain or any(options.values()):
+        if saved or resume or light or plain or any(options.values()):
             raise ValueError(f"options go after the command: tuiplay {command} --…")
         return 0
 
     from tuiplay.simulation.simulation import Simulation
 
     given = single(options)
+    if resume:
+        if saved or served:
+            raise ValueError("--resume goes with neither --open nor a served playground")
+        from tuiplay.simulation.setups import require_used
+        from tuiplay.ui.state.shelf import Shelf
+
+        session = Shelf().resume(given.pop("algo", None))
+        require_used(given, [session.player.setup.but(**given)])
+        for name, value in given.items():
+            session.change(name, value, session.player)
+        return launch(source=session, light=light, plain=plain)
     if saved is None:
         simulation = Simulation(**given)
     else:
         simulation = Simulation.load(saved, given.pop("algo", None))
         simulation.change(**given)
-    return launch(
-        simulation=simulation, playing=saved is None, light=light, plain=plain, served=served
-    )
+    return launch(source=simulation, playing=saved is None, light=light, plain=plain, served=served)
 
 
 def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
@@ -50,9 +61,16 @@ def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
         raise ValueError("the playground needs a terminal; without one, use `tuiplay run`")
 
     from tuiplay.ui.app import Playground
+    from tuiplay.ui.state.shelf import Shelf
 
-    app = Playground(ascii=plain or (lacks_unicode() and not served), served=served, **options)
+    shelf, plain = None if served else Shelf(), plain or (lacks_unicode() and not served)
+    app = Playground(ascii=plain, served=served, shelf=shelf, **options)
     # Worker threads share the interpreter: make them hand it back before a key press shows it.
     sys.setswitchinterval(0.001)
-    app.run()
+    try:
+        app.run()
+    finally:
+        if shelf:
+            shelf.put_away().join()
+            click.echo(shelf.report, err=True)
     return app.return_code or 0

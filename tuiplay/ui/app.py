@@ -7,7 +7,7 @@ import signal
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
@@ -23,6 +23,9 @@ from tuiplay.ui.looks import PALETTES, AsciiOnly, css, theme_of
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.state.session import REDO, UNDO, Session
 from tuiplay.ui.widgets.bars import MODES
+
+if TYPE_CHECKING:
+    from tuiplay.ui.state.shelf import Shelf
 
 NEED_FILES = ("save", "open", "picture", "reload")
 VIEW_HELP = {
@@ -72,8 +75,9 @@ class Playground(App[None]):
 
     def __init__(
         self,
-        simulation: Simulation | None = None,
+        source: Simulation | Session | None = None,
         *,
+        shelf: "Shelf | None" = None,
         playing: bool = False,
         lesson: str | None = None,
         light: bool = False,
@@ -81,10 +85,14 @@ class Playground(App[None]):
         served: bool = False,
     ) -> None:
         self._ascii: list[LineFilter] = [AsciiOnly()] if ascii else []
-        self.DEFAULT_MODE = "play" if lesson is None else "learn"  # type: ignore[misc]
+        session = source if isinstance(source, Session) else Session(source or Simulation(), served)
+        session.mode = "learn" if lesson is not None else session.mode
+        self.DEFAULT_MODE = session.mode if session.mode in MODES else "play"  # type: ignore[misc]
         super().__init__()
         self._show_warning = warnings.showwarning
-        self.session = Session(simulation or Simulation(), served)
+        self.session, self._shelf = session, shelf
+        if shelf:
+            shelf.watch(session)
         for name, palette in PALETTES.items():
             self.register_theme(theme_of(name, palette))
         self.theme = list(PALETTES)[light]
@@ -110,7 +118,19 @@ class Playground(App[None]):
         if os.name == "posix" and not self.is_headless:  # Being killed must not spoil the terminal.
             for stop in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(stop, self.exit)
+            signal.signal(signal.SIGHUP, self._hung_up)
         warnings.showwarning = lambda message, *_, **__: self.tell(str(message), "warning")
+
+    def _hung_up(self, *_: object) -> None:
+        """There is no terminal to restore, and Textual would wait for ever to write to it."""
+        if self._shelf:
+            self._shelf.put_away().join()
+        os._exit(128 + signal.SIGHUP)
+
+    def exit(self, *arguments: Any, **options: Any) -> None:
+        if self._shelf:
+            self._shelf.put_away()
+        super().exit(*arguments, **options)
 
     def on_unmount(self) -> None:
         warnings.showwarning = self._show_warning
@@ -176,6 +196,7 @@ class Playground(App[None]):
                 session.apply_edits()
             elif self.current_mode == "play" != mode:
                 session.catch_up()
+        session.mode = mode
 
     def action_undo(self) -> None:
         with self.page.reporting():

@@ -27,16 +27,17 @@ UNDO, REDO = "Z", "Y"
 
 
 class Session:
-    """Its parts are `player`, `race`, `bench` and `editor`; the last three are made when needed.
+    """Its parts are made when first needed, and give way only through `replace`, for undo."""
 
-    A part is never overwritten, only handed to `replace`, which is what makes it undoable.
-    """
+    PARTS = ("player", "race", "bench", "editor")
 
     def __init__(self, simulation: Simulation, served: bool) -> None:
         self.setup = simulation.setup
         """The world and the settings. Each screen has algorithms of its own."""
         self.player, self.served = Player(simulation), served
         self.history, self.finished_lessons = History(), set[str]()
+        self.mode = "play"
+        """The screen in use."""
         self.news = ""
         """For the user, until a screen has told it."""
         first = simulation.setup.algorithm
@@ -86,7 +87,10 @@ class Session:
             if not same_world(wanted.world, self.setup.world):
                 self.replace("the new world", wanted)
         elif name in RESTARTING and here:
-            self.restart(here, **{name: value})
+            if any(
+                vars(each.settings)[name] != vars(wanted.settings)[name] for each in here.setups
+            ):
+                self.restart(here, **{name: value})
         else:
             self._own(wanted)
             for each in self.learners.values() if name in LIVE else ():
