@@ -320,6 +320,7 @@ async def test_run_until_refuses_what_cannot_happen_and_gives_up_on_what_does_no
 
 async def test_a_long_step_leaves_keys_live_and_changes_wait_their_turn(monkeypatch):
     monkeypatch.setattr(learners, "PATIENCE", 0.01)
+    monkeypatch.setattr(learners, "STUCK_SECONDS", 0)
     async with playground(trained(2)) as user:
         steps, go = user.sim.steps, threading.Event()
         user.session.player.do(lambda: go.wait(30))

@@ -20,9 +20,11 @@ from tuiplay.ui.state.session import Session
 from tuiplay.ui.state.shelf import Shelf
 
 FOR_EVER = """
+import os
+
 def learn(agent, S, A, R, S2, terminated, truncated):
-    agent.Q[S, A] += R
-    while agent.steps > 5:
+    agent.Q[S, A] -= 1
+    while os.path.exists("hang"):
         pass
 """
 
@@ -148,6 +150,8 @@ def read_until(screen, text):
 def test_a_step_that_never_ends_holds_up_neither_keys_nor_quitting(stop):
     Path("loop.py").write_text(FOR_EVER)
     with terminal("--algo", "loop.py") as (app, screen):
+        read_until(screen, b"reward")
+        Path("hang").touch()
         read_until(screen, b"working")
         os.write(screen, b"S")
         read_until(screen, b"Save this learner")
@@ -158,4 +162,4 @@ def test_a_step_that_never_ends_holds_up_neither_keys_nor_quitting(stop):
             read_until(screen, b"--resume goes on")
         app.wait(10)
     resumed = Shelf().resume("sarsa").player.simulation
-    assert resumed.steps <= 5 and resumed.visits.sum() == resumed.steps
+    assert resumed.visits.sum() == resumed.steps == -resumed.q.sum() > 0

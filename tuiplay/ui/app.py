@@ -211,10 +211,12 @@ class Playground(App[None]):
     def action_help(self) -> None:
         from tuiplay.ui.screens.dialogs import Help
 
-        bindings = [*self._keys_of(type(self.page)), *self._keys_of(self)]
-        rows = [(self.key_words(binding), binding.tooltip) for binding in bindings]
-        if views := [(view, VIEW_HELP[view]) for view in self.page.VIEWS]:
-            rows += ("", ""), ("Views", "v goes through them"), *views
+        own, shared = (
+            [(self.key_words(binding), binding.tooltip) for binding in self._keys_of(owner)]
+            for owner in (type(self.page), self)
+        )
+        views = [(view, VIEW_HELP[view]) for view in self.page.VIEWS]
+        rows = [*own, *[("", ""), ("", "The views:"), *views] * bool(views), ("", ""), *shared]
         self.push_screen(Help(self.page.ABOUT, rows, css(self.palette.accent)))
 
     def action_theme(self) -> None:

@@ -181,24 +181,27 @@ class CompareScreen(Page):
         by_steps = plan.setups[0].world.curve == "steps"
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
         first = 1 if by_steps else plan.episodes - 99
-        titles = [
-            f"Mean {what} of {plan.runs:,} seeds, episodes {first:,}–{plan.episodes:,}, ± 95%",
-            f"Mean {what}, episodes {first}–{plan.episodes}",
-            f"{what.capitalize()}, episodes {first}–{plan.episodes}",
+        title = [(f"Mean {what}, {plan.runs:,} seeds", palette.text | BOLD)]
+        span = (f"episodes {first:,}–{plan.episodes:,}", palette.dim)
+        old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))
+        full = [
+            span,
+            (", ± 95%", palette.dim),
+            *old,
+            *[(": m runs them anew", palette.dim)] * len(old),
         ]
-        title = first_that_fits([[(t, palette.text | BOLD)] for t in titles], canvas.width - 4)
-        old = [("as they were: m renews", palette.danger)] * (not crowd.describes(setups))
-        inside = canvas.frame(title, old).inset()
+        footing = first_that_fits([full, [span, *old], old], canvas.width - 4)
+        inside = canvas.frame(title, footing).inset()
         names = varied([*plan.setups, *setups[: len(plan.setups)]])
         for k, result in enumerate(crowd.sweeps[0]):
             figure = (
                 "overflowed" if result.overflowed_runs else estimate_words(result.estimate(measure))
             )
-            mark, ink = f"{MARKERS[k]} {LANES[k]}", palette.colour(k)
-            labels = [f"{mark} {label_of(result.setup, names, brief=b)}" for b in (False, True)]
-            room = inside.width - len(figure) - 1
-            inside.spans(0, k, first_that_fits([[(t, ink)] for t in (*labels, mark)], room))
-            inside.right(k, [(figure, palette.text | BOLD)])
+            ink = palette.colour(k)
+            start = [(f"{MARKERS[k]} {LANES[k]} ", ink), (figure, palette.text | BOLD)]
+            labels = [label_of(result.setup, names, brief=brief) for brief in (False, True)]
+            forms = [[*start, (f" {label}", ink)] for label in labels]
+            inside.spans(0, k, first_that_fits(forms, inside.width) or start)
 
     def status(self) -> Sequence[Sequence[Span]]:
         race, palette = self.session.race, self.palette

@@ -121,6 +121,10 @@ class EditScreen(Page):
         else:
             super().redo()
 
+    def command(self) -> str:
+        self.session.apply_edits()
+        return super().command()
+
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         brushes, rest = room.split_horizontal(3)
         board, controls = rest.split_vertical(-side_width(room) + 2)

@@ -119,7 +119,7 @@ class Page(Screen[None], inherit_bindings=False):
 
     def pace(self, learners: Learners, doing: str = "playing") -> Span:
         """What they are doing, for the status."""
-        if learners.busy:
+        if learners.stuck or (learners.busy and not learners.playing):
             return "working…", self.palette.good
         return (
             (doing, self.palette.good) if learners.playing else ("paused", self.palette.text | BOLD)

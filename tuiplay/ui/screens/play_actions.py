@@ -43,7 +43,7 @@ class PlayActions(Page):
             show=True,
         ),
         key("n", "new_seed", "seed", "Reset with the next seed", show=True),
-        key("A", "algorithms", "", "Choose an algorithm, or open your own"),
+        key("A", "algorithms", "", "Choose an algorithm"),
         key("V", "view(-1)", "", "Previous view"),
         key("plus,equals_sign,add", "speed(1)", "", "Faster"),
         key("minus,subtract", "speed(-1)", "", "Slower"),

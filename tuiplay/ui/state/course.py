@@ -1,6 +1,6 @@
 """Where the reader is in the lessons, and setting up the real screens for each."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
@@ -9,15 +9,11 @@ from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.bench import Bench
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.race import Race
-
-if TYPE_CHECKING:
-    from tuiplay.ui.state.session import Session
-
-CAUSE = "the lesson's set-up"
+from tuiplay.ui.state.session import LESSON, Session
 
 
 class Course:
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Session) -> None:
         self.session, self.finished = session, session.finished_lessons
         self._race: Race | None = None
         self.look_at(NAMES[0])
@@ -52,11 +48,11 @@ class Course:
         if stage.view == "play":
             player = Player(Simulation.of(setups[0]), session.player.speed)
             player.play(until_episode=stage.episodes)
-            session.replace(CAUSE, setups[0], player=player)
+            session.replace(LESSON, setups[0], player=player)
         elif stage.view == "sweep":
             bench = Bench(setups[0], [setup.algorithm for setup in setups])
             vars(bench).update(stage.sweep, episodes=stage.episodes)
-            session.replace(CAUSE, setups[0], bench=bench.started())
+            session.replace(LESSON, setups[0], bench=bench.started())
         else:
             lanes = [Simulation.of(setup) for setup in setups]
             race = Race(lanes, stage.speed, stage.episodes + stage.more_episodes)
@@ -69,7 +65,7 @@ class Course:
             if stage.more_episodes:
                 race.do(prelude)
             self._race = race
-            session.replace(CAUSE, setups[0], race=race)
+            session.replace(LESSON, setups[0], race=race)
 
     def explanation(self) -> str:
         """Filled in from the screens as the reader has left them."""

@@ -1,5 +1,6 @@
 """Simulations that work on a thread of their own, since one step can take any time at all."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -13,6 +14,7 @@ from tuiplay.simulation.simulation import Simulation
 
 PATIENCE = 0.05
 """Seconds that the screen waits for an errand, before it goes on with the frames that it has."""
+STUCK_SECONDS = 1
 LIVE = tuple(name for name in SETTINGS if name not in RESTARTING)
 
 
@@ -24,6 +26,7 @@ class Learners:
         self._thread = ThreadPoolExecutor(1)
         self._errand: Future[None] | None = None
         self._failure: Exception | None = None
+        self._begun = 0.0
         self._look()
 
     @property
@@ -40,6 +43,11 @@ class Learners:
         """Whether an errand has outlasted the screen's patience."""
         return bool(self._errand and not self._errand.done())
 
+    @property
+    def stuck(self) -> bool:
+        """Whether it has been busy for so long that held keys must not pile up more steps."""
+        return self.busy and time.monotonic() - self._begun > STUCK_SECONDS
+
     def with_lanes(self, lanes: Sequence[Simulation]) -> "Learners":
         """Other learners, at this pace."""
         raise NotImplementedError
@@ -50,6 +58,8 @@ class Learners:
     def do(self, errand: Callable[[], object]) -> None:
         """Errands run in order. A failure pauses, and is raised here or by the next call."""
         patience = 0 if self.busy else PATIENCE
+        if patience:
+            self._begun = time.monotonic()
         self._errand = self._thread.submit(self._attempt, errand, self._look)
         wait([self._errand], patience)
         self.raise_failure()

@@ -69,9 +69,8 @@ class Player(Learners):
         self._steps = self._first_step = self.frame.steps
 
     def pause(self, then: Callable[[Simulation], object] = Simulation.explain) -> None:
-        """While a long step is under way, `then` is dropped: held keys must not pile up work."""
         self.playing = False
-        if not self.busy:
+        if not self.stuck:
             self.do(lambda: then(self.simulation))
 
     def tick(self) -> None:

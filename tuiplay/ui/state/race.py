@@ -70,7 +70,7 @@ class Race(Learners):
 
     def step(self) -> None:
         self.playing = False
-        if not self.busy:
+        if not self.stuck:
             self.do(lambda: [lane.step() for lane in self.lanes])
 
     def tick(self) -> None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tuiplay.ui.state.race import Race
 
 UNDO, REDO = "Z", "Y"
+LESSON = "the lesson's set-up"
 
 
 class Session:
@@ -103,7 +104,8 @@ class Session:
         for k in lanes:
             rule = learners.setups[k].algorithm
             reloaded = {} if self.latest(rule) is rule else {"algo": self.latest(rule)}
-            learners.change([k], self.setup, **reloaded | changes)
+            if reloaded or changes:
+                learners.change([k], self.setup, **reloaded | changes)
 
     def restart(self, here: Learners, lanes: Sequence[int] = (), **changes: Any) -> None:
         """Start these learners afresh. The changes go to `lanes`, or to all and to later starts."""
@@ -160,6 +162,8 @@ class Session:
             raise ValueError("there is nothing to undo")
         moment = self.history.take()
         self.history.undone.append(self._swap(moment))
+        if moment.cause == LESSON:  # Or its task would stand over what has come back.
+            self.course.predicted = False
         self.news = f"Undid {moment.cause}. {REDO} redoes it."
 
     def redo(self) -> None:
