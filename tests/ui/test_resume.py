@@ -151,6 +151,8 @@ def test_a_step_that_never_ends_holds_up_neither_keys_nor_quitting(stop):
     Path("loop.py").write_text(FOR_EVER)
     with terminal("--algo", "loop.py") as (app, screen):
         read_until(screen, b"reward")
+        os.write(screen, b"\x1b[B\x1b[C")  # Raise ε.
+        read_until(screen, b"0.12")
         Path("hang").touch()
         read_until(screen, b"working")
         os.write(screen, b"S")
@@ -162,4 +164,5 @@ def test_a_step_that_never_ends_holds_up_neither_keys_nor_quitting(stop):
             read_until(screen, b"--resume goes on")
         app.wait(10)
     resumed = Shelf().resume("sarsa").player.simulation
-    assert resumed.visits.sum() == resumed.steps == -resumed.q.sum() > 0
+    assert resumed.visits.sum() == resumed.steps == -resumed.q.sum()
+    assert resumed.settings.epsilon == 0.12

@@ -76,7 +76,8 @@ async def test_one_undo_brings_the_learner_back(keys):
         before = everything(user.sim)
         assert "undo" not in user.lines[-1]
         await user.press(*keys)
-        assert everything(user.sim) != before and "Z undoes" in user.messages
+        await user.until(lambda: "Z undoes" in user.messages)
+        assert everything(user.sim) != before
         await user.press("Z")
         assert everything(user.sim) == before and not user.session.player.playing
 

@@ -25,6 +25,7 @@ class Learners:
         self.lanes, self.playing = list(lanes), False
         self._thread = ThreadPoolExecutor(1)
         self._errand: Future[None] | None = None
+        self._turn: Future[None] | None = None
         self._failure: Exception | None = None
         self._begun = 0.0
         self._look()
@@ -81,12 +82,12 @@ class Learners:
         self.do(errand)
 
     def copies(self, *, with_past: bool = True) -> list[Simulation]:
-        """Pauses. Each learner at its furthest, short of any step that will not finish at once."""
+        """Pauses. Each learner at its furthest, or shortly before a step that will not end."""
         self.playing = False
-        idle = self._thread.submit(lambda: None)
-        still = bool(wait([idle], PATIENCE).done)
+        under_way = [each for each in (self._errand, self._turn) if each]
+        still = not wait(under_way, 3 * PATIENCE).not_done
         return [
-            _copy(lane, None if still else frame.steps, with_past)
+            _copy(lane, None if still else frame.setup, with_past)
             for lane, frame in zip(self.lanes, self.frames, strict=False)
         ]
 
@@ -110,7 +111,7 @@ class Learners:
             if errand():
                 self._keep_doing(errand)
 
-        self._thread.submit(self._attempt, turn)
+        self._turn = self._thread.submit(self._attempt, turn)
 
 
 def _differences(now: Setup, wanted: Setup) -> Mapping[str, Any]:
@@ -118,16 +119,20 @@ def _differences(now: Setup, wanted: Setup) -> Mapping[str, Any]:
     return {"world": wanted.world, "algo": wanted.algorithm, **live}
 
 
-def _copy(simulation: Simulation, last_finished: int | None, with_past: bool) -> Simulation:
-    """In the middle of a step only the checkpoints are whole, so the copy replays from the last."""
+def _copy(simulation: Simulation, stepping: Setup | None, with_past: bool) -> Simulation:
+    """In the middle of a step only the checkpoints are whole, so the copy is of the last one.
+
+    `stepping` is then the setup in force, which may be newer than that checkpoint.
+    """
     learner, past = simulation.learner, simulation.learner.timeline
     timeline = replace(past, changes=past.changes[:], checkpoints=past.checkpoints[:])
     timeline.drives, timeline.tables = past.drives.copy(), past.tables.copy()
-    present = last_finished is None and not simulation.in_the_past
+    present = stepping is None and not simulation.in_the_past
     start = learner.checkpoint() if present else timeline.checkpoints[-1]
     if not with_past:
         timeline.checkpoints, timeline.tables = [start], {}
     twin = Simulation.of(Learner(timeline))
     twin.learner.restore(start)
-    twin.run_steps(max(0, (last_finished or 0) - twin.steps))
+    if stepping:
+        twin.change(**_differences(twin.setup, stepping))
     return twin
