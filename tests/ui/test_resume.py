@@ -85,6 +85,12 @@ def test_neither_a_reset_nor_a_rewind_just_before_quitting_is_final():
     assert resumed.steps == 10 and resumed.ghost.episodes == 50
 
 
+def test_steps_taken_since_the_last_frame_are_not_mistaken_for_a_rewind():
+    visit(ahead := trained(5), lambda session: ahead.run_steps(100))
+    resumed = Shelf().resume().player.simulation
+    assert resumed.steps == ahead.steps and not resumed.in_the_past
+
+
 def test_resuming_runs_no_code_that_was_not_named(cli):
     write_starter("mine.py", "q-learning")
     Path("mine.py").write_text(Path("mine.py").read_text() + "\nopen('ran', 'w').close()\n")

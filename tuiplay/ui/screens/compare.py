@@ -193,13 +193,14 @@ class CompareScreen(Page):
         footing = first_that_fits([full, [span, *old], old], canvas.width - 4)
         inside = canvas.frame(title, footing).inset()
         names = varied([*plan.setups, *setups[: len(plan.setups)]])
+        settings = [name for name in names if name != "algo"]
         for k, result in enumerate(crowd.sweeps[0]):
             figure = (
                 "overflowed" if result.overflowed_runs else estimate_words(result.estimate(measure))
             )
             ink = palette.colour(k)
             start = [(f"{MARKERS[k]} {LANES[k]} ", ink), (figure, palette.text | BOLD)]
-            labels = [label_of(result.setup, names, brief=brief) for brief in (False, True)]
+            labels = label_of(result.setup, names), label_of(result.setup, settings, brief=True)
             forms = [[*start, (f" {label}", ink)] for label in labels]
             inside.spans(0, k, first_that_fits(forms, inside.width) or start)
 

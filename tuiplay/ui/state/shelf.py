@@ -137,7 +137,7 @@ def _write(folder: Path, moment: Moment, mode: str) -> None:
                     lane.save(folder / f"{name}-{k}.tuiplay")
                     if lane.setup.algorithm.source is not None:
                         index["code"][f"{name}-{k}"] = lane.setup.algorithm.name
-                index[name] = [frame.steps for frame in part.frames]
+                index[name] = [frame.steps if frame.in_the_past else None for frame in part.frames]
         if race := moment.parts.get("race"):
             index["pause_at"] = race.pause_at
         if editor := moment.parts.get("editor"):
@@ -178,8 +178,8 @@ def _read(folder: Path, rule: Algorithm | None) -> tuple[Moment, dict[str, Any]]
         played, raced, parts = lanes("player"), lanes("race"), dict[str, Any]()
         setup = Setup.of([*played, *raced][0].world, **index["given"])
         if played:
-            if played[0].steps > index["player"][0]:  # It was rewound, and keeps its future.
-                played[0].seek(index["player"][0])
+            if (rewound_to := index["player"][0]) is not None:  # It keeps its future.
+                played[0].seek(rewound_to)
             parts["player"] = Player(played[0])
         if raced:
             parts["race"] = Race(raced, pause_at=int(index["pause_at"]))
