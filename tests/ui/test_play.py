@@ -90,7 +90,7 @@ async def test_each_algorithm_is_explained_in_its_own_terms_and_lights_the_grid(
         "best by Q",
         "max Q",
         "Replay (",
-        "0.001 ×",
+        "5 replays",
     ]
     async with playground() as user:
         for name, term in zip(NAMES, terms, strict=True):
