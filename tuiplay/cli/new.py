@@ -1,7 +1,5 @@
 """`tuiplay new`"""
 
-import shlex
-
 import click
 
 from tuiplay.cli.options import completing
@@ -20,9 +18,10 @@ from tuiplay.engine.algorithms import NAMES
 )
 def new(file: str, origin: str) -> None:
     """Write a working algorithm to FILE.py, for you to change."""
+    from tuiplay.simulation.shell import command_line
     from tuiplay.simulation.starter import write_starter
 
     name = write_starter(file, origin).name
     click.echo(f"Wrote {file}. Try it with:")
-    click.echo("  " + shlex.join(["tuiplay", "--algo", file]))
-    click.echo("  " + shlex.join(["tuiplay", "check", file, "--against", name]))
+    click.echo("  " + command_line(["tuiplay", "--algo", file]))
+    click.echo("  " + command_line(["tuiplay", "check", file, "--against", name]))

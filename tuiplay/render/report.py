@@ -97,7 +97,7 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
         if not result.greedy_sampled and falls_short(mdp, limit, success, 0.9):
             yield Text(
                 f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
-                f"where the best policy has {words.percent(best_success(mdp, limit) or 0)}. "
+                f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
                 + advice_for(result.setup, mdp).full
             )
 

@@ -138,7 +138,11 @@ def falls_short(mdp: MDP, limit: int, success: float, share: float) -> bool:
 
 @lru_cache(maxsize=16)
 def best_success(mdp: MDP, limit: int) -> float | None:
-    """That of the policy with the best return within the step limit."""
+    """That of the policy with the best return within the step limit, or 1 where that is sure."""
+    goal = (mdp.terminated & ~mdp.fell & mdp.reachable[mdp.state]).any()
+    if goal and mdp.start.max() == 1 and not mdp.branching and limit >= mdp.states:
+        return 1.0  # A small job need not wait for SciPy.
+
     from tuiplay.engine.solver.horizon import within
 
     return if_exact(lambda: within(mdp, 0.0, 1.0, limit).arrival)
