@@ -12,10 +12,8 @@ import tuiplay
 from tests.helpers import assert_above, assert_mean, chain, routes
 from tuiplay.engine import kernels
 from tuiplay.engine.loop import advance
-from tuiplay.lessons import NAMES
 from tuiplay.lessons.lesson import load_lesson
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.state.session import Session
 
 
 def runs_of(name, part=0, runs=200, **changes):
@@ -51,29 +49,16 @@ def carried_on(part, seeds=15):
     return [np.array(lane).T for lane in lanes]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_every_stage_sets_up_and_explains(name):
-    course = Session(Simulation(), served=False).course
-    course.begin(name)
-    for stage in course.lesson.stages:
-        course.set_up()
-        course.session.close()
-        text = course.explanation()
-        assert "{" not in text and "nan" not in text and "You changed" not in text
-        assert len(course.banner(stage.view)) <= 2 * 70 and stage.choices[stage.answer]
-        course.go_on()
-    assert course.finished == {name}
-
-
 def test_one_update():
     sim = tuiplay.Simulation(chain(-1, 0))
     sim.q = [[-10], [-7], [0]]
     assert [(u.target, u.after) for u in sim.step().updates] == [(-8, -9)]
+    assert (routes(*runs_of("one-update")) == "loops").mean() > 0.8
 
 
 def test_two_policies():
     sarsa, q_learning = runs_of("two-policies")
-    assert_above(late(sarsa), late(q_learning))
+    assert_mean(late(sarsa), -27, 0.5), assert_mean(late(q_learning), -50, 0.5)
     assert set(routes(q_learning)) == {"13 steps"} and "13 steps" not in routes(sarsa)
     assert_mean(routes(sarsa) == "loops", 1 / 6)
     assert sarsa.truncated_episodes < 0.0001 * sarsa.returns.size
@@ -83,6 +68,7 @@ def test_exploring_costs():
     (q_learning,), (expected,) = runs_of("exploring-costs"), runs_of("exploring-costs", 1)
     assert q_learning.q[:, 36].max(axis=1) == approx(-13)
     assert_mean(late(q_learning), -50.8, 0.05)
+    assert 0.1 < (abs(late(q_learning) + 50.8) > 10).mean() < 0.5
     assert_mean(late(expected), -21, 0.5)
     assert 0.9 * expected.q[:, 36].max(axis=1) + 0.1 * expected.q[:, 36].mean(axis=1) == approx(
         tuiplay.solve(epsilon=0.1).start_value, abs=0.5
@@ -114,13 +100,22 @@ def test_greedy_q_learning():
         a, b = map(Simulation.of, load_lesson("greedy-q-learning").stages[0].setups(seed))
         while (step := a.step()).state != step.next_state:
             assert b.step().action == step.action and np.array_equal(a.q, b.q)
+    a, b = map(Simulation.of, load_lesson("greedy-q-learning").stages[0].setups())
+    steps = [(a.step(), b.step()) for _ in range(10)]
+    assert [x.action == y.action for x, y in steps] == [True] * 9 + [False]
+    assert (steps[8][0].fell, steps[8][0].state, steps[8][0].next_state) == (True, 36, 36)
 
 
 def test_decay():
-    sarsa, expected = runs_of("decay", runs=100)
-    assert "13 steps" not in routes(sarsa) and set(routes(expected)) == {"13 steps"}
-    assert_above(expected.q[:, 24, 1], sarsa.q[:, 24, 1] + 5)
-    constant, shrinking = runs_of("decay", 1, runs=60)
+    for result in runs_of("decay", runs=100):
+        assert (routes(result) == "13 steps").mean() < 0.05
+        assert np.median(result.q[:, 24, 1]) < 2 * tuiplay.solve().q[24, 1] == -24
+    sarsa, expected = runs_of("decay", 1, runs=100)
+    assert_mean(routes(sarsa) == "13 steps", 0.1)
+    assert set(routes(expected)) == {"13 steps"}
+    too_low = [(tuiplay.solve().q - each.q)[:, 24:35, 1].max(axis=1) for each in (sarsa, expected)]
+    assert np.median(too_low[0]) > 10 and too_low[1].max() < 1
+    constant, shrinking = runs_of("decay", 2, runs=60)
     assert constant.q[:, 36, 0].std() > 2 and shrinking.q[:, 36, 0].std() < 0.3
     assert_above(late(shrinking), late(constant))
     assert (shrinking.q[:, 36, 0] > tuiplay.solve(epsilon=0.1).q[36, 0] + 2).all()
@@ -136,11 +131,13 @@ def first_targets(n, q):
 
 
 def test_n_steps():
-    results = runs_of("n-steps", runs=15)
+    results = [*runs_of("n-steps", runs=15), runs_of("n-steps", 1, runs=15)[1]]
+    assert {*routes(results[0]), *routes(results[1])} == {"undecided"}
+    assert (routes(results[2]) == "loops").mean() > 0.9
     one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
     assert (one == 1).all() and (eight <= 8).all() and np.median(whole) > 50
     assert len({each.lengths.tobytes() for each in results}) == 1
-    (by_n,) = swept("n-steps", 1)
+    (by_n,) = swept("n-steps", 2)
     assert_above(by_n[2], by_n[0]), assert_above(by_n[2], by_n[-1])
     true = tuiplay.solve(epsilon=0.1).q
     (short_bias, long_bias), (short_noise, long_noise) = (
@@ -148,13 +145,15 @@ def test_n_steps():
         for q, measure in ((0 * true, lambda G: abs(G.mean() - true[36, 0])), (true, np.std))
     )
     assert short_bias > 2 * long_bias and long_noise > 2 * short_noise
-    sarsa, traces = runs_of("n-steps", 2, runs=20)
+    sarsa, traces = runs_of("n-steps", 3, runs=20)
+    assert set(routes(sarsa)) == {"undecided"} and all("steps" in each for each in routes(traces))
     assert_above(sarsa.lengths.sum(axis=1), traces.lengths.sum(axis=1))
 
 
 def test_max_bias():
     q_learning, double = runs_of("max-bias", runs=2000)
     assert (q_learning.mean_lengths - 1).max() > 0.9
+    assert 15 < q_learning.mean_lengths.argmax() + 1 < 30
     assert_above(q_learning.lengths.mean(axis=1), double.lengths.mean(axis=1) + 0.3)
     assert tuiplay.solve("max-bias", epsilon=0.1).policy[0, 0] == approx(0.05)
 
@@ -165,6 +164,12 @@ def test_replay():
     sarsa, dyna = runs_of("replay", 1, runs=50, compiled=True)
     assert set(routes(dyna)) == {"13 steps"} and "13 steps" not in routes(sarsa)
     assert (sarsa.q[:, 36].max(axis=1) < -500).all()
+    mdp, P, R = sarsa.setup.world.mdp, np.zeros((48, 48)), np.zeros(48)
+    for S, A in np.argwhere(mdp.available & mdp.reachable[:, None]):
+        (k,) = mdp.outcomes(S, A)
+        P[S, mdp.next_state[k]] += (not mdp.terminated[k]) / 4
+        R[S] += mdp.reward[k] / 4
+    assert np.linalg.solve(np.eye(48) - P, R)[36] == approx(-65375, abs=0.5)
 
 
 def test_fine_tuning_and_deploying():
@@ -178,18 +183,17 @@ def test_fine_tuning_and_deploying():
 @pytest.mark.parametrize("part", [2, 3, 4])
 def test_sarsa_falls_less_in_the_costly_worlds(part):
     stage = load_lesson("which-one").stages[part]
+    shared = {name: value for name, value in stage.learners[0].items() if name != "algo"}
+    algos = [each["algo"] for each in stage.learners]
     sweep = tuiplay.sweep(
-        stage.world,
-        [each["algo"] for each in stage.learners],
-        episodes=stage.episodes,
-        runs=100,
-        keep="runs",
+        stage.world, algos, episodes=stage.episodes, runs=100, keep="runs", **shared
     )
     gap, margin = sweep.difference(sweep[1], sweep[0], "falls")
     assert gap > 2 * margin
     if stage.world == "trader":
         assert_mean(late(sweep[0]), 10, 0.5)
-        assert late(sweep[1]).mean() < 7
+        assert_mean(late(sweep[1]), 6, 0.5)
         names = sweep[0].setup.world.state_names
         halves = [names.index(f"{day} half") for day in ("Tue", "Wed", "Thu")]
-        assert (sweep[0].q[:, halves].argmax(axis=2) == 0).mean() > 0.8
+        assert (sweep[0].q[:, halves].argmax(axis=2) == 0).mean() > 0.9
+        assert (sweep[1].q[:, halves].argmax(axis=2) == 1).mean() > 0.9

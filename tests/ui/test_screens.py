@@ -126,11 +126,13 @@ async def test_a_lesson_predicts_runs_and_explains_with_the_readers_numbers(size
         await user.press("s")
         after = f"{user.sim.explain().updates[0].after:.2f}".replace("-", "−")
         await user.press("5")
-        assert "You were right" in user.screen and f"= {after}" in user.screen
+        await user.until(f"= {after}")
+        assert "You were right" in user.screen
         await user.press("enter", "enter", "enter")
         assert user.app.current_mode == "compare"
         await user.press("5")
-        assert "The answer" in user.screen and "The run is not over" in user.screen
+        await user.until("as set up")
+        assert "The answer" in user.screen
 
 
 async def test_lanes_are_labelled_and_pausing_keeps_the_stop(size):

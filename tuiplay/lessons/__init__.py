@@ -1,4 +1,4 @@
-"""Lessons as data (`texts/`), and the numbers from the reader's own run that fill them in."""
+"""Lessons as data (`texts/`), and the figures of real runs that fill them in."""
 
 NAMES = (
     "one-update",

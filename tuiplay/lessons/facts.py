@@ -1,12 +1,16 @@
-"""The figures of the reader's own run, in words, for a lesson's explanation to quote."""
+"""The figures of a run, in words, for a lesson's explanation to quote."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from tuiplay.engine.algorithm import built_in
+from tuiplay.engine.routes import Route
+from tuiplay.engine.sums import number
 from tuiplay.experiments.results import Result
 from tuiplay.render import words
+from tuiplay.render.equation import explanation
 from tuiplay.render.readout import policy_words
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
@@ -17,6 +21,7 @@ class LearnerFacts:
         self.frame, self.curve = frame, frame.curve
         self.name = frame.setup.algorithm.title
         self.policy = policy_words(frame)
+        self.epsilon = words.plain(frame.epsilon)
         self.episodes = words.counted(self.curve.episodes, "episode")
         self.steps = words.counted(frame.steps, "step")
         self.falls = words.counted(frame.falls, "fall")
@@ -29,9 +34,24 @@ class LearnerFacts:
 
     @property
     def route(self) -> str:
-        route = self.frame.route
-        verbs = {"arrives": f"takes {route.words}", "undecided": "is still undecided"}
-        return verbs.get(route.end, route.words)
+        return "is lost in overflow" if self.frame.overflowed else _route_words(self.frame.route)
+
+    @property
+    def best_route(self) -> str:
+        return _route_words(self.truth.best.route) if self.truth.best else "is not known"
+
+    @property
+    def summary(self) -> str:
+        latest = min(100, self.curve.episodes)
+        by_steps = self.frame.setup.world.curve == "steps"
+        length = words.value(self.curve.recent_mean("steps"))
+        did = f"took {length} steps" if by_steps else f"earned {self.earns}"
+        lately = f", and the last {latest} {did} each" * (latest > 1)
+        return f"after {self.episodes} its route {self.route}{lately}."
+
+    @property
+    def q(self) -> list[list[str]]:
+        return [[*map(words.value, row)] for row in self.frame.q.tolist()]
 
     @property
     def predicts(self) -> str:
@@ -40,6 +60,12 @@ class LearnerFacts:
     @property
     def worth(self) -> str:
         return words.value(self.truth.worth)
+
+    @property
+    def heading_for(self) -> str:
+        """With no step limit, like a prediction. The other exact values are within the limit."""
+        limit = self.truth.fixed_point
+        return words.number(limit.start_value if limit else None, 0)
 
     @property
     def best(self) -> str:
@@ -66,26 +92,21 @@ class LearnerFacts:
 
     @property
     def update(self) -> str:
-        learning, world = self.frame.learning, self.frame.setup.world
-        if not (learning and learning.updates):
-            return "  (Your last step made no update. Press 1, then s, and come back.)"
-        t, own, n = learning.transition, learning.updates[0], words.number
-        chosen = learning.next_action
-        following = "none" if chosen is None else world.action_name(t.S2, chosen)
-        return (
-            f"  S {world.state_name(t.S)}, A {world.action_name(t.S, t.A)}, R {words.plain(t.R)}, "
-            f"S′ {world.state_name(t.S2)}, A′ {following}\n"
-            f"  old value {n(own.before, 2)}, target {n(own.target, 2)}, error {n(own.error, 2)}\n"
-            f"  new value = {n(own.before, 2)} + {words.plain(own.step_size)} × "
-            f"({n(own.error, 2)}) = {n(own.after, 2)}"
-        )
+        if not (self.frame.learning and self.frame.learning.updates):
+            return "  (The last step made none.)"
+        record = self.frame.learning
+        return f"  {record.pair(record.updates[0])}\n  {explanation(self.frame)[0]}"
+
+    @property
+    def targets(self) -> str:
+        targets = self.frame.learning.targets if self.frame.learning else {}
+        each = [f"{built_in(name).title} {number(G).text}" for name, G in targets.items()]
+        return f"the targets for the last step that you saw: {', '.join(each) or 'none'}."
 
     @property
     def spread(self) -> str:
         """The targets that SARSA could draw on arriving where its draws vary most."""
         frame, world = self.frame, self.frame.setup.world
-        if frame.overflowed:
-            return "  (The values have overflowed.)"
         chances, gamma = frame.behaviour(), frame.setup.settings.gamma
         reward = world.grid.tiles["."].reward if world.grid else 0.0
         targets = reward + gamma * np.where(frame.phase.mdp.available, frame.q, 0)
@@ -109,12 +130,16 @@ class SweepFacts:
 
     def __init__(self, results: Sequence[Result], setting: str) -> None:
         points = sorted((each.settings.get(setting) or 0, each.estimate().mean) for each in results)
-        points = points or [(np.nan, np.nan)]
         best = max(points, key=lambda point: point[1])
-        self.name = results[0].setup.algorithm.title if results else "–"
+        self.name = results[0].setup.algorithm.title
         self.first_at, self.first = words.plain(points[0][0]), words.value(points[0][1])
         self.best_at, self.best = words.plain(best[0]), words.value(best[1])
         self.last_at, self.last = words.plain(points[-1][0]), words.value(points[-1][1])
+
+
+def _route_words(route: Route) -> str:
+    verbs = {"arrives": f"takes {route.words}", "undecided": "is still undecided"}
+    return verbs.get(route.end, route.words)
 
 
 def difference(a: Frame, b: Frame) -> str:

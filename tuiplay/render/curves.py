@@ -90,19 +90,14 @@ def learning_chart(
 
 
 def race_chart(
-    frames: Sequence[Frame],
-    bands: Sequence[tuple[Array, ...]],
-    seeds: int,
-    until: int,
-    *,
-    named: bool = False,
+    frames: Sequence[Frame], bands: Sequence[tuple[Array, ...]], seeds: int, until: int
 ) -> Chart:
     measure, series, window = frames[0].setup.world.curve, [], 1
     for colour, (x, mean, low, high) in enumerate(bands):
         series.append(Series("", x, mean, colour, dashed=True, band=(low, high)))
     for colour, frame in enumerate(frames):
         x, y, window = smooth(frame.curve, measure, expected=until)
-        series.append(Series(frame.setup.algorithm.title * named, x, y, colour))
+        series.append(Series("", x, y, colour))
     title = _title(measure, window) + f" · ┄ {seeds:,} seeds, 80% band" * bool(bands)
     end = max(20, until, *(int(each.x[-1]) for each in series if len(each.x)))
     edges = [edge for each in series for edge in each.band or ()]

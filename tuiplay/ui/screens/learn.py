@@ -1,19 +1,26 @@
 """The Learn screen: predict, run the real thing, then read why."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
+from tuiplay.experiments.charting import label_of, sweep_chart
 from tuiplay.lessons import NAMES
+from tuiplay.lessons.explaining import explain_run, explain_sweep, without_figures
 from tuiplay.lessons.lesson import load_lesson
+from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.curves import race_chart
+from tuiplay.render.glyphs import MARKERS
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.setups import varied
+from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.pickers import draw_preview
 from tuiplay.ui.state.course import Course
@@ -28,37 +35,49 @@ class LearnScreen(Page):
     MODE = "learn"
     ABOUT = (
         "Each lesson asks you to predict, then sets up the real playground. Run it, change what "
-        "you like, and press 5 to come back and read why, with the numbers from your own run."
+        "you like, and press 5 to come back and read why. The explanation quotes the "
+        "experiment as it was set up, and then what you made of it."
     )
     PANELS = ("lessons", "text", "figure")
     BINDINGS: ClassVar[list[BindingType]] = [
-        key(
-            "enter,space",
-            "enter",
-            "go on",
-            "Start the lesson, give your prediction, or go on",
-            show=True,
-        ),
-        key("escape", "browse", "lessons", "Back to the list of lessons", show=True),
-        key("r", "again", "run again", "Set up this part's experiment again", show=True),
+        key("enter,space", "enter", "", "Start the lesson, give your prediction, or read on"),
+        key("escape", "browse", "", "Back to the list of lessons"),
+        key("r", "again", "", "After your prediction, set up the experiment again"),
         Binding("pagedown", "scroll(10)", show=False),
         Binding("pageup", "scroll(-10)", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.scrolled = 0
+        self.scrolled = self._unread = 0
+        self._asked: object = None
+        self._explained: tuple[str, list[Frame]] | None = None
+        """The explanation of a run, and the learners that it is about."""
 
     @property
     def course(self) -> Course:
         return self.session.course
+
+    def footer_first(self) -> list[tuple[str, str, str]]:
+        course = self.course
+        if course.browsing:
+            return [("enter", "start", "enter")]
+        goes = "run" if not course.predicted else "read on" if self._unread else "go on"
+        again = [("r", "run again", "again")] * course.predicted
+        return [("enter", goes, "enter"), ("esc", "lessons", "browse"), *again]
+
+    def advance(self) -> float | None:
+        course = self.course
+        work = course.predicted and course.stage.sweep and course.bench.work
+        # Drawing comes after this, so the last tick shows a sweep that has ended.
+        return 0.2 if work and work.running else None
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         areas = {}
         if self.course.browsing or room.width >= 120:
             areas["lessons"], room = room.split_vertical(LIST_WIDTH)
         if room.height >= 28:
-            room, areas["figure"] = room.split_horizontal(min(22, room.height - 13))
+            room, areas["figure"] = room.split_horizontal(min(24, room.height - 13))
         return areas | {"text": room}
 
     def draw(self) -> None:
@@ -68,6 +87,26 @@ class LearnScreen(Page):
 
     def status(self) -> Sequence[Sequence[Span]]:
         return [[(f"{len(self.course.finished)} of {len(NAMES)} lessons done", self.palette.dim)]]
+
+    def _explanation(self) -> str:
+        stage, frames = self.course.stage, self.course.frames
+        if stage.sweep:
+            bench = self.course.bench
+            if bench.work and bench.work.running:
+                return without_figures(stage, f"The sweep is {bench.work.share_done:.0%} done.")
+            if bench.work and bench.work.share_done == 1:
+                return explain_sweep(stage, bench.results)
+            return without_figures(stage, "The sweep was stopped. For its figures, press r.")
+
+        def explained(answer: Callable[[], str]) -> None:
+            if self._asked is asked:
+                self._explained = answer(), stage.outcome
+                self.redraw()
+
+        if self._asked != (asked := (stage, frames)):
+            self._asked, self._explained = asked, None
+            aside(self, lambda: explain_run(stage, frames), explained)
+        return self._explained[0] if self._explained else without_figures(stage, "Working…")
 
     def _draw_list(self, canvas: Canvas) -> None:
         course, palette = self.course, canvas.palette
@@ -109,16 +148,16 @@ class LearnScreen(Page):
             return y
 
         if course.browsing:
-            y = prose(prose(0, lesson.about), "Press enter to start.", palette.route)
+            y = prose(prose(0, lesson.about), "Press enter to start.", palette.accent)
         elif not course.predicted:
             y = prose(
                 prose(0, lesson.about) if course.part == 0 else 0, stage.ask, palette.text | BOLD
             )
             for k, choice in enumerate(stage.choices):
                 chosen, top = k == course.choice, y
-                page.write(0, y, "▸" * chosen, palette.route)
+                page.write(0, y, "▸" * chosen, palette.accent)
                 y = page.part(2, 0, page.width - 2, page.height).paragraph(
-                    y, choice, palette.route | BOLD if chosen else palette.text
+                    y, choice, palette.accent | BOLD if chosen else palette.text
                 )
                 choices |= dict.fromkeys(range(top, y), k)
             y = prose(y + 1, "↑↓ pick your prediction, and enter runs the experiment.", palette.dim)
@@ -129,32 +168,27 @@ class LearnScreen(Page):
             y = prose(
                 0,
                 f"{opening}: {stage.choices[stage.answer]}",
-                (palette.good if right else palette.route) | BOLD,
+                (palette.good if right else palette.text) | BOLD,
             )
-            y = prose(y, course.explanation())
+            y = prose(y, self._explanation())
         height = canvas.height - 2
         self.scrolled = max(0, min(self.scrolled, y - 1 - height))
         part = f" · {course.part + 1} of {len(lesson.stages)}" * (not course.browsing)
-        more = [("↓ more", palette.route | BOLD)] * (y - 1 - self.scrolled > height)
+        self._unread = max(0, min(y - 1 - self.scrolled - height, height - 2))
+        more = [("↓ more", palette.accent | BOLD)] * bool(self._unread)
         inside = canvas.frame([(lesson.title, palette.text | BOLD), (part, palette.dim)], more)
         shown = page.part(0, self.scrolled, page.width, height)
         inside.part(1, 0, shown.width, shown.height).cells[:] = shown.cells
         return {line - self.scrolled + 1: k for line, k in choices.items()}
 
     def _draw_figure(self, canvas: Canvas) -> None:
-        course, view = self.course, self.course.stage.view
-        if course.browsing or not course.predicted:
-            draw_preview(canvas.frame().inset(), course.stage.world)
-        elif view == "play":
-            frame = self.session.player.frame
-            draw_board(canvas, frame, None, "arrows", [("Your run", canvas.palette.text | BOLD)])
-        elif view == "compare":
-            plot(
-                canvas,
-                race_chart(self.session.race.frames, (), 0, 0, named=True),
-            )
-        elif chart := self.session.bench.chart():
-            plot(canvas, chart)
+        course, stage = self.course, self.course.stage
+        if course.predicted and stage.sweep and (results := course.bench.results):
+            plot(canvas, sweep_chart(results, stage.sweep["setting"], "return"))
+        elif course.predicted and not stage.sweep and self._explained:
+            _draw_outcome(canvas, self._explained[1])
+        else:
+            draw_preview(canvas.frame().inset(), stage.world)
 
     def action_arrow(self, down: int, right: int) -> None:
         course = self.course
@@ -168,20 +202,30 @@ class LearnScreen(Page):
         self.scrolled += lines
         self.redraw()
 
-    def action_enter(self) -> None:
-        course, self.scrolled = self.course, 0
+    async def action_enter(self) -> None:  # type: ignore[override]
+        course = self.course
+        self.scrolled = self.scrolled + self._unread if course.predicted and self._unread else 0
         if course.browsing:
             course.begin(course.lesson.name)
-        elif course.predicted:
+        elif not course.predicted:
+            await self._run()
+        elif not self.scrolled:
             course.go_on()
-        else:
-            self.action_again()
         self.redraw()
 
-    def action_again(self) -> None:
-        if not self.course.browsing:
-            self.course.set_up()
-            self.app.action_show(self.course.stage.view)
+    async def action_again(self) -> None:
+        if self.course.predicted:
+            await self._run()
+
+    async def _run(self) -> None:
+        app, stage, self.scrolled = self.app, self.course.stage, 0
+        self.course.set_up()
+        # A new screen: no view, zoom, cursor or chosen setting is left from its last use.
+        await app.remove_mode(stage.view)
+        app.add_mode(stage.view, app.MODES[stage.view])
+        app.action_show(stage.view)
+        vars(app.page).update(view=stage.shows)
+        app.page.controls.selected = stage.control
 
     def action_browse(self) -> None:
         self.course.look_at(self.course.lesson.name)
@@ -194,9 +238,25 @@ class LearnScreen(Page):
             self.redraw()
 
     @on(Picture.Pointed, "#text")
-    def _text_pointed(self, event: Picture.Pointed) -> None:
+    async def _text_pointed(self, event: Picture.Pointed) -> None:
         if event.kind == "wheel":
             self.action_scroll(event.button)
         elif event.kind == "press" and event.y in event.picture.drawn:
             self.course.choice = event.picture.drawn[event.y]
-            self.action_enter()
+            await self.action_enter()
+
+
+def _draw_outcome(canvas: Canvas, frames: list[Frame]) -> None:
+    palette, names = canvas.palette, varied([frame.setup for frame in frames])
+    curves = len(frames) > 1 and frames[0].curve.episodes > 1 and canvas.height >= 20
+    width, height = canvas.width // len(frames), canvas.height // 2 if curves else canvas.height
+    for k, frame in enumerate(frames):
+        lane = f"{MARKERS[k]} {'ABCD'[k]} " * (len(frames) > 1)
+        title = [
+            (lane + label_of(frame.setup, names), palette.colour(k) | BOLD),
+            (f" · {words.counted(frame.curve.episodes, 'episode')}", palette.dim),
+        ]
+        draw_board(canvas.part(k * width, 0, width, height), frame, None, "arrows", title)
+    if curves:
+        below = canvas.part(0, height, canvas.width, canvas.height - height)
+        plot(below, race_chart(frames, (), 0, 0))
