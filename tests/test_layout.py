@@ -9,6 +9,7 @@ LAYERS = [
     "extras",
     "engine",
     "worlds",
+    "rules",
     "simulation",
     "checker",
     "experiments",

@@ -1,0 +1,1 @@
+"""Users' own rules: their files, run as private programs that can be rewound."""

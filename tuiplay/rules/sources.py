@@ -1,0 +1,70 @@
+"""What a rule's text shows without being run: the files it imports, and the names it uses."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from tuiplay.files import read_text
+
+
+def candidates(stem: Path) -> tuple[str, str]:
+    """The files that may hold a module, in Python's order."""
+    return str(stem / "__init__.py"), f"{stem}.py"
+
+
+def read_imports(name: str, source: str) -> dict[str, str]:
+    """Every file beside `name` that an import statement reaches, whether it has run or not."""
+    texts, due = {str(Path(name)): source}, [Path(name)]
+    for file in due:
+        for _, dotted, level in _imported(_nodes(texts[str(file)])):
+            if level > len(file.parents) or (not level and dotted.split(".")[0] == "tuiplay"):
+                continue
+            stem = file.parents[level - 1] if level else due[0].parent
+            for part in dotted.split("."):
+                for each in candidates(stem := stem / part):
+                    if each not in texts and Path(each).expanduser().is_file():
+                        texts[each] = read_text(each, megabytes=1)
+                        due.append(Path(each))
+    return {str(file): texts[str(file)] for file in due[1:]}
+
+
+def used_names(texts: Iterable[str]) -> set[str]:
+    """Names in full, as `numpy.random` for `np.random`. What no import explains starts with ?."""
+    nodes = [node for text in texts for node in _nodes(text)]
+    meanings = defaultdict(set)
+    for alias, dotted, _ in _imported(nodes):
+        meanings[alias].add(dotted if alias != dotted.split(".")[0] else alias)
+
+    def spell(node: ast.AST | None) -> set[str]:
+        match node:
+            case ast.Name(name):
+                return meanings[name] or {each[:-1] + name for each in meanings["*"]}
+            case ast.Attribute(owner, name):
+                return {f"{each}.{name}" for each in spell(owner) or "?"}
+            case ast.Call(ast.Name(how) | ast.Attribute(_, how), [ast.Constant(str(name)), *_]):
+                return {name} if how in ("__import__", "import_module") else set()
+        return set()
+
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(alias)], value):
+                meanings[alias] |= spell(value)
+    return set().union(*map(spell, nodes))
+
+
+def _nodes(text: str) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError):  # Running the file will say so, with the line.
+        return []
+
+
+def _imported(nodes: list[ast.AST]) -> Iterator[tuple[str, str, int]]:
+    """The name that each import binds, what it imports, and its number of leading dots."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from ((a.asname or a.name.split(".")[0], a.name, 0) for a in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            prefix = f"{node.module}." if node.module else ""
+            yield from ((a.asname or a.name, prefix + a.name, node.level) for a in node.names)
