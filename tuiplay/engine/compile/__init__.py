@@ -1,0 +1,1 @@
+"""Turning the engine and users' rules into machine code."""
