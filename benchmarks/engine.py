@@ -12,7 +12,7 @@ from yardsticks import best_rate, with_c, with_gymnasium, with_numba
 import tuiplay
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.world import MDP, Phase, World
-from tuiplay.simulation.starter import write_starter
+from tuiplay.rules.starter import write_starter
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.mazes import random_maze
 

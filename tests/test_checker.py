@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import tuiplay
-from tuiplay.engine.algorithm import built_in
 from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.core.algorithm import built_in
 
 HEAD = """
 import numpy as np

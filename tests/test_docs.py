@@ -1,6 +1,5 @@
 """The commands and code in the manual run, with fewer runs, and its tables are complete."""
 
-import math
 import re
 import shlex
 from pathlib import Path
@@ -11,8 +10,9 @@ import tuiplay
 from tests.helpers import ROOT
 from tuiplay import experiments, worlds
 from tuiplay.checker.causes import ADVICE
-from tuiplay.engine import algorithms, kernels, toolkit
-from tuiplay.engine.settings import SETTINGS
+from tuiplay.engine import algorithms, toolkit
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.algorithm import built_in_settings
 from tuiplay.experiments import plans
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +23,7 @@ BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
     "page", [p for p in PAGES if "```sh" in p.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_examples_run(page, cli, monkeypatch):
-    monkeypatch.setattr(kernels, "WORTH_COMPILING_SECONDS", math.inf)
+    monkeypatch.setattr(kernels, "if_worthwhile", lambda *_: None)
     count = plans.count
     monkeypatch.setattr(
         plans,
@@ -55,10 +55,10 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("algorithms", [*algorithms.NAMES, *SETTINGS]),
+        ("algorithms", [*algorithms.NAMES, *built_in_settings()]),
         ("worlds", worlds.NAMES),
         ("scripting", experiments.FIGURES),
-        ("your-own-algorithm", [*ADVICE, *toolkit.__all__[1:]]),
+        ("your-own-algorithm", [*ADVICE, *(name for name in vars(toolkit) if name[0] != "_")]),
     ],
 )
 def test_nothing_is_left_out(page, names):

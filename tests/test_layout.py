@@ -22,8 +22,8 @@ LAYERS = [
 HOMES = {
     "textual": ("ui/",),
     "click": ("cli/",),
-    "numba": ("engine/native.py", "engine/compile/"),
-    "llvmlite": ("engine/native.py", "engine/compile/"),
+    "numba": ("engine/compile/",),
+    "llvmlite": ("engine/compile/",),
     "scipy": ("engine/solver/", "experiments/statistics.py"),
     "rich": ("render/", "ui/", "cli/"),
 }

@@ -10,8 +10,8 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_above, assert_mean, chain, routes
-from tuiplay.engine import kernels
-from tuiplay.engine.loop import advance
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.loop import advance
 from tuiplay.lessons.lesson import load_lesson
 from tuiplay.simulation.simulation import Simulation
 

@@ -14,8 +14,8 @@ from rich.text import Text
 
 from tests.helpers import ROOT
 from tuiplay.cli import output
-from tuiplay.simulation import shell
-from tuiplay.simulation.setups import run_command
+from tuiplay.rules import shell
+from tuiplay.rules.setup import run_command
 
 
 @pytest.mark.parametrize(

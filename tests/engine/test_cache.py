@@ -9,9 +9,11 @@ from types import ModuleType
 
 import pytest
 
-from tuiplay.engine import cache
-from tuiplay.engine.algorithm import built_in
-from tuiplay.engine.fingerprint import fingerprint
+from tuiplay.engine.compile import cache
+from tuiplay.engine.compile.fingerprint import fingerprint
+from tuiplay.engine.compile.kernels import Order
+from tuiplay.engine.compile.layout import layout_of
+from tuiplay.engine.core.algorithm import built_in
 
 RULE = """
 import numpy as np
@@ -96,7 +98,7 @@ def imported(number):
 @pytest.fixture
 def compute(monkeypatch):
     """Compiles and runs a task: (its result, whether it had to be compiled afresh)."""
-    native = pytest.importorskip("tuiplay.engine.native")
+    native = pytest.importorskip("tuiplay.engine.compile.native")
     monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
     saves, save = [], cache.save
     monkeypatch.setattr(cache, "save", lambda *entry: saves.append(save(*entry)))
@@ -104,7 +106,7 @@ def compute(monkeypatch):
     def run(task):
         box = Box()
         saves.clear()
-        native.compile_task(task, box, built_in("sarsa"))(box)
+        native.compile_order(Order(task, built_in("sarsa").learn, layout_of(box), False))(box)
         return box.number, bool(saves)
 
     return run

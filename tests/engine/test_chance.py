@@ -3,7 +3,7 @@ from itertools import pairwise
 import numpy as np
 
 from tests.helpers import assert_mean
-from tuiplay.engine.chance import Chance, below, bits, normal, reseed
+from tuiplay.engine.core.chance import Chance, below, bits, normal, reseed
 
 
 def stream(seed, run, count=50):

@@ -5,9 +5,9 @@ import pytest
 
 import tuiplay
 from tests.helpers import everything, grid_world
-from tuiplay.engine import kernels
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.loop import advance
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.loop import advance
 
 pytest.importorskip("numba")
 
@@ -59,7 +59,7 @@ def test_a_live_learner():
 
 def test_a_step_back_after_millions_of_steps_in_bounded_memory():
     sim = tuiplay.Simulation()
-    kernels.compiled(advance, sim.learner.run, sim.setup.algorithm)
+    kernels.compiled(advance, sim.learner.run, sim.learner.rule)
     sim.run_steps(20_000_000)
     q = sim.q
     sim.run_steps(20_000_000)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import tuiplay
-from tuiplay.engine.algorithm import built_in
-from tuiplay.engine.settings import SETTINGS
+from tuiplay.engine.core.algorithm import COMMON, built_in, built_in_settings
 
 
 @pytest.mark.parametrize(
@@ -24,7 +23,7 @@ from tuiplay.engine.settings import SETTINGS
         ({"algo": "sarsaa"}, "did you mean sarsa"),
         ({"world": "clif"}, "did you mean cliff"),
         ({"alpah": 1}, "did you mean alpha"),
-        ({"n": 3}, "not used by sarsa: it is for n-step-sarsa, tree-backup"),
+        ({"n": 3}, "not used by sarsa: it is for n-step-sarsa, .*tree-backup"),
         ({"temperature": 2}, "needs exploration softmax"),
         ({"epsilon_decay": 0.9}, "epsilon_schedule exponential"),
     ],
@@ -60,10 +59,10 @@ def test_only_what_was_given_overrides_a_worlds_defaults():
         ("dyna-q-plus", ["planning_steps", "kappa"]),
     ],
 )
-def test_own_settings_are_read_off_the_code(algo, own):
-    assert [name for name, s in SETTINGS.items() if s.own and name in built_in(algo).reads] == own
+def test_own_settings_are_declared(algo, own):
+    assert [name for name in built_in(algo).settings if name not in COMMON] == own
 
 
 def test_every_slider_stop_is_valid():
-    for setting in SETTINGS.values():
+    for setting in built_in_settings().values():
         assert [setting.parse(stop) for stop in setting.stops] == sorted(setting.stops)

@@ -9,7 +9,7 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_mean, grid_world, table_world
-from tuiplay.engine.routes import epsilon_greedy
+from tuiplay.engine.routes import greedy_policy
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_q_star_and_decision_states_of_the_cliff():
 def test_the_cliff_under_exploration(epsilon, best, steps, around_q_star):
     exact, optimal = tuiplay.solve("cliff", epsilon=epsilon), tuiplay.solve("cliff")
     assert (exact.start_value, len(exact.route.actions)) == (approx(best, abs=1e-6), steps)
-    policy = epsilon_greedy(optimal.q.round(9), optimal.world.mdp.available, 0.0)
+    policy = greedy_policy(optimal.q.round(9))
     earned = tuiplay.solve("cliff", policy=policy, epsilon=epsilon)
     assert earned.start_value == approx(around_q_star, abs=1e-6)
 

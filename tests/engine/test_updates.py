@@ -8,11 +8,11 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_mean, chain, table_world
-from tuiplay.engine.algorithm import built_in
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.model import observe, recall
-from tuiplay.engine.policy import choose, expected_q
+from tuiplay.engine.core.algorithm import built_in
+from tuiplay.engine.parts.model import observe, recall
 from tuiplay.engine.storage import array
+from tuiplay.engine.toolkit import choose, expected_q
 
 LOOK_AHEAD = ["sarsa", "n-step-sarsa", "monte-carlo", "sarsa-lambda"]
 

@@ -11,12 +11,12 @@ from scipy import stats
 
 import tuiplay
 from tests.helpers import table_world
-from tuiplay.engine.kernels import Notice
-from tuiplay.experiments.charting import chart_of
+from tuiplay.engine.compile.kernels import Notice
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import make_plan, values_of
+from tuiplay.experiments.result_charts import chart_of
 from tuiplay.render.report import verdict
-from tuiplay.simulation.starter import write_starter
+from tuiplay.rules.starter import write_starter
 
 SMALL = {"episodes": 12, "max_steps": 50, "compiled": False}
 

@@ -12,11 +12,11 @@ from pytest import approx
 import tuiplay
 from tests.helpers import assert_mean
 from tuiplay import worlds
-from tuiplay.engine.routes import epsilon_greedy
+from tuiplay.engine.routes import greedy_policy
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.experiments import judgement
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.curves import levels_of
+from tuiplay.render.live_charts import levels_of
 from tuiplay.render.palette import DARK
 from tuiplay.render.readout import draw_readout
 from tuiplay.simulation.frame import Frame
@@ -24,7 +24,7 @@ from tuiplay.simulation.truth import find_truth
 
 
 def step_by_step(mdp, q, horizon, gamma=1.0):
-    policy = epsilon_greedy(q, mdp.available, 0.0)[mdp.state, mdp.action] * mdp.probability
+    policy = greedy_policy(q)[mdp.state, mdp.action] * mdp.probability
     mass, success, reward = mdp.start, 0.0, 0.0
     for _ in range(horizon):
         flow = mass[mdp.state] * policy
@@ -46,7 +46,7 @@ def test_any_policies_with_any_ties(name, horizon, count, levels, gamma):
     mdp = tuiplay.load_world(name).mdp
     tables = np.random.default_rng(horizon).integers(levels, size=(count, *mdp.available.shape))
     tables = np.where(mdp.available, tables, -np.inf)
-    policies = epsilon_greedy(tables, mdp.available, 0.0)[:, mdp.available]
+    policies = greedy_policy(tables)[:, mdp.available]
     found = np.transpose(totals_within(mdp, policies, horizon, gamma)[:2])
     assert found == approx(np.array([step_by_step(mdp, q, horizon, gamma) for q in tables]))
 
@@ -135,7 +135,7 @@ def test_a_poor_policy_is_explained(cli):
         sim.run_until("route")
     assert "greedy return −10000 At α 0.5 Q stays noisy" in readout(sim)
     assert "Try α = 0.1 for longer, or Expected SARSA" in readout(sim, (38, 24))
-    assert "whole returns" in cli("run --algo monte-carlo --runs 8 --episodes 20")[1]
+    assert "It learns from whole" in cli("run --algo monte-carlo --runs 8 --episodes 20")[1]
     assert "Try" not in cli("run --algo q-learning")[1]
 
 
@@ -160,7 +160,7 @@ def test_defaults_learn_and_go_on_doing_so(name, algo):
     mdp, usual = world.phases[-1].mdp, tuiplay.Simulation(world).settings
 
     def values(tables):
-        policies = epsilon_greedy(tables, mdp.available, 0.0)[:, mdp.available]
+        policies = greedy_policy(tables)[:, mdp.available]
         return totals_within(mdp, policies, usual.max_steps, usual.gamma).reward
 
     aim = tuiplay.solve(world, epsilon=0.1 * (algo != "q-learning"), step=10**6).policy

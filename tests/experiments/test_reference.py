@@ -42,7 +42,7 @@ def test_figure_6_3(algo, early, late):
     from tuiplay.experiments.figures import load_figure
 
     interim, asymptotic = load_figure("figure-6.3").plans()
-    assert (interim.runs, interim.episodes, asymptotic.runs, asymptotic.episodes) == (
+    assert (interim.runs, interim.length, asymptotic.runs, asymptotic.length) == (
         50_000,
         100,
         10,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.mathtext import MathTextParser
 
-from tuiplay.experiments.charts import Chart, RouteMap, Series
+from tuiplay.experiments.chart_data import Chart, RouteMap, Series
 from tuiplay.experiments.slides import SUFFIXES, draw
 from tuiplay.worlds.loading import load_world
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tuiplay
-from tuiplay.experiments.charting import chart_of
+from tuiplay.experiments.result_charts import chart_of
 from tuiplay.render import report, words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas
@@ -117,9 +117,9 @@ def test_every_number_in_a_grid_is_its_own_cell_s_and_stands_clear(world, view):
 def test_the_legend_begins_at_the_least_value():
     frame, truth = learner("cliff")
     for least in (frame.q.max(axis=1).min() - 0.5, -5000):
-        q = frame.q.copy()
-        q[0] = least
-        canvas, _ = board(replace(frame, q=q), truth, "arrows", (160, 30))
+        altered = replace(frame)
+        vars(altered)["q"] = np.vstack([np.full(4, least), frame.q[1:]])
+        canvas, _ = board(altered, truth, "arrows", (160, 30))
         assert f"max Q {words.value(least, 6)}█" in str(canvas)
 
 

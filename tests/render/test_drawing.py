@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from tests.helpers import ROOT
-from tuiplay.experiments.charts import Chart, Series, readable_range
+from tuiplay.experiments.chart_data import Chart, Series, readable_range
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import to_ascii
 from tuiplay.render.palette import DARK

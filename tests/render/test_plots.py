@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import tuiplay
 from tuiplay.experiments import slides
-from tuiplay.experiments.charts import Chart, Series, ticks
+from tuiplay.experiments.chart_data import Chart, Series, ticks
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK

@@ -14,8 +14,8 @@ from tuiplay.engine.algorithms import NAMES
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import draw_equation, explanation
 from tuiplay.render.palette import DARK
+from tuiplay.rules.starter import write_starter
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.starter import write_starter
 
 NUMBER = r"\d+(?:\.\d+)?(?:e[−+]\d+)?"
 EQUATION = re.compile(rf"(?<=[←=:] )((?:{NUMBER}|[−+×/()\[\] ])+) = (−?{NUMBER})")

@@ -136,7 +136,7 @@ def test_a_newer_file_says_so(saved):
         ("state", lambda _: 16),
         ("action", lambda _: 4),
         ("world.phase", lambda _: 1),
-        ("agent.window.length", lambda _: 3),
+        ("agent.planning_steps", lambda _: 10**9),
         ("agent.model.seen", lambda _: 99),
         ("agent.Q", lambda values: values[:3]),
         ("agent.Q", lambda values: values.astype(object)),

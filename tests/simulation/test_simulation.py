@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import chain, grid_world
+from tests.helpers import chain, everything, grid_world
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
@@ -28,11 +28,12 @@ def test_switching_between_any_two_algorithms_in_mid_episode():
         sim = tuiplay.Simulation("cliff", first, epsilon=0.5)
         last = [sim.step() for _ in range(9)][-1]
         before, agent = sim.q, sim.learner.run.agent
-        waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(agent.window.length)}
+        waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(len(agent.pending()))}
         sim.change(algo=second)
         assert set(map(tuple, np.argwhere(sim.q != before).tolist())) <= waiting
         assert all(sim.q[pair] != 0 for pair in waiting)
-        assert agent.window.length == agent.traces.length == 0
+        state = everything(sim)
+        assert state.get("agent.window.length", 0) == state.get("agent.traces.length", 0) == 0
         following = sim.step()
         assert following.state == last.next_state
         assert last.next_action in (None, following.action)

@@ -7,8 +7,8 @@ import pytest
 import tuiplay
 from tests.helpers import everything
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.kernels import Notice
-from tuiplay.simulation.starter import write_starter
+from tuiplay.engine.compile.kernels import Notice
+from tuiplay.rules.starter import write_starter
 
 HEAD = "def learn(agent, S, A, R, S2, terminated, truncated):\n"
 Q_LEARNING = "    agent.Q[S, A] += 0.5 * (R + agent.Q[S2].max() - agent.Q[S, A])\n"

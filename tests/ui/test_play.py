@@ -10,9 +10,8 @@ from textual import events
 import tuiplay
 from tests.helpers import everything, grid_world
 from tests.ui.driving import SIZES, playground, trained
-from tuiplay.engine.algorithms import NAMES
 from tuiplay.render.views import VIEWS
-from tuiplay.simulation.starter import write_starter
+from tuiplay.rules.starter import write_starter
 from tuiplay.ui.state import learners, player
 from tuiplay.worlds.mazes import random_maze
 
@@ -92,14 +91,16 @@ async def test_each_algorithm_is_explained_in_its_own_terms_and_lights_the_grid(
         "Replay (",
         "5 replays",
     ]
+    one_step = ["sarsa", "q-learning", "expected-sarsa"]
+    names = [*one_step, "n-step-sarsa", "monte-carlo", "sarsa-lambda", "q-lambda", "double-q"]
     async with playground() as user:
-        for name, term in zip(NAMES, terms, strict=True):
+        for name, term in zip([*names, "tree-backup", "dyna-q", "dyna-q-plus"], terms, strict=True):
             user.session.open("", tuiplay.Simulation("windy", name))
             user.sim.run_steps(11)
             await user.press("s")
             assert term in user.screen, name
             credit = user.app.page.frame.credit
-            assert (len(credit) > 1) == (name not in (*NAMES[:3], "double-q")), name
+            assert (len(credit) > 1) == (name not in (*one_step, "double-q")), name
 
 
 async def test_untried_cells_and_ties_do_not_look_like_up():

@@ -9,7 +9,8 @@ from textual import events
 import tuiplay
 from tests.ui.driving import playground
 from tuiplay import worlds
-from tuiplay.engine import algorithms, kernels
+from tuiplay.engine import algorithms
+from tuiplay.engine.compile import kernels
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [

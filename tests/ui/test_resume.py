@@ -14,7 +14,7 @@ import pytest
 import tuiplay
 from tests.helpers import everything
 from tests.ui.driving import playground, trained
-from tuiplay.simulation.starter import write_starter
+from tuiplay.rules.starter import write_starter
 from tuiplay.ui.state import shelf
 from tuiplay.ui.state.session import Session
 from tuiplay.ui.state.shelf import Shelf

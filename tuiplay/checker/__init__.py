@@ -5,9 +5,11 @@ from typing import Any
 
 from tuiplay.checker.causes import ADVICE, likely_cause
 from tuiplay.checker.trials import Difference, Trial, scenarios
-from tuiplay.engine.algorithm import built_in
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.files import PathLike, read_text
-from tuiplay.simulation.user_code import AlgorithmError, from_source, is_file_name
+from tuiplay.rules.loading import from_source, is_file_name
+from tuiplay.rules.program import AlgorithmError
+from tuiplay.rules.sources import read_imports
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def check(file: PathLike, against: str) -> Verdict:
         raise ValueError(f"the file to check must end in .py, not {name!r}")
     source = read_text(file, megabytes=1)
     try:
-        own = from_source(name, source)
+        own = from_source(name, source, *read_imports(name, source).items())
         for scenario in scenarios(reference, own):
             trial = Trial(own, reference, scenario)
             difference: Difference | None = next(trial.differences(), None)

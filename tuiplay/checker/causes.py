@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import islice
 
 from tuiplay.checker.trials import TILES, Scenario, Trial
-from tuiplay.engine.algorithm import Algorithm, built_in
-from tuiplay.engine.loop import digest, move
+from tuiplay.engine.core.algorithm import Algorithm, built_in
+from tuiplay.engine.core.loop import digest, move
 from tuiplay.engine.storage import array
-from tuiplay.simulation.user_code import blaming
 
 SAMPLE = 40
 LONG_RUN = 4000
@@ -39,7 +38,7 @@ def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> st
     """Of the mistakes that explain the first difference, the one that explains most later ones."""
     trial, votes, first = Trial(own, reference, scenario), Counter[str](), list[str]()
     for count, _ in enumerate(
-        islice(trial.differences(), 2 if reference.reads & {"model", "Q1"} else SAMPLE)
+        islice(trial.differences(), 2 if reference.has("model") or reference.has("Q1") else SAMPLE)
     ):
         fitting = list(_fitting(trial))
         first = first if count else fitting
@@ -59,20 +58,23 @@ def _fitting(trial: Trial) -> Iterator[str]:
         yield "past-the-end"
     if t.truncated and trial.explained_by(replace(t, terminated=True, truncated=False)):
         yield "time-out-as-end"
-    if (t.terminated or t.truncated) and "window" in reference.reads and _skips_updates(trial):
+    if (t.terminated or t.truncated) and reference.has("window") and _skips_updates(trial):
         yield "lost-tail"
     if trial.explained_by(t, gamma=1.0):
         yield "missing-gamma"
     if trial.explained_by(t, alpha=1.0):
         yield "missing-alpha"
-    if reference.looks_ahead:
+    trial.imitate(replace(t, terminated=False), 0)
+    if looks_ahead := trial.looked_ahead:
         if trial.explained_by(t, [int(before[t.S2].argmax())]):
             yield "max-for-next-action"
         if trial.explained_by(t, every):
             yield "other-action"
     for name, cause in OTHER_RULES.items():
-        if trial.explained_by(t, None if reference.looks_ahead else every, built_in(name)):
-            yield "one-step-only" if reference.reads & {"window", "traces", "model"} else cause
+        if trial.explained_by(t, None if looks_ahead else every, built_in(name)):
+            yield (
+                "one-step-only" if any(map(reference.has, ("window", "traces", "model"))) else cause
+            )
 
 
 def _skips_updates(trial: Trial) -> bool:
@@ -94,8 +96,8 @@ def _leaves_bounds(own: Algorithm, reference: Algorithm, scenario: Scenario) -> 
     low, high = min(rewards) / (1 - gamma), max(rewards) / (1 - gamma)
     q = array(trial.run.agent.Q)
     for _ in range(LONG_RUN):
-        move(trial.run)
-        with blaming(own):
+        with trial.own.blaming():
+            move(trial.run)
             digest(trial.run, trial.own.learn)
         if not low <= q.min() <= q.max() <= high:
             return True

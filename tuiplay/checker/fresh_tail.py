@@ -3,11 +3,11 @@
 The built-ins read it once. The two differ only where that very pair is among those that wait.
 """
 
-from tuiplay.engine.toolkit import Agent, back_up, choose, remember
+from tuiplay.engine.toolkit import WindowAgent, back_up, choose, remember
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: WindowAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> int:
     remember(agent.window, S, A, R)
     A2 = choose(agent, S2)

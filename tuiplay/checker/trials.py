@@ -6,28 +6,28 @@ random numbers or in what order it does its arithmetic.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from tuiplay.checker import fresh_tail
-from tuiplay.engine.agent import NO_ACTION
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.chance import Chance, reseed, uniform
-from tuiplay.engine.loop import Transition, digest, move
-from tuiplay.engine.policy import choose
-from tuiplay.engine.setup import new_ledger, new_run
-from tuiplay.engine.storage import Array, array, leaves
-from tuiplay.simulation.setups import Setup
-from tuiplay.simulation.user_code import blaming, fresh_copy
+from tuiplay.engine.core.agent import NO_ACTION, choose
+from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.chance import Chance, reseed, uniform
+from tuiplay.engine.core.declarations import LIKE_Q
+from tuiplay.engine.core.loop import Transition, advance, begin_episode, digest, move
+from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.parts.window import WindowAgent
+from tuiplay.engine.storage import Array, array, leaves, stored_fields
+from tuiplay.rules.setup import Setup
 from tuiplay.worlds.building import build_world
 
 TOLERANCE = 1e-7
-TABLES = ("Q1", "Q2", "Q")
 DRAWS = 3000
 """Streams to try for a rule that draws at random; the rarest outcome here has 1 chance in 64."""
 
-FRESH_TAIL = Algorithm("fresh tail", fresh_tail)
+FRESH_TAIL = Algorithm("fresh tail", fresh_tail, WindowAgent)
 TILES = {"G": {"reward": 5}, "C": {"reward": -7}, "H": {"reward": -4}}
 FIELD = {"map": "S..\n.CG\n.H.", "tiles": TILES}
 CORRIDOR = {"map": "S.G", "tiles": TILES}
@@ -51,14 +51,21 @@ def scenarios(reference: Algorithm, own: Algorithm) -> list[Scenario]:
         Scenario({**FIELD, "slip": 0.3}, other | {"max_steps": 25}),
         Scenario(FIELD, usual | {"gamma": 1.0, "n": 1, "seed": 2}, scrambled=False),
     ]
-    shared = reference.reads & own.reads  # Options that the user's rule offers too.
-    if "target_epsilon" in shared:
-        found.append(Scenario(FIELD, usual | {"target_epsilon": 0.15}))
-    if "trace" in shared:
-        found.append(Scenario(FIELD, usual | {"trace": "accumulating"}))
-    if "model" in reference.reads:
+    for name, value in (("target_epsilon", 0.15), ("trace", "accumulating")):
+        option = Scenario(FIELD, usual | {name: value})
+        if name in reference.settings and _learned(own, option) != _learned(own, found[0]):
+            found.append(option)  # The user's rule offers it too.
+    if reference.has("model"):
         found += [Scenario(CORRIDOR, usual | {"planning_steps": k}, 60) for k in (1, 2)]
     return found
+
+
+def _learned(own: Algorithm, scenario: Scenario) -> bytes:
+    trial = Trial(own, own, scenario)
+    trial.run.until_step = trial.run.until_episode = scenario.steps
+    with trial.own.blaming():
+        advance(trial.run, trial.own.learn)
+    return array(trial.run.agent.Q).tobytes()
 
 
 @dataclass(frozen=True)
@@ -82,23 +89,20 @@ class Difference:
 
 class Trial:
     def __init__(self, own: Algorithm, reference: Algorithm, scenario: Scenario) -> None:
-        self.own, self.reference, self.scenario = fresh_copy(own), reference, scenario
-        self.setup = setup = Setup.of(
-            build_world(scenario.spec, "test"), reference, **scenario.settings
-        )
-        self.run = new_run(setup.world, own, setup.settings)
-        self.run.ledger = new_ledger(scenario.steps)
-        self.shadow = new_run(setup.world, reference, setup.settings).agent
-        self.names = [
-            n for n in TABLES if len(getattr(self.run.agent, n)) and len(getattr(self.shadow, n))
-        ]
-        if scenario.scrambled:
-            chance = Chance()
-            reseed(chance, 0, 0)
-            start = [10 * uniform(chance) - 5 for _ in range(setup.world.mdp.available.size)]
-            for agent in (self.run.agent, self.shadow):
-                for table in (array(getattr(agent, name)) for name in TABLES):
-                    table.flat[:] = start
+        self.own, self.reference, self.scenario = own.private(), reference, scenario
+        self.setup = Setup.of(build_world(scenario.spec, "test"), reference, **scenario.settings)
+        self.run = new_run(self.setup.but(algo=own).context(self.own), scenario.steps)
+        self.shadow: Any = new_run(self.setup.context(reference.private(), True), 0).agent
+        with self.own.blaming():
+            begin_episode(self.run)
+        values = [f.name for f in stored_fields(self.shadow) if f.metadata.get("start") == LIKE_Q]
+        self.names = [name for name in values if own.has(name)]
+        self.names.append(self.names.pop(0))  # Q last, since it may only follow from the others.
+        chance = Chance()
+        reseed(chance, 0, 0)
+        start = [10 * uniform(chance) - 5 for _ in range(array(self.shadow.Q).size)]
+        for agent, name in product((self.run.agent, self.shadow), self.names * scenario.scrambled):
+            array(getattr(agent, name)).flat[:] = start
         self._parts = [(owner, field.name) for _, owner, field in leaves(self.shadow)]
         self._kept: list[Any] = []
         self.before: dict[str, Array] = {}
@@ -108,19 +112,23 @@ class Trial:
         """After each, the shadow takes up the user's values, so that mistakes do not compound."""
         run, shadow = self.run, self.shadow
         for step in range(1, self.scenario.steps + 1):
-            move(run)
+            with self.own.blaming():
+                move(run)
+            array(shadow.visits)[:] = array(run.agent.visits)
             t, shadow.steps, shadow.chance = run.last, step, replace(run.agent.chance)
             self.before = {name: np.array(getattr(run.agent, name)) for name in self.names}
             for name, table in self.before.items():
                 array(getattr(shadow, name))[:] = table
             self._keep()
-            with blaming(self.own):
+            with self.own.blaming():
                 self.next_action = int(digest(run, self.own.learn))
-            if not (t.terminated or t.truncated):
-                if run.action == NO_ACTION:
-                    run.action = choose(run.agent, t.S2)
-                self.next_action = run.action
-            either_tail = t.truncated and self.reference.reads >= {"window", "choose"}
+                if not (t.terminated or t.truncated):
+                    if run.action == NO_ACTION:
+                        run.action = choose(run.agent, t.S2)
+                    self.next_action = run.action
+            either_tail = (
+                t.truncated and self.reference.has("window") and not self.reference.greedy_target
+            )
             if not (
                 self.explained_by(t) or (either_tail and self.explained_by(t, rule=FRESH_TAIL))
             ):
@@ -128,7 +136,7 @@ class Trial:
                 yield self._difference(step)
                 self.imitate(t, max(self.next_action, 0))
             if t.terminated or t.truncated:
-                shadow.window.length = shadow.traces.length = 0
+                shadow.forget_episode()
 
     def explained_by(
         self, t: Transition, actions: Any = None, rule: Algorithm | None = None, **changes: Any
@@ -138,15 +146,16 @@ class Trial:
             actions = (
                 range(self.shadow.actions) if self.next_action == NO_ACTION else [self.next_action]
             )
-        reads = (rule or self.reference).reads
-        draws = (
-            DRAWS if "model" in reads and self.shadow.planning_steps else 64 if "Q1" in reads else 1
-        )
-        for stream in range(draws):
-            for action in actions if "choose" in reads else [0]:
+        planning = rule is None and self.reference.has("model") and self.shadow.planning_steps
+        for stream in range(DRAWS if planning else 64):
+            for action in actions:
                 self.imitate(t, action, rule, stream, **changes)
                 if not any(self._wrong(name).any() for name in self.names):
                     return True
+                if not self.looked_ahead:
+                    break
+            if not self.drew:
+                break
         return False
 
     def imitate(
@@ -165,10 +174,11 @@ class Trial:
                 setattr(owner, name, value)
         if stream:
             reseed(shadow.chance, stream, shadow.steps)
-        for name, value in changes.items():
-            setattr(shadow, name, value)
-        shadow.dictated = action
-        (rule or self.reference).learn(shadow, t.S, t.A, t.R, t.S2, t.terminated, t.truncated)
+        for name in changes.keys() & self.reference.settings.keys():
+            setattr(shadow, name, changes[name])
+        shadow.dictated, draws = action, shadow.chance.counter
+        A2 = (rule or self.reference).learn(shadow, t.S, t.A, t.R, t.S2, t.terminated, t.truncated)
+        self.looked_ahead, self.drew = A2 is not None, shadow.chance.counter != draws
 
     def _keep(self) -> None:
         values = (getattr(owner, name) for owner, name in self._parts)

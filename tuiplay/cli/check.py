@@ -1,6 +1,7 @@
 """`tuiplay check`"""
 
 import sys
+from contextlib import redirect_stdout
 
 import click
 
@@ -29,7 +30,8 @@ def check(file: str, against: str, as_json: bool) -> int:
     from tuiplay import checker
     from tuiplay.experiments.export import strict_json
 
-    verdict = checker.check(file, against)
+    with redirect_stdout(sys.stderr):  # The rule may print.
+        verdict = checker.check(file, against)
     if as_json:
         sys.stdout.write(strict_json(asdict(verdict)))
     else:

@@ -7,7 +7,6 @@ import click
 
 from tuiplay import experiments, lessons, worlds
 from tuiplay.cli.output import show
-from tuiplay.engine import algorithms
 
 
 @click.command("list")
@@ -16,13 +15,13 @@ def list_all() -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from tuiplay.engine.algorithm import built_in
+    from tuiplay.engine.core.algorithm import built_ins
     from tuiplay.experiments.figures import load_figure
     from tuiplay.lessons.lesson import load_lesson
     from tuiplay.worlds.loading import load_world
 
     sections = {
-        "Algorithms (--algo)": {name: built_in(name).summary for name in algorithms.NAMES},
+        "Algorithms (--algo)": {each.name: each.summary for each in built_ins()},
         "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
         "Figures (tuiplay reproduce)": {n: load_figure(n).title for n in experiments.FIGURES},
         "Lessons (tuiplay learn)": {name: load_lesson(name).title for name in lessons.NAMES},

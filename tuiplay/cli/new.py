@@ -18,8 +18,8 @@ from tuiplay.engine.algorithms import NAMES
 )
 def new(file: str, origin: str) -> None:
     """Write a working algorithm to FILE.py, for you to change."""
-    from tuiplay.simulation.shell import command_line
-    from tuiplay.simulation.starter import write_starter
+    from tuiplay.rules.shell import command_line
+    from tuiplay.rules.starter import write_starter
 
     name = write_starter(file, origin).name
     click.echo(f"Wrote {file}. Try it with:")

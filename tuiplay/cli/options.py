@@ -1,6 +1,9 @@
 """The flags that several commands share. Values stay text here: the engine is what checks them."""
 
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import redirect_stdout
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import click
@@ -8,7 +11,8 @@ from click.shell_completion import CompletionItem
 
 from tuiplay import worlds
 from tuiplay.engine import algorithms
-from tuiplay.engine.settings import FOLLOW, SETTINGS
+from tuiplay.engine.core.algorithm import built_in_settings
+from tuiplay.engine.core.settings import FOLLOW, Setting, flag_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,18 +36,46 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def setting_option(name: str, default: str | None = None) -> Callable[[Any], Any]:
-    setting = SETTINGS[name]
-    usual = default or (FOLLOW if setting.default is None else setting.default)
-    choices = f" One of {', '.join(setting.choices)}." * bool(setting.choices)
+def setting_option(setting: Setting, default: str | None = None) -> Callable[[Any], Any]:
+    usual = default or (FOLLOW if setting.default is None else str(setting.default).lower())
+    choices = [str(each).lower() for each in setting.choices]
     return click.option(
-        setting.flag,
-        name,
+        flag_of(setting.name),
+        setting.name,
         multiple=True,
-        metavar="NAME" if setting.choices else "N" if setting.whole else "X",
-        help=f"{setting.help}{choices}  [{usual}]",
-        shell_complete=completing(setting.choices),
+        metavar="NAME" if choices else "N" if setting.whole else "X",
+        help=setting.help + f" One of {', '.join(choices)}." * bool(choices) + f"  [{usual}]",
+        shell_complete=completing(choices),
     )
+
+
+class WithOwnSettings(click.Command):
+    """A rule's file that is named with --algo brings a flag for each of its own settings."""
+
+    own: Sequence[click.Parameter] = ()
+
+    def get_params(self, context: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(context), *self.own]
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        words = [part for each in arguments for part in each.split("=", each.startswith("--"))]
+        named = [name for flag, name in pairwise(words) if flag == "--algo"]
+        added = click.Command(None)
+        # Completion must not run code, and a subcommand reads its own files.
+        if not (context.resilient_parsing or set(words[:1]) & set(getattr(self, "commands", ()))):
+            for name in (each for each in named if each.lower().endswith(".py")):
+                from tuiplay.rules.loading import load_algorithm
+
+                with redirect_stdout(sys.stderr):
+                    settings = load_algorithm(name).settings
+                for new in settings.keys() - {each.name for each in self.params + added.params}:
+                    setting_option(settings[new])(added)
+        self.own = added.params
+        return super().parse_args(context, arguments)
+
+
+class Group(WithOwnSettings, click.Group):
+    pass
 
 
 world_option = click.option(
@@ -60,7 +92,9 @@ algo_option = click.option(
     help="A built-in algorithm or a .py file.  [sarsa]",
     shell_complete=completing(algorithms.NAMES, files=True),
 )
-setup_options = together(world_option, algo_option, *map(setting_option, SETTINGS))
+setup_options = together(
+    world_option, algo_option, *map(setting_option, built_in_settings().values())
+)
 ascii_option = click.option(
     "--ascii", "plain", is_flag=True, help="Draw with ASCII characters only."
 )

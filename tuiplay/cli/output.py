@@ -11,7 +11,7 @@ import click
 from tuiplay.render.glyphs import to_ascii
 
 if TYPE_CHECKING:
-    from tuiplay.experiments.charts import Chart
+    from tuiplay.experiments.chart_data import Chart
     from tuiplay.experiments.results import Result
 
 PROGRESS_AFTER_SECONDS = 1.0

@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from tuiplay import __version__
-from tuiplay.cli.options import look_options, setup_options, single
+from tuiplay.cli.options import Group, look_options, setup_options, single
 from tuiplay.cli.output import lacks_unicode
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Group, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @setup_options
 @click.option("--open", "saved", metavar="FILE", type=click.Path(), help="Go on from a saved file.")
 @click.option("--resume", is_flag=True, help="Go on from where the playground was last closed.")
@@ -40,7 +42,7 @@ def tuiplay(
     if resume:
         if saved or served:
             raise ValueError("--resume goes with neither --open nor a served playground")
-        from tuiplay.simulation.setups import require_used
+        from tuiplay.rules.setup import require_used
         from tuiplay.ui.state.shelf import Shelf
 
         session = Shelf().resume(given.pop("algo", None))

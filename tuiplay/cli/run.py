@@ -2,18 +2,31 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tuiplay.cli.options import job_options, setup_options, typed
+from tuiplay.cli.options import WithOwnSettings, completing, job_options, setup_options, typed
 from tuiplay.cli.output import progress, require_destinations, show, write_files
+from tuiplay.engine.probes import measures
 from tuiplay.experiments import KEEP
 
+MEASURES = ("return", "length", *measures.NAMES)
 
-@click.command()
-@click.option("--episodes", default="500", metavar="N", help="Episodes in each run.  [500]")
+
+@click.command(cls=WithOwnSettings)
+@click.option("--episodes", metavar="N", help="Episodes in each run.  [500]")
+@click.option("--steps", metavar="N", help="Steps in each run, in place of episodes.")
+@click.option(
+    "--measure",
+    "asked",
+    multiple=True,
+    metavar="NAME",
+    help=f"What to plot: any of {', '.join(MEASURES)}.",
+    shell_complete=completing(MEASURES),
+)
 @click.option("--runs", default="1", metavar="N", help="Independent runs.  [1]")
 @setup_options
 @click.option(
@@ -27,7 +40,9 @@ from tuiplay.experiments import KEEP
 )
 @job_options
 def run(
-    episodes: str,
+    episodes: str | None,
+    steps: str | None,
+    asked: tuple[str, ...],
     runs: str,
     evaluate_every: str,
     keep: str,
@@ -47,19 +62,19 @@ def run(
       tuiplay run --alpha 0.1:1:0.1 --runs 100 --out alpha.csv
     """
     from tuiplay.experiments.api import overflow_words
-    from tuiplay.experiments.charting import chart_of, require_chart, swept_setting
     from tuiplay.experiments.export import document, strict_json
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan
+    from tuiplay.experiments.result_charts import chart_of, require_chart, swept_setting
 
-    sizes = {"episodes": episodes, "runs": runs, "evaluate_every": evaluate_every}
-    job = Job(make_plan(keep=keep, **sizes, **typed(options)), jobs)
+    sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
+    job = Job(make_plan(keep=keep, measures=asked, **sizes, **typed(options)), jobs)
     require_destinations(out, plot)
     if plot is not None:
         require_chart(job.plan)
     if out and Path(out).resolve() in (Path(each.world.name).resolve() for each in job.plan.setups):
         raise ValueError(f"{out} is the world: --out would overwrite it")
-    with progress() as report:
+    with progress() as report, redirect_stdout(sys.stderr):  # A user's rule may print.
         sweep = job.run(report)
     results = sweep.results
 
@@ -71,7 +86,8 @@ def run(
         yield ""
         yield from report.routes(results, width)
         if keep != "summary" or swept_setting(job.plan.setups):
-            yield report.chart_picture(chart_of(results), width)
+            for name in job.plan.plotted:
+                yield report.chart_picture(chart_of(results, name), width)
 
     try:
         write_files(results, lambda: chart_of(results), out, plot)

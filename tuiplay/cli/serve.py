@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from tuiplay.cli.options import look_options, setup_options, single
-from tuiplay.engine.settings import SETTINGS
+from tuiplay.cli.options import WithOwnSettings, look_options, setup_options, single
+from tuiplay.engine.core.settings import flag_of
 from tuiplay.extras import require
 
 
@@ -18,7 +18,7 @@ def _address(url: str) -> str:
     return url
 
 
-@click.command()
+@click.command(cls=WithOwnSettings)
 @click.option("--host", default="127.0.0.1", help="The address to listen on.  [127.0.0.1]")
 @click.option("--port", default=8000, type=click.IntRange(1, 65535), help="[8000]", metavar="N")
 @click.option(
@@ -51,5 +51,5 @@ def serve(
     command = [sys.executable, "-P", "-m", "tuiplay", "--served"]
     command += ["--light"] * light + ["--ascii"] * plain
     for name, value in given.items():
-        command.append(f"{SETTINGS[name].flag if name in SETTINGS else '--' + name}={value}")
+        command.append(f"{flag_of(name)}={value}")
     Server(command, host, url, max_tabs).run(port)

@@ -7,26 +7,27 @@ import click
 
 from tuiplay.cli.options import ascii_option, json_option, setting_option, single, world_option
 from tuiplay.cli.output import show
+from tuiplay.engine.core.algorithm import COMMON
 
 
 @click.command()
 @world_option
-@setting_option("gamma")
-@setting_option("epsilon", default="0")
+@setting_option(COMMON["gamma"])
+@setting_option(COMMON["epsilon"], default="0")
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
 @json_option
 @ascii_option
 def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
     """Exact values: Q*, or with --epsilon the best ε-greedy policy's."""
-    from tuiplay.engine.solver.waiting import interruptibly
+    from tuiplay.engine.waiting import interruptibly
 
     # In the largest worlds, even one NumPy call keeps Ctrl-C waiting.
     interruptibly(lambda: _solve(step, horizon, as_json, plain, options))
 
 
 def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[str, Any]) -> None:
-    from tuiplay.engine.settings import count
+    from tuiplay.engine.core.settings import count
     from tuiplay.experiments.export import strict_json
     from tuiplay.simulation import exact
 

@@ -26,17 +26,10 @@ def greedy_mask(q: Array, tolerance: float = 0.0) -> Array:
     return np.asarray(q >= top - tolerance * np.abs(np.nan_to_num(top)))
 
 
-def epsilon_greedy(q: Array, available: Array, epsilon: float | Array) -> Array:
-    """The chance of each action; `epsilon` may differ by state."""
-    greedy, explore = greedy_mask(q) & available, np.asarray(epsilon)[..., None]
-    ties = np.maximum(greedy.sum(axis=-1, keepdims=True), 1)
-    spread = available / available.sum(axis=-1, keepdims=True)
-    return np.asarray((1 - explore) * greedy / ties + explore * spread)
-
-
-def softmax(q: Array, temperature: float) -> Array:
-    weights = np.exp((q - q.max(axis=-1, keepdims=True)) / temperature)
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+def greedy_policy(q: Array) -> Array:
+    """The chance of each action, with ties shared evenly."""
+    greedy = greedy_mask(q)
+    return np.asarray(greedy / np.maximum(greedy.sum(axis=-1, keepdims=True), 1))
 
 
 @dataclass(frozen=True)

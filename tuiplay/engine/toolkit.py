@@ -1,51 +1,38 @@
 """Everything that a learning rule, built in or your own, is written with."""
 
-from tuiplay.engine.agent import Agent, action_count
-from tuiplay.engine.chance import below, uniform
-from tuiplay.engine.journal import note
-from tuiplay.engine.model import (
+# ruff: noqa: F401
+from tuiplay.engine.core.agent import Core, action_count, choose, max_q
+from tuiplay.engine.core.chance import below, uniform
+from tuiplay.engine.core.declarations import LIKE_Q, per_episode, per_state, setting, table, vector
+from tuiplay.engine.core.journal import note
+from tuiplay.engine.core.record import Record, counted
+from tuiplay.engine.core.sums import given, number
+from tuiplay.engine.parts.base import BaseAgent, DoubleAgent, ExpectingAgent
+from tuiplay.engine.parts.everything import Agent
+from tuiplay.engine.parts.model import (
+    BonusAgent,
+    DynaAgent,
     explain_replays,
     imagine_untried,
     observe,
     recall,
     steps_since_tried,
 )
-from tuiplay.engine.policy import argmax, choose, expected_q, greedy_probability, max_q
-from tuiplay.engine.record import Record
-from tuiplay.engine.schedules import step_size
-from tuiplay.engine.sums import given, number
-from tuiplay.engine.traces import cut, explain_traces, mark, spread
-from tuiplay.engine.updates import nudge, update
-from tuiplay.engine.window import back_up, explain_return, forget, remember
-
-__all__ = [
-    "Agent",
-    "Record",
-    "action_count",
-    "argmax",
-    "back_up",
-    "below",
-    "choose",
-    "cut",
-    "expected_q",
-    "explain_replays",
-    "explain_return",
-    "explain_traces",
-    "forget",
-    "given",
-    "greedy_probability",
-    "imagine_untried",
-    "mark",
-    "max_q",
-    "note",
-    "nudge",
-    "number",
-    "observe",
-    "recall",
-    "remember",
-    "spread",
-    "step_size",
-    "steps_since_tried",
-    "uniform",
-    "update",
-]
+from tuiplay.engine.parts.policies import (
+    argmax,
+    behaviour_probability,
+    expected_q,
+    greedy_probability,
+    softmax,
+)
+from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
+from tuiplay.engine.parts.values import nudge, step_size, update
+from tuiplay.engine.parts.window import (
+    NStepAgent,
+    WindowAgent,
+    back_up,
+    explain_return,
+    forget,
+    remember,
+)
+from tuiplay.engine.storage import Table, Vector

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.storage import Array
 
 MAX_STATES = 1_000_000
@@ -153,6 +154,15 @@ class MDP:
     def usual_start(self) -> int:
         return int(self.start.argmax())
 
+    def offers(self, states: Any, actions: Any) -> bool:
+        """Whether each of these is a state, and offers the action beside it."""
+        real = np.all((states >= 0) & (states < self.states))
+        return bool(real and np.all((actions >= 0) & (actions < self.action_counts[states])))
+
+    @cached_property
+    def noisy(self) -> bool:
+        return bool(self.noise.any())
+
     def outcomes(self, state: int, action: int) -> range:
         pair = self.first_pair[state] + action
         return range(self.first[pair], self.first[pair + 1])
@@ -238,6 +248,15 @@ class World:
     @property
     def grid(self) -> Grid | None:
         return self.phases[0].grid
+
+    @cached_property
+    def deciding(self) -> Array:
+        """The states in which the agent can have to decide, in any phase."""
+        return np.logical_or.reduce([phase.mdp.reachable for phase in self.phases])  # type: ignore[no-any-return]
+
+    def usual(self, name: str) -> Any:
+        """What a setting that every algorithm has is here, unless it is given."""
+        return self.defaults.get(name, COMMON[name].default)
 
     def phase_at(self, step: int) -> Phase:
         return [phase for phase in self.phases if phase.step <= max(step, 0)][-1]

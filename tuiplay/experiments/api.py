@@ -1,11 +1,11 @@
 """`tuiplay.run` and `tuiplay.sweep`."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from typing import Any
 
-from tuiplay.engine.kernels import Notice
+from tuiplay.engine.compile.kernels import Notice
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import is_several, make_plan
 from tuiplay.experiments.results import Result, Sweep
@@ -19,7 +19,7 @@ def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **opti
     """
     for name, value in {"world": world, "algo": algo, **options}.items():
         ranged = name not in ("world", "algo") and isinstance(value, str) and ":" in value
-        if ranged or is_several(value):
+        if name != "measures" and (ranged or is_several(value)):
             raise ValueError(f"run takes one value of {name}: for several, use tuiplay.sweep")
     result = sweep(world, algo, keep=keep, **options)[0]
     if result.overflowed_runs:
@@ -31,7 +31,9 @@ def sweep(
     world: Any = "cliff",
     algo: Any = "sarsa",
     *,
-    episodes: int = 500,
+    episodes: int | None = None,
+    steps: int | None = None,
+    measures: Iterable[str] = (),
     runs: int = 1,
     keep: str = "curves",
     evaluate_every: int = 0,
@@ -45,14 +47,16 @@ def sweep(
 
     Each takes one value or a list, and a number may be a range such as "0.1:1:0.1".
 
+    episodes, steps: the budget of each run; 500 episodes if neither is given.
+    measures: any of "reward", "optimal", "regret" and "error", for `Result.measure`.
     keep: "runs" (arrays for each run), "curves" (means by episode) or "summary".
     evaluate_every: also judge the greedy policy after every so many episodes.
     jobs: threads; all cores by default. With an executor, how many workers to keep supplied.
     compiled: force compiled or interpreted code. The results are the same.
     progress: called with the share of the work done.
     """
-    sizes = {"episodes": episodes, "runs": runs, "evaluate_every": evaluate_every}
-    plan = make_plan(world, algo, keep=keep, **sizes, **settings)
+    sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
+    plan = make_plan(world, algo, keep=keep, measures=measures, **sizes, **settings)
     return Job(plan, jobs, executor, compiled).run(progress)
 
 

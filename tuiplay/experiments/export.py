@@ -70,7 +70,11 @@ def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any
             for each in setups
             if each.world.name not in NAMES and not each.world.name.startswith("gym:")
         },
-        "algorithms": {s.algorithm.name: s.algorithm.source for s in setups if s.algorithm.source},
+        "algorithms": {
+            name: text
+            for rule in (each.algorithm for each in setups if each.algorithm.source)
+            for name, text in {rule.name: rule.source, **rule.imports}.items()
+        },
     }
 
 
@@ -78,11 +82,15 @@ def _arrays(result: Result) -> dict[str, Array]:
     plan, names, arrays = result.plan, list[str](), {}
     if plan.keep != "summary":
         names += "mean_returns", "mean_lengths"
-        arrays["returns_margins"] = result.curve("returns").margin
+        arrays["returns_margins"] = result.curve("return").margin
+        arrays |= {"x": plan.x} if plan.unit == "step" else {}
+    for name in plan.measures * (plan.keep != "summary"):
+        _, arrays[f"{name}_means"], arrays[f"{name}_margins"], values = result.measure(name)
+        arrays |= {} if values is None else {name: values}
     if plan.evaluate_every:
         names += "evaluated_episodes", "mean_greedy_returns", "mean_greedy_successes"
     if plan.keep == "runs":
-        names += "returns", "lengths", "q"
+        names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
     return {name: getattr(result, name) for name in names} | arrays
 
@@ -100,35 +108,34 @@ def _columns(result: Result, keep: str) -> dict[str, Array]:
     """One row for each run and episode, each episode, or the whole result."""
     if keep == "summary":
         return {name: np.array([value]) for name, value in result.summary().items()}
-    episodes, every = np.arange(1, result.episodes + 1), result.plan.evaluate_every
+    plan, x, every = result.plan, result.plan.x, result.plan.evaluate_every
 
     def spaced(values: Array, rows: int = 1) -> Array:
-        full = np.full((rows, result.episodes), np.nan)
-        full[: len(np.atleast_2d(values)), every - 1 :: every] = values
+        full = np.full((rows, len(x)), np.nan)
+        full[: len(np.atleast_2d(values)), np.searchsorted(x, result.evaluated_episodes)] = values
         return full.ravel()
 
     if keep == "runs":
         columns = {
-            "run": np.repeat(np.arange(result.runs), result.episodes),
-            "episode": np.tile(episodes, result.runs),
-            "episode_return": result.returns.ravel(),
-            "length": result.lengths.ravel(),
+            "run": np.repeat(np.arange(result.runs), len(x)),
+            plan.unit: np.tile(x, result.runs),
         }
+        for name in ("return", "length", *plan.measures):
+            columns["episode_return" if name == "return" else name] = np.ravel(
+                result.measure(name).values
+            )
         if every:
             columns["greedy_return"] = spaced(result.greedy_returns, result.runs)
             columns["greedy_success"] = spaced(result.greedy_successes, result.runs)
     else:
-        columns = {
-            "episode": episodes,
-            "mean_return": result.mean_returns,
-            "return_margin": result.curve("returns").margin,
-            "mean_length": result.mean_lengths,
-        }
+        columns = {plan.unit: x}
+        for name in ("return", "length", *plan.measures):
+            _, columns[f"mean_{name}"], columns[f"{name}_margin"], _ = result.measure(name)
         if every:
             columns["mean_greedy_return"] = spaced(result.mean_greedy_returns)
             columns["mean_greedy_success"] = spaced(result.mean_greedy_successes)
     if every:
-        columns["greedy_sampled"] = np.full(len(columns["episode"]), result.greedy_sampled)
+        columns["greedy_sampled"] = np.full(len(columns[plan.unit]), result.greedy_sampled)
     return columns
 
 
@@ -140,7 +147,7 @@ def _write_csv(results: Sequence[Result], file: BinaryIO) -> None:
     writer = csv.writer(text, lineterminator="\n")
     for result in results:
         fixed = {name: _inert(result.settings.get(name)) for name in settings}
-        fixed |= {"episodes": result.episodes, "runs": result.runs, "version": __version__}
+        fixed |= result.budget | {"runs": result.runs, "version": __version__}
         columns = {name: v for name, v in _columns(result, keep).items() if name not in fixed}
         if result is results[0]:
             writer.writerow([*fixed, *columns])

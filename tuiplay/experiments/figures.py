@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.settings import canonical, count, unknown
+from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.charting import label_of, sweep_chart
-from tuiplay.experiments.charts import Chart, Series
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
+from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments
 from tuiplay.files import PathLike
-from tuiplay.simulation.setups import varied
+from tuiplay.rules.setup import varied
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _by_episode(result: Result, name: str) -> Drawn:
 
 def _left_share(result: Result, _: int) -> Drawn:
     """Going left takes two steps, and going right one."""
-    x, length, margin = _by_episode(result, "lengths")
+    x, length, margin = _by_episode(result, "length")
     return x, 100 * (length - 1), 100 * margin
 
 
@@ -106,8 +106,8 @@ def _reward_by_step(result: Result, steps: int) -> Drawn:
 
 
 _CURVES: dict[str, Callable[[Result, int], Drawn]] = {
-    "returns": lambda result, _: _by_episode(result, "returns"),
-    "lengths": lambda result, _: _by_episode(result, "lengths"),
+    "returns": lambda result, _: _by_episode(result, "return"),
+    "lengths": lambda result, _: _by_episode(result, "length"),
     "left share": _left_share,
     "episodes by step": _episodes_by_step,
     "reward by step": _reward_by_step,

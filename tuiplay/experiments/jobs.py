@@ -1,24 +1,54 @@
 """Running a plan on threads or on any executor, and reducing results as they arrive."""
 
+import threading
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
 from itertools import islice
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.settings import count
+from tuiplay.engine.core.settings import count
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.machine import cores
-from tuiplay.experiments.pieces import Monitor, Piece, Tally, do_piece
+from tuiplay.experiments.pieces import Monitor, do_piece
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments
+from tuiplay.experiments.tallies import Piece, Tally
 
-SURELY_LONG = 50_000
-"""Episodes past which compiling pays in any world."""
 EXECUTOR_JOBS = 32
+
+
+class _Threads(Executor):
+    """Unlike those of the standard library, they do not keep Python from exiting: a user's rule
+    may never return."""
+
+    def __init__(self, count: int) -> None:
+        self._queue: SimpleQueue[Any] = SimpleQueue()
+        self._unstarted = count
+
+    def submit(self, work: Any, /, *arguments: Any, **_: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._queue.put((future, work, arguments))
+        if self._unstarted:
+            self._unstarted -= 1
+            threading.Thread(target=self._serve, daemon=True).start()
+        return future
+
+    def shutdown(self, wait: bool = False, **_: Any) -> None:
+        self._queue.put(None)
+
+    def _serve(self) -> None:
+        for future, work, arguments in iter(self._queue.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work(*arguments))
+                except BaseException as error:
+                    future.set_exception(error)
+        self.shutdown()  # For the next thread.
 
 
 class Job:
@@ -33,9 +63,10 @@ class Job:
         self.jobs = usual if jobs is None else count("jobs", jobs, 1, 4096)
         self.plan, self.executor = plan, executor
         plan.require_memory(min(self.jobs, plan.runs * len(plan.setups)))
-        if compiled is None and plan.total_episodes >= SURELY_LONG:
-            compiled = True
-        self.monitor = Monitor(plan.total_episodes, compiled)
+        rules = {setup.algorithm for setup in plan.setups}
+        if any(rule.draws_at_random for rule in rules) and not executor:
+            self.jobs = 1  # Threads would share Python's and NumPy's global generators.
+        self.monitor = Monitor(plan.total, compiled, len(rules))
         self._tallies: dict[int, Tally] = {}
         self._early: dict[tuple[int, int], Tally] = {}
         self._arrays: list[dict[str, Array]] = [{} for _ in plan.setups]
@@ -56,13 +87,13 @@ class Job:
     def run(self, progress: Callable[[float], None] | None = None) -> Sweep:
         plan, pieces = self.plan, self.plan.pieces()
         singles = [replace(plan, setups=(setup,)) for setup in plan.setups]
-        executor = self.executor or ThreadPoolExecutor(self.jobs)
+        executor = self.executor or _Threads(self.jobs)
         pending: dict[Future[Piece], tuple[int, int]] = {}
         try:
             while True:
                 for first, index in islice(pieces, 3 * self.jobs - len(pending)):
                     # An executor may pickle its arguments at any moment, so share nothing with it.
-                    own = Monitor(plan.block * plan.episodes, self.monitor.compiled)
+                    own = Monitor(plan.total // self.jobs + 1, self.monitor.compiled)
                     monitor = own if self.executor else self.monitor
                     pending[executor.submit(do_piece, singles[index], first, monitor)] = (
                         first,
@@ -79,15 +110,18 @@ class Job:
             for future in pending:
                 future.cancel()
             if not self.executor:
-                executor.shutdown(wait=False)
+                executor.shutdown()
 
     def _add(self, first: int, index: int, piece: Piece) -> None:
         """Pieces are summed in the order of their runs, whatever order they arrive in."""
         plan, kept = self.plan, self._arrays[index]
-        self.monitor.finished += len(piece.scores) * plan.episodes
+        self.monitor.finished += len(piece.scores) * plan.length
         for name, values in piece.arrays.items():
             if name not in kept:
                 kept[name] = np.empty((plan.kept_runs(name), *values.shape[1:]), values.dtype)
+            if name in ("returns", "lengths") and plan.unit == "step":
+                width = max(each.shape[1] for each in (kept[name], values))
+                kept[name], values = (_padded(each, width) for each in (kept[name], values))
             kept[name][first : first + len(values)] = values
         self._early[index, first] = piece.tally
         tally = self._tallies.get(index)
@@ -102,3 +136,8 @@ class Job:
             )
             moments = Moments.of(block, paired=True)
             self._paired = self._paired + moments if self._paired else moments
+
+
+def _padded(rows: Array, width: int) -> Array:
+    more = width - rows.shape[1]
+    return np.pad(rows, ((0, 0), (0, more)), constant_values=np.nan) if more else rows

@@ -4,17 +4,18 @@ import time
 
 import numpy as np
 
-from tuiplay.engine import kernels
-from tuiplay.engine.algorithm import built_in
-from tuiplay.engine.batch import Batch
-from tuiplay.engine.chance import Chance, reseed
-from tuiplay.engine.dynamics import dynamics_of
-from tuiplay.engine.rollouts import Rollouts, play
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.algorithm import built_in
+from tuiplay.engine.core.batch import Batch
+from tuiplay.engine.core.chance import Chance, reseed
+from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.envs.rollouts import Rollouts, play
+from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
 from tuiplay.engine.storage import Array, array, view
 from tuiplay.engine.world import MDP, World
 from tuiplay.experiments.plans import Plan
-from tuiplay.simulation.setups import Setup
+from tuiplay.rules.setup import Setup
 
 JUDGED = ("greedy_success", "greedy_return")
 MAX_EXACT_STATES = 10_000
@@ -53,7 +54,9 @@ def _sample(setup: Setup, policies: Array, phases: Array, runs: Array, found: Ar
     world, rule, spent = dynamics_of(setup.world), built_in("sarsa"), 0.0
     for at in range(len(phases)):
         greedy = view(np.unpackbits(policies[at], count=world.pairs), bool)
-        state = Rollouts(world, Chance(), greedy, setup.settings.max_steps, SAMPLED_EPISODES)
+        state = Rollouts(
+            world, Chance(), Transition(), greedy, setup.settings.max_steps, SAMPLED_EPISODES
+        )
         reseed(state.chance, setup.settings.seed, ~int(runs[at]))  # A stream that no learner has.
         world.phase = int(phases[at])
         while state.episodes:
@@ -71,7 +74,7 @@ class Policies:
 
     def __init__(self, plan: Plan, first: int) -> None:
         self.plan, self.first, self.taken = plan, first, 0
-        self.moments = -(-plan.episodes // (plan.evaluate_every or plan.episodes))
+        self.moments = -(-plan.length // (plan.evaluate_every or plan.length))
         self.final: list[tuple[Array, int]] = []
         self.judged: list[Array] = []
 
@@ -94,5 +97,5 @@ class Policies:
         )
         if every := self.plan.evaluate_every:
             curves = np.concatenate(self.judged).reshape(len(self.final), self.moments, -1)
-            found["judged"] = curves[:, : self.plan.episodes // every]
+            found["judged"] = curves[:, : self.plan.length // every]
         return found

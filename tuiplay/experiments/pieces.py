@@ -1,30 +1,28 @@
-"""Doing one piece of a plan, on any thread or machine, and reducing it to statistics."""
+"""Doing one piece of a plan, on any thread or machine."""
 
 import math
 import time
-from collections.abc import Callable
 from concurrent.futures import CancelledError
+from copy import copy
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from tuiplay.engine import kernels
-from tuiplay.engine.algorithm import Algorithm, Learn
-from tuiplay.engine.batch import Batch, work
-from tuiplay.engine.setup import new_ledger, new_run
-from tuiplay.engine.storage import Array, array, zeros
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.batch import Batch, clock, work
+from tuiplay.engine.core.loop import begin_episode
+from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.storage import part_names, widened, zeros
 from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
-from tuiplay.experiments.statistics import Moments
-from tuiplay.simulation.user_code import AlgorithmError, blaming, fresh_copy
+from tuiplay.experiments.tallies import Piece, reduce_batch
+from tuiplay.rules.program import AlgorithmError
+from tuiplay.simulation.pace import Pace
 
 SLICE_SECONDS = 0.05
 """Compiled code cannot see Ctrl-C, so it comes back this often."""
 POLICY_BYTES = 2**22
-FINAL_EPISODES = 100
-MEASURES = ("return", "final_return", "steps", "falls")
 
 
 @dataclass
@@ -33,7 +31,9 @@ class Monitor:
 
     total: int
     compiled: bool | None
-    begun: float = field(default_factory=time.perf_counter)
+    kernels: int = 1
+    """How many the job would need, at least."""
+    pace: Pace = field(default_factory=Pace)
     cancelled: bool = False
     finished: int = 0
     under_way: dict[int, int] = field(default_factory=dict)
@@ -44,128 +44,87 @@ class Monitor:
         return min(1.0, (self.finished + sum(self.under_way.copy().values())) / self.total)
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What some runs of one setup add up to."""
-
-    scores: Moments
-    curves: dict[str, Moments]
-    counts: dict[str, Any]
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.scores + other.scores,
-            {name: each + other.curves[name] for name, each in self.curves.items()},
-            {name: each + other.counts[name] for name, each in self.counts.items()},
-        )
-
-
-@dataclass(frozen=True)
-class Piece:
-    tally: Tally
-    scores: Array
-    """(runs, measures), for pairing with other setups."""
-    arrays: dict[str, Array]
-    """A row for each of its first runs: as many as `Plan.kept_runs` asks for."""
-
-
 def do_piece(plan: Plan, first: int, monitor: Monitor) -> Piece:
     """The block of runs from `first` on, of a plan's only setup."""
+    with plan.setups[0].algorithm.borrowed() as rule:
+        try:
+            return _complete(plan, rule, first, monitor, monitor.compiled)
+        except AlgorithmError:  # Compiled code also gives up wherever Python might differ.
+            return _complete(plan, rule, first, monitor, False)
+
+
+def _complete(
+    plan: Plan, rule: Algorithm, first: int, monitor: Monitor, compiled: bool | None
+) -> Piece:
+    policies, kernel, spent = Policies(plan, first), None, 0.0
+    batch = _new_batch(plan, rule, first, policies.moments)
+    ledger = batch.run.ledger
     try:
-        return _complete(plan, first, monitor, monitor.compiled)
-    except AlgorithmError:  # Only interpreted code can say which line failed.
-        return _complete(plan, first, monitor, False)
-
-
-def _new_batch(plan: Plan, first: int, moments: int) -> Batch:
-    setup, count = plan.setups[0], min(plan.block, plan.runs - first)
-    settings, mdp = setup.settings, setup.world.mdp
-    run = new_run(setup.world, setup.algorithm, settings, first)
-    run.ledger = new_ledger(count * plan.episodes)
-    tables, judged = (
-        max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "policies")
-    )
-    room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
-    return Batch(
-        run,
-        settings.seed,
-        settings.initial_q,
-        first,
-        count,
-        plan.episodes,
-        final_q=zeros(tables * mdp.states * mdp.actions),
-        overflowed=zeros(count, bool),
-        judged=judged,
-        every=plan.evaluate_every or plan.episodes,
-        greedy=zeros(room * mdp.pairs, bool),
-        phases=zeros(room, np.int64),
-    )
-
-
-def _complete(plan: Plan, first: int, monitor: Monitor, compiled: bool | None) -> Piece:
-    setup, policies = plan.setups[0], Policies(plan, first)
-    batch, algorithm = _new_batch(plan, first, policies.moments), setup.algorithm
-    run, count = batch.run, batch.count
-    learn, kernel, spent = _interpreted(batch, algorithm), None, 0.0
-    try:
-        while batch.done < count:
+        while batch.done < batch.count:
             if monitor.cancelled:
                 raise CancelledError
             if kernel is None and compiled is not False:
-                elapsed = time.perf_counter() - monitor.begun
-                left = math.inf if compiled else kernels.time_left(elapsed, monitor.share_done)
-                kernel = kernels.if_worthwhile(work, batch, algorithm, spent, left)
-            pace = (id(setup), kernel)
+                left = math.inf if compiled else monitor.pace.time_left(monitor.share_done)
+                kernel = kernels.if_worthwhile(work, batch, rule, spent, left / monitor.kernels)
+            pace = (id(plan.setups[0]), kernel)
             batch.budget, begun = monitor.budgets.get(pace, 16), time.thread_time()
-            with blaming(algorithm):
+            with rule.blaming():
                 if kernel:
                     kernel(batch)
-                else:
-                    work(batch, learn)
+                else:  # Each run of a user's rule starts with its variables afresh.
+                    work(batch, rule.learn if rule.source is None else partial(_learn, rule))
             spent = time.thread_time() - begun
-            if batch.policies == len(batch.phases) or batch.done == count:
+            if batch.policies == len(batch.phases) or batch.done == batch.count:
                 policies.take(batch)
-            if batch.done < count:
-                growth = min(8.0, SLICE_SECONDS / max(spent, 1e-6))
+            if batch.done < batch.count:
+                growth = min(8.0, SLICE_SECONDS / (1 if kernel else 3) / max(spent, 1e-6))
                 monitor.budgets[pace] = max(1, min(2**40, int(batch.budget * growth)))
-            monitor.under_way[id(batch)] = run.ledger.rows
+                for name in ("returns", "lengths", "falls") * (ledger.rows == len(ledger.returns)):
+                    setattr(ledger, name, widened(getattr(ledger, name), 2 * ledger.rows))
+            monitor.under_way[id(batch)] = batch.done * plan.length + clock(batch.run) % plan.length
     finally:
         monitor.under_way.pop(id(batch), None)
-    return _reduce(plan, batch, policies.arrays())
+    return reduce_batch(plan, batch, policies.arrays())
 
 
-def _interpreted(batch: Batch, algorithm: Algorithm) -> Learn:
-    if algorithm.source is None:
-        return algorithm.learn
-    # A user's module may keep variables, which must not pass from one run to the next.
-    rule: Callable[[int], Learn] = lru_cache(1)(lambda _: fresh_copy(algorithm).learn)
-    return lambda *transition: rule(batch.done)(*transition)
+def _learn(rule: Algorithm, *transition: Any) -> int | None:
+    return rule.learn(*transition)
 
 
-def _reduce(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
-    ledger, shape = batch.run.ledger, (batch.count, plan.episodes)
-    returns, lengths, falls = (
-        array(column).reshape(shape) for column in (ledger.returns, ledger.lengths, ledger.falls)
+def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
+    setup, count = plan.setups[0], min(plan.block, plan.runs - first)
+    mdp = setup.world.mdp
+    run = new_run(setup.context(rule), count * plan.points, first, plan.measures)
+    run.by_episode = plan.unit == "episode"
+    tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
+    room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
+    batch = Batch(
+        run,
+        _numbers(run.agent),
+        _numbers(run.measures),
+        partial(rule.recall, None, setup.settings.seed),
+        first,
+        count,
+        plan.length,
+        plan.stride,
+        ends=zeros(count, "int64"),
+        final_q=zeros(tables * mdp.states * mdp.actions),
+        final_v=zeros(tables * mdp.states),
+        overflowed=zeros(count, bool),
+        judged=judged,
+        every=plan.evaluate_every or plan.length,
+        pairs=mdp.pairs,
+        greedy=zeros(room * mdp.pairs, bool),
+        phases=zeros(room, "int64"),
     )
-    per_episode = (returns, returns[:, -FINAL_EPISODES:], lengths, falls)
-    scores = np.stack([column.mean(axis=1) for column in per_episode], axis=1)
-    counts = {
-        "steps": int(lengths.sum()),
-        "truncated": batch.run.truncations,
-        "overflowed": int(array(batch.overflowed).sum()),
-    }
-    arrays["q"] = array(batch.final_q).reshape(-1, *plan.setups[0].world.mdp.available.shape)
-    curves: dict[str, Moments] = {}
-    if plan.keep != "summary":
-        # Binned within each run, since that is the only way to get a bin's interval right.
-        plotted = lengths if plan.measure == "steps" else returns
-        starts = np.arange(0, plan.episodes, plan.bin)
-        bins = np.add.reduceat(plotted, starts, axis=1) / np.diff(starts, append=plan.episodes)
-        curves = {
-            "returns": Moments.of(returns),
-            "lengths": Moments.of(lengths),
-            "plotted": Moments.of(bins),
-        }
-    if plan.keep == "runs":
-        arrays |= {"returns": returns, "lengths": lengths}
-    return Piece(Tally(Moments.of(scores), curves, counts), scores, arrays)
+    with rule.blaming():
+        begin_episode(run)
+    return batch
+
+
+def _numbers(state: Any) -> Any:
+    """A copy whose numbers stay as they are while the original goes on; arrays are shared."""
+    twin = copy(state)
+    for name in part_names(state):
+        setattr(twin, name, _numbers(getattr(state, name)))
+    return twin

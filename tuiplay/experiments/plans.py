@@ -7,16 +7,26 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from tuiplay.engine.settings import SETTINGS, count, unknown
+import numpy as np
+
+from tuiplay.engine.core.algorithm import Algorithm, setting_named
+from tuiplay.engine.core.assembly import new_state
+from tuiplay.engine.core.settings import Setting, canonical, count, unknown
+from tuiplay.engine.probes.measure import measure_named
+from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
-from tuiplay.simulation.setups import Setup, require_used
-from tuiplay.simulation.user_code import load_algorithm
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import load_world
 
 MAX_COMBINATIONS = 1000
 MAX_EPISODES = 10**8
 MAX_RUNS = 10**9
 PIECE_EPISODES = 2**16
+PIECE_STEPS = 2**19
+MAX_STEPS = 10**9
+MAX_STEP_POINTS = 10_000
+SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
 JUDGED_RUNS = 200
 
@@ -24,26 +34,60 @@ JUDGED_RUNS = 200
 @dataclass(frozen=True)
 class Plan:
     setups: tuple[Setup, ...]
-    episodes: int
+    length: int
+    """Of each run, in the unit."""
     runs: int
     keep: str = "curves"
     evaluate_every: int = 0
-    measure: str = "return"
-    """What plots and verdicts go by: "steps" if all its worlds ask for that."""
+    unit: str = "episode"
+    """Or "step"."""
+    measures: tuple[str, ...] = ()
+    """Those of the probes: return and length are always there."""
+    asked: tuple[str, ...] = ()
 
     @property
-    def total_episodes(self) -> int:
-        return len(self.setups) * self.runs * self.episodes
+    def plotted(self) -> tuple[str, ...]:
+        by_steps = all(setup.world.curve == "steps" for setup in self.setups)
+        return self.asked or ("length" if by_steps else "return",)
+
+    @property
+    def measure(self) -> str:
+        """The score that plots and verdicts go by."""
+        return "steps" if self.plotted[0] == "length" else self.plotted[0]
+
+    @property
+    def scores(self) -> tuple[str, ...]:
+        return (*SCORES, *(each for name in self.measures for each in (name, f"final_{name}")))
+
+    @property
+    def stride(self) -> int:
+        return 1 if self.unit == "episode" else -(-self.length // MAX_STEP_POINTS)
+
+    @property
+    def points(self) -> int:
+        return -(-self.length // self.stride)
+
+    @property
+    def x(self) -> Array:
+        """The episode or step of each point of a curve."""
+        return np.minimum(np.arange(1, self.points + 1) * self.stride, self.length)
+
+    @property
+    def total(self) -> int:
+        return len(self.setups) * self.runs * self.length
 
     @property
     def block(self) -> int:
         """Runs in a piece. It ignores the number of workers, so sums always round the same way."""
-        return max(1, min(PIECE_EPISODES // self.episodes, self.runs // MIN_PIECES))
+        most = (
+            PIECE_EPISODES // self.length if self.unit == "episode" else PIECE_STEPS // self.length
+        )
+        return max(1, min(most, self.runs // MIN_PIECES))
 
     @property
     def bin(self) -> int:
-        """Episodes in each point of a plot: more where there are few runs to average."""
-        return max(1, self.episodes // (100 if self.runs >= 200 else 50))
+        """Points of a curve in each of a plot: more where there are few runs to average."""
+        return max(1, self.points // (100 if self.runs >= 200 else 50))
 
     def kept_runs(self, array: str) -> int:
         """How many of the first runs have a row in the result's array of that name."""
@@ -60,11 +104,15 @@ class Plan:
     def require_memory(self, workers: int) -> None:
         tables = [setup.world.mdp.available.size for setup in self.setups]
         kept_runs = self.runs if self.keep == "runs" else 0
-        numbers = sum(tables) * (4 + kept_runs) + 8 * workers * (self.episodes + max(tables))
-        per_episode = 2 * kept_runs + 6 * (self.keep != "summary")
+        # Episodes may be short, and with a budget of steps nobody knows how short.
+        episodes = self.length if self.unit == "episode" else max(self.points, self.length // 10)
+        numbers = sum(tables) * (4 + kept_runs) + 8 * workers * (episodes + max(tables))
+        per_episode = (2 + len(self.measures)) * (kept_runs + 3 * (self.keep != "summary"))
         if self.evaluate_every:
             per_episode += math.ceil(2 * self.kept_runs("judged") / self.evaluate_every)
-        needed = 8 * (numbers + len(self.setups) * self.episodes * per_episode)
+        needed = 8 * (
+            numbers + len(self.setups) * (episodes if kept_runs else self.points) * per_episode
+        )
         if needed > (memory := machine.memory()) * 0.75:
             less = {"runs": "keep only curves", "curves": "keep only a summary"}.get(self.keep)
             raise ValueError(
@@ -77,14 +125,13 @@ def is_several(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def values_of(name: str, given: object) -> list[Any]:
+def values_of(name: str, given: object, *algorithms: Algorithm) -> list[Any]:
     """The distinct values in one value, a range "from:to:step", or a list of either."""
-    if name not in SETTINGS:
-        raise unknown("setting", name, SETTINGS)
+    setting = setting_named(name, *algorithms)
     values: list[Any] = []
     for each in _listed(name, given):
-        ranged = isinstance(each, str) and ":" in each and not SETTINGS[name].choices
-        values += map(SETTINGS[name].parse, _range(name, each) if ranged else [each])
+        ranged = isinstance(each, str) and ":" in each and not setting.choices
+        values += map(setting.parse, _range(setting, each) if ranged else [each])
         _require_few(len(values))
     return list(dict.fromkeys(values))
 
@@ -97,15 +144,15 @@ def _listed(name: str, given: Any) -> list[Any]:
     return listed
 
 
-def _range(name: str, text: str) -> list[str]:
-    parts = text.split(":") + ["1"] * (text.count(":") == 1 and SETTINGS[name].whole)
+def _range(setting: Setting, text: str) -> list[str]:
+    parts = text.split(":") + ["1"] * (text.count(":") == 1 and setting.whole)
     try:
         low, high, step = map(Decimal, parts)  # Decimal, so that 0.1:0.3:0.1 ends at exactly 0.3.
         steps = int((high - low) / step) if (high - low) / step >= 0 else -1
     except (ArithmeticError, ValueError):
         steps = -1
     if steps < 0:
-        raise ValueError(f"{name}: a range is from:to:step, as in 0.1:1:0.1, not {text!r}")
+        raise ValueError(f"{setting.name}: a range is from:to:step, as in 0.1:1:0.1, not {text!r}")
     _require_few(steps + 1)
     return [str(low + k * step) for k in range(steps + 1)]
 
@@ -119,7 +166,9 @@ def make_plan(
     world: Any = "cliff",
     algo: Any = "sarsa",
     *,
-    episodes: Any = 500,
+    episodes: Any = None,
+    steps: Any = None,
+    measures: Any = (),
     runs: Any = 1,
     keep: Any = "curves",
     evaluate_every: Any = 0,
@@ -128,26 +177,43 @@ def make_plan(
     """A setting is varied only for the algorithms that use it."""
     if keep not in KEEP:
         raise unknown("keep", keep, KEEP)
-    episodes, runs = count("episodes", episodes, 1, MAX_EPISODES), count("runs", runs, 1, MAX_RUNS)
-    evaluate_every = count("evaluate_every", evaluate_every, 0, episodes)
+    if steps is None:
+        unit, length = (
+            "episode",
+            count("episodes", 500 if episodes is None else episodes, 1, MAX_EPISODES),
+        )
+    elif episodes is None:
+        unit, length = "step", count("steps", steps, 1, MAX_STEPS)
+    else:
+        raise ValueError("the budget is either episodes or steps, not both")
+    runs, evaluate_every = (
+        count("runs", runs, 1, MAX_RUNS),
+        count("evaluate_every", evaluate_every, 0, length),
+    )
+    asked = tuple(dict.fromkeys(map(curve_name, measures if is_several(measures) else [measures])))
+    probes = tuple(name for name in asked if name not in ("return", "length"))
     if evaluate_every and keep == "summary":
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
-    values = {name: values_of(name, given) for name, given in settings.items()}
     sources = [load_world(w) if isinstance(w, Mapping) else w for w in _listed("world", world)]
     worlds = [load_world(each) for each in dict.fromkeys(sources)]
     algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
+    values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     _require_few(math.prod(map(len, values.values())) // MAX_COMBINATIONS)
     setups: dict[object, Setup] = {}
     for place, algorithm in itertools.product(worlds, algorithms):
         # Vary only what this algorithm can use, so that the other settings multiply nothing.
-        own = {
-            n: v if n in algorithm.reads or not SETTINGS[n].own else v[:1]
-            for n, v in values.items()
-        }
+        own = {k: v if k in algorithm.settings else v[:1] for k, v in values.items()}
         for chosen in itertools.product(*own.values()):
             setup = Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
             setups.setdefault((place, *setup.in_effect.items()), setup)
             _require_few(len(setups))
     require_used(values, list(setups.values()))
-    measure = "steps" if all(place.curve == "steps" for place in worlds) else "return"
-    return Plan(tuple(setups.values()), episodes, runs, keep, evaluate_every, measure)
+    for name, setup in itertools.product(probes, setups.values()):
+        # Refuse now what has no exact answer to measure against. The answers are kept.
+        new_state(measure_named(name), setup.context(setup.algorithm))
+    return Plan(tuple(setups.values()), length, runs, keep, evaluate_every, unit, probes, asked)
+
+
+def curve_name(name: object) -> str:
+    name = canonical(str(name)).replace("-", "_")
+    return "length" if name == "steps" else name

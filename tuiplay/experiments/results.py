@@ -4,28 +4,45 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.probes import measures
 from tuiplay.engine.routes import Route, find_route
-from tuiplay.engine.settings import unknown
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
-from tuiplay.experiments.pieces import MEASURES, Tally
-from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.plans import Plan, curve_name
+from tuiplay.experiments.scores import lower_is_better
 from tuiplay.experiments.statistics import Estimate, Moments, margin
+from tuiplay.experiments.tallies import Tally
 from tuiplay.files import PathLike
-from tuiplay.simulation.setups import Setup
+from tuiplay.rules.setup import Setup
 
 TOTALS = ("steps", "truncated_episodes", "overflowed_runs", "judged_runs", "greedy_sampled")
 
 
-def _measure(name: str) -> int:
-    if name not in MEASURES:
-        raise unknown("measure", name, (*MEASURES, *JUDGED))
-    return MEASURES.index(name)
+class Measured(NamedTuple):
+    """A measure after each episode or, with a budget of steps, after steps."""
+
+    x: Array
+    mean: Array
+    margin: Array
+    values: Any
+    """(runs, points), if each run's were kept."""
+
+
+def _score(plan: Plan, name: str) -> int:
+    name = "steps" if name == "length" else name
+    if name.removeprefix("final_") in measures.NAMES and name not in plan.scores:
+        raise ValueError(
+            f"{name} was not measured: pass measures=[{name.removeprefix('final_')!r}]"
+        )
+    if name not in plan.scores:
+        raise unknown("measure", name, (*plan.scores, *JUDGED))
+    return plan.scores.index(name)
 
 
 def _same(have: object, wanted: object) -> bool:
@@ -58,7 +75,8 @@ class Result:
 
     @property
     def episodes(self) -> int:
-        return self.plan.episodes
+        """In each run. With a budget of steps, the mean number that were finished."""
+        return round(int(self.tally.counts["episodes"]) / self.runs)
 
     @property
     def returns(self) -> Array:
@@ -75,6 +93,11 @@ class Result:
         return self._per_run("q")
 
     @property
+    def v(self) -> Array:
+        """(runs, states); 0 where the agent never decides."""
+        return self._per_run("v")
+
+    @property
     def greedy_returns(self) -> Array:
         """(judged runs, evaluations)"""
         return self._on_the_way("greedy_return")
@@ -85,16 +108,16 @@ class Result:
 
     @property
     def mean_returns(self) -> Array:
-        return self.curve("returns").mean
+        return self.curve("return").mean
 
     @property
     def mean_lengths(self) -> Array:
-        return self.curve("lengths").mean
+        return self.curve("length").mean
 
     @property
     def evaluated_episodes(self) -> Array:
         every = self._evaluated()
-        return np.arange(every, self.episodes + 1, every)
+        return np.arange(every, self.plan.length + 1, every)
 
     @property
     def mean_greedy_returns(self) -> Array:
@@ -143,7 +166,7 @@ class Result:
         """
         if measure in JUDGED:
             return Estimate.of(self.judged(measure))
-        scores, index = self.tally.scores, _measure(measure)
+        scores, index = self.tally.scores, _score(self.plan, measure)
         return Estimate(float(scores.mean[index]), float(scores.margin[index]))
 
     def judged(self, measure: str) -> Array:
@@ -161,7 +184,16 @@ class Result:
         self._evaluated()
         return self.arrays["judged"][: self.judged_runs, :, JUDGED.index(measure)]
 
+    def measure(self, name: str) -> Measured:
+        _score(self.plan, name := curve_name(name))
+        curve = self.curve(name)
+        usual = {"return": "returns", "length": "lengths"}.get(name, "")
+        values = self.arrays.get(name, self.arrays.get(usual))
+        return Measured(self.plan.x, curve.mean, curve.margin, values)
+
     def curve(self, name: str) -> Moments:
+        if self.tally.curves and name not in self.tally.curves:
+            raise ValueError(f"{name} has no curve: ask estimate({name!r})")
         if name not in self.tally.curves:
             raise ValueError("curves were not kept: pass keep='curves' or keep='runs'")
         return self.tally.curves[name]
@@ -170,13 +202,17 @@ class Result:
         """Write CSV, JSON or NPZ, by the extension."""
         Sweep((self,), None).save(path)
 
-    def plot(self, path: PathLike) -> None:
+    def plot(self, path: PathLike, measure: str | None = None) -> None:
         """Write PNG, SVG or PDF, by the extension."""
-        Sweep((self,), None).plot(path)
+        Sweep((self,), None).plot(path, measure)
+
+    @property
+    def budget(self) -> dict[str, int]:
+        return {"episodes" if self.plan.unit == "episode" else "steps_per_run": self.plan.length}
 
     def summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = {"episodes": self.episodes, "runs": self.runs}
-        for measure in (*MEASURES, *JUDGED):
+        summary: dict[str, Any] = self.budget | {"runs": self.runs}
+        for measure in (*self.plan.scores, *JUDGED):
             summary[f"mean_{measure}"], summary[f"{measure}_margin"] = self.estimate(measure)
         return summary | {name: getattr(self, name) for name in TOTALS}
 
@@ -220,7 +256,7 @@ class Sweep:
 
     def best(self, measure: str = "return", **settings: Any) -> Result:
         """Among those with these settings. Results in different worlds have no one best."""
-        found, sign = self._having(settings), -1 if measure in ("steps", "falls") else 1
+        found, sign = self._having(settings), -1 if lower_is_better(measure) else 1
         if not found:
             raise ValueError(f"no result has the settings {settings}: see table()")
         if len(worlds := dict.fromkeys(each.setup.world for each in found)) > 1:
@@ -244,7 +280,7 @@ class Sweep:
             return Estimate.of(a.judged(measure)[:runs] - b.judged(measure)[:runs])
         if self.paired is None:
             return Estimate(math.nan, math.nan)
-        i, j, index = self.results.index(a), self.results.index(b), _measure(measure)
+        i, j, index = self.results.index(a), self.results.index(b), _score(a.plan, measure)
         mean, products = self.paired.mean[index], self.paired.squares[index]
         squares = products[i, i] + products[j, j] - 2 * products[i, j]
         return Estimate(float(mean[i] - mean[j]), float(margin(squares, self.paired.runs)))
@@ -255,9 +291,9 @@ class Sweep:
 
         export(self.results, path)
 
-    def plot(self, path: PathLike) -> None:
+    def plot(self, path: PathLike, measure: str | None = None) -> None:
         """Write PNG, SVG or PDF, by the extension."""
-        from tuiplay.experiments.charting import chart_of
+        from tuiplay.experiments.result_charts import chart_of
         from tuiplay.experiments.slides import draw
 
-        draw(chart_of(self.results), path)
+        draw(chart_of(self.results, measure), path)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.experiments.charts import Chart, RouteMap
+from tuiplay.experiments.chart_data import Chart, RouteMap
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 

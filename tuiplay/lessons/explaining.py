@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tuiplay.experiments.charting import label_of
+from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
 from tuiplay.lessons.lesson import Stage
+from tuiplay.rules.setup import varied
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import varied
 
 WHOSE = "These figures are of the whole experiment as set up. Yours follow them."
 

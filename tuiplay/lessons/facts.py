@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from tuiplay.engine.algorithm import built_in
+from tuiplay.engine.core.algorithm import built_in
+from tuiplay.engine.core.sums import number
 from tuiplay.engine.routes import Route
-from tuiplay.engine.sums import number
 from tuiplay.experiments.results import Result
 from tuiplay.render import words
 from tuiplay.render.equation import explanation
@@ -107,7 +107,7 @@ class LearnerFacts:
     def spread(self) -> str:
         """The targets that SARSA could draw on arriving where its draws vary most."""
         frame, world = self.frame, self.frame.setup.world
-        chances, gamma = frame.behaviour(), frame.setup.settings.gamma
+        chances, gamma = frame.agent.behaviour(), frame.setup.settings.gamma
         reward = world.grid.tiles["."].reward if world.grid else 0.0
         targets = reward + gamma * np.where(frame.phase.mdp.available, frame.q, 0)
         means = (chances * targets).sum(axis=1)

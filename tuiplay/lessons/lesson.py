@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from tuiplay.engine.settings import canonical, unknown
+from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.lessons import NAMES
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.simulation import Simulation
 
 

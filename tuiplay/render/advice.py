@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.world import MDP
 from tuiplay.render import words
-from tuiplay.simulation.setups import Setup
+from tuiplay.rules.setup import Setup
 
 SETTLING_ALPHA = 0.1
 
@@ -14,24 +15,29 @@ class Advice(NamedTuple):
     full: str
 
 
+def whole_returns(algorithm: Algorithm) -> bool:
+    return algorithm.has("window") and not algorithm.has("n")
+
+
 def advice_for(setup: Setup, mdp: MDP) -> Advice:
     settings, algorithm = setup.settings, setup.algorithm
-    alpha, limit = words.plain(settings.alpha), words.counted(settings.max_steps, "step")
-    large = settings.alpha > SETTLING_ALPHA and settings.alpha_schedule == "constant"
+    size, limit = vars(settings).get("alpha", 0.0), words.counted(settings.max_steps, "step")
+    alpha, large = words.plain(size), size > SETTLING_ALPHA and not setup.uses("alpha_power")
     if settings.gamma == 1 and not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0:
         return Advice(
             "At γ 1, dawdling costs nothing. Try γ 0.99.",
             "At γ = 1 a detour here costs nothing, so nothing draws the policy to the goal. "
             "Try γ = 0.99.",
         )
-    if large and algorithm.whole_returns:
+    if large and whole_returns(algorithm):
         return Advice(
             "One bad episode sinks every value on its way. Try α 0.1.",
             f"It learns from whole returns, so one lost episode of up to {limit} sinks every "
             f"value on its way, and at α = {alpha} they never settle. "
             "Try α = 0.1, or n-step SARSA.",
         )
-    drawn = algorithm.looks_ahead and (settings.epsilon > 0 or not setup.uses("epsilon"))
+    sampled = not (algorithm.greedy_target or algorithm.own_policy or setup.uses("target_epsilon"))
+    drawn = sampled and (settings.epsilon > 0 or not setup.uses("epsilon"))
     if large and (drawn or mdp.branching or mdp.noise.any()):
         source = "an A′ drawn at random" if drawn else "the luck of one step"
         return Advice(

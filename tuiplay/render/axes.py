@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.charts import Chart
+from tuiplay.experiments.chart_data import Chart
 from tuiplay.render import words
 
 RIM = 0.375

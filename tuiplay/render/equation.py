@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from tuiplay.engine.algorithm import Algorithm, built_in
-from tuiplay.engine.record import Record
-from tuiplay.engine.sums import number
+from tuiplay.engine.core.algorithm import built_in
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.sums import number
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.palette import BOLD, Palette
@@ -27,7 +27,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
 
     first, *notes = explanation(frame)
     sums = [_highlighted(row, palette) for row in rows([first])]
-    rules = [[(row, palette.dim)] for row in rows(formulas(algorithm))]
+    rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
     values = _next_values(record, inside.width, palette) if record and current else []
     # The numbers come first, and then whichever of the other parts fit whole.
     said: list[list[Span]] = []
@@ -50,12 +50,6 @@ def explanation(frame: Frame) -> list[str]:
         ]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
     return [f"The step before: {lines[0]}", WAITING] if frame.waiting else lines
-
-
-def formulas(algorithm: Algorithm) -> list[str]:
-    """The second paragraph of an algorithm's docstring is its equation."""
-    paragraphs = (algorithm.module.__doc__ or "").strip().split("\n\n")
-    return paragraphs[1].splitlines() if len(paragraphs) > 1 else [algorithm.summary]
 
 
 def _wrapped(line: str, width: int) -> list[str]:
@@ -93,6 +87,8 @@ def _targets(frame: Frame, palette: Palette) -> list[list[Span]]:
         own = name == frame.setup.algorithm.name
         spans.append((f"  {built_in(name).title} ", palette.text if own else palette.dim))
         spans.append((number(target).text, palette.accent | BOLD if own else palette.text))
+    if not spans:
+        return []
     return [[("one-step targets", palette.dim), *spans], [("targets", palette.dim), *spans]]
 
 

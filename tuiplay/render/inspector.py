@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.charts import Chart, Series
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import BARS
@@ -31,7 +31,7 @@ def draw_inspector(
         canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
         return
     exact = truth and truth.fixed_point
-    title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
+    title.append((f"  V {words.value(float(frame.agent.values(state)))}", palette.text))
     title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
     count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
     history = np.array(list(moments.values()), float).T
@@ -55,7 +55,7 @@ def draw_inspector(
 
     cells(0, HEADINGS, palette.dim)
     sparks.spans(0, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
-    behaviour, target = frame.behaviour(state), frame.target(state)
+    behaviour, target = frame.agent.behaviour(state), frame.agent.target(state)
     for y, action in enumerate(listed, 1):
         ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
         inside.write(0, y, shown[y - 1], ink)

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.charts import Chart, Series, ticks
+from tuiplay.experiments.chart_data import Chart, Series, ticks
 from tuiplay.render import words
 from tuiplay.render.axes import Axes, fitted_axes
 from tuiplay.render.canvas import Canvas, Span, width_of

@@ -1,7 +1,7 @@
 """The policies, and what the learner predicts beside what is true and what it earns."""
 
 from tuiplay.render import words
-from tuiplay.render.advice import Advice, advice_for
+from tuiplay.render.advice import Advice, advice_for, whole_returns
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
 from tuiplay.render.palette import BOLD
 from tuiplay.simulation.frame import Frame
@@ -19,6 +19,8 @@ WHAT_TO_EXPECT = {
 
 def behaviour_words(frame: Frame) -> str:
     settings = frame.setup.settings
+    if frame.own_policy:
+        return frame.own_policy
     if settings.exploration == "softmax":
         return f"softmax, τ {words.plain(settings.temperature)}"
     if frame.uniform_epsilon is None:
@@ -62,7 +64,7 @@ def _advice(frame: Frame, truth: Truth) -> Advice | None:
     if not truth.poor or truth.greedy is None:
         return None
     relapsed = (truth.greedy[truth.greedy[:, 0] >= 20, 1] > 0.99).any()
-    lost = frame.truncations and frame.setup.algorithm.whole_returns
+    lost = frame.truncations and whole_returns(frame.setup.algorithm)
     due = relapsed or lost or frame.curve.episodes >= PATIENCE
     return advice_for(frame.setup, truth.mdp) if due else None
 

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 from rich.console import RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from tuiplay.engine.settings import FOLLOW
+from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.world import World
-from tuiplay.experiments.charting import MAX_MAPS, MEASURE_WORDS, label_of, route_title
-from tuiplay.experiments.charts import Chart
+from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
-from tuiplay.experiments.pieces import FINAL_EPISODES
+from tuiplay.experiments.result_charts import MAX_MAPS, label_of, route_title
 from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.experiments.statistics import Estimate
+from tuiplay.experiments.tallies import FINAL_EPISODES
 from tuiplay.render import words
 from tuiplay.render.advice import advice_for
 from tuiplay.render.canvas import Canvas
@@ -27,7 +28,7 @@ from tuiplay.render.palette import BOLD, TERMINAL
 from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
-from tuiplay.simulation.setups import varied
+from tuiplay.rules.setup import varied
 from tuiplay.simulation.truth import best_success, falls_short
 
 MAX_WIDTH = 120
@@ -45,10 +46,12 @@ def estimate_words(estimate: Estimate) -> str:
 def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     first, names = results[0], varied([each.setup for each in results])
     common = {k: v for each in results for k, v in each.settings.items() if k not in names}
-    sizes = f"{words.counted(first.runs, 'run')} of {words.counted(first.episodes, 'episode')}"
+    sizes = (
+        f"{words.counted(first.runs, 'run')} of {words.counted(first.plan.length, first.plan.unit)}"
+    )
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
     yield Text(_settings_words(common), "dim")
-    by_steps = first.plan.measure == "steps"
+    by_steps = all(each.setup.world.curve == "steps" for each in results)
     table = Table("", box=None, pad_edge=False, header_style="bold")
     late = "steps" if by_steps else f"last {min(FINAL_EPISODES, first.episodes)}"
     for heading in ("mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"):
@@ -69,15 +72,30 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
     yield from _about_greedy(results, names)
+    yield from _measures(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
         who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
         limits = sorted({each.setup.settings.max_steps for each in group})
         yield Text(
             f"{who}: {sum(each.truncated_episodes for each in group):,} of "
-            f"{len(group) * first.runs * first.episodes:,} episodes were truncated at "
+            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes were truncated at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
+
+
+def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
+    """A table of the measures that were asked for."""
+    asked = results[0].plan.measures
+    headings = {name: name if probe_of(name).CUMULATIVE else f"mean {name}" for name in asked}
+    headings |= {"final_error": "final error"} if "error" in asked else {}
+    table = Table(
+        "", *(Column(h, justify="right") for h in headings.values()), box=None, pad_edge=False
+    )
+    for result in results:
+        figures = (estimate_words(result.estimate(name)) for name in headings)
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
+    yield from ("", table) if asked else ()
 
 
 def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
@@ -123,7 +141,7 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
         if each is not best and not each.overflowed_runs
     }
     close = [label for label, gap in gaps.items() if not gap.excludes_zero]
-    opening = f"Best {MEASURE_WORDS[measure]}: {label_of(best.setup, names)}."
+    opening = f"Best {score_words(measure)}: {label_of(best.setup, names)}."
     if close:
         listed = "; ".join(close[:6]) + f"; and {len(close) - 6} more" * (len(close) > 6)
         return f"{opening} With these runs it cannot be told apart from {listed}."

@@ -108,7 +108,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         )
     if view == "state values":
         v = counts.copy()
-        v[totals > 0] = frame.values(totals > 0)
+        v[totals > 0] = frame.agent.values(totals > 0)
         return Layer(v, "V under the target policy", q, visits, v, route)
     if view == "visits":
         return Layer(

@@ -8,6 +8,7 @@ import gc
 import pickle
 import threading
 from collections.abc import Iterable
+from dataclasses import Field
 from enum import EnumType
 from io import BytesIO, IOBase
 from types import CellType, FunctionType, MethodType, ModuleType
@@ -19,7 +20,7 @@ HOME = "tuiplay_rule"
 """The `__name__` of every module of a user's."""
 
 _PLAIN = frozenset({int, float, bool, str, bytes, tuple, list, dict, set, type(None), MethodType})
-_KEPT = type, ModuleType, CellType, IOBase, type(threading.Lock()), type(threading.RLock())
+_KEPT = type, Field, ModuleType, CellType, IOBase, type(threading.Lock()), type(threading.RLock())
 
 
 class Memory(pickle.Pickler):

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tuiplay.engine.loop import Ledger
-from tuiplay.engine.storage import Array, array
+from tuiplay.engine.storage import Array
 
 BINS = 1024
 RECENT = 1000
@@ -21,15 +20,14 @@ class Curve:
     recent: Array = field(default_factory=lambda: np.zeros((len(COLUMNS), 0)))
     """The latest episodes, one by one."""
 
-    def extended(self, ledger: Ledger) -> "Curve":
-        """With the ledger's rows added. The result does not depend on how they were batched."""
-        rows = _columns(ledger)
+    def extended(self, rows: Array) -> "Curve":
+        """With (COLUMNS, episodes) added. The result does not depend on how they were batched."""
         done, stride, sums, taken = self.episodes, self.stride, self.sums.copy(), 0
-        while taken < ledger.rows:
+        while taken < rows.shape[1]:
             if done == stride * BINS:
                 sums = np.pad(sums[:, ::2] + sums[:, 1::2], ((0, 0), (0, BINS // 2)))
                 stride *= 2
-            count = min(ledger.rows - taken, stride * BINS - done)
+            count = min(rows.shape[1] - taken, stride * BINS - done)
             bins = np.arange(done, done + count) // stride
             for total, row in zip(sums, rows[:, taken : taken + count], strict=True):
                 np.add.at(total, bins, row)  # One by one, so rounding ignores the batching.
@@ -64,8 +62,3 @@ class Curve:
 
     def total(self, column: str) -> float:
         return float(self.sums[COLUMNS.index(column)].sum())
-
-
-def _columns(ledger: Ledger) -> Array:
-    columns = (ledger.returns, ledger.lengths, ledger.falls, ledger.discounted)
-    return np.array([array(column)[: ledger.rows] for column in columns], float)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tuiplay.engine.core.algorithm import COMMON
+from tuiplay.engine.core.settings import count
 from tuiplay.engine.routes import Route, find_route
-from tuiplay.engine.settings import SETTINGS, Settings, count
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP, World
 from tuiplay.worlds.loading import load_world
@@ -97,8 +98,8 @@ def solve(
     it is at `step`. Only the first `horizon` steps count, if that is given; the world's step limit
     is ignored. Raises ValueError where the return is unbounded or has no limit.
     """
-    epsilon, world = SETTINGS["epsilon"].parse(epsilon), load_world(world)
-    gamma = SETTINGS["gamma"].parse(Settings(**world.defaults).gamma if gamma is None else gamma)
+    epsilon, world = COMMON["epsilon"].parse(epsilon), load_world(world)
+    gamma = COMMON["gamma"].parse(world.usual("gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
     mdp = world.phase_at(step).mdp
     given = None

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.loop import TRAIL
-from tuiplay.engine.record import Record
-from tuiplay.engine.routes import Route, epsilon_greedy, find_route, softmax
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.probes.watch import TRAIL
+from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.curve import COLUMNS, Curve
-from tuiplay.simulation.setups import Setup
+from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.step import Step
 
@@ -26,8 +27,10 @@ class Frame:
     falls: int
     truncations: int
     epsilon: float
-    q: Array
-    visits: Array
+    agent: Portrait
+    own_policy: str | None
+    """What its behaviour is called, if the settings do not describe it."""
+    tells_behaviour: bool
     path: tuple[int, ...]
     """The latest states of this episode, ending where the agent is."""
     last: Step | None
@@ -47,7 +50,7 @@ class Frame:
     def of(cls, simulation: Simulation, recent_steps: float = 2) -> "Frame":
         learner = simulation.learner
         run, last, curve = learner.run, learner.last, simulation.curve
-        watch, steps = run.watch, simulation.steps
+        watch, steps = learner.watch, simulation.steps
         length, position = steps - run.episode_start, run.state
         if last and (last.terminated or last.truncated):  # Linger where the episode ended.
             length, position = int(curve.recent[COLUMNS.index("steps"), -1]), last.next_state
@@ -60,8 +63,9 @@ class Frame:
             falls=round(curve.total("falls")) + run.episode_falls,
             truncations=run.truncations,
             epsilon=simulation.epsilon,
-            q=simulation.q,
-            visits=simulation.visits,
+            agent=Portrait(learner),
+            own_policy=learner.rule.own_policy or ("its own" if learner.picks_itself else None),
+            tells_behaviour=learner.rule.tells_behaviour and not learner.picks_itself,
             path=(*trail, position),
             last=last,
             waiting=learner.waiting,
@@ -77,6 +81,14 @@ class Frame:
                 if step < steps
             ),
         )
+
+    @cached_property
+    def q(self) -> Array:
+        return array(self.agent.agent.Q)
+
+    @cached_property
+    def visits(self) -> Array:
+        return array(self.agent.agent.visits)
 
     @property
     def learning(self) -> Record | None:
@@ -97,6 +109,8 @@ class Frame:
     @property
     def uniform_epsilon(self) -> float | None:
         """The behaviour's ε, if it is ε-greedy with one ε everywhere."""
+        if self.own_policy:
+            return None
         settings = self.setup.settings
         plain = settings.exploration != "softmax" and settings.epsilon_schedule != "visits"
         return self.epsilon if plain or (self.epsilon == 0 and self.setup.uses("epsilon")) else None
@@ -105,40 +119,17 @@ class Frame:
     def on_policy(self) -> bool:
         return self.target_epsilon in (None, self.uniform_epsilon)
 
-    def behaviour(self, states: Any = slice(None)) -> Array:
-        """The chance that the agent takes each action."""
-        settings, q = self.setup.settings, self.q[states]
-        if settings.exploration == "softmax":
-            return softmax(q, settings.temperature)
-        by_visits = settings.epsilon_schedule == "visits"
-        epsilon = self.epsilon / (1 + by_visits * self.visits[states].sum(axis=-1))
-        return epsilon_greedy(q, self.phase.mdp.available[states], epsilon)
-
-    def target(self, states: Any = slice(None)) -> Array:
-        """The same for the policy whose values it learns."""
-        if self.target_epsilon is None:
-            return self.behaviour(states)
-        return epsilon_greedy(self.q[states], self.phase.mdp.available[states], self.target_epsilon)
-
-    def values(self, states: Any = slice(None)) -> Array:
-        """What the learner believes states are worth under its target policy."""
-        q = np.where(self.phase.mdp.available[states], self.q[states], 0.0)
-        return np.asarray((self.target(states) * q).sum(axis=-1))
-
     @property
     def prediction(self) -> float:
         start = self.phase.mdp.start
-        return float(self.values(start > 0) @ start[start > 0])
+        return float(self.agent.values(start > 0) @ start[start > 0])
 
 
 def _credit(simulation: Simulation) -> dict[int, float]:
     agent, last = simulation.learner.run.agent, simulation.learner.last
-    waiting = array(agent.window.S)[: agent.window.length][-TRAIL:]
-    credit = dict.fromkeys(waiting.tolist(), 0.5)
-    if last and (updates := last.updates):
-        by_trace = "traces" in simulation.setup.algorithm.reads
-        strongest = max(update.step_size for update in updates) or 1.0
-        for update in updates:
-            strength = update.step_size / strongest if by_trace else 1.0
-            credit[update.state] = max(strength, credit.get(update.state, 0.0))
+    credit = dict.fromkeys(agent.pending()[-TRAIL:], 0.5)
+    updates = last.updates if last else ()
+    strongest = max((abs(update.weight) for update in updates), default=0) or 1.0
+    for update in updates:
+        credit[update.state] = max(abs(update.weight) / strongest, credit.get(update.state, 0.0))
     return credit

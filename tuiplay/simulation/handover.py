@@ -1,35 +1,68 @@
 """Giving a running agent other settings, another algorithm or an edited world."""
 
+from typing import Any
+
 import numpy as np
 
-from tuiplay.engine.agent import NO_ACTION, Model
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.dynamics import dynamics_of
-from tuiplay.engine.loop import Run, begin_episode, end_episode
-from tuiplay.engine.policy import choose
-from tuiplay.engine.setup import configure, take_over
-from tuiplay.engine.storage import INDEX, Array, array, view
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.assembly import declarations, new_state
+from tuiplay.engine.core.declarations import LIKE_Q, Context
+from tuiplay.engine.core.loop import Run, begin_episode, end_episode
+from tuiplay.engine.core.runs import reconfigure
+from tuiplay.engine.envs.table import dynamics_of
+from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view
 from tuiplay.engine.world import World
-from tuiplay.simulation.setups import Setup
-from tuiplay.simulation.user_code import blaming
+from tuiplay.simulation import snapshots
 
 
-def hand_over(run: Run, old: Setup, rule: Algorithm, new: Setup) -> None:
-    """Q stays. Steps that wait in an n-step window are updated as if the episode were truncated
-    here, traces are cleared, and an action that the old rule has already chosen is still taken."""
-    switching = new.algorithm is not old.algorithm
-    if (switching or new.world is not old.world) and run.agent.window.length:
-        if run.action == NO_ACTION and old.algorithm.looks_ahead:
-            run.action = choose(run.agent, run.state)
-        if flush := getattr(rule.module, "flush", None):
-            with blaming(rule):
+def hand_over(run: Run, old: Context, new: Context) -> None:
+    """Q stays. Steps that wait for their update get it as if the episode were truncated here,
+    traces are cleared, and an action that the old rule has already chosen is still taken."""
+    before, after = vars(old.settings), vars(new.settings)
+    if new.algorithm is not old.algorithm or new.world is not old.world:
+        if run.agent.pending() and (flush := getattr(old.algorithm.module, "flush", None)):
+            with old.algorithm.blaming():
                 flush(run.agent, run.state, max(run.action, 0))
-        run.agent.window.length = 0
+        run.agent.forget_episode()
+        _replace_agent(run, old, new)
+    same = before.items() if new.algorithm.name == old.algorithm.name else ()
+    reconfigure(run, new, [name for name in after if (name, after[name]) not in same])
     if new.world is not old.world:
-        _move_house(run, old.world, new.world, new.settings.initial_q)
-    configure(run, new.algorithm, new.settings)
-    if switching:
-        take_over(run, new.algorithm)
+        with new.algorithm.blaming():
+            _enter_world(run, _cell_map(old.world, new.world), new.world)
+
+
+def start_from_q(agent: Core, but: Any = ()) -> None:
+    """Every table that is declared like Q takes up the values in it."""
+    for field in stored_fields(agent):
+        if field.metadata.get("start") == LIKE_Q and field.name not in but:
+            values, q = array(getattr(agent, field.name)), array(agent.Q)
+            values[:] = q if values.ndim == 2 else q.max(axis=1)
+
+
+def _replace_agent(run: Run, old: Context, new: Context) -> None:
+    """A new agent takes over the core, any part that is KEPT and, if the rule is the same, all that
+    it declares alike. In a world of another size only what goes by state can stay."""
+    had, moved = snapshots.take(run), _cell_map(old.world, new.world)
+    resized = not np.array_equal(moved, np.arange(new.world.mdp.states))
+    kept = {path for path, owner, _ in snapshots.saved(run) if hasattr(owner, "KEPT")}
+    run.spare = {} if resized else {path: had[path] for path in {*kept, *run.spare}}
+    run.agent, taken = new_state(new.algorithm.agent, new), set()
+    now = dict(snapshots.take(run))
+    for path, owner, field in snapshots.saved(run.agent, "agent.", True):
+        name, about, value = path.split(".")[1], field.metadata, had.get(path)
+        core = name in declarations(Core) and "setting" not in about
+        wanted = core or hasattr(owner, "KEPT") or new.algorithm.name == old.algorithm.name
+        if not wanted or value is None or snapshots.form(value) != snapshots.form(now[path]):
+            continue
+        taken.add(name)
+        if resized and about.get("by_state"):
+            stays, now[path] = np.flatnonzero(moved[: len(value)] >= 0), array(getattr(owner, name))
+            now[path][moved[stays]] = value[stays]
+        elif core or "setting" in about or not resized:
+            now[path] = value
+    snapshots.put_back(run, now, new)
+    start_from_q(run.agent, but=taken)
 
 
 def _cell_map(old: World, new: World) -> Array:
@@ -42,25 +75,16 @@ def _cell_map(old: World, new: World) -> Array:
     return np.where(inside, row * new.grid.width + column, -1)
 
 
-def _move_house(run: Run, old: World, new: World, initial_q: float) -> None:
-    agent, moved, mdp = run.agent, _cell_map(old, new), new.mdp
-    for name, blank in (("Q", initial_q), ("Q1", initial_q), ("Q2", initial_q), ("visits", 0)):
-        table = array(getattr(agent, name))
-        if len(table):
-            resized = np.full((mdp.states, mdp.actions), blank, table.dtype)
-            resized[moved[moved >= 0]] = table[moved >= 0]
-            setattr(agent, name, view(resized))
-    if not np.array_equal(moved, np.arange(mdp.states)):
-        agent.model = Model()
-    agent.action_counts, agent.traces.length = view(mdp.action_counts, INDEX), 0
-    run.world = dynamics_of(new)
-    run.world.phase = sum(phase.step <= agent.steps for phase in new.phases[1:])
-    run.watch.trail = view(np.maximum(moved[array(run.watch.trail)], 0), INDEX)
-    run.watch.last_fall_step, run.watch.last_fall_state = -1, 0
+def _enter_world(run: Run, moved: Array, world: World) -> None:
+    watch: Any = run.watch
+    run.world = dynamics_of(world)
+    run.world.phase = world.phases.index(phase := world.phase_at(run.agent.steps))
+    watch.trail = view(np.maximum(moved[array(watch.trail)], 0), INDEX)
+    watch.last_fall_step, watch.last_fall_state = -1, 0
     run.last.S = run.last.S2 = 0
     run.state = int(moved[run.state])
-    fresh = agent.steps == run.episode_start
-    if fresh or run.state < 0 or not new.phases[run.world.phase].mdp.reachable[run.state]:
+    fresh = run.agent.steps == run.episode_start
+    if fresh or run.state < 0 or not phase.mdp.reachable[run.state]:
         if not fresh:  # The ground has gone from under the agent: the episode is cut short.
             run.last.truncated = True
             end_episode(run)

@@ -2,25 +2,29 @@
 
 import time
 from collections.abc import Callable
-from copy import deepcopy
 
 import numpy as np
 
-from tuiplay.engine import kernels
-from tuiplay.engine.agent import NO_ACTION
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.dynamics import NEVER, dynamics_of
-from tuiplay.engine.loop import advance, move, should_stop
-from tuiplay.engine.policy import max_q
-from tuiplay.engine.record import Record
-from tuiplay.engine.setup import configure, new_ledger, new_run
-from tuiplay.engine.storage import INDEX, Array, array, view
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.agent import NO_ACTION, NOT_YET, Undecided, max_q
+from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.assembly import new_state
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.loop import advance, begin_episode, move
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.envs.table import NEVER, dynamics_of
+from tuiplay.engine.probes.measure import each_reading
+from tuiplay.engine.probes.watch import Watch
+from tuiplay.engine.storage import Array, array
+from tuiplay.rules.program import AlgorithmError
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.handover import hand_over
+from tuiplay.simulation.pace import Pace
 from tuiplay.simulation.step import Step, learn_on_record
-from tuiplay.simulation.timeline import Checkpoint, Drive, Timeline
-from tuiplay.simulation.user_code import AlgorithmError, blaming, fresh_copy, variables
+from tuiplay.simulation.timeline import Checkpoint, Timeline
 
 LEDGER_ROWS = 2**15
 CHECKPOINT_SECONDS = 0.015
@@ -28,16 +32,19 @@ CHECKPOINT_SECONDS = 0.015
 SLICE_SECONDS = 0.01
 
 
-def _private(algorithm: Algorithm) -> Algorithm:
-    return algorithm if algorithm.absent else fresh_copy(algorithm)
-
-
 class Learner:
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, measure: str | None = None) -> None:
+        """With a `measure`, its curve has that in place of the discounted return."""
         self.timeline, self.setup = timeline, timeline.origin
-        self.run = new_run(self.setup.world, self.setup.algorithm, self.setup.settings, live=True)
-        self.run.ledger = new_ledger(LEDGER_ROWS, live=True)
-        self.rule = _private(self.setup.algorithm)
+        self._rules: dict[Algorithm, Algorithm] = {}
+        self.context = self._context(self.setup)
+        self.run = new_run(self.context, LEDGER_ROWS, 0, [measure] if measure else [])
+        assert isinstance(self.run.watch, Watch)
+        self.watch = self.run.watch
+        with self.rule.blaming():
+            begin_episode(self.run)
+        self.picks_itself = False
+        """Whether the rule has been seen to return an action that its policy did not choose."""
         self.changes = 0
         self.waiting = False
         """Whether the last step's update waits for the driver's next action."""
@@ -60,29 +67,42 @@ class Learner:
         self.collect()
         return self._curve
 
+    @property
+    def rule(self) -> Algorithm:
+        return self.context.algorithm
+
+    def _context(self, setup: Setup) -> Context:
+        if setup.algorithm not in self._rules:
+            self._rules[setup.algorithm] = setup.algorithm.private()
+        return setup.context(self._rules[setup.algorithm], live=True)
+
     def checkpoint(self) -> Checkpoint:
-        with blaming(self.rule):
-            snapshot, own = snapshots.take(self.run), deepcopy(variables(self.rule))
+        snapshot, own = snapshots.take(self.run), self.rule.remember(self.run.agent)
         return Checkpoint(self.steps, self.changes, self.waiting, snapshot, self.curve, own)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         setup = self.timeline.setup_after(checkpoint.changes)
+        context = self._context(setup)
         if setup.world is not self.setup.world:
             self.run.world = dynamics_of(setup.world)
-            self.run.agent.action_counts = view(setup.world.mdp.action_counts, INDEX)
-        snapshots.put_back(self.run, checkpoint.snapshot)
-        configure(self.run, setup.algorithm, setup.settings)
-        self.rule = _private(setup.algorithm)
-        vars(self.rule.module).update(deepcopy(checkpoint.variables))
+        if setup.world is not self.setup.world or context.algorithm is not self.rule:
+            self.run.agent, self.picks_itself = new_state(context.algorithm.agent, context), False
+        context.algorithm.recall(checkpoint.variables, setup.settings.seed)
+        snapshots.put_back(self.run, checkpoint.snapshot, context)
         self.setup, self.changes, self.waiting = setup, checkpoint.changes, checkpoint.waiting
-        self._curve, self.run.ledger.rows, self.last = checkpoint.curve, 0, None
+        self.context, self._curve, self.run.ledger.rows, self.last = (
+            context,
+            checkpoint.curve,
+            0,
+            None,
+        )
         self.apply_changes()
 
     def seek(self, step: int) -> None:
         """Be as after `step` steps, with that step explained if it can be replayed."""
         checkpoint = self.timeline.checkpoint_for(step - 1)
         listener, self.on_episodes = self.on_episodes, None
-        stop_on, self.run.watch.stop_on = self.run.watch.stop_on, 0
+        stop_on, self.watch.stop_on = self.watch.stop_on, 0
         self.restore(checkpoint)
         while (gap := step - 1 - self.steps) > 0:
             # Leave checkpoints closer and closer, so that further steps back are cheap.
@@ -92,7 +112,7 @@ class Learner:
         if self.steps < step:
             self.step()
         self.collect()
-        self.on_episodes, self.run.watch.stop_on = listener, stop_on
+        self.on_episodes, self.watch.stop_on = listener, stop_on
 
     def apply_changes(self) -> None:
         changes = self.timeline.changes
@@ -102,9 +122,12 @@ class Learner:
                 self._settle(None)
                 self.last = None
             self.collect()
-            hand_over(self.run, self.setup, self.rule, new)
-            if new.algorithm is not self.setup.algorithm:
-                self.rule = _private(new.algorithm)
+            context = self._context(new)
+            if context.algorithm is not self.rule:
+                context.algorithm.recall(None, new.settings.seed)
+                self.picks_itself = False
+            hand_over(self.run, self.context, context)
+            self.context = context
             self.setup, self.changes = new, self.changes + 1
 
     def step(self) -> Step:
@@ -119,14 +142,17 @@ class Learner:
                 run.agent.explored = bool(
                     run.agent.Q[run.state, action] < max_q(run.agent, run.state)
                 )
-            move(run)
+            with self.rule.blaming():
+                move(run)
             t = run.last
             facts = t.S, t.A, t.R, t.S2, t.terminated, t.truncated
-            explored, fell, next_action = t.explored, t.fell, None
+            explored, fell = t.explored, t.fell
             self.waiting = True
-            if not self._must_wait(drive):
-                learned += self._settle(drive.then if drive else None)
-                next_action = learned[-1].next_action
+            if drive and drive.then is None and not (t.terminated or t.truncated):
+                own = self._settle_unless_asked()
+            else:
+                own = self._settle(drive.then if drive else None)
+            learned, next_action = learned + own, own[0].next_action if own else None
         except (AlgorithmError, KeyboardInterrupt):
             self.seek(before)  # Half a step has been taken.
             raise
@@ -140,30 +166,28 @@ class Learner:
         """Go on to a step, an episode or a watched-for condition. With `seconds`, take no longer
         than about that, and never wait for the compiler."""
         run, begun, first = self.run, time.perf_counter(), (self.steps, self.run.episodes)
-        run.watch.stopped, trusted = False, True
-        while self.steps < step and run.episodes < episode and not run.watch.stopped:
+        self.watch.stopped, trusted, pace = False, True, Pace()
+        while self.steps < step and run.episodes < episode and not self.watch.stopped:
             elapsed = time.perf_counter() - begun
             if seconds is not None and elapsed > seconds * 0.7:
                 return
             if self.waiting or self.steps in self.timeline.drives:
                 self.step()
-                run.watch.stopped = should_stop(run)
+                self.watch.stops(run)
                 continue
             if seconds is None:
                 shares = (
                     (self.steps - first[0]) / (step - first[0]),
                     (run.episodes - first[1]) / (episode - first[1]),
                 )
-                left = kernels.time_left(elapsed, max(shares))
-                kernel = kernels.if_worthwhile(
-                    advance, run, self.setup.algorithm, self._spent, left
-                )
+                left = pace.time_left(max(shares))
+                kernel = kernels.if_worthwhile(advance, run, self.rule, self._spent, left)
             else:
-                kernel = kernels.ready(advance, run, self.setup.algorithm)
+                kernel = kernels.ready(advance, run, self.rule)
             trusted &= self._slice(kernel if trusted else None, step, episode, seconds)
 
     def prepare_compiled(self) -> None:
-        kernels.prepare(advance, self.run, self.setup.algorithm)
+        kernels.prepare(advance, self.run, self.rule)
 
     def _slice(
         self, kernel: kernels.Kernel | None, step: int, episode: int, seconds: float | None
@@ -175,7 +199,7 @@ class Learner:
         run.until_step = min(step, before + budget, self.timeline.next_event(before, self.changes))
         run.until_episode = min(episode, run.episodes + LEDGER_ROWS - run.ledger.rows)
         try:
-            with blaming(self.setup.algorithm):
+            with self.rule.blaming():
                 if kernel:
                     kernel(run)
                 else:
@@ -193,9 +217,16 @@ class Learner:
         self._arrive(spent)
         return True
 
-    def _must_wait(self, drive: Drive | None) -> bool:
-        ended = self.run.last.terminated or self.run.last.truncated
-        return bool(drive and drive.then is None and self.setup.algorithm.looks_ahead and not ended)
+    def _settle_unless_asked(self) -> tuple[Record, ...]:
+        """Make the update, unless the rule asks for an A′ that the driver has yet to take."""
+        snapshot, variables = snapshots.take(self.run), self.rule.remember(self.run.agent)
+        try:
+            return self._settle(NOT_YET)
+        except Undecided:
+            self.rule.recall(variables)
+            snapshots.put_back(self.run, snapshot, self.context)
+            self.waiting = True
+            return ()
 
     def _settle(self, next_action: int | None) -> tuple[Record, ...]:
         """Make the update that waits, if one does, with the driver's A′ or else the policy's."""
@@ -204,10 +235,12 @@ class Learner:
             return ()
         self.run.agent.dictated = NO_ACTION if next_action is None else next_action
         try:
-            with blaming(self.setup.algorithm):
-                return (learn_on_record(self.run, self.rule, self.setup),)
+            with self.rule.blaming():
+                record = learn_on_record(self.run, self.context)
         finally:
             self.run.agent.dictated = NO_ACTION
+        self.picks_itself |= record.next_action not in (None, record.notes.get("chosen"))
+        return (record,)
 
     def _arrive(self, seconds: float) -> None:
         if self.run.ledger.rows > LEDGER_ROWS // 2:
@@ -228,4 +261,7 @@ class Learner:
         if ledger.rows:
             if self.on_episodes:
                 self.on_episodes(array(ledger.returns)[: ledger.rows].copy())
-            self._curve, ledger.rows = self._curve.extended(ledger), 0
+            fourth = next(each_reading(self.run.measures), self.watch).values
+            columns = ledger.returns, ledger.lengths, ledger.falls, fourth
+            rows = np.array([array(column)[: ledger.rows] for column in columns], float)
+            self._curve, ledger.rows = self._curve.extended(rows), 0

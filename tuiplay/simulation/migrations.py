@@ -20,6 +20,8 @@ def stored_world(world: World) -> dict[str, str]:
 def _from_format_1(document: Document) -> None:
     """Its greedy curve was sampled episodes. The true one is worked out from its tables."""
     document["worlds"] = [stored_world(world_of_format_1(each)) for each in document["worlds"]]
+    for algorithm in document["algorithms"]:
+        algorithm["imports"] = {}
     for checkpoint in document["checkpoints"]:
         curve = checkpoint["curve"]
         curve["sums"], curve["recent"] = curve["sums"][:4], curve["recent"][:4]

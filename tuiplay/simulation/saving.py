@@ -3,25 +3,23 @@
 import json
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from tuiplay import __version__
-from tuiplay.engine.algorithm import Algorithm, built_in
-from tuiplay.engine.settings import SETTINGS, parse_settings
-from tuiplay.engine.setup import new_run
+from tuiplay.engine.core.algorithm import Algorithm, built_in, built_in_settings
+from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.storage import Array
 from tuiplay.files import PathLike, replacing
+from tuiplay.rules.loading import absent
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import BINS, COLUMNS, Curve
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.migrations import stored_world, up_to_date
-from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.fields import label
@@ -37,10 +35,8 @@ class _Refusal(ValueError):
 
 
 def write(learner: Learner, path: PathLike) -> None:
-    now, past = learner.checkpoint(), learner.timeline
-    earlier = [each for each in past.checkpoints if each.step < now.step]
-    timeline = replace(past, changes=past.changes[:], drives=dict(past.drives), checkpoints=earlier)
-    timeline.tables = dict(past.tables)
+    now, timeline = learner.checkpoint(), learner.timeline.copy()
+    timeline.checkpoints = [each for each in timeline.checkpoints if each.step < now.step]
     timeline.checkpoints.append(now)
     timeline.cut(now.step, now.changes)
     timeline.thin(SAVED_CHECKPOINTS, now.step)
@@ -69,13 +65,16 @@ def _document(timeline: Timeline) -> dict[str, Any]:
         "format": FORMAT,
         "written_by": __version__,
         "worlds": [stored_world(world) for world in worlds],
-        "algorithms": [{"name": each.name, "source": each.source} for each in algorithms],
+        "algorithms": [
+            {"name": each.name, "source": each.source, "imports": dict(each.imports)}
+            for each in algorithms
+        ],
         "setups": [
             {
                 "world": worlds.index(setup.world),
                 "algorithm": algorithms.index(setup.algorithm),
                 # All of them, so that a later change of defaults cannot alter this learner.
-                "settings": {name: getattr(setup.settings, name) for name in SETTINGS},
+                "settings": {**setup.given, **vars(setup.settings)},
                 "given": list(setup.given),
             }
             for setup in setups
@@ -83,7 +82,7 @@ def _document(timeline: Timeline) -> dict[str, Any]:
         "changes": [[change.step, change.episode] for change in timeline.changes],
         "drives": [[step, drive.action, drive.then] for step, drive in timeline.drives.items()],
         "checkpoints": [
-            {**vars(each), "curve": vars(each.curve), "variables": {}}
+            {**vars(each), "curve": vars(each.curve), "variables": None}
             for each in timeline.checkpoints
         ],
         "tables": list(timeline.tables.items()),
@@ -135,10 +134,11 @@ def _require(condition: object) -> None:
 def _algorithm(saved: dict[str, Any], own: Sequence[Algorithm]) -> Algorithm:
     if saved["source"] is None:
         return built_in(saved["name"])
+    texts = [saved["source"], *saved["imports"].values()]
     for algorithm in own:
-        if algorithm.source == saved["source"]:
+        if [algorithm.source, *algorithm.imports.values()] == texts:
             return algorithm
-    return Algorithm(label(saved["name"], "name"), ModuleType("absent"), str(saved["source"]))
+    return absent(label(saved["name"], "name"), str(saved["source"]), dict(saved["imports"]))
 
 
 def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
@@ -150,12 +150,13 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
     setups = []
     for each in document["setups"]:
         bare = Setup(worlds[each["world"]], algorithms[each["algorithm"]], {})
+        known, usual = built_in_settings() | bare.algorithm.settings, vars(bare.settings)
         given = {
             name: value
-            for name, value in parse_settings(each["settings"]).items()
-            if name in each["given"] or value != getattr(bare.settings, name)
+            for name, value in each["settings"].items()
+            if name in known and (name in each["given"] or value != usual.get(name, value))
         }
-        setups.append(replace(bare, given=given))
+        setups.append(bare.but(**given))
         _require(not setups[0].misfit(setups[-1]))
     timeline = Timeline(
         setups[0],
@@ -175,9 +176,9 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
     )
     _check(timeline)
     # What an absent algorithm did cannot be replayed, so rewinding stops short of it.
-    absent = max((k for k, setup in enumerate(setups) if setup.algorithm.absent), default=-1)
+    lost = max((k for k, setup in enumerate(setups) if setup.algorithm.absent), default=-1)
     *earlier, now = timeline.checkpoints
-    timeline.checkpoints = [*(each for each in earlier if each.changes > absent), now]
+    timeline.checkpoints = [*(each for each in earlier if each.changes > lost), now]
     return timeline
 
 
@@ -188,8 +189,10 @@ def _check(timeline: Timeline) -> None:
     _require(timeline.checkpoints[-1].changes == len(timeline.changes))
     for each in timeline.checkpoints:
         setup, curve = timeline.setup_after(each.changes), each.curve
-        fresh = new_run(setup.world, setup.algorithm, setup.settings, live=True)
-        _require(snapshots.is_sound(each.snapshot, fresh) and not each.variables)
+        with setup.algorithm.borrowed() as rule:
+            context = setup.context(rule, live=True)
+            sound = snapshots.is_sound(each.snapshot, new_run(context, 0), context)
+        _require(sound and not each.variables)
         _require(
             (each.step, curve.episodes) == (each.snapshot["agent.steps"], each.snapshot["episodes"])
         )

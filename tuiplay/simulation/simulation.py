@@ -6,21 +6,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuiplay.engine.agent import NO_ACTION
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.loop import ON_EXPLORE, ON_FALL, ON_ROUTE
+from tuiplay.engine.core.agent import NO_ACTION
+from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.settings import Settings, count, unknown
+from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
-from tuiplay.engine.settings import Settings, count, unknown
-from tuiplay.engine.setup import take_over, watch_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.program import AlgorithmError
+from tuiplay.rules.setup import Setup, require_used
 from tuiplay.simulation.curve import Curve
+from tuiplay.simulation.handover import start_from_q
 from tuiplay.simulation.learner import Learner
-from tuiplay.simulation.setups import Setup, require_used
+from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.step import Step
 from tuiplay.simulation.timeline import Change, Drive, Timeline
-from tuiplay.simulation.user_code import AlgorithmError, load_algorithm
 
 CONDITIONS = {"fall": ON_FALL, "exploration": ON_EXPLORE, "route": ON_ROUTE}
 MAX_RETURNED = 10**9
@@ -86,7 +88,7 @@ class Simulation:
     @property
     def epsilon(self) -> float:
         """ε in this episode, after its schedule."""
-        return self.learner.run.agent.epsilon
+        return float(getattr(self.learner.run.agent, "epsilon", 0.0))
 
     @property
     def curve(self) -> Curve:
@@ -110,8 +112,17 @@ class Simulation:
             raise ValueError(f"q must be a finite array of shape {available.shape}")
         self._branch()
         array(learner.run.agent.Q)[available] = table[available]
-        take_over(learner.run, self.setup.algorithm)
+        learner.run.agent.forget_episode()
+        start_from_q(learner.run.agent)
         learner.timeline.checkpoints[:] = [learner.checkpoint()]
+
+    @property
+    def v(self) -> Array:
+        """(states,): its own estimate of each state's value; 0 where the agent never decides."""
+        deciding = np.flatnonzero(self.world.deciding)
+        values = np.zeros(self.world.mdp.states)
+        values[deciding] = Portrait(self.learner).values(deciding)
+        return values
 
     def route(self) -> Route:
         return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
@@ -146,13 +157,13 @@ class Simulation:
         """
         if event not in CONDITIONS:
             raise unknown("event", event, CONDITIONS)
-        watch, last_step = self.learner.run.watch, self.steps + count("steps", steps)
+        watch, last_step = self.learner.watch, self.steps + count("steps", steps)
         route = self.route() if event == "route" else None
         try:
             watch.stop_on = CONDITIONS[event]
             while self.steps < last_step:
                 if route:
-                    watch_route(self.learner.run, route.rests_on, self.settings.initial_q)
+                    watch.mind_route(self.learner.run.agent, route.rests_on)
                 self.learner.run_until(step=last_step, seconds=seconds)
                 now = route and self.route()
                 if watch.stopped and (now is None or now != route or now.end == "varies"):

@@ -1,133 +1,98 @@
 """Copying out all that a run has learned and where it stands, and putting it back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import Field
 from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.agent import NO_ACTION
-from tuiplay.engine.loop import TRAIL, Run
-from tuiplay.engine.storage import Array, array, leaves, view
+from tuiplay.engine.core.agent import NO_ACTION
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.loop import Run
+from tuiplay.engine.core.runs import reconfigure
+from tuiplay.engine.probes.watch import TRAIL
+from tuiplay.engine.storage import declared_type, marked, part_names, stored_fields
 
 Snapshot = Mapping[str, Any]
 
-# These paths are the keys of saved files: renaming one needs a new format version.
-KEPT = (
-    *("agent.Q", "agent.visits", "agent.steps", "agent.explored", "agent.chance."),
-    *("agent.window.", "agent.traces.", "agent.model.", "world.phase", "last."),
-    *("watch.trail", "watch.discount", "watch.last_fall"),
-    *("state", "action", "episode", "truncations"),
-)
-DERIVED = ("world.phase_ends", "agent.model.stochastic", "agent.model.noisy")
 
-
-def _kept(run: Run) -> list[tuple[str, Any, str]]:
-    return [
-        (path, owner, field.name)
-        for path, owner, field in leaves(run)
-        if path.startswith(KEPT) and path not in DERIVED
-    ]
+def saved(
+    state: Any, prefix: str = "", whole: bool = False
+) -> Iterator[tuple[str, Any, Field[Any]]]:
+    """(path, owner, field) of what is marked Saved or lies inside that, unless it is derived."""
+    parts = part_names(state)
+    for field in stored_fields(state):
+        wanted = whole or marked(field, "saved")
+        if field.name in parts:
+            yield from saved(getattr(state, field.name), f"{prefix}{field.name}.", wanted)
+        elif wanted and "derived" not in field.metadata:
+            yield prefix + field.name, state, field
 
 
 def take(run: Run) -> Snapshot:
-    snapshot = {}
-    for path, owner, name in _kept(run):
-        value = getattr(owner, name)
+    snapshot = dict(run.spare)
+    for path, owner, field in saved(run):
+        value, about = getattr(owner, field.name), field.metadata
         if isinstance(value, memoryview | np.ndarray):
-            value = np.asarray(value)[: getattr(owner, "length", None)].copy()
-        snapshot[path] = value.item() if isinstance(value, np.generic) else value
+            value = np.asarray(value)[
+                : getattr(owner, about["upto"]) if about.get("upto") else None
+            ]
+            unused = about.get("size") and not about["start"] and not about["upto"]
+            value = value[: 0 if unused and not value.any() else None].copy()
+        elif isinstance(value, np.generic):
+            value = value.item()
+        snapshot[path] = float(value) if declared_type(field) is float else value
     return snapshot
 
 
-def put_back(run: Run, snapshot: Snapshot) -> None:
-    """The run has to be configured again afterwards."""
-    for path, owner, name in _kept(run):
-        value = snapshot[path]
-        setattr(owner, name, view(value.copy()) if isinstance(value, np.ndarray) else value)
+def put_back(run: Run, snapshot: Snapshot, context: Context) -> None:
+    """Settings that it lacks are taken from the context."""
+    run.spare = dict(snapshot)
+    for path, owner, field in saved(run):
+        value = run.spare.pop(path, None)
+        if isinstance(value, np.ndarray):
+            value = None if value.ndim == 2 and not value.size else value.copy().data
+        if value is not None:
+            setattr(owner, field.name, value)
+    reconfigure(run, context, [k for k in vars(context.settings) if f"agent.{k}" not in snapshot])
 
 
 def size(snapshot: Snapshot) -> int:
     return sum(value.nbytes for value in snapshot.values() if isinstance(value, np.ndarray))
 
 
-def is_sound(snapshot: Snapshot, fresh: Run) -> bool:
-    """Whether a snapshot from a file fits a run. Compiled code trusts every index in it."""
-    s, blank = snapshot, take(fresh)
-    states, actions = fresh.world.states, fresh.world.actions
-    counts = array(fresh.agent.action_counts)
-
-    def form(value: Any) -> Any:
-        return (value.dtype, value.ndim) if isinstance(value, np.ndarray) else type(value)
-
-    def pairs(S: Any, A: Any) -> bool:
-        return _within(S, states) and _within(A, counts[S])
-
-    def listed(part: str, *names: str) -> bool:
-        same = all(len(s[f"{part}.{name}"]) == s[f"{part}.length"] for name in names)
-        return same and pairs(s[f"{part}.S"], s[f"{part}.A"])
-
-    tables = ("agent.Q", "agent.Q1", "agent.Q2", "agent.visits")
-    return (
-        {path: form(value) for path, value in s.items()} == {p: form(v) for p, v in blank.items()}
-        and all(-1 <= value < 2**62 for value in s.values() if isinstance(value, int))
-        and all(s[path].shape == blank[path].shape for path in tables)
-        and _within(s["agent.visits"], 2**62)
-        and listed("agent.window", "S", "A", "R", "G")
-        and s["agent.window.length"] <= s["agent.steps"] - s["episode_start"]
-        and listed("agent.traces", "S", "A", "z")
-        and _distinct(s["agent.traces.S"].astype(int) * actions + s["agent.traces.A"])
-        and pairs(s["state"], 0 if s["action"] == NO_ACTION else s["action"])
-        and pairs(s["last.S"], s["last.A"])
-        and pairs(s["watch.last_fall_state"], s["watch.last_fall_action"])
-        and _within(s["last.S2"], states)
-        and _within(s["watch.trail"], states)
-        and len(s["watch.trail"]) == TRAIL
-        and _within(s["world.phase"], len(fresh.world.phase_ends))
-        and _sound_model({p[12:]: v for p, v in s.items() if "model." in p}, counts, actions)
-    )
+def form(value: Any) -> Any:
+    return (value.dtype, value.ndim) if isinstance(value, np.ndarray) else type(value)
 
 
-def _within(values: Any, limit: Any) -> bool:
-    return bool(np.all((values >= 0) & (values < limit)))
-
-
-def _distinct(values: Array) -> bool:
-    return len(np.unique(values)) == len(values)
-
-
-def _sound_model(model: Snapshot, counts: Array, actions: int) -> bool:
-    sizes = {name: len(value) for name, value in model.items() if isinstance(value, np.ndarray)}
-    if not any(sizes.values()):
-        return bool(model["seen"] == model["extras"] == 0)
-    states, pairs, entries = len(counts), len(counts) * actions, sizes["count"]
-    expected = dict.fromkeys(sizes, entries) | dict.fromkeys(
-        ("seen_states", "tried_counts"), states
-    )
-    if sizes != expected | dict.fromkeys(("tried_actions", "last_tried", "total"), pairs):
-        return False
-    known, link = model["count"][:pairs] > 0, model["link"]
-    tried = np.arange(actions) < model["tried_counts"][:, None]
-    listed = np.arange(states)[:, None] * actions + model["tried_actions"].reshape(-1, actions)
-    if not (
-        _within(model["extras"], entries - pairs + 1)
-        and _within(model["S2"], states)
-        and _within(model["count"], 2**62)
-        and _within(model["tried_counts"], counts + 1)
-        and _within(model["tried_actions"].reshape(-1, actions), counts[:, None])
-        and np.array_equal(np.sort(listed[tried]), np.flatnonzero(known))
-        and np.array_equal(
-            np.sort(model["seen_states"][: model["seen"]]), np.flatnonzero(model["tried_counts"])
-        )
-        and _within(model["seen"], states + 1)
-    ):
-        return False
-    entry = owner = np.flatnonzero(model["total"])
-    left = model["total"].copy()
-    while len(entry):  # Each chain must lead onward, and add up to its total.
-        left[owner] -= model["count"][entry]
-        onward = link[entry] > 0
-        following = link[entry][onward]
-        if not _within(following, pairs + model["extras"]) or (following <= entry[onward]).any():
+def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
+    """Whether a snapshot from a file fits a fresh run. Compiled code trusts every index in it."""
+    s, mdp, own = snapshot, context.world.mdp, context.algorithm.source is not None
+    for path, blank in take(run).items():
+        # Format 1 has no settings, and empty tables in place of unused ones.
+        value = s.get(path, blank) if path.startswith("agent.") else s[path]
+        unused = path != "agent.Q" and np.ndim(value) == 2 and not len(value)
+        alike = form(value) == form(blank) and (np.ndim(blank) < 2 or value.shape == blank.shape)
+        if not (alike or unused or (own and np.ndim(blank) == 0)):
             return False
-        entry, owner = following, owner[onward]
-    return bool((left <= 0).all() and (model["total"] >= 0).all())
+    put_back(run, snapshot, context)
+    for path, owner, field in saved(run):
+        value, upto = getattr(owner, field.name), field.metadata.get("upto")
+        if upto and path in s and len(s[path]) != getattr(owner, upto):
+            return False
+        if not own and type(value) is int and "setting" not in field.metadata and value < -1:
+            return False
+        setting = None if own or field.name == "epsilon" else field.metadata.get("setting")
+        if setting and value != setting.encode(getattr(context.settings, field.name)):
+            return False
+    parts = [run.agent, *(getattr(run.agent, name) for name in part_names(run.agent))]
+    return (
+        all(part.is_sound(context) for part in parts if hasattr(part, "is_sound"))
+        and s.get("agent.window.length", 0) <= s["agent.steps"] - s["episode_start"]
+        and mdp.offers(s["state"], 0 if s["action"] == NO_ACTION else s["action"])
+        and mdp.offers(s["last.S"], s["last.A"])
+        and mdp.offers(s["watch.last_fall_state"], s["watch.last_fall_action"])
+        and mdp.offers(np.append(s["watch.trail"], s["last.S2"]), 0)
+        and len(s["watch.trail"]) == TRAIL
+        and 0 <= s["world.phase"] < len(context.world.phases)
+    )

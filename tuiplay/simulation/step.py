@@ -1,15 +1,13 @@
 """The record of one step, and of what was learned from it."""
 
 from dataclasses import dataclass
-from operator import mul
 
-from tuiplay.engine.agent import NO_ACTION, Agent, action_count
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.journal import Journal, Update
-from tuiplay.engine.loop import Run, Transition, digest
-from tuiplay.engine.policy import choose, target_chances
-from tuiplay.engine.record import Record
-from tuiplay.simulation.setups import Setup
+from tuiplay.engine.core.agent import NO_ACTION, Core, action_count
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.journal import Journal, Update
+from tuiplay.engine.core.loop import Run, Transition, digest
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +31,20 @@ class Step:
         return tuple(update for record in self.learned for update in record.updates)
 
 
-def learn_on_record(run: Run, rule: Algorithm, setup: Setup) -> Record:
+def learn_on_record(run: Run, context: Context) -> Record:
     """Learn from the latest transition, and keep all the numbers that went into it."""
     agent, t, journal = run.agent, run.last, Journal()
     last = Transition(t.S, t.A, t.R, t.S2, t.terminated, t.truncated, t.fell, t.explored)
     values = tuple([float(agent.Q[last.S2, A]) for A in range(action_count(agent, last.S2))])
-    chances, before = target_chances(agent, last.S2), float(agent.Q[last.S, last.A])
+    agent.target(last.S2, agent.chances)
+    chances, before = tuple(agent.chances.tolist()[: len(values)]), float(agent.Q[last.S, last.A])  # type: ignore[attr-defined]
+    rule, settings, gamma = context.algorithm, context.settings, agent.gamma
+    if rule.source is not None:  # It may have changed its settings itself.
+        given = vars(settings).items()
+        settings = Settings(
+            **{k: getattr(agent, k) if type(v) in (int, float) else v for k, v in given}
+        )
+    expected = 0.0 if rule.own_policy else float(agent.expected(last.S2))
     agent.recording, agent.journal = True, journal
     try:
         A2 = int(digest(run, rule.learn))
@@ -50,27 +56,29 @@ def learn_on_record(run: Run, rule: Algorithm, setup: Setup) -> Record:
         )
         journal.updates.append(written)
     onward = dict.fromkeys(("sarsa", "expected-sarsa", "q-learning"), 0.0)
-    if not last.terminated:
+    if rule.own_policy:  # The three usual rules would not have acted like this.
+        onward = {}
+    elif not last.terminated:
         onward["sarsa"] = values[_peek(agent, last.S2) if A2 == NO_ACTION else A2]
-        onward["expected-sarsa"] = sum(map(mul, chances, values))
+        onward["expected-sarsa"] = expected
         onward["q-learning"] = max(values)
     return Record(
         transition=last,
         next_action=None if A2 == NO_ACTION else A2,
         next_values=values,
         next_chances=chances,
-        targets={name: last.R + agent.gamma * value for name, value in onward.items()},
+        targets={name: last.R + gamma * value for name, value in onward.items()},
         updates=tuple(journal.updates),
         notes=journal.notes,
-        settings=setup.settings,
-        world=setup.world,
+        settings=settings,
+        world=context.world,
     )
 
 
-def _peek(agent: Agent, S: int) -> int:
+def _peek(agent: Core, S: int) -> int:
     """The action that the policy is about to choose in S."""
     chance = agent.chance
     kept = chance.a, chance.b, chance.c, chance.counter, agent.explored
-    action = choose(agent, S)
+    action = agent.act(S)
     chance.a, chance.b, chance.c, chance.counter, agent.explored = kept
     return action

@@ -1,14 +1,14 @@
 """A learner's past: what the user did to it, and checkpoints to replay any step from."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 from tuiplay.engine.storage import Array
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve
-from tuiplay.simulation.setups import Setup
 
 MAX_CHECKPOINTS = 128
 CHECKPOINT_BYTES = 128 * 2**20
@@ -42,7 +42,7 @@ class Checkpoint:
     waiting: bool
     snapshot: snapshots.Snapshot
     curve: Curve
-    variables: Mapping[str, Any] = field(default_factory=dict)
+    variables: Any = None
     """Those of a user's algorithm. They may be any objects, so they are never saved."""
 
 
@@ -56,6 +56,10 @@ class Timeline:
     tables: dict[int, Array] = field(default_factory=dict)
     """Q at every multiple of `table_stride` steps, to show how values and the policy moved."""
     table_stride: int = 8
+
+    def copy(self) -> "Timeline":
+        parts = self.changes, self.drives, self.checkpoints, self.tables
+        return Timeline(self.origin, *map(copy, parts), self.table_stride)  # type: ignore[arg-type, call-arg]
 
     def setup_after(self, changes: int) -> Setup:
         return self.changes[changes - 1].setup if changes else self.origin

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tuiplay.engine.routes import Route, epsilon_greedy, find_route
+from tuiplay.engine.routes import Route, find_route, greedy_policy
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.exact import TIE, if_exact
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import Setup
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
@@ -86,7 +86,7 @@ class Truth:
         if not self.fixed_point:
             return None
         with np.errstate(invalid="ignore"):
-            return np.where(self.mdp.reachable, frame.values() - self.fixed_point.v, np.nan)
+            return np.where(self.mdp.reachable, frame.agent.values() - self.fixed_point.v, np.nan)
 
 
 def find_truth(frame: Frame) -> Truth:
@@ -107,10 +107,15 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
-    behaviour, epsilon = frame.behaviour(), frame.uniform_epsilon
+    behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
+    epsilon, worth = frame.uniform_epsilon, None
+    if behaviour is None:
+        notes.append("its rule picks actions by chances that it does not tell")
+    else:
+        worth = float(totals_within(mdp, behaviour[mdp.available][None], limit, gamma).reward[0])
     heading_for = epsilon if frame.target_epsilon is None else frame.target_epsilon
     fixed_point = best(heading_for)
-    if heading_for is None:
+    if heading_for is None and behaviour is not None:
         # No one policy is the limit of softmax or of ε by visits: hold it to its present one.
         evaluation = Evaluation(mdp, behaviour, gamma)
         if if_exact(lambda: evaluation.start_value) is not None:
@@ -124,7 +129,7 @@ def find_truth(frame: Frame) -> Truth:
         fixed_point,
         _bound(mdp, 0.0, gamma, limit),
         Bound() if epsilon is None else _bound(mdp, epsilon, gamma, limit),
-        float(totals_within(mdp, behaviour[mdp.available][None], limit, gamma).reward[0]),
+        worth,
         greedy,
         falls_short(mdp, limit, greedy[-1, 1], 0.5),
         notes[0] if notes else "",
@@ -162,7 +167,7 @@ def _greedy_curve(frame: Frame) -> Array:
         if id(q) not in _judged and q.shape == mdp.available.shape:
             due.setdefault((mdp, setup.settings.max_steps), []).append(q)
     for (mdp, limit), tables in due.items():
-        policies = epsilon_greedy(np.array(tables), mdp.available, 0.0)[:, mdp.available]
+        policies = greedy_policy(np.array(tables))[:, mdp.available]
         for q, *totals in zip(tables, *totals_within(mdp, policies, limit), strict=True):
             _judged[id(q)] = tuple(totals)
             weakref.finalize(q, _judged.pop, id(q), None)

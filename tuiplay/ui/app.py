@@ -17,7 +17,7 @@ from textual.screen import Screen
 
 from tuiplay.files import write_text
 from tuiplay.render.palette import Palette
-from tuiplay.simulation.setups import command_for
+from tuiplay.rules.setup import command_for
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.looks import PALETTES, AsciiOnly, css, theme_of
 from tuiplay.ui.screens.page import Page, key

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from tuiplay import worlds
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.settings import FOLLOW, SETTINGS, Setting
+from tuiplay.engine.core.algorithm import COMMON, Algorithm, in_order
+from tuiplay.engine.core.settings import FOLLOW, Setting
+from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
 from tuiplay.render import words
-from tuiplay.simulation.setups import RESTARTING, Setup
+from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.ui.widgets.controls import MIXED, Control
-
-MAIN = ("epsilon", "temperature", "alpha", "gamma")
 
 
 def control_for(setting: Setting, value: Any, text: str | None = None) -> Control:
@@ -39,10 +38,16 @@ def control_for(setting: Setting, value: Any, text: str | None = None) -> Contro
 def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Control]]:
     """The everyday settings, and the others, that any of these setups uses."""
     everyday, others = list[Control](), list[Control]()
-    for name, setting in SETTINGS.items():
+    for name, setting in in_order(
+        {k: v for s in setups for k, v in s.algorithm.settings.items()}
+    ).items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             control = control_for(setting, values[0], MIXED if len(set(values)) > 1 else None)
-            (everyday if name in MAIN or setting.own else others).append(control)
+            # A rule that declares nothing is given every setting, though it may use none.
+            spare = name not in COMMON and all(
+                s.algorithm.agent is Agent for s in setups if s.uses(name)
+            )
+            (everyday if setting.everyday and not spare else others).append(control)
     return everyday, others
 
 

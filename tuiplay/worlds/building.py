@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.settings import SETTINGS, parse_settings, unknown
+from tuiplay.engine.core.algorithm import COMMON, setting_named
+from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.world import Grid, Phase, World
 from tuiplay.worlds import grids, tables
 from tuiplay.worlds.fields import Fields, label, place
@@ -18,7 +19,7 @@ CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
-    if misplaced := SETTINGS.keys() & spec.keys():
+    if misplaced := COMMON.keys() & spec.keys():
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
     kind = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS))
     if ("map" in kind) == ("transitions" in kind):
@@ -33,7 +34,10 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         raise unknown("curve", curve, CURVES)
     with place("settings"):
         given = fields.get("settings", {})
-        defaults = parse_settings({setting_name(key): value for key, value in given.items()})
+        defaults = {
+            k: setting_named(k).parse(v)
+            for k, v in zip(map(setting_name, given), given.values(), strict=True)
+        }
         if len(defaults) < len(given):
             raise ValueError("a setting is given twice, in different spellings")
     return replace(

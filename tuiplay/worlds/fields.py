@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from tuiplay.engine.settings import unknown
+from tuiplay.engine.core.settings import unknown
 
 MAX_REWARD = 1e12
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")

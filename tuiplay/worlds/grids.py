@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuiplay.engine.settings import canonical, unknown
+from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_OUTCOMES, MDP, Grid, Phase, Tile
 from tuiplay.worlds.fields import Fields, place, whole

@@ -4,15 +4,10 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Any, ClassVar
 
-from tuiplay.engine.chance import Chance, reseed
-from tuiplay.engine.dynamics import (
-    Dynamics,
-    dynamics_of,
-    sample_outcome,
-    sample_reward,
-    sample_start,
-)
-from tuiplay.engine.settings import Settings, unknown
+from tuiplay.engine.core.chance import Chance, reseed
+from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.envs.table import Dynamics, dynamics_of
 from tuiplay.extras import require
 from tuiplay.worlds.loading import load_world
 
@@ -43,7 +38,7 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         self.observation_space = gymnasium.spaces.Discrete(mdp.states)
         self.action_space = gymnasium.spaces.Discrete(mdp.actions)
         self.initial_state_distrib = mdp.start.copy()
-        self.max_steps = Settings(**self.world.defaults).max_steps
+        self.max_steps = self.world.usual("max_steps")
         self._chance, self._tables = Chance(), dict[int, Table]()
         self.s, self._steps, self._length = mdp.usual_start, 0, 0
 
@@ -78,7 +73,7 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         if seed is not None:
             self._steps = 0
         reseed(self._chance, int(self.np_random.integers(2**63)), 0)
-        self.s, self._length = sample_start(self._dynamics, self._chance), 0
+        self.s, self._length = self._dynamics.start(self._chance), 0
         return self.s, self._arrived()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
@@ -87,9 +82,8 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         world = self._dynamics
         world.phase = self._phase
         offered = int(action) % int(self.world.mdp.action_counts[self.s])
-        outcome = sample_outcome(world, self._chance, self.s, offered)
-        reward, terminated = sample_reward(world, self._chance, outcome), world.terminated[outcome]
-        self.s = world.next_state[outcome]
+        world.step(self._chance, step := Transition(self.s, offered))
+        self.s, reward, terminated = step.S2, step.R, step.terminated
         self._steps += 1
         self._length += 1
         truncated = self._length >= self.max_steps and not terminated

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from tuiplay.engine.settings import Settings
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.fields import place
@@ -45,7 +44,7 @@ def table_world(env: Any) -> World | str:
     if trusted and isinstance(core, WorldEnv):  # Its world has the noise and timed changes too.
         world = core.world
         spec = {**world.spec, "settings": {**world.defaults, "max_steps": limit}}
-        same = limit == Settings(**world.defaults).max_steps
+        same = limit == world.usual("max_steps")
         return world if same else unnamed(build_world(spec, custom))
     if not hasattr(core, "P") or not hasattr(core, "initial_state_distrib"):
         return "it does not publish its table (P and initial_state_distrib)"

@@ -4,7 +4,7 @@ import inspect
 import warnings
 from typing import Any
 
-from tuiplay.engine.settings import unknown
+from tuiplay.engine.core.settings import unknown
 from tuiplay.extras import require
 from tuiplay.worlds.fields import number, whole
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tuiplay.engine.settings import canonical, unknown
+from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
 from tuiplay.worlds import NAMES

@@ -1,15 +1,5 @@
 """The built-in learning rules, one module each. Listing them imports none."""
 
-NAMES = (
-    "sarsa",
-    "q-learning",
-    "expected-sarsa",
-    "n-step-sarsa",
-    "monte-carlo",
-    "sarsa-lambda",
-    "q-lambda",
-    "double-q",
-    "tree-backup",
-    "dyna-q",
-    "dyna-q-plus",
-)
+import pkgutil
+
+NAMES = tuple(each.name.replace("_", "-") for each in pkgutil.iter_modules(__path__))

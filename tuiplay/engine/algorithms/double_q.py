@@ -3,14 +3,14 @@
 Q₁(S, A) ← Q₁(S, A) + α [R + γ Q₂(S′, argmaxₐ Q₁(S′, a)) − Q₁(S, A)], or the other way round
 """
 
-from tuiplay.engine.toolkit import Agent, Record, argmax, below, given, note, nudge, number
+from tuiplay.engine.toolkit import DoubleAgent, Record, argmax, below, given, note, nudge, number
 
 TITLE = "Double Q-learning"
 TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: DoubleAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     picker, judge = agent.Q1, agent.Q2
     if below(agent.chance, 2):

@@ -4,7 +4,7 @@ Q(S, A) ← Q(S, A) + α [R + γ maxₐ Q(S′, a) − Q(S, A)], for the real st
 """
 
 from tuiplay.engine.toolkit import (
-    Agent,
+    DynaAgent,
     Record,
     explain_replays,
     given,
@@ -19,7 +19,7 @@ TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: DynaAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     update(agent, S, A, R if terminated else R + agent.gamma * max_q(agent, S2))
     observe(agent, S, A, R, S2, terminated)

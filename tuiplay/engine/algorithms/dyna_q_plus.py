@@ -6,7 +6,7 @@ A replayed step pays R + κ √τ, where τ counts the real steps since that act
 import math
 
 from tuiplay.engine.toolkit import (
-    Agent,
+    BonusAgent,
     Record,
     explain_replays,
     given,
@@ -24,7 +24,7 @@ TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: BonusAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     update(agent, S, A, R if terminated else R + agent.gamma * max_q(agent, S2))
     imagine_untried(agent, S)

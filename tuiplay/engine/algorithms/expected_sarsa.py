@@ -5,14 +5,14 @@ Q(S, A) ← Q(S, A) + α [R + γ Σₐ π(a | S′) Q(S′, a) − Q(S, A)]
 π is the behaviour policy, unless target_epsilon gives it an ε of its own.
 """
 
-from tuiplay.engine.toolkit import Agent, Record, expected_q, update
+from tuiplay.engine.toolkit import ExpectingAgent, Record, expected_q, update
 
 TITLE = "Expected SARSA"
 TARGET_POLICY = "behaviour"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: ExpectingAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     if terminated:
         update(agent, S, A, R)

@@ -4,14 +4,14 @@ G = R₁ + γ R₂ + γ² R₃ + … to the end of the episode
 Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]
 """
 
-from tuiplay.engine.toolkit import Agent, Record, back_up, choose, explain_return, remember
+from tuiplay.engine.toolkit import Record, WindowAgent, back_up, choose, explain_return, remember
 
 TITLE = "Monte Carlo"
 TARGET_POLICY = "behaviour"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: WindowAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> int | None:
     remember(agent.window, S, A, R)
     if terminated:
@@ -23,7 +23,7 @@ def learn(
     return A2
 
 
-def flush(agent: Agent, S: int, A: int) -> None:
+def flush(agent: WindowAgent, S: int, A: int) -> None:
     """The episode is cut short at S, A: Q(S, A) stands in for the rest of the return."""
     back_up(agent, agent.window.length, agent.Q[S, A])
 

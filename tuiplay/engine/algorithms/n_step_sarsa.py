@@ -4,14 +4,14 @@ G = R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ + γⁿ Q(Sₙ, Aₙ)
 Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]
 """
 
-from tuiplay.engine.toolkit import Agent, Record, back_up, choose, explain_return, remember
+from tuiplay.engine.toolkit import NStepAgent, Record, back_up, choose, explain_return, remember
 
 TITLE = "n-step SARSA"
 TARGET_POLICY = "behaviour"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: NStepAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> int | None:
     window = agent.window
     remember(window, S, A, R)
@@ -26,7 +26,7 @@ def learn(
     return A2
 
 
-def flush(agent: Agent, S: int, A: int) -> None:
+def flush(agent: NStepAgent, S: int, A: int) -> None:
     """The episode is cut short at S, A: update every step that still waits."""
     back_up(agent, agent.window.length, agent.Q[S, A])
 

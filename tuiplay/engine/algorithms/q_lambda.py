@@ -4,14 +4,14 @@
 For every pair: Q ← Q + α δ z, and then z ← γ λ z
 """
 
-from tuiplay.engine.toolkit import Agent, Record, cut, explain_traces, mark, max_q, spread
+from tuiplay.engine.toolkit import Record, TraceAgent, cut, explain_traces, mark, max_q, spread
 
 TITLE = "Watkins's Q(λ)"
 TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: TraceAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     if agent.Q[S, A] < max_q(agent, S):
         cut(agent)  # What follows says nothing about how earlier pairs fare under greedy play.

@@ -3,14 +3,14 @@
 Q(S, A) ← Q(S, A) + α [R + γ maxₐ Q(S′, a) − Q(S, A)]
 """
 
-from tuiplay.engine.toolkit import Agent, Record, max_q, update
+from tuiplay.engine.toolkit import BaseAgent, Record, max_q, update
 
 TITLE = "Q-learning"
 TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: BaseAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     if terminated:
         update(agent, S, A, R)

@@ -3,14 +3,14 @@
 Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
 """
 
-from tuiplay.engine.toolkit import Agent, Record, choose, update
+from tuiplay.engine.toolkit import BaseAgent, Record, choose, update
 
 TITLE = "SARSA"
 TARGET_POLICY = "behaviour"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: BaseAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> int | None:
     if terminated:
         update(agent, S, A, R)

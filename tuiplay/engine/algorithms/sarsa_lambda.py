@@ -4,14 +4,14 @@
 For every pair: Q ← Q + α δ z, and then z ← γ λ z
 """
 
-from tuiplay.engine.toolkit import Agent, Record, choose, explain_traces, mark, spread
+from tuiplay.engine.toolkit import Record, TraceAgent, choose, explain_traces, mark, spread
 
 TITLE = "SARSA(λ)"
 TARGET_POLICY = "behaviour"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: TraceAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> int | None:
     mark(agent, S, A)
     if terminated:

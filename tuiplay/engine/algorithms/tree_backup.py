@@ -4,7 +4,7 @@ G = R + γ [Σ π(a | S′) Q(S′, a) over a ≠ A′, + π(A′ | S′) G′],
 """
 
 from tuiplay.engine.toolkit import (
-    Agent,
+    NStepAgent,
     Record,
     forget,
     given,
@@ -21,7 +21,7 @@ TARGET_POLICY = "greedy"
 
 
 def learn(
-    agent: Agent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
+    agent: NStepAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
     window = agent.window
     remember(window, S, A, R)
@@ -29,7 +29,7 @@ def learn(
     update_oldest(agent, due, S2, terminated)
 
 
-def update_oldest(agent: Agent, count: int, S2: int, terminated: bool) -> None:
+def update_oldest(agent: NStepAgent, count: int, S2: int, terminated: bool) -> None:
     window = agent.window
     for first in range(count):
         # The tree ends at the first action that the greedy policy would not take.
@@ -52,7 +52,7 @@ def update_oldest(agent: Agent, count: int, S2: int, terminated: bool) -> None:
         forget(window, count)
 
 
-def flush(agent: Agent, S: int, A: int) -> None:
+def flush(agent: NStepAgent, S: int, A: int) -> None:
     """The episode is cut short at S: update every step that still waits."""
     update_oldest(agent, agent.window.length, S, False)
 

@@ -1,1 +1,1 @@
-"""Turning the engine and users' rules into machine code."""
+"""The same source as machine code. Only `native` and `strict` import Numba."""

@@ -2,6 +2,7 @@
 
 import math
 import operator as op
+import sys
 from typing import Any, NamedTuple
 
 import numba
@@ -12,6 +13,7 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
+CODE = sys._getframe().f_code
 types: Any = numba.types  # Its stubs lack most of the names.
 FLOAT, WORD, BIT = DoubleType(), IntType(64), IntType(1)
 EXACT = 2**53

@@ -19,6 +19,7 @@ from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from tuiplay.engine.compile import guards
 from tuiplay.engine.compile.guards import GuardedLowering, Operation, is_number, operation, plain
 
+CODE = sys._getframe().f_code
 types: Any = numba.types  # Its stubs lack most of the names.
 KINDS = [types.boolean, types.uint32, types.uint64, types.int64, types.float64]
 """The numbers that may occur. Each can be stored as those after it."""

@@ -1,1 +1,1 @@
-"""Exact values, by sparse linear algebra. Every module but `judging` and `waiting` loads SciPy."""
+"""Exact values, by sparse linear algebra. Every module but `judging` loads SciPy."""

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from tuiplay.engine.solver.waiting import interruptibly
 from tuiplay.engine.storage import Array
+from tuiplay.engine.waiting import interruptibly
 
 QUICK_STATES = 1000
 MAX_ROUNDS = 40

@@ -8,19 +8,18 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.settings import SETTINGS
-from tuiplay.experiments.charting import label_of
+from tuiplay.experiments.result_charts import label_of
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
-from tuiplay.render.curves import race_chart
 from tuiplay.render.glyphs import MARKERS
+from tuiplay.render.live_charts import race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.render.report import estimate_words
 from tuiplay.render.views import VIEWS
+from tuiplay.rules.setup import RESTARTING, command_for, varied
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import RESTARTING, command_for, varied
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
@@ -180,9 +179,9 @@ class CompareScreen(Page):
         palette, plan, setups = canvas.palette, crowd.plan, self.session.race.setups
         by_steps = plan.setups[0].world.curve == "steps"
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
-        first = 1 if by_steps else plan.episodes - 99
+        first = 1 if by_steps else plan.length - 99
         title = [(f"Mean {what}, {plan.runs:,} seeds", palette.text | BOLD)]
-        span = (f"episodes {first:,}–{plan.episodes:,}", palette.dim)
+        span = (f"episodes {first:,}–{plan.length:,}", palette.dim)
         old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))
         full = [
             span,
@@ -228,7 +227,7 @@ class CompareScreen(Page):
             race.speed = value
         elif name in list(LANES):
             session.change_lanes(race, [LANES.index(name)], algo=value)
-        elif race.chosen is None or name not in SETTINGS or name == "seed":
+        elif race.chosen is None or name in ("world", "seed"):
             session.change(name, value, race)
         elif name in RESTARTING:
             session.restart(race, [race.chosen], **{name: value})

@@ -8,7 +8,7 @@ from textual import on
 from textual.binding import BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.settings import Setting
+from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.world import World
 from tuiplay.render.board import draw_scroll_hints
 from tuiplay.render.canvas import Canvas, Span

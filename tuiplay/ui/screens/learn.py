@@ -7,19 +7,19 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tuiplay.experiments.charting import label_of, sweep_chart
+from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.explaining import explain_run, explain_sweep, without_figures
 from tuiplay.lessons.lesson import load_lesson
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span
-from tuiplay.render.curves import race_chart
 from tuiplay.render.glyphs import MARKERS
+from tuiplay.render.live_charts import race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
+from tuiplay.rules.setup import varied
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import varied
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.pickers import draw_preview

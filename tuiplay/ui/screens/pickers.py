@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tuiplay import worlds
-from tuiplay.engine.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.equation import formulas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
@@ -116,7 +115,7 @@ def pick_algorithm(
             return
         canvas.spans(0, 0, [(known[index].title, palette.text | BOLD)])
         y = canvas.paragraph(1, known[index].summary, palette.text)
-        for line in formulas(known[index]):
+        for line in known[index].formulas:
             y = canvas.paragraph(y + 1, line, palette.accent)
 
     names += [FROM_FILE] * (not page.session.served)

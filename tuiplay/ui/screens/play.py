@@ -11,9 +11,9 @@ from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
-from tuiplay.render.curves import learning_chart
 from tuiplay.render.equation import draw_equation
 from tuiplay.render.inspector import draw_inspector
+from tuiplay.render.live_charts import learning_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.readout import draw_readout, policy_words

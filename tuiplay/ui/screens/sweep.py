@@ -9,19 +9,20 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.engine.settings import SETTINGS, Setting
+from tuiplay.engine.core.algorithm import Algorithm, setting_named
+from tuiplay.engine.core.settings import Setting
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.charting import MEASURE_WORDS, label_of
-from tuiplay.experiments.charts import Chart
+from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import load_figure
-from tuiplay.experiments.pieces import MEASURES
+from tuiplay.experiments.plans import SCORES
+from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
+from tuiplay.experiments.scores import score_words
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.report import estimate_words, verdict
-from tuiplay.simulation.setups import Setup, varied
+from tuiplay.rules.setup import Setup, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens import pickers
@@ -132,7 +133,7 @@ class SweepScreen(Page):
             "overflowed" if picked.overflowed_runs else estimate_words(picked.estimate(measure))
         )
         inside.spans(
-            0, 0, [(f"{MEASURE_WORDS[measure]} ", palette.dim), (figure, palette.accent | BOLD)]
+            0, 0, [(f"{score_words(measure)} ", palette.dim), (figure, palette.accent | BOLD)]
         )
         sweep = next(
             each for each in bench.work.sweeps if any(r.setup is picked.setup for r in each)
@@ -184,7 +185,7 @@ class SweepScreen(Page):
             Control(
                 "setting",
                 "vary",
-                SETTINGS[bench.setting].label,
+                setting_named(bench.setting, *bench.algorithms).label,
                 bench.setting,
                 tuple(bench.sweepable),
                 help="The setting on the x-axis.",
@@ -204,8 +205,8 @@ class SweepScreen(Page):
                 "show",
                 bench.measure.replace("_", " "),
                 bench.measure,
-                MEASURES,
-                help=MEASURE_WORDS[bench.measure].capitalize(),
+                SCORES,
+                help=score_words(bench.measure).capitalize(),
             ),
             setup_controls.world_control(bench.base.world),
             *(control for control in (*everyday, *others) if control.name != bench.setting),
@@ -226,7 +227,7 @@ class SweepScreen(Page):
         ]
 
     def set(self, name: str, value: Any) -> None:
-        if name == "world" or name in SETTINGS:
+        if name == "world" or any(name in each.settings for each in self.session.bench.algorithms):
             self.session.change(name, value)
         else:
             self.session.bench.change(name, value)

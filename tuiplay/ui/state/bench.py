@@ -4,34 +4,23 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
-from tuiplay.engine.algorithm import Algorithm
-from tuiplay.experiments.charting import sweep_chart
-from tuiplay.experiments.charts import Chart, setting_words
+from tuiplay.engine.core.algorithm import Algorithm, setting_named
+from tuiplay.experiments.chart_data import Chart, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.plans import Plan, make_plan, values_of
+from tuiplay.experiments.result_charts import sweep_chart
 from tuiplay.experiments.results import Result
-from tuiplay.simulation.setups import Setup, run_command
+from tuiplay.rules.setup import Setup, run_command
 from tuiplay.ui.state.background import Background
 
 OWN = "your own"
-RANGES = {
-    "alpha": "0.1:1:0.1",
-    "epsilon": "0:0.3:0.025",
-    "gamma": "0.8:1:0.02",
-    "n": "1:10",
-    "lam": "0:1:0.1",
-    "target_epsilon": "0:0.2:0.02",
-    "planning_steps": "0:20:2",
-    "kappa": "0:0.01:0.001",
-    "temperature": "0.25:3:0.25",
-    "initial_q": "-50:10:10",
-}
 
 
 class Bench:
     def __init__(self, base: Setup, algorithms: Sequence[Algorithm]) -> None:
         self.base, self.algorithms = base, list(algorithms)
-        self.preset, self.setting, self.values = OWN, "alpha", RANGES["alpha"]
+        self.preset = OWN
+        self._vary("alpha")
         self.episodes, self.runs = 100, 1000
         self.figure_runs: int | None = None
         self.measure = base.world.curve
@@ -45,7 +34,14 @@ class Bench:
 
     @property
     def sweepable(self) -> list[str]:
-        return [name for name in RANGES if any(setup.uses(name) for setup in self.setups)]
+        declared = [(s, each) for s in self.setups for each in s.algorithm.settings.values()]
+        return list(
+            {each.name: 0 for s, each in declared if each.range_to_sweep and s.uses(each.name)}
+        )
+
+    def _vary(self, name: str) -> None:
+        self.setting = name if name in self.sweepable else self.sweepable[0]
+        self.values = setting_named(self.setting, *self.algorithms).range_to_sweep
 
     @property
     def fixed(self) -> dict[str, Any]:
@@ -54,7 +50,7 @@ class Bench:
 
     def change(self, name: str, value: Any) -> None:
         if name == "values":
-            if None in values_of(self.setting, value.split()):
+            if None in values_of(self.setting, value.split(), *self.algorithms):
                 raise ValueError("give numbers, or a range such as 0:0.2:0.02")
             self.values = " ".join(value.split())
         else:
@@ -62,8 +58,7 @@ class Bench:
         if name == "preset":
             self.figure_runs = None
         if name == "setting" or self.setting not in self.sweepable:
-            self.setting = value if name == "setting" else "alpha"
-            self.values = RANGES[self.setting]
+            self._vary(value if name == "setting" else "alpha")
 
     def follow(self, base: Setup) -> None:
         if base.world.curve != self.base.world.curve:

@@ -3,19 +3,16 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import replace
 from typing import Any
 
-from tuiplay.engine.settings import SETTINGS
+from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.learner import Learner
-from tuiplay.simulation.setups import RESTARTING, Setup
 from tuiplay.simulation.simulation import Simulation
 
 PATIENCE = 0.05
 """Seconds that the screen waits for an errand, before it goes on with the frames that it has."""
 STUCK_SECONDS = 1
-LIVE = tuple(name for name in SETTINGS if name not in RESTARTING)
 
 
 class Learners:
@@ -115,8 +112,8 @@ class Learners:
 
 
 def _differences(now: Setup, wanted: Setup) -> Mapping[str, Any]:
-    live = {k: v for k, v in wanted.differences(now).items() if k in LIVE}
-    return {"world": wanted.world, "algo": wanted.algorithm, **live}
+    live = {k: v for k, v in wanted.differences(now).items() if k not in RESTARTING}
+    return {**live, "world": wanted.world, "algo": wanted.algorithm}
 
 
 def _copy(simulation: Simulation, stepping: Setup | None, with_past: bool) -> Simulation:
@@ -124,9 +121,7 @@ def _copy(simulation: Simulation, stepping: Setup | None, with_past: bool) -> Si
 
     `stepping` is then the setup in force, which may be newer than that checkpoint.
     """
-    learner, past = simulation.learner, simulation.learner.timeline
-    timeline = replace(past, changes=past.changes[:], checkpoints=past.checkpoints[:])
-    timeline.drives, timeline.tables = past.drives.copy(), past.tables.copy()
+    learner, timeline = simulation.learner, simulation.learner.timeline.copy()
     present = stepping is None and not simulation.in_the_past
     start = learner.checkpoint() if present else timeline.checkpoints[-1]
     if not with_past:

@@ -4,9 +4,9 @@ import math
 import time
 from collections.abc import Callable, Sequence
 
-from tuiplay.engine import kernels
+from tuiplay.engine.compile import kernels
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.setups import Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.charts import smoothed
+from tuiplay.experiments.chart_data import smoothed
 from tuiplay.experiments.plans import Plan
-from tuiplay.render.curves import window_for
-from tuiplay.simulation.setups import Setup
+from tuiplay.render.live_charts import window_for
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.background import Background
 from tuiplay.ui.state.learners import Learners
@@ -123,7 +123,7 @@ class Crowd(Background):
     @cached_property
     def bands(self) -> list[tuple[Array, ...]]:
         """For each learner: episodes, the mean curve, and the edges of the middle 80% of curves."""
-        bands, episodes = [], self.plan.episodes
+        bands, episodes = [], self.plan.length
         stride, by_steps = episodes // 125, self.plan.setups[0].world.curve == "steps"
         x = np.arange(stride, episodes + 1, stride)
         for result in self.sweeps[0]:

@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from tuiplay.engine import algorithms
-from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.world import World
-from tuiplay.simulation.setups import RESTARTING, Setup, varied
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.setup import RESTARTING, Setup, varied
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.simulation.user_code import load_algorithm
-from tuiplay.ui.state.learners import LIVE, Learners
+from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.undo import History, Moment
 from tuiplay.worlds.drafts import EDITED
@@ -56,7 +55,7 @@ class Session:
     def bench(self) -> "Bench":
         from tuiplay.ui.state.bench import Bench
 
-        usual = map(built_in, algorithms.NAMES[:3])
+        usual = map(built_in, ("sarsa", "q-learning", "expected-sarsa"))
         return Bench(self.setup, [*self.own_algorithms.values(), *usual])
 
     @cached_property
@@ -94,7 +93,7 @@ class Session:
                 self.restart(here, **{name: value})
         else:
             self._own(wanted)
-            for each in self.learners.values() if name in LIVE else ():
+            for each in self.learners.values() if name not in RESTARTING else ():
                 # From another screen, neither end a comparison nor cut off a rewound future.
                 if each is here or not (name in varied(each.setups) or each.frames[0].in_the_past):
                     self.change_lanes(each, range(len(each.frames)), **{name: value})
@@ -178,8 +177,13 @@ class Session:
         moved = not same_world(setup.world, self.setup.world)
         if not moved:  # The same world from a file is another object, and would seem a change.
             setup = setup.but(world=self.setup.world)
-        before, after = vars(self.setup.settings), vars(setup.settings)
-        changes = {name: after[name] for name in LIVE if after[name] != before[name]}
+        before, after = ({**each.given, **vars(each.settings)} for each in (self.setup, setup))
+        after = {name: setting_named(name).default for name in before} | after
+        changes = {
+            k: v
+            for k, v in after.items()
+            if k not in RESTARTING and v != before.get(k, setting_named(k).default)
+        }
         for name, each in self.learners.items():
             if name in parts:
                 continue
@@ -226,7 +230,7 @@ class Session:
 
     @property
     def algorithms(self) -> list[Algorithm]:
-        return [*map(built_in, algorithms.NAMES), *self.own_algorithms.values()]
+        return [*built_ins(), *self.own_algorithms.values()]
 
     def require_files(self) -> None:
         """Everything that touches a file asks here first."""

@@ -15,11 +15,11 @@ from typing import Any
 
 from platformdirs import user_state_path
 
-from tuiplay.engine.algorithm import Algorithm, built_in
+from tuiplay.engine.core.algorithm import Algorithm, built_in
 from tuiplay.files import read_text, write_text
-from tuiplay.simulation.setups import Setup
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.simulation.user_code import load_algorithm
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.session import UNDO, Session

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tuiplay.simulation.setups import Setup
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.timeline import CHECKPOINT_BYTES, MAX_CHECKPOINTS
 from tuiplay.ui.state.learners import Learners
 

@@ -1,0 +1,134 @@
+"""Which tasks have been compiled, and when compiling another pays."""
+
+import sys
+import threading
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+from tuiplay.engine.compile import cache
+from tuiplay.engine.compile.fingerprint import fingerprint
+from tuiplay.engine.compile.layout import Layout, constants_of, layout_of
+from tuiplay.engine.core.algorithm import Algorithm
+
+IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.45, 0.1, 2.8
+"""What a kernel costs: importing Numba once, and then loading it from disk or compiling it."""
+
+Task = Callable[[Any, Any], None]
+Kernel = Callable[[Any], None]
+
+
+class Notice(UserWarning):
+    """Something that the user should know, though the work goes on."""
+
+
+class Order(NamedTuple):
+    """All that a kernel is made from."""
+
+    task: Task
+    learn: Any
+    layout: Layout
+    checked: bool
+
+
+_kernels: dict[Hashable, Kernel | None] = {}
+_on_disk: dict[Hashable, bool] = {}
+_interpreted: defaultdict[Hashable, float] = defaultdict(float)
+_refused: set[Algorithm] = set()
+_preparing: list[threading.Thread] = []
+_lock = threading.Lock()
+
+
+def ready(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
+    """The compiled task, if no waiting is needed."""
+    return _kernels.get(_key(task, state, algorithm)) if _kernels else None
+
+
+def compiled(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
+    """The compiled task, however long that takes; None if it has to run interpreted."""
+    key = _key(task, state, algorithm)
+    return (
+        _kernels[key] if key in _kernels else _make(key, _order(task, state, algorithm), algorithm)
+    )
+
+
+def if_worthwhile(
+    task: Task, state: Any, algorithm: Algorithm, spent: float, remaining: float
+) -> Kernel | None:
+    """The compiled task, once interpreting it has cost or will cost more than the wait.
+
+    `spent` is the seconds interpreted since the last ask, and `remaining` an estimate of the rest.
+    That is trusted only after a while, since the first episodes are the longest.
+    """
+    key = _key(task, state, algorithm)
+    total = _interpreted[key] = _interpreted[key] + spent
+    importing = IMPORT_SECONDS * ("numba" not in sys.modules)
+
+    def pays(wait: float) -> bool:
+        return total > wait or (remaining > wait and total > wait * min(0.15, 3 * wait / remaining))
+
+    if key in _kernels or not (remaining == float("inf") or pays(importing + LOAD_SECONDS)):
+        return _kernels.get(key)
+    if remaining < float("inf") and not pays(importing + COMPILE_SECONDS):
+        if key not in _on_disk:
+            _on_disk[key] = cache.holds(fingerprint(_order(task, state, algorithm)))
+        if not _on_disk[key]:
+            return None
+    return compiled(task, state, algorithm)
+
+
+def prepare(task: Task, state: Any, algorithm: Algorithm) -> None:
+    """Compile in the background. Asks made while another is under way are dropped."""
+    if not busy() and (key := _key(task, state, algorithm)) not in _kernels:
+        arguments = key, _order(task, state, algorithm), algorithm
+        _preparing[:] = [threading.Thread(target=_make, args=arguments, daemon=True)]
+        _preparing[0].start()
+
+
+def busy() -> bool:
+    return _lock.locked() or any(thread.is_alive() for thread in _preparing)
+
+
+def _key(task: Task, state: Any, algorithm: Algorithm) -> Hashable:
+    return task, algorithm.original, constants_of(state)
+
+
+def _order(task: Task, state: Any, algorithm: Algorithm) -> Order:
+    return Order(task, algorithm.learn, layout_of(state), algorithm.source is not None)
+
+
+def _make(key: Hashable, order: Order, algorithm: Algorithm) -> Kernel | None:
+    with _lock:
+        if key not in _kernels:
+            _kernels[key] = None if algorithm.original in _refused else _compile(order, algorithm)
+    return _kernels[key]
+
+
+def _compile(order: Order, algorithm: Algorithm) -> Kernel | None:
+    reason = "its random numbers are its own" if algorithm.draws_at_random else _obstacle()
+    if reason is None:
+        from tuiplay.engine.compile import native, strict
+
+        try:
+            return native.compile_order(order)
+        except Exception as error:
+            if not order.checked:
+                raise
+            cause = strict.inexact_cause(error)
+            reason = "Numba cannot compile it"
+            reason = f"{cause.filename}, line {cause.line}: {cause.reason}" if cause else reason
+    _refused.add(algorithm.original)
+    warnings.warn(f"{algorithm.name} runs interpreted, which is slower: {reason}", Notice, 1)
+    return None
+
+
+def _obstacle() -> str | None:
+    """Why nothing can be compiled, and what to do about it."""
+    try:
+        from tuiplay.engine.compile.native import SWITCHED_OFF
+    except (ImportError, OSError) as error:  # OSError: its shared library does not load.
+        missing = isinstance(error, ModuleNotFoundError) and error.name in ("numba", "llvmlite")
+        cause = "is not installed" if missing else f"does not load ({error})"
+        return f'Numba {cause}. In your tuiplay checkout, run pip install ".[fast]"'
+    return "NUMBA_DISABLE_JIT is set" if SWITCHED_OFF else None

@@ -1,0 +1,170 @@
+"""An algorithm: a module with a `learn` function, and what that module declares."""
+
+import importlib
+import re
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from types import MappingProxyType, ModuleType
+from typing import Any
+
+from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.assembly import declarations, settings_of
+from tuiplay.engine.core.loop import Learn
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
+from tuiplay.engine.parts.base import BaseAgent
+from tuiplay.engine.parts.policies import Exploring
+
+ORDER = (
+    *("epsilon", "temperature", "alpha", "gamma", "", "exploration", "epsilon_schedule"),
+    *("epsilon_decay", "epsilon_episodes", "epsilon_floor", "alpha_schedule", "alpha_power"),
+    *("initial_q", "max_steps", "seed"),
+)
+"""Of settings, wherever they are listed. A rule's own take the place of ""."""
+
+_users_settings: dict[str, Setting] = {}
+
+
+class Algorithm:
+    absent = draws_at_random = False
+    imports: Mapping[str, str] = MappingProxyType({})
+    """The text of each file that a user's file imports."""
+
+    def __init__(self, name: str, module: ModuleType, agent: type[Core], source: str | None = None):
+        """`agent` annotates the first parameter of `learn`. `source` is a user's file's text."""
+        self.name, self.module, self.agent, self.source = name, module, agent, source
+        self.original = self
+        self.settings = in_order(settings_of(agent))
+        _users_settings.update(self.settings if source else {})
+
+    @property
+    def learn(self) -> Learn:
+        learn: Learn = self.module.learn
+        return learn
+
+    @property
+    def title(self) -> str:
+        return str(getattr(self.module, "TITLE", self.name))
+
+    @property
+    def summary(self) -> str:
+        return (self.module.__doc__ or "").strip().partition("\n")[0]
+
+    @property
+    def formulas(self) -> list[str]:
+        """The second paragraph of its docstring."""
+        paragraphs = (self.module.__doc__ or "").strip().split("\n\n")
+        return paragraphs[1].splitlines() if len(paragraphs) > 1 else [self.summary]
+
+    @property
+    def section(self) -> tuple[int, ...]:
+        """Where the book has it: the first numbers in its summary."""
+        return tuple(map(int, re.findall(r"(\d+)\.(\d+)", self.summary)[0]))
+
+    @property
+    def greedy_target(self) -> bool:
+        return getattr(self.module, "TARGET_POLICY", None) == "greedy"
+
+    @property
+    def table(self) -> str:
+        """What the numbers in `agent.Q` are called, if they are not action values."""
+        return str(getattr(self.module, "TABLE", "Q"))
+
+    @property
+    def own_policy(self) -> str | None:
+        """What it calls its behaviour, if that is neither ε-greedy nor softmax by the settings."""
+        usual = (self.agent.act, self.agent.behaviour) == (Exploring.act, Exploring.behaviour)
+        return None if usual else str(getattr(self.module, "POLICY", "its own"))
+
+    @property
+    def tells_behaviour(self) -> bool:
+        """False if it has a way to act of its own, and does not give the probabilities."""
+        usual = (Core, Exploring)
+        own_act = all(self.agent.act is not each.act for each in usual)
+        return not own_act or all(self.agent.behaviour is not each.behaviour for each in usual)
+
+    def has(self, name: str) -> bool:
+        return name in declarations(self.agent)
+
+    def target_epsilon(self, settings: Settings) -> float | None:
+        """ε of the policy whose values it learns, or None if that is the behaviour policy."""
+        return 0.0 if self.greedy_target else getattr(settings, "target_epsilon", None)
+
+    def final_epsilon(self, settings: Settings) -> float:
+        """Its values head for those of the best ε-greedy policy at this ε."""
+        if (epsilon := self.target_epsilon(settings)) is not None or self.own_policy:
+            return epsilon or 0.0
+        if settings.exploration == "softmax":
+            raise ValueError(
+                f"under softmax, {self.name} has no one fixed point to measure against"
+            )
+        floor = min(settings.epsilon_floor, settings.epsilon)
+        ends = {"constant": settings.epsilon, "linear": floor}
+        ends["exponential"] = floor if settings.epsilon_decay < 1 else settings.epsilon
+        return float(ends.get(settings.epsilon_schedule, 0.0))
+
+    def explain(self, record: Record) -> list[str]:
+        explain = getattr(self.module, "explain", Record.plainly)
+        return [str(line) for line in explain(record)]
+
+    # A user's file has variables of its own, and errors to point at.
+
+    def private(self) -> "Algorithm":
+        """A copy whose variables no other learner sees."""
+        return self
+
+    def borrowed(self) -> AbstractContextManager["Algorithm"]:
+        """The same for a while, which is cheaper."""
+        return nullcontext(self)
+
+    def blaming(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def remember(self, agent: Core) -> Any:
+        """Its variables, which may refer to the agent."""
+
+    def recall(self, variables: Any, seed: int = 0, run: int = 0) -> None:
+        """Given None, those that this run starts with."""
+
+
+def built_in(name: str) -> Algorithm:
+    if not isinstance(name, str) or canonical(name) not in NAMES:
+        raise unknown("algorithm", name, NAMES)
+    return _load(canonical(name))
+
+
+@cache
+def _load(name: str) -> Algorithm:
+    module = importlib.import_module(f"tuiplay.engine.algorithms.{name.replace('-', '_')}")
+    return Algorithm(name, module, module.learn.__annotations__["agent"])
+
+
+@cache
+def built_ins() -> list[Algorithm]:
+    """In the order of the book."""
+    return sorted(map(built_in, NAMES), key=lambda each: each.section)
+
+
+def in_order(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    return dict(sorted(settings.items(), key=lambda x: ORDER.index(x[0] if x[0] in ORDER else "")))
+
+
+COMMON = in_order(settings_of(BaseAgent))
+
+
+@cache
+def built_in_settings() -> dict[str, Setting]:
+    return in_order({k: v for each in built_ins() for k, v in each.settings.items()})
+
+
+def setting_named(name: str, *algorithms: Algorithm) -> Setting:
+    """As the first of these algorithms declares it that has it, or else as any other does."""
+    for settings in (*(each.settings for each in algorithms), COMMON):
+        if name in settings:
+            return settings[name]
+    if found := built_in_settings().get(name) or _users_settings.get(name):
+        return found
+    own = {k: v for each in algorithms for k, v in each.settings.items()}
+    raise unknown("setting", name, built_in_settings() | own)

@@ -1,0 +1,123 @@
+"""Many runs one after another, so that compiled code need not come back to Python between them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tuiplay.engine.core.agent import Core, action_count, max_q
+from tuiplay.engine.core.chance import reseed
+from tuiplay.engine.core.journal import aside
+from tuiplay.engine.core.loop import Learn, Probe, Run, advance, begin_episode
+from tuiplay.engine.storage import Aside, Vector
+
+
+@dataclass(slots=True)
+class Batch:
+    """Runs `first` up to `first + count`. Their episodes fill the run's ledger in order.
+
+    Its clock counts episodes if the run's measures are read `by_episode`, and otherwise steps.
+    """
+
+    run: Run
+    blank: Core
+    blank_measures: Probe
+    """The numbers that each run starts with."""
+    on_restart: Aside[Callable[[int], None]]
+    first: int
+    count: int
+    length: int
+    """Of each run, on that clock."""
+    stride: int
+    """Steps from one reading of the measures to the next."""
+    ends: Vector[int]
+    """The ledger's rows at the end of each run."""
+    final_q: Vector[float]
+    final_v: Vector[float]
+    """The tables of as many of the first runs as fit, end to end."""
+    overflowed: Vector[bool]
+    judged: int
+    """So many of the runs leave their greedy policy, at each `every` and at their end."""
+    every: int
+    pairs: int
+    greedy: Vector[bool]
+    """Those policies, as a mark for each pair, until the owner takes them away."""
+    phases: Vector[int]
+    policies: int = 0
+    readings: int = 0
+    done: int = 0
+    budget: int = 0
+    """Steps that the next call of `work` may take."""
+
+
+def work(batch: Batch, learn: Learn) -> None:
+    """Go on until the runs are done, the budget is spent, or something has to be emptied."""
+    run, budget = batch.run, batch.budget
+    while budget > 0 and batch.done < batch.count and batch.policies < len(batch.phases):
+        before, room = run.agent.steps, len(run.ledger.returns) - run.ledger.rows
+        every = batch.every if batch.done < batch.judged else batch.length
+        stop = min(batch.length, (clock(run) // every + 1) * every)
+        if run.by_episode:
+            run.until_step, run.until_episode = before + budget, stop
+        else:
+            stop = min(stop, (before // batch.stride + 1) * batch.stride)
+            run.until_step, run.until_episode = min(before + budget, stop), run.episodes + room
+        advance(run, learn)
+        budget -= run.agent.steps - before
+        if clock(run) < stop:
+            return
+        over = stop == batch.length
+        if not run.by_episode and (over or stop % batch.stride == 0):
+            run.measures.read(run, batch.readings)
+            batch.readings += 1
+        if batch.done < batch.judged and (over or stop % every == 0):
+            _leave_policy(batch)
+            budget -= run.world.states
+        if over:
+            _collect(batch)
+            budget -= run.world.states
+            if batch.done < batch.count:
+                _restart(batch)
+
+
+def clock(run: Run) -> int:
+    return run.episodes if run.by_episode else run.agent.steps
+
+
+def _leave_policy(batch: Batch) -> None:
+    agent, at = batch.run.agent, batch.policies * batch.pairs
+    for S in range(batch.run.world.states):
+        top = max_q(agent, S)
+        for A in range(action_count(agent, S)):
+            batch.greedy[at] = not agent.Q[S, A] < top
+            at += 1
+    batch.phases[batch.policies] = batch.run.world.phase
+    batch.policies += 1
+
+
+def _collect(batch: Batch) -> None:
+    agent, states, overflowed = batch.run.agent, batch.run.world.states, False
+    for S in range(states):
+        for A in range(action_count(agent, S)):
+            overflowed |= not math.isfinite(agent.Q[S, A])
+        row = batch.done * states + S
+        if row < len(batch.final_v):
+            batch.final_v[row] = agent.value(S)
+            for A in range(agent.actions):
+                batch.final_q[row * agent.actions + A] = agent.Q[S, A]
+    batch.overflowed[batch.done], batch.ends[batch.done] = overflowed, batch.run.ledger.rows
+    batch.done += 1
+
+
+def _restart(batch: Batch) -> None:
+    run = batch.run
+    run.agent.restart(batch.blank)
+    run.measures.restart(batch.blank_measures)
+    run.episodes = run.world.phase = 0
+    reseed(run.agent.chance, batch.blank.seed, batch.first + batch.done)
+    _tell_owner(batch)
+    begin_episode(run)
+
+
+@aside
+def _tell_owner(batch: Batch) -> None:
+    batch.on_restart(batch.first + batch.done)

@@ -1,0 +1,102 @@
+"""How a rule, a part or a measure says what it has. All the rest follows from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tuiplay.engine.core.settings import Setting, Settings, canonical
+
+if TYPE_CHECKING:
+    from tuiplay.engine.core.algorithm import Algorithm
+    from tuiplay.engine.world import World
+
+LIKE_Q = "like Q"
+"""A start: the initial Q or, when a rule takes over from another, the values learned so far."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What sizes and derived fields may depend on."""
+
+    world: "World"
+    algorithm: "Algorithm"
+    settings: Settings
+    live: bool = False
+
+
+class _WithoutDict(type):
+    """What is not declared cannot be assigned, so nothing escapes resetting and rewinding."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], scope: dict[str, Any]) -> type:
+        return super().__new__(
+            cls, name, bases, scope if "ASSEMBLED" in scope else {"__slots__": (), **scope}
+        )
+
+
+class Declared(metaclass=_WithoutDict):
+    """Its fields are the class attributes made below, and plain numbers, which are state."""
+
+    if TYPE_CHECKING:  # `assembly` writes these.
+
+        def restart(self, blank: Any) -> None: ...
+        def forget_episode(self) -> None: ...
+
+
+def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any:
+    """A number, a bool, or one of some `choices`. See `Setting` for the limits."""
+    if isinstance(default, bool):
+        limits["choices"] = (False, True)
+    elif isinstance(default, str):
+        limits["choices"] = tuple(map(canonical, limits.get("choices", [default])))
+    else:
+        limits = {"low": 0 if (default or 0) >= 0 else -(10**9), "high": 10**9} | limits
+        around = (type(default or 0.0)((default or 1) * k) for k in (0, 0.1, 0.2, 0.5, 1, 2, 5, 10))
+        bare = Setting("", default, "", "", **limits)
+        limits.setdefault("stops", tuple(sorted({each for each in around if bare.admits(each)})))
+    made = Setting("", default, label, help, **limits)
+    return field(default=made.encode(made.parse(default)), metadata={"setting": made})
+
+
+def table(start: Any = 0.0, *, per_episode: bool = False) -> Any:
+    """A number for each state and action, of the same type as `start`."""
+    return _array(None, start, by_state=True, per_episode=per_episode)
+
+
+def per_state(start: Any = 0.0, *, per_episode: bool = False) -> Any:
+    return _array(lambda c, _: c.world.mdp.states, start, by_state=True, per_episode=per_episode)
+
+
+def vector(
+    size: int | Callable[[Context, Any], int],
+    start: Any = 0.0,
+    *,
+    dtype: Any = None,
+    upto: str = "",
+    per_episode: bool = False,
+) -> Any:
+    """`size` may depend on the context and the owner. `upto` names a field that says how many
+    entries are in use; the others are neither reset nor saved."""
+    sized = size if callable(size) else lambda *_: size
+    return _array(sized, start, dtype, upto=upto, per_episode=per_episode)
+
+
+def per_episode(start: Any) -> Any:
+    """A number that starts again with each episode."""
+    return field(default=start, metadata={"per_episode": True})
+
+
+def part(kind: type) -> Any:
+    """A dataclass whose fields are declared in the same way."""
+    return field(default_factory=kind)
+
+
+def derived(how: Callable[[Context], Any]) -> Any:
+    """Worked out again after every change, so never saved."""
+    return field(default=None, metadata={"derived": how})
+
+
+def _array(size: Any, start: Any, dtype: Any = None, **about: Any) -> Any:
+    dtype = dtype or (float if start == LIKE_Q else {int: "int64"}.get(type(start), type(start)))
+    return field(
+        default=None, metadata={"size": size, "start": start, "dtype": dtype, "upto": "", **about}
+    )

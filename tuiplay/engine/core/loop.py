@@ -1,0 +1,168 @@
+"""The one stepping loop. It can stop after any step and go on later, interpreted or compiled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from tuiplay.engine.core.agent import NO_ACTION, Core, action_count, choose
+from tuiplay.engine.core.chance import MASK, Chance
+from tuiplay.engine.storage import Aside, Fixed, Saved, Vector
+
+Learn = Callable[[Any, int, int, float, int, bool, bool], int | None]
+
+
+@dataclass(slots=True)
+class Transition:
+    S: int = 0
+    A: int = 0
+    R: float = 0.0
+    S2: int = 0
+    terminated: bool = False
+    truncated: bool = False
+    fell: bool = False
+    explored: bool = False
+
+
+class Environment(Protocol):
+    states: int
+    phase: int
+    steady: bool
+
+    def start(self, chance: Chance) -> int: ...
+    def step(self, chance: Chance, last: Transition) -> None:
+        """Fill in what follows from `last.S` and `last.A`."""
+
+    def age(self, steps: int) -> None: ...
+
+
+@dataclass(slots=True)
+class Probe:
+    """What the loop reports to. This one takes no notice, and so costs nothing."""
+
+    def moved(self, run: "Run") -> None:
+        """After each action, and before the rule learns from it."""
+
+    def read(self, run: "Run", row: int) -> None:
+        """Write a figure into that row."""
+
+    def stops(self, run: "Run") -> bool:
+        return False
+
+    def restart(self, blank: Any) -> None:
+        """Be as at the start of a run."""
+
+
+@dataclass(slots=True)
+class Ledger:
+    """One row for each finished episode, until the owner collects them."""
+
+    returns: Vector[float]
+    lengths: Vector[int]
+    falls: Vector[int]
+    rows: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    """One agent in one world."""
+
+    agent: Saved[Core]
+    world: Environment
+    ledger: Ledger
+    watch: Probe
+    measures: Probe
+    last: Saved[Transition] = field(default_factory=Transition)
+    checked: Fixed[bool] = False
+    """Whether the rule is a user's, which may get anything wrong."""
+    probed: Fixed[bool] = False
+    """Whether either probe takes any notice."""
+    by_episode: bool = True
+    """Whether the measures are read at each episode's end."""
+
+    state: Saved[int] = 0
+    action: Saved[int] = NO_ACTION
+    """The action that the rule has already chosen for `state`."""
+    episode_return: Saved[float] = 0.0
+    episode_start: Saved[int] = 0
+    episode_falls: Saved[int] = 0
+    episodes: Saved[int] = 0
+    truncations: Saved[int] = 0
+
+    until_step: int = 0
+    until_episode: int = 0
+    spare: Aside[dict[str, Any]] = field(default_factory=dict)
+    """State that an earlier rule left and a later one may want, as in a snapshot."""
+
+
+def advance(run: Run, learn: Learn) -> None:
+    """Act and learn until `until_step`, `until_episode` or a condition that is watched for."""
+    while run.agent.steps < run.until_step and run.episodes < run.until_episode:
+        move(run)
+        digest(run, learn)
+        if run.probed and run.watch.stops(run):
+            return
+
+
+def move(run: Run) -> None:
+    """Take one action, and leave what happened in `run.last`."""
+    agent, last = run.agent, run.last
+    # The masks change nothing, but tell the compiler that these are never negative indices.
+    S = run.state & MASK
+    A = (_offered(run, S, choose(agent, S)) if run.action == NO_ACTION else run.action) & MASK
+    last.S, last.A = S, A
+    run.world.step(agent.chance, last)
+    agent.steps += 1
+    last.truncated = agent.steps - run.episode_start >= agent.max_steps and not last.terminated
+    run.state, run.action = last.S2, NO_ACTION
+    run.episode_return += last.R
+    run.episode_falls += last.fell
+    if agent.counting:
+        agent.visits[S, A] += 1
+    if run.probed:
+        run.watch.moved(run)
+        run.measures.moved(run)
+    if not run.world.steady:
+        run.world.age(agent.steps)
+
+
+def digest(run: Run, learn: Learn) -> int:
+    """Learn from `run.last`. Returns the next action, if the rule has chosen one."""
+    last = run.last
+    chosen = learn(run.agent, last.S, last.A, last.R, last.S2, last.terminated, last.truncated)
+    A2 = run.action = NO_ACTION if last.terminated else _offered(run, last.S2, chosen)
+    if last.terminated or last.truncated:
+        end_episode(run)
+        begin_episode(run)
+    return A2
+
+
+def begin_episode(run: Run) -> None:
+    agent = run.agent
+    agent.forget_episode()
+    agent.begin_episode(run.episodes)
+    run.state, run.action = run.world.start(agent.chance), NO_ACTION
+    run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
+
+
+def end_episode(run: Run) -> None:
+    ledger, row = run.ledger, run.ledger.rows
+    ledger.rows += 1
+    run.episodes += 1
+    run.truncations += run.last.truncated
+    ledger.returns[row] = run.episode_return
+    ledger.lengths[row] = run.agent.steps - run.episode_start
+    ledger.falls[row] = run.episode_falls
+    run.watch.read(run, row)
+    if run.by_episode:
+        run.measures.read(run, row)
+
+
+def _offered(run: Run, S: int, chosen: int | None) -> int:
+    if chosen is None:
+        return NO_ACTION
+    if run.checked:
+        if isinstance(chosen + 0, float):
+            raise TypeError("the rule returned a value, where an action or nothing is expected")
+        if not 0 <= chosen < action_count(run.agent, S):
+            raise IndexError("the rule returned an action that the next state does not offer")
+    return int(chosen)

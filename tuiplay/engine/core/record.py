@@ -1,0 +1,96 @@
+"""What a rule did with one transition, and the phrases that its `explain` is made of.
+
+An explanation is lines of text, the most telling first. It reads only the record, so nothing that
+happens later can change it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tuiplay.engine.core.journal import Update
+from tuiplay.engine.core.sums import Term, given, number, total
+
+if TYPE_CHECKING:
+    from tuiplay.engine.core.loop import Transition
+    from tuiplay.engine.core.settings import Settings
+    from tuiplay.engine.world import World
+
+ENDED = "The episode has ended, so nothing follows: the target is the reward alone."
+MOST_TERMS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    transition: "Transition"
+    next_action: int | None
+    next_values: tuple[float, ...]
+    """Q(S′, ·) before the update."""
+    next_chances: tuple[float, ...]
+    """π(· | S′) of the target policy, before the update."""
+    targets: Mapping[str, float]
+    """The target that each one-step rule would have used."""
+    updates: tuple[Update, ...]
+    notes: Mapping[str, Any]
+    settings: "Settings"
+    world: "World" = field(compare=False, repr=False)
+
+    @property
+    def R(self) -> Term:
+        return given(self.transition.R)
+
+    @property
+    def gamma(self) -> Term:
+        return given(self.settings.gamma)
+
+    @property
+    def sampled(self) -> float:
+        """Q(S′, A′)"""
+        return self.next_values[self.next_action or 0]
+
+    @property
+    def expectation(self) -> Term:
+        """Σₐ π(a | S′) Q(S′, a), with equally likely actions taken together."""
+        groups: dict[float, list[Term]] = {}
+        for chance, value in zip(self.next_chances, self.next_values, strict=True):
+            groups.setdefault(chance, []).append(number(value))
+        return total(given(p) * _brief(groups[p]) for p in sorted(groups, reverse=True) if p)
+
+    def target(self, onward: float) -> Term:
+        """R + γ × onward, or R alone at the end."""
+        return self.R if self.transition.terminated else self.R + self.gamma * number(onward)
+
+    def pair(self, update: Update) -> str:
+        world = self.world
+        return f"{world.state_name(update.state)} {world.action_name(update.state, update.action)}"
+
+    def moved(self, update: Update, target: Term | None = None, name: str = "") -> str:
+        """Q ← old + α × [ target − old ] = new"""
+        old, size = number(update.before), given(update.step_size)
+        target = (target or number(update.target)).giving(update.target)
+        if not name:
+            own = update[:2] == (self.transition.S, self.transition.A)
+            name = update.table + ("" if own else f" {self.pair(update)}")
+        return f"{name} ← {old} + {size} × [ {target - old} ] = {number(update.after)}"
+
+    def one_step(self, onward: float, *more: str) -> list[str]:
+        """For a target of R + γ × onward."""
+        rest = [ENDED] if self.transition.terminated else more
+        return [self.moved(self.updates[0], self.target(onward)), *rest]
+
+    def plainly(self) -> list[str]:
+        """For a rule that does not say what its target is made of."""
+        if not self.updates:
+            return ["No value changed."]
+        first, more = self.updates[0], len(self.updates) - 1
+        if first.notes.get("written"):
+            return [f"The rule set Q from {number(first.before)} to {number(first.after)}."]
+        return [self.moved(first), *[f"It made {counted(more, 'more update')}."] * bool(more)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _brief(terms: list[Term]) -> Term:
+    return total(terms) if len(terms) < MOST_TERMS else number(total(terms).value)

@@ -1,0 +1,40 @@
+"""Making a run from a world, an algorithm and settings, and applying new ones to it."""
+
+from collections.abc import Collection, Sequence
+
+from tuiplay.engine.core.assembly import configure, new_state
+from tuiplay.engine.core.chance import reseed
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.loop import Ledger, Probe, Run
+from tuiplay.engine.envs.table import dynamics_of
+from tuiplay.engine.probes.measure import each_reading, new_readings
+from tuiplay.engine.probes.watch import Watch
+from tuiplay.engine.storage import zeros
+
+
+def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
+    """Run number `index` of the seed, yet to begin its first episode. `rows` sizes its ledger."""
+    run = Run(
+        new_state(context.algorithm.agent, context),
+        dynamics_of(context.world),
+        Ledger(zeros(rows), zeros(rows, "int64"), zeros(rows, "int32")),
+        Watch(zeros(rows)) if context.live else Probe(),
+        new_readings(measures, context, rows),
+        probed=context.live or bool(measures),
+        checked=context.algorithm.source is not None,
+    )
+    reseed(run.agent.chance, context.settings.seed, index)
+    context.algorithm.recall(None, context.settings.seed, index)
+    with context.algorithm.blaming():
+        run.agent.configured(0, vars(context.settings))
+    return run
+
+
+def reconfigure(run: Run, context: Context, changed: Collection[str] = ()) -> None:
+    """Only the `changed` settings are written, since a rule may have altered the others."""
+    run.checked = context.algorithm.source is not None
+    configure(run.agent, context, changed)
+    for reading in each_reading(run.measures):
+        configure(reading.measure, context)
+    with context.algorithm.blaming():
+        run.agent.configured(run.episodes, changed)

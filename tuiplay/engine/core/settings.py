@@ -1,0 +1,124 @@
+"""A setting: the Python keyword, the flag and the control all come from its one declaration."""
+
+import difflib
+import numbers
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+FOLLOW = "follow"
+TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+SEVERAL = " (for several, repeat the flag)"
+
+
+def canonical(name: str) -> str:
+    """Letter case, and `_` or a space for `-`, do not matter in names."""
+    return re.sub(r"[\s_]+", "-", name.strip().lower())
+
+
+def flag_of(name: str) -> str:
+    return "--lambda" if name == "lam" else "--" + name.replace("_", "-")
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
+    choices = list(choices)
+    close = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    hint = SEVERAL if "," in str(name) else hint
+    return ValueError(f"unknown {what} {name!r}{hint}: choose from {', '.join(choices)}")
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    label: str
+    help: str
+    low: float = 0
+    high: float = 1
+    above_low: bool = False
+    choices: tuple[str | bool, ...] = ()
+    stops: tuple[float, ...] = ()
+    """Where a slider for it stops."""
+    sweep: str = ""
+    """The range that the Sweep screen offers first."""
+    everyday: bool = True
+    """Whether its control comes before the world's, or after."""
+    needs: tuple[tuple[str, ...], ...] = ()
+    """Only while each (other setting, value, value, …) holds."""
+
+    @property
+    def range_to_sweep(self) -> str:
+        return self.sweep or " ".join(f"{each:g}" for each in self.stops * self.everyday)
+
+    @property
+    def whole(self) -> bool:
+        return type(self.default) is int
+
+    @property
+    def valid(self) -> str:
+        """The valid values, in words."""
+        if self.choices:
+            return "one of " + ", ".join(str(each).lower() for each in self.choices)
+        if self.whole:
+            return f"a whole number from {self.low} to {self.high}"
+        interval = f"a number in {'(' if self.above_low else '['}{self.low:g}, {self.high:g}]"
+        return interval + (f" or '{FOLLOW}'" if self.default is None else "")
+
+    def parse(self, value: object) -> Any:
+        """The value, typed or given from Python, as this setting's type."""
+        word = canonical(value) if isinstance(value, str) else value
+        if self.default is None and (value is None or (isinstance(word, str) and word == FOLLOW)):
+            return None
+        if self.choices:
+            word = TRUTH.get(str(word).lower()) if type(self.default) is bool else word
+            if isinstance(word, str | bool) and word in self.choices:
+                return word
+        elif (number := _number(value)) is not None and self.admits(number):
+            return int(number) if self.whole else float(number) + 0.0  # Adding 0 drops a −0.
+        comma = isinstance(value, str) and re.fullmatch(r"-?\d*,\d+", value) and not self.whole
+        hint = " (write decimals with a point)" if comma else SEVERAL * ("," in str(value))
+        shown = value if isinstance(value, numbers.Real) else repr(value)
+        raise ValueError(f"{self.name} must be {self.valid}, not {shown}{hint}")
+
+    def encode(self, value: Any) -> float:
+        """As an agent holds it: a choice by its place in the list, and `follow` as −1."""
+        if isinstance(value, str):
+            return self.choices.index(value)
+        return -1.0 if value is None else value
+
+    def admits(self, number: float) -> bool:
+        if not self.low <= number <= self.high or (self.above_low and number == self.low):
+            return False
+        return not self.whole or number == int(number)
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+        return None
+    text = str(value).replace("−", "-")
+    try:
+        return int(text) if re.fullmatch(r"\s*[-+]?\d+\s*", text) else float(text)
+    except ValueError:
+        return None
+
+
+def count(name: str, value: object, low: int = 0, high: int = 10**15) -> int:
+    """A whole number that is not a setting, checked in the same words."""
+    return int(Setting(name, 0, "", "", low, high).parse(value))
+
+
+class Settings(SimpleNamespace):
+    """The values of an algorithm's settings, by name."""
+
+
+# Where sliders stop.
+SMALL = tuple(
+    k / 1000 for k in (0, 1, 2, 5, 10, 20, 50, 80, 100, 120, 150, 200, 250, 300, 400, 500)
+)
+SMALL += 0.7, 1
+EVEN = (0.01, 0.02, 0.05, *(k / 10 for k in range(1, 11)))
+NEAR_ONE = (0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 1)
+COUNTS = (1, 2, 3, 4, 5, 8, 10, 16, 32, 50, 100)

@@ -1,0 +1,1 @@
+"""What the loop can step: anything with the methods of `table.Dynamics`."""

@@ -1,0 +1,110 @@
+"""Sampling a world: where an episode starts and what an action leads to."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tuiplay.engine.core.chance import Chance, normal, uniform
+from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view
+from tuiplay.engine.world import World
+
+NEVER = 2**62
+
+
+@dataclass(slots=True)
+class Dynamics:
+    """The arrays of a world's phases, end to end."""
+
+    states: int
+    width: Fixed[int]
+    """How many actions every state offers; 0 if they differ."""
+    pairs: int
+    steady: Fixed[bool]
+    """Whether it has neither noise nor changes, and every state offers the same actions."""
+    certain: Fixed[bool]
+    """Whether it is steady, and each action has one outcome."""
+    branching: bool
+    starts: Vector[int]
+    start_cumulative: Vector[float]
+    phase_ends: Vector[int]
+    first_pair: Vector[int]
+    first: Vector[int]
+    cumulative: Vector[float]
+    next_state: Vector[int]
+    reward: Vector[float]
+    noise: Vector[float]
+    terminated: Vector[bool]
+    fell: Vector[bool]
+    phase: Saved[int] = 0
+
+    def start(self, chance: Chance) -> int:
+        low, high = 0, len(self.starts) - 1
+        if high > 0:
+            draw = uniform(chance)
+            while low < high:
+                middle = (low + high) >> 1
+                if self.start_cumulative[middle] <= draw:
+                    low = middle + 1
+                else:
+                    high = middle
+        return self.starts[low]
+
+    def step(self, chance: Chance, last: Transition) -> None:
+        outcome = (last.S * self.width if self.width else self.first_pair[last.S]) + last.A
+        if not self.steady:
+            outcome += self.phase * self.pairs
+        if not self.certain and (self.steady or self.branching):
+            outcome, draw = self.first[outcome], uniform(chance)
+            while self.cumulative[outcome] <= draw:
+                outcome += 1
+        last.R, last.S2 = self.reward[outcome], self.next_state[outcome]
+        last.terminated, last.fell = self.terminated[outcome], self.fell[outcome]
+        if not self.steady and self.noise[outcome] > 0:
+            last.R += self.noise[outcome] * normal(chance)
+
+    def age(self, steps: int) -> None:
+        if steps >= self.phase_ends[self.phase]:
+            self.phase += 1
+
+
+_made: WeakKeyDictionary[World, Dynamics] = WeakKeyDictionary()
+
+
+def dynamics_of(world: World) -> Dynamics:
+    if world not in _made:
+        _made[world] = _make(world)
+    return replace(_made[world])
+
+
+def _make(world: World) -> Dynamics:
+    mdps = [phase.mdp for phase in world.phases]
+
+    def joined(name: str) -> Array:
+        parts: list[Array] = [getattr(mdp, name) for mdp in mdps]
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
+    offsets = np.cumsum([0] + [len(mdp.reward) for mdp in mdps])
+    first = [mdp.first[:-1] + offset for mdp, offset in zip(mdps, offsets, strict=False)]
+    starts = np.flatnonzero(world.mdp.start)
+    steady = not (world.mdp.noisy or world.mdp.ragged or len(mdps) > 1)
+    return Dynamics(
+        states=world.mdp.states,
+        width=0 if world.mdp.ragged else world.mdp.actions,
+        pairs=world.mdp.pairs,
+        steady=steady,
+        certain=steady and not world.mdp.branching,
+        branching=any(mdp.branching for mdp in mdps),
+        starts=view(starts, INDEX),
+        start_cumulative=view(np.cumsum(world.mdp.start[starts]), np.float64),
+        phase_ends=view([phase.step for phase in world.phases[1:]] + [NEVER], np.int64),
+        first_pair=view(world.mdp.first_pair, INDEX),
+        first=view(np.concatenate(first), INDEX),
+        cumulative=view(joined("cumulative"), np.float64),
+        next_state=view(joined("next_state"), INDEX),
+        reward=view(joined("reward"), np.float64),
+        noise=view(joined("noise"), np.float64),
+        terminated=view(joined("terminated"), bool),
+        fell=view(joined("fell"), bool),
+    )

@@ -1,0 +1,1 @@
+"""What rules are made of: values, policies, the n-step window, traces and a model."""

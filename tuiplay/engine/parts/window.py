@@ -1,0 +1,102 @@
+"""The recent steps that n-step methods look back over."""
+
+from dataclasses import dataclass
+
+from tuiplay.engine.core.declarations import Context, part, per_episode, setting, vector
+from tuiplay.engine.core.journal import aside, note
+from tuiplay.engine.core.record import MOST_TERMS, Record, counted
+from tuiplay.engine.core.settings import COUNTS
+from tuiplay.engine.core.sums import given, number, total
+from tuiplay.engine.parts.base import BaseAgent
+from tuiplay.engine.parts.values import update
+from tuiplay.engine.storage import INDEX, Vector, array
+
+
+def _room(context: Context, window: "Window") -> int:
+    return int(max(context.settings.max_steps, window.length + 1))
+
+
+@dataclass(slots=True)
+class Window:
+    """The steps of this episode that still wait for their update, oldest first."""
+
+    S: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
+    A: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
+    R: Vector[float] = vector(_room, upto="length")
+    G: Vector[float] = vector(_room, upto="length")
+    length: int = per_episode(0)
+
+    def is_sound(self, context: Context) -> bool:
+        return context.world.mdp.offers(array(self.S)[: self.length], array(self.A)[: self.length])
+
+
+class WindowAgent(BaseAgent):
+    window: Window = part(Window)
+
+    def pending(self) -> list[int]:
+        return list(array(self.window.S)[: self.window.length].tolist())
+
+
+class NStepAgent(WindowAgent):
+    n: int = setting(
+        4, "n steps", "Steps before bootstrapping.", low=1, high=10_000, stops=COUNTS, sweep="1:10"
+    )
+
+
+def remember(window: Window, S: int, A: int, R: float) -> None:
+    k = window.length
+    window.S[k], window.A[k], window.R[k] = S, A, R
+    window.length += 1
+
+
+def forget(window: Window, count: int) -> None:
+    """Drop the oldest steps."""
+    window.length -= count
+    for k in range(window.length):
+        later = k + count
+        window.S[k], window.A[k], window.R[k] = window.S[later], window.A[later], window.R[later]
+
+
+def back_up(agent: WindowAgent, count: int, tail: float) -> None:
+    """Update the oldest `count` steps, each toward its return, and forget them.
+
+    G = R₁ + γ R₂ + … + γᵏ⁻¹ Rₖ + γᵏ tail, over the k rewards from that step to the newest.
+    """
+    window, G = agent.window, tail
+    for k in range(window.length - 1, -1, -1):
+        G = window.R[k] + agent.gamma * G
+        window.G[k] = G
+    if agent.recording:
+        _note_return(agent, tail)
+    for k in range(count):
+        update(agent, window.S[k], window.A[k], window.G[k])
+    forget(window, count)
+
+
+@aside
+def _note_return(agent: WindowAgent, tail: float) -> None:
+    note(agent, "rewards", array(agent.window.R)[: agent.window.length].tolist())
+    note(agent, "tail", float(tail))
+
+
+def explain_return(step: Record, waits: str) -> list[str]:
+    """The first update of `back_up`, with its return as a sum. `waits` says for what it waits."""
+    if not step.updates:
+        return [f"No update yet: the step waits in the window {waits}."]
+    first, gamma = step.updates[0], step.settings.gamma
+    rewards, more = first.notes["rewards"], len(step.updates) - 1
+    if len(rewards) > MOST_TERMS:
+        terms = [number(sum(gamma**k * R for k, R in enumerate(rewards)))]
+    else:
+        terms = [
+            given(gamma**k) * given(R) if gamma**k < 1 else given(R) for k, R in enumerate(rewards)
+        ]
+    if not step.transition.terminated:
+        terms.append(given(gamma ** len(rewards)) * number(first.notes["tail"]))
+    G = total(terms).giving(first.target)
+    parts = counted(len(rewards), "reward") + " and Q(S′, A′)" * (not step.transition.terminated)
+    return [
+        step.moved(first),
+        f"G = {G.worked}" + f", from {parts}" * (len(rewards) > MOST_TERMS),
+        *[f"{counted(more, 'later step')} updated too."] * bool(more),
+    ]

@@ -1,0 +1,1 @@
+"""What the loop reports to: measures, and the live view."""

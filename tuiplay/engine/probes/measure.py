@@ -1,0 +1,85 @@
+"""A measure, and the probe that reads any number of them."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from tuiplay.engine.core.assembly import new_state
+from tuiplay.engine.core.declarations import Context, Declared
+from tuiplay.engine.core.loop import Probe, Run
+from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.probes.measures import NAMES
+from tuiplay.engine.storage import Saved, Vector, zeros
+
+if TYPE_CHECKING:
+    from tuiplay.engine.solver.evaluation import Evaluation
+    from tuiplay.engine.world import World
+
+
+class Measure(Declared):
+    """A module of `measures` has one subclass, named like the module."""
+
+    WORDS: ClassVar[str]
+    """For an axis."""
+    LOWER_IS_BETTER: ClassVar[bool] = False
+    SHARE: ClassVar[bool] = False
+    CUMULATIVE: ClassVar[bool] = False
+    """Whether a run is summed up by its last reading, and not by the mean of all."""
+
+    def moved(self, run: Run) -> None:
+        pass
+
+    def read(self, run: Run) -> float:
+        raise NotImplementedError
+
+
+def measure_named(name: str) -> type[Measure]:
+    if name not in NAMES:
+        raise unknown("measure", name, ("return", "length", *NAMES))
+    module = importlib.import_module(f"tuiplay.engine.probes.measures.{name}")
+    kind: type[Measure] = getattr(module, name.title().replace("_", ""))
+    return kind
+
+
+@dataclass(slots=True)
+class Readings(Probe):
+    """One measure and then the rest, so that compiled code knows each of them."""
+
+    measure: Saved[Measure]
+    values: Vector[float]
+    rest: Probe
+
+    def moved(self, run: Run) -> None:
+        self.measure.moved(run)
+        self.rest.moved(run)
+
+    def read(self, run: Run, row: int) -> None:
+        self.values[row] = self.measure.read(run)
+        self.rest.read(run, row)
+
+    def restart(self, blank: Any) -> None:
+        self.measure.restart(blank.measure)
+        self.rest.restart(blank.rest)
+
+
+def new_readings(names: Sequence[str], context: Context, rows: int) -> Probe:
+    if not names:
+        return Probe()
+    measure = new_state(measure_named(names[0]), context)
+    return Readings(measure, zeros(rows), new_readings(names[1:], context, rows))
+
+
+def each_reading(probe: Probe) -> Iterator[Readings]:
+    while isinstance(probe, Readings):
+        yield probe
+        probe = probe.rest
+
+
+@lru_cache(maxsize=32)
+def solved(world: "World", epsilon: float, gamma: float) -> list["Evaluation"]:
+    """The best ε-greedy policy in each phase of the world."""
+    from tuiplay.engine.solver.optimal import best_policy
+
+    return [best_policy(phase.mdp, epsilon, gamma) for phase in world.phases]

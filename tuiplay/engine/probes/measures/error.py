@@ -1,0 +1,34 @@
+"""The RMS error of V against the rule's own fixed point, over decision states alike."""
+
+import math
+
+import numpy as np
+
+from tuiplay.engine.core.declarations import Context, derived
+from tuiplay.engine.core.loop import Run
+from tuiplay.engine.probes.measure import Measure, solved
+from tuiplay.engine.storage import Vector, view
+
+
+def _fixed_point(context: Context) -> Vector[float]:
+    """For each state in each phase; NaN where the agent never decides."""
+    epsilon = context.algorithm.final_epsilon(context.settings)
+    best = solved(context.world, epsilon, context.settings.gamma)
+    values = np.concatenate([np.where(each.mdp.reachable, each.v, np.nan) for each in best])
+    stored: Vector[float] = view(values)
+    return stored
+
+
+class Error(Measure):
+    WORDS = "RMS error of V"
+    LOWER_IS_BETTER = True
+    true: Vector[float] = derived(_fixed_point)
+
+    def read(self, run: Run) -> float:
+        squares, count = 0.0, 0
+        for S in range(run.world.states):
+            true = self.true[run.world.phase * run.world.states + S]
+            if not math.isnan(true):
+                error = run.agent.value(S) - true
+                squares, count = squares + error * error, count + 1
+        return math.sqrt(squares / count)

@@ -1,0 +1,17 @@
+"""The share of actions that were optimal, since the last reading."""
+
+from tuiplay.engine.core.declarations import derived
+from tuiplay.engine.core.loop import Run
+from tuiplay.engine.probes.measures.regret import gaps
+from tuiplay.engine.probes.measures.reward import Reward
+from tuiplay.engine.storage import Table
+
+
+class Optimal(Reward):
+    WORDS = "share of optimal actions"
+    SHARE = True
+    gap: Table[float] = derived(gaps)
+
+    def moved(self, run: Run) -> None:
+        self.total += self.gap[run.world.phase * run.world.states + run.last.S, run.last.A] == 0
+        self.steps += 1

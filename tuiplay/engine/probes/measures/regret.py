@@ -1,0 +1,32 @@
+"""The sum so far of v*(S) − q*(S, A)."""
+
+import numpy as np
+
+from tuiplay.engine.core.declarations import Context, derived
+from tuiplay.engine.core.loop import Run
+from tuiplay.engine.probes.measure import Measure, solved
+from tuiplay.engine.storage import Table, view
+
+TIE = 1e-9
+
+
+def gaps(context: Context) -> Table[float]:
+    """v* − q*, with a row for each state in each phase. What is only rounding is 0."""
+    q = np.concatenate([each.q for each in solved(context.world, 0.0, context.settings.gamma)])
+    v = q.max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        table: Table[float] = view(np.where(v - q > TIE * np.abs(v), v - q, 0.0))
+    return table
+
+
+class Regret(Measure):
+    WORDS = "regret so far"
+    LOWER_IS_BETTER = CUMULATIVE = True
+    gap: Table[float] = derived(gaps)
+    total: float = 0.0
+
+    def moved(self, run: Run) -> None:
+        self.total += self.gap[run.world.phase * run.world.states + run.last.S, run.last.A]
+
+    def read(self, run: Run) -> float:
+        return self.total

@@ -1,0 +1,142 @@
+"""From results to the charts and labels that show them."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from tuiplay.engine.core.algorithm import setting_named
+from tuiplay.engine.storage import Array
+from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_range, setting_words
+from tuiplay.experiments.plans import Plan, curve_name
+from tuiplay.experiments.results import Result
+from tuiplay.experiments.scores import probe_of, score_words
+from tuiplay.rules.setup import Setup, varied
+
+MAX_MAPS = 4
+
+
+def label_of(setup: Setup, names: Collection[str], *, brief: bool = False) -> str:
+    """The algorithm, and those of the named settings that it uses.
+
+    A `brief` label leaves out the algorithm if that is not among the names.
+    """
+    used = setup.in_effect
+    words = [setting_words(name, used[name]) for name in names if name in used and name != "algo"]
+    return ", ".join(
+        words if brief and words and "algo" not in names else [setup.algorithm.title, *words]
+    )
+
+
+def swept_setting(setups: Sequence[Setup]) -> str | None:
+    """The number that is best put on the x-axis: the one with most values, if it has three."""
+    sizes = {}
+    for name in varied(setups):
+        values = {setup.in_effect[name] for setup in setups if name in setup.in_effect}
+        if name != "seed" and all(type(value) in (int, float) for value in values):
+            sizes[name] = len(values)
+    return max(sizes, key=sizes.__getitem__) if sizes and max(sizes.values()) > 2 else None
+
+
+def require_chart(plan: Plan) -> None:
+    if plan.keep == "summary" and not swept_setting(plan.setups):
+        raise ValueError("there is nothing to plot: keep curves, or give a setting three values")
+
+
+def chart_of(results: Sequence[Result], measure: str | None = None) -> Chart:
+    require_chart(plan := results[0].plan)
+    if setting := swept_setting([each.setup for each in results]):
+        return sweep_chart(results, setting, measure or plan.measure)
+    return curves_chart(results, curve_name(measure or plan.measure))
+
+
+def _ceiling(measure: str) -> float:
+    return 1 if probe_of(measure).SHARE or measure == "greedy_success" else math.inf
+
+
+def _title(results: Sequence[Result]) -> str:
+    worlds = list(dict.fromkeys(each.setup.world.title for each in results))
+    runs = min(each.runs for each in results)
+    sample = f"mean of {runs:,} runs, 95% bands" if runs > 1 else "one run"
+    return f"{worlds[0] if len(worlds) == 1 else f'{len(worlds)} worlds'}: {sample}"
+
+
+def curves_chart(results: Sequence[Result], measure: str) -> Chart:
+    names, plan = varied([each.setup for each in results]), results[0].plan
+    if measure not in plan.plotted:
+        raise ValueError(f"{measure} was not binned for a plot: pass measures=[{measure!r}]")
+    series, maps, starts = [], [], np.arange(0, plan.points, plan.bin)
+    x = np.add.reduceat(plan.x, starts) / np.diff(starts, append=plan.points)
+    for colour, result in enumerate(results):
+        if result.overflowed_runs:
+            continue
+        label, curve = label_of(result.setup, names), result.curve(f"binned {measure}")
+        band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
+        series.append(Series(label, x, curve.mean, colour, band=band))
+        if plan.evaluate_every and measure == "return":
+            name = f"{label}, greedy" + " (sampled)" * result.greedy_sampled
+            greedy = result.evaluated_episodes, result.mean_greedy_returns
+            series.append(Series(name, *greedy, colour, dashed=True))
+        if len(results) <= MAX_MAPS and (grid := result.phase.grid):
+            maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
+    y_label = score_words(measure) + f", in bins of {plan.bin * plan.stride:,}" * (plan.bin > 1)
+    edges = [edge for each in series for edge in each.band or [each.y]]
+    y_range = readable_range(edges) if measure in ("return", "length", "reward") else None
+    return Chart(
+        _title(results),
+        plan.unit,
+        y_label,
+        tuple(series),
+        y_range,
+        maps=tuple(maps),
+        ceiling=_ceiling(measure),
+    )
+
+
+def route_title(result: Result, names: Collection[str]) -> str:
+    world = result.setup.world
+    one_start = f" from state {world.state_name(world.mdp.usual_start)}" * bool(
+        world.mdp.start.max() < 1
+    )
+    return f"{label_of(result.setup, names)}, run 0{one_start}: {result.route.words}"
+
+
+def grouped(results: Sequence[Result], setting: str) -> dict[str, list[Result]]:
+    """The results that differ in `setting` alone, under their label."""
+    names = [name for name in varied([each.setup for each in results]) if name != setting]
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(label_of(result.setup, names), []).append(result)
+    return groups
+
+
+def sweep_chart(results: Sequence[Result], setting: str, measure: str) -> Chart:
+    xs = [each.settings[setting] for each in results if each.settings.get(setting) is not None]
+    series = []
+    for colour, (label, group) in enumerate(grouped(results, setting).items()):
+        points = [
+            (x, *((math.nan, math.nan) if each.overflowed_runs else each.estimate(measure)))
+            for each in group
+            # An algorithm that ignores the setting is the same everywhere along it.
+            for x in ([each.settings[setting]] if setting in each.settings else sorted(set(xs)))
+        ]
+        x, y, margin = np.array(sorted(points), float).reshape(-1, 3).T
+        series.append(Series(label, x, y, colour, band=(y - margin, y + margin), points=True))
+    plan, whole_run = results[0].plan, not measure.startswith(("final_", "greedy_"))
+    y_label = score_words(measure) + f", over {plan.length:,} {plan.unit}s" * whole_run
+    x_label = setting_named(setting, *(each.setup.algorithm for each in results)).label
+    y_range = _without_outliers([each.y for each in series])
+    return Chart(
+        _title(results), x_label, y_label, tuple(series), y_range, ceiling=_ceiling(measure)
+    )
+
+
+def _without_outliers(curves: list[Array]) -> tuple[float, float] | None:
+    """Leave out points so far off that they would flatten the rest."""
+    values = np.concatenate(curves)
+    if len(values := values[np.isfinite(values)]) < 4:
+        return None
+    low, high = np.quantile(values, [0.25, 0.75])
+    room = 3 * max(high - low, abs(np.median(values)))
+    inside = (values >= low - room) & (values <= high + room)
+    return None if inside.all() else (values[inside].min(), values[inside].max())

@@ -1,0 +1,146 @@
+"""An algorithm from a file that the user has named."""
+
+import inspect
+import os
+import random
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.compile.kernels import Notice
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.algorithm import Algorithm, built_in
+from tuiplay.engine.core.loop import Learn
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.settings import canonical
+from tuiplay.engine.parts.everything import Agent
+from tuiplay.files import read_text
+from tuiplay.rules.memory import HOME
+from tuiplay.rules.program import AlgorithmError, Program
+from tuiplay.rules.sources import read_imports
+
+RESERVED = frozenset(
+    [
+        "world",
+        "algo",
+        "episodes",
+        "runs",
+        "keep",
+        "evaluate_every",
+        "jobs",
+        "executor",
+        "compiled",
+        "progress",
+        "measures",
+        "measure",
+        "json",
+        "out",
+        "plot",
+        "ascii",
+        "light",
+        "open",
+        "resume",
+        "help",
+        "host",
+        "port",
+        "url",
+    ]
+)
+"""Keywords and flags that a setting would hide."""
+
+
+class OwnAlgorithm(Algorithm):
+    def __init__(self, program: Program, original: Algorithm | None = None) -> None:
+        self.program, self._idle = program, list[Algorithm]()
+        with program.blaming():
+            super().__init__(program.name, program.module, _agent_of(program), program.source)
+        if taken := RESERVED & self.settings.keys():
+            raise AlgorithmError(f"{self.name}: a setting cannot be named {min(taken)}")
+        self.imports, self.original = program.imports, original or self
+        self.draws_at_random, self._at_first = program.draws_at_random, program.remember()
+
+    @property
+    def learn(self) -> Learn:
+        return self.program.learn
+
+    def explain(self, record: Record) -> list[str]:
+        # An edited copy may no longer make the updates and notes that its `explain` expects.
+        with suppress(Exception):
+            return super().explain(record)
+        return record.plainly()
+
+    def private(self) -> Algorithm:
+        return OwnAlgorithm(self.program.copy(), self.original)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Algorithm]:
+        try:
+            copy = self._idle.pop()
+        except IndexError:
+            copy = self.private()
+        yield copy
+        self._idle.append(copy)
+
+    def blaming(self) -> AbstractContextManager[None]:
+        return self.program.blaming()
+
+    def remember(self, agent: Core) -> Any:
+        return self.program.remember(agent)
+
+    def recall(self, variables: Any, seed: int = 0, run: int = 0) -> None:
+        self.program.recall(variables or self._at_first)
+        if self.draws_at_random and not variables:
+            random.seed(f"{seed} {run}")
+            np.random.seed(random.getrandbits(32))
+
+
+def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
+    """One that is known only from a saved file, and so cannot run."""
+    algorithm = Algorithm(name, ModuleType("absent"), Agent, source)
+    algorithm.absent, algorithm.imports = True, imports
+    return algorithm
+
+
+def _agent_of(program: Program) -> type[Core]:
+    first = next(iter(inspect.signature(program.learn).parameters.values()))
+    scope = vars(program.module)
+    named = scope.get(first.annotation) if isinstance(first.annotation, str) else first.annotation
+    if isinstance(named, type) and issubclass(named, Core):
+        return named
+    for kind in scope.values():
+        if isinstance(kind, type) and issubclass(kind, Core) and kind.__module__ == HOME:
+            raise TypeError(f"to use its class, write learn({first.name}: {kind.__name__}, …)")
+    return Agent
+
+
+def is_file_name(name: object) -> bool:
+    return isinstance(name, str | os.PathLike) and Path(name).suffix.lower() == ".py"
+
+
+def load_algorithm(name: Any) -> Algorithm:
+    """A built-in, or the `.py` file as it and those that it imports stand on disk now."""
+    if isinstance(name, Algorithm):
+        return name
+    if is_file_name(name):
+        name, source = os.fspath(name), read_text(name, megabytes=1)
+        return from_source(name, source, *read_imports(name, source).items())
+    if isinstance(name, str) and canonical(name) not in NAMES and os.path.isfile(f"{name}.py"):  # noqa: PTH113
+        raise ValueError(f"unknown algorithm {name!r}: to run your file, name it as {name}.py")
+    return built_in(name)
+
+
+@lru_cache(maxsize=32)
+def from_source(name: str, source: str, *imports: tuple[str, str]) -> Algorithm:
+    algorithm = OwnAlgorithm(Program(name, source, dict(imports)))
+    if algorithm.draws_at_random:
+        advice = "draw with uniform(agent.chance) or below(…), which also compile"
+        message = f"{name} has random numbers of its own, and the seed does not govern them all"
+        warnings.warn(f"{message}: {advice}", Notice, 1)
+    return algorithm

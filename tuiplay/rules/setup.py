@@ -1,0 +1,148 @@
+"""A world, an algorithm and settings, checked together."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.world import World
+from tuiplay.rules.loading import from_source, load_algorithm
+from tuiplay.rules.shell import command_line
+from tuiplay.worlds.loading import load_world
+
+RESTARTING = ("world", "seed", "initial_q")
+"""Choosing one of these anew means learning from scratch."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    world: World
+    algorithm: Algorithm
+    given: Mapping[str, Any]
+    """What the user chose; the world's defaults and the usual ones fill in the rest."""
+
+    @classmethod
+    def of(cls, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> "Setup":
+        return cls(load_world(world), load_algorithm(algo), {}).but(**settings)
+
+    def but(self, **changes: Any) -> "Setup":
+        world = load_world(changes.pop("world", self.world))
+        algorithm = load_algorithm(changes.pop("algo", self.algorithm))
+        parsed = {name: setting_named(name, algorithm).parse(v) for name, v in changes.items()}
+        return Setup(world, algorithm, {**self.given, **parsed})
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Those that the algorithm has. What was given for another waits in `given`."""
+        chosen, declared = {**self.world.defaults, **self.given}, self.algorithm.settings.items()
+        return Settings(
+            **{k: s.parse(chosen[k]) if k in chosen else s.default for k, s in declared}
+        )
+
+    def context(self, rule: Algorithm, live: bool = False) -> Context:
+        """`rule` is a private copy of the algorithm."""
+        return Context(self.world, rule, self.settings, live)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For other processes: a module cannot be pickled, but its text can."""
+        rule = self.algorithm
+        return _rebuilt, (self.world, self.given, rule.name, rule.source, *rule.imports.items())
+
+    def uses(self, name: str) -> bool:
+        """Whether a setting has any effect."""
+        setting, values = self.algorithm.settings.get(name), vars(self.settings)
+        return setting is not None and all(values[k] in allowed for k, *allowed in setting.needs)
+
+    @property
+    def in_effect(self) -> dict[str, Any]:
+        """Keywords that give this very setup again."""
+        used = {name: value for name, value in vars(self.settings).items() if self.uses(name)}
+        return {"world": self.world.name, "algo": self.algorithm.name, **used}
+
+    @property
+    def unusual(self) -> dict[str, Any]:
+        """The settings in effect that differ from the defaults."""
+        usual = Setup(self.world, self.algorithm, {}).settings
+        chosen = {name: value for name, value in self.given.items() if self.uses(name)}
+        return {name: value for name, value in chosen.items() if value != getattr(usual, name)}
+
+    def misfit(self, new: "Setup") -> str | None:
+        """Why what was learned here cannot carry over to `new`, if it cannot."""
+        if (new.settings.seed, new.settings.initial_q) != (
+            self.settings.seed,
+            self.settings.initial_q,
+        ):
+            return "seed and initial_q only matter at the start"
+        a, b = self.world, new.world
+        if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
+            return None
+        if a.grid or b.grid or (a.state_names, a.action_names) != (b.state_names, b.action_names):
+            return "the new world has other actions or states"
+        return None
+
+    def differences(self, before: "Setup") -> dict[str, Any]:
+        then = Setup(before.world, self.algorithm, before.given).settings
+        changed = {
+            k: v for k, v in vars(self.settings).items() if v != vars(then)[k] and self.uses(k)
+        }
+        if self.algorithm is not before.algorithm:
+            changed = {"algo": self.algorithm.name, **changed}
+        return changed if self.world is before.world else {"world": self.world.name, **changed}
+
+
+def _rebuilt(world: World, given: Any, name: str, source: str | None, *imports: Any) -> Setup:
+    rule = built_in(name) if source is None else from_source(name, source, *imports)
+    return Setup(world, rule, given)
+
+
+def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
+    """Refuse a setting that would do nothing: the user meant something by it."""
+    rules = dict.fromkeys(setup.algorithm for setup in setups)
+    for name in names:
+        if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
+            continue
+        if not any(name in rule.settings for rule in rules):
+            users = ", ".join(each.name for each in built_ins() if name in each.settings)
+            chosen = " or ".join(rule.name for rule in rules)
+            raise ValueError(
+                f"{name} is not used by {chosen}" + f": it is for {users}" * bool(users)
+            )
+        needs = (f"{k} {' or '.join(values)}" for k, *values in setting_named(name, *rules).needs)
+        raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
+
+
+def command_for(setups: Sequence[Setup], world: str, episodes: int) -> str:
+    """What repeats these learners with their present settings: one command, if one can."""
+
+    def command(group: Sequence[Setup]) -> str:
+        options = {name: value for setup in group for name, value in setup.unusual.items()}
+        algos = dict.fromkeys(setup.algorithm.name for setup in group)
+        return run_command(
+            world, algos, [*options.items(), ("episodes", min(episodes, 10**8) or 500)]
+        )
+
+    return (
+        command(setups)
+        if not varied(setups, "algo")
+        else " && ".join(command([each]) for each in setups)
+    )
+
+
+def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:
+    """The settings that take more than one value."""
+    values: dict[str, set[Any]] = {}
+    for setup in setups:
+        for name, value in setup.in_effect.items():
+            values.setdefault(name, set()).add(value)
+    return [name for name, seen in values.items() if len(seen) > 1 and name != ignoring]
+
+
+def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, Any]]) -> str:
+    """A `tuiplay run` command line, quoted for a shell."""
+    words = ["tuiplay", "run", "--world", world]
+    for name, value in [*(("algo", algo) for algo in algos), *options]:
+        words += flag_of(name), FOLLOW if value is None else str(value)
+    return command_line(words)

@@ -1,0 +1,45 @@
+"""A copy of a built-in algorithm, with comments, for a user to start from."""
+
+import inspect
+import re
+from pathlib import Path
+
+from tuiplay.engine.core.algorithm import Algorithm, built_in
+from tuiplay.files import PathLike, write_text
+from tuiplay.rules.loading import is_file_name
+
+CLASS = '''\
+class MyAgent({}):
+    """Declare settings and state here, with `setting` and `table` from the toolkit:
+
+    beta = setting(0.1)
+    bonus = table(0.0)
+    """
+
+
+'''
+GUIDE = """\
+# Called after every step: in state S the agent took action A, got reward R and came to S2.
+#   terminated  the episode is over, and nothing follows S2
+#   truncated   the step limit cut the episode short, and S2 still has a value
+# agent.Q[S, A] is the table; agent.alpha, agent.gamma and agent.epsilon are the settings.
+# Return an action to take it next. Return nothing, and the policy chooses after your update.
+"""
+
+
+def write_starter(path: PathLike, origin: str) -> Algorithm:
+    algorithm = built_in(origin)
+    if not is_file_name(path):
+        raise ValueError(f"the name of an algorithm's file must end in .py, not {str(path)!r}")
+    if Path(path).expanduser().exists():
+        raise ValueError(f"{path} exists already: choose another name")
+    source = inspect.getsource(algorithm.module).replace('TITLE = "', 'TITLE = "My ')
+    source = re.sub(
+        "(TARGET_POLICY = .*)", r'\1  # Whose values it learns: "behaviour" or "greedy".', source
+    )
+    if f"class {algorithm.agent.__name__}(" not in source:
+        base = algorithm.agent.__name__
+        source = source.replace(f"agent: {base}", "agent: MyAgent")
+        source = source.replace("def learn(", CLASS.format(base) + "def learn(")
+    write_text(path, source.replace("def learn(", GUIDE + "def learn("))
+    return algorithm
