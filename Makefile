@@ -23,6 +23,7 @@ screenshots: .venv/dev
 benchmarks: .venv/dev
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/playground.py
 
 $(BIN)/python:
