@@ -1,6 +1,7 @@
 """Imports point only down this list, and each large dependency has one home."""
 
 import ast
+import graphlib
 
 from tests.helpers import ROOT
 
@@ -64,3 +65,15 @@ def test_the_engine_does_no_io_and_screen_state_knows_no_textual():
         n for n, p in imports() if n.startswith("engine/") and p[:2] == ["tuiplay", "files"]
     ] == []
     assert [n for n, p in imports() if n.startswith("ui/state/") and p[0] == "textual"] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports for type checking and those inside functions count too."""
+    files = {name for name, _ in imports()}
+    needs = {name: set() for name in files}
+    for name, parts in imports():
+        paths = ("/".join(parts[1:k]) + end for k in (9, -1) for end in (".py", "/__init__.py"))
+        if parts[0] == "tuiplay" and (used := next((p for p in paths if p in files), name)) != name:
+            needs[name].add(used)
+    assert sum(map(len, needs.values())) > 500
+    graphlib.TopologicalSorter(needs).prepare()

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from tuiplay.simulation.exact import solve as solve
     from tuiplay.simulation.simulation import Simulation as Simulation
     from tuiplay.simulation.step import Step as Step
-    from tuiplay.worlds.gym_export import to_gymnasium as to_gymnasium
     from tuiplay.worlds.loading import load_world as load_world
+    from tuiplay.worlds.loading import to_gymnasium as to_gymnasium
 
 # Imported on first use, so that `tuiplay --help` does not wait for NumPy.
 _HOMES = {
@@ -30,7 +30,7 @@ _HOMES = {
     "run": "experiments.api",
     "solve": "simulation.exact",
     "sweep": "experiments.api",
-    "to_gymnasium": "worlds.gym_export",
+    "to_gymnasium": "worlds.loading",
 }
 
 

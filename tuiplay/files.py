@@ -22,6 +22,11 @@ def read_text(path: PathLike, megabytes: int) -> str:
     return text
 
 
+def built_in_names(folder: Path, first: str = "") -> tuple[str, ...]:
+    """Of its TOML files: those named in `first`, then the rest, so a new one needs no edit."""
+    return tuple(dict.fromkeys([*first.split(), *sorted(f.stem for f in folder.glob("*.toml"))]))
+
+
 def require_writable(path: PathLike) -> None:
     """Fail now, and not after the work, if `path` cannot be written."""
     target = Path(path).expanduser()

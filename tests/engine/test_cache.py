@@ -11,8 +11,7 @@ import pytest
 
 from tuiplay.engine.compile import cache
 from tuiplay.engine.compile.fingerprint import fingerprint
-from tuiplay.engine.compile.kernels import Order
-from tuiplay.engine.compile.layout import layout_of
+from tuiplay.engine.compile.layout import Order, layout_of
 from tuiplay.engine.core.algorithm import built_in
 
 RULE = """

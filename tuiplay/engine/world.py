@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.storage import Array
 
 MAX_STATES = 1_000_000
@@ -253,10 +252,6 @@ class World:
     def deciding(self) -> Array:
         """The states in which the agent can have to decide, in any phase."""
         return np.logical_or.reduce([phase.mdp.reachable for phase in self.phases])  # type: ignore[no-any-return]
-
-    def usual(self, name: str) -> Any:
-        """What a setting that every algorithm has is here, unless it is given."""
-        return self.defaults.get(name, COMMON[name].default)
 
     def phase_at(self, step: int) -> Phase:
         return [phase for phase in self.phases if phase.step <= max(step, 0)][-1]

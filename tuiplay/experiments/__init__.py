@@ -1,12 +1,8 @@
 """Many runs: plans, statistics, the book's figures, and export."""
 
-FIGURES = (
-    "example-6.5",
-    "example-6.6",
-    "figure-6.3",
-    "figure-6.5",
-    "figure-8.2",
-    "figure-8.4",
-    "figure-8.5",
-)
+from pathlib import Path
+
+from tuiplay.files import built_in_names
+
+FIGURES = built_in_names(Path(__file__).with_name("book"))
 KEEP = ("runs", "curves", "summary")

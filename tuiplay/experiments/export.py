@@ -13,7 +13,7 @@ import numpy as np
 
 from tuiplay import __version__
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.results import Result
+from tuiplay.experiments.runs import Runs
 from tuiplay.files import PathLike, replacing, require_writable
 from tuiplay.worlds import NAMES
 from tuiplay.worlds.loading import save_unnamed
@@ -28,7 +28,7 @@ def require_exportable(path: PathLike) -> None:
     require_writable(path)
 
 
-def export(results: Sequence[Result], path: PathLike) -> None:
+def export(results: Sequence[Runs], path: PathLike) -> None:
     require_exportable(path)
     suffix = Path(path).suffix.lower()
     with replacing(path) as file:
@@ -56,7 +56,7 @@ def _plain(data: Any) -> Any:
     return None if isinstance(data, float) and not math.isfinite(data) else data
 
 
-def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any]:
+def document(results: Sequence[Runs], *, arrays: bool = True) -> dict[str, Any]:
     """A user's worlds and algorithms go in whole, since their files may change."""
     setups = [each.setup for each in results]
     return {
@@ -78,7 +78,7 @@ def document(results: Sequence[Result], *, arrays: bool = True) -> dict[str, Any
     }
 
 
-def _arrays(result: Result) -> dict[str, Array]:
+def _arrays(result: Runs) -> dict[str, Array]:
     plan, names, arrays = result.plan, list[str](), {}
     if plan.keep != "summary":
         names += "mean_returns", "mean_lengths"
@@ -95,7 +95,7 @@ def _arrays(result: Result) -> dict[str, Array]:
     return {name: getattr(result, name) for name in names} | arrays
 
 
-def _write_npz(results: Sequence[Result], file: BinaryIO) -> None:
+def _write_npz(results: Sequence[Runs], file: BinaryIO) -> None:
     arrays: dict[str, Any] = {
         f"{name}_{index}": values
         for index, result in enumerate(results)
@@ -104,7 +104,7 @@ def _write_npz(results: Sequence[Result], file: BinaryIO) -> None:
     np.savez(file, about=strict_json(document(results, arrays=False)), **arrays)
 
 
-def _columns(result: Result, keep: str) -> dict[str, Array]:
+def _columns(result: Runs, keep: str) -> dict[str, Array]:
     """One row for each run and episode, each episode, or the whole result."""
     if keep == "summary":
         return {name: np.array([value]) for name, value in result.summary().items()}
@@ -139,7 +139,7 @@ def _columns(result: Result, keep: str) -> dict[str, Array]:
     return columns
 
 
-def _write_csv(results: Sequence[Result], file: BinaryIO) -> None:
+def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
     kinds = {each.plan.keep for each in results}
     keep = kinds.pop() if len(kinds) == 1 else "summary"
     settings = list(dict.fromkeys(name for each in results for name in each.settings))

@@ -15,10 +15,12 @@ from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
 from tuiplay.experiments.chart_data import Chart, Series
+from tuiplay.experiments.export import export
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
 from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.slides import draw
 from tuiplay.experiments.statistics import Moments
 from tuiplay.files import PathLike
 from tuiplay.rules.setup import varied
@@ -135,13 +137,9 @@ class Reproduction:
         return self.figure.chart(self.sweeps)
 
     def save(self, path: PathLike) -> None:
-        from tuiplay.experiments.export import export
-
         export(self.results, path)
 
     def plot(self, path: PathLike) -> None:
-        from tuiplay.experiments.slides import draw
-
         draw(self.chart, path)
 
 

@@ -9,7 +9,7 @@ from tuiplay.engine.core.algorithm import setting_named
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_range, setting_words
 from tuiplay.experiments.plans import Plan, curve_name
-from tuiplay.experiments.results import Result
+from tuiplay.experiments.runs import Runs
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.rules.setup import Setup, varied
 
@@ -43,7 +43,7 @@ def require_chart(plan: Plan) -> None:
         raise ValueError("there is nothing to plot: keep curves, or give a setting three values")
 
 
-def chart_of(results: Sequence[Result], measure: str | None = None) -> Chart:
+def chart_of(results: Sequence[Runs], measure: str | None = None) -> Chart:
     require_chart(plan := results[0].plan)
     if setting := swept_setting([each.setup for each in results]):
         return sweep_chart(results, setting, measure or plan.measure)
@@ -54,14 +54,14 @@ def _ceiling(measure: str) -> float:
     return 1 if probe_of(measure).SHARE or measure == "greedy_success" else math.inf
 
 
-def _title(results: Sequence[Result]) -> str:
+def _title(results: Sequence[Runs]) -> str:
     worlds = list(dict.fromkeys(each.setup.world.title for each in results))
     runs = min(each.runs for each in results)
     sample = f"mean of {runs:,} runs, 95% bands" if runs > 1 else "one run"
     return f"{worlds[0] if len(worlds) == 1 else f'{len(worlds)} worlds'}: {sample}"
 
 
-def curves_chart(results: Sequence[Result], measure: str) -> Chart:
+def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
     names, plan = varied([each.setup for each in results]), results[0].plan
     if measure not in plan.plotted:
         raise ValueError(f"{measure} was not binned for a plot: pass measures=[{measure!r}]")
@@ -93,7 +93,7 @@ def curves_chart(results: Sequence[Result], measure: str) -> Chart:
     )
 
 
-def route_title(result: Result, names: Collection[str]) -> str:
+def route_title(result: Runs, names: Collection[str]) -> str:
     world = result.setup.world
     one_start = f" from state {world.state_name(world.mdp.usual_start)}" * bool(
         world.mdp.start.max() < 1
@@ -101,16 +101,16 @@ def route_title(result: Result, names: Collection[str]) -> str:
     return f"{label_of(result.setup, names)}, run 0{one_start}: {result.route.words}"
 
 
-def grouped(results: Sequence[Result], setting: str) -> dict[str, list[Result]]:
+def grouped(results: Sequence[Runs], setting: str) -> dict[str, list[Runs]]:
     """The results that differ in `setting` alone, under their label."""
     names = [name for name in varied([each.setup for each in results]) if name != setting]
-    groups: dict[str, list[Result]] = {}
+    groups: dict[str, list[Runs]] = {}
     for result in results:
         groups.setdefault(label_of(result.setup, names), []).append(result)
     return groups
 
 
-def sweep_chart(results: Sequence[Result], setting: str, measure: str) -> Chart:
+def sweep_chart(results: Sequence[Runs], setting: str, measure: str) -> Chart:
     xs = [each.settings[setting] for each in results if each.settings.get(setting) is not None]
     series = []
     for colour, (label, group) in enumerate(grouped(results, setting).items()):

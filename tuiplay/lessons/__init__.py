@@ -1,14 +1,11 @@
 """Lessons as data (`texts/`), and the figures of real runs that fill them in."""
 
-NAMES = (
-    "one-update",
-    "two-policies",
-    "exploring-costs",
-    "expected-sarsa",
-    "greedy-q-learning",
-    "decay",
-    "n-steps",
-    "max-bias",
-    "replay",
-    "which-one",
+from pathlib import Path
+
+from tuiplay.files import built_in_names
+
+NAMES = built_in_names(
+    Path(__file__).with_name("texts"),
+    "one-update two-policies exploring-costs expected-sarsa greedy-q-learning decay n-steps "
+    "max-bias replay which-one",
 )

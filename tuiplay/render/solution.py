@@ -7,6 +7,7 @@ from contextlib import suppress
 from rich.console import RenderableType
 from rich.text import Text
 
+from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.render import words
 from tuiplay.render.report import world_picture
@@ -48,7 +49,7 @@ def _figures(solution: Solution) -> list[str]:
 
 def _under_the_limit(solution: Solution, step: int) -> Iterator[Text]:
     world, limited = solution.world, None
-    limit = world.usual("max_steps")
+    limit = usual(world, "max_steps")
     if "max_steps" in world.defaults or world.mdp.states <= QUICK_STATES:
         with suppress(NoExactValue):
             limited = solve(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuiplay.engine.core.algorithm import COMMON
+from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.core.settings import count
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
@@ -99,7 +99,7 @@ def solve(
     is ignored. Raises ValueError where the return is unbounded or has no limit.
     """
     epsilon, world = COMMON["epsilon"].parse(epsilon), load_world(world)
-    gamma = COMMON["gamma"].parse(world.usual("gamma") if gamma is None else gamma)
+    gamma = COMMON["gamma"].parse(usual(world, "gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
     mdp = world.phase_at(step).mdp
     given = None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tuiplay.engine.compile import kernels
+from tuiplay.engine.compile.layout import Kernel
 from tuiplay.engine.core.agent import NO_ACTION, NOT_YET, Undecided, max_q
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.assembly import new_state
@@ -69,7 +70,8 @@ class Learner:
 
     @property
     def rule(self) -> Algorithm:
-        return self.context.algorithm
+        rule: Algorithm = self.context.algorithm
+        return rule
 
     def _context(self, setup: Setup) -> Context:
         if setup.algorithm not in self._rules:
@@ -189,9 +191,7 @@ class Learner:
     def prepare_compiled(self) -> None:
         kernels.prepare(advance, self.run, self.rule)
 
-    def _slice(
-        self, kernel: kernels.Kernel | None, step: int, episode: int, seconds: float | None
-    ) -> bool:
+    def _slice(self, kernel: Kernel | None, step: int, episode: int, seconds: float | None) -> bool:
         """Run for a moment. False if compiled code failed; interpreting it will say why."""
         run, before, begun = self.run, self.steps, time.perf_counter()
         compiled = self.was_compiled = kernel is not None

@@ -4,20 +4,18 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Any, ClassVar
 
+from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.envs.table import Dynamics, dynamics_of
+from tuiplay.engine.world import World
 from tuiplay.extras import require
-from tuiplay.worlds.loading import load_world
+from tuiplay.worlds.building import build_world, unnamed
 
 gymnasium = require("gymnasium", "gym")
 
 Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
-
-
-def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> "WorldEnv":
-    return WorldEnv(world, render_mode)
 
 
 class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
@@ -28,7 +26,8 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
     def __init__(self, world: Any, render_mode: str | None = None) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", render_mode, self.metadata["render_modes"])
-        self.world, self.render_mode = load_world(world), render_mode
+        self.world = world if isinstance(world, World) else unnamed(build_world(world, "world"))
+        self.render_mode = render_mode
         self.spec = gymnasium.envs.registration.EnvSpec(
             "tuiplay/World-v0",
             f"{__name__}:WorldEnv",
@@ -38,7 +37,7 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         self.observation_space = gymnasium.spaces.Discrete(mdp.states)
         self.action_space = gymnasium.spaces.Discrete(mdp.actions)
         self.initial_state_distrib = mdp.start.copy()
-        self.max_steps = self.world.usual("max_steps")
+        self.max_steps = usual(self.world, "max_steps")
         self._chance, self._tables = Chance(), dict[int, Table]()
         self.s, self._steps, self._length = mdp.usual_start, 0, 0
 

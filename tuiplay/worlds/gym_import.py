@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.fields import place
@@ -44,7 +45,7 @@ def table_world(env: Any) -> World | str:
     if trusted and isinstance(core, WorldEnv):  # Its world has the noise and timed changes too.
         world = core.world
         spec = {**world.spec, "settings": {**world.defaults, "max_steps": limit}}
-        same = limit == world.usual("max_steps")
+        same = limit == usual(world, "max_steps")
         return world if same else unnamed(build_world(spec, custom))
     if not hasattr(core, "P") or not hasattr(core, "initial_state_distrib"):
         return "it does not publish its table (P and initial_state_distrib)"

@@ -43,6 +43,12 @@ def load_world(source: Any) -> World:
     )
 
 
+def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
+    from tuiplay.worlds.gym_export import WorldEnv
+
+    return WorldEnv(load_world(world), render_mode)
+
+
 @cache
 def _built_in(name: str) -> World:
     return _from_file(name, Path(__file__).with_name("built_in") / f"{name}.toml")

@@ -4,32 +4,20 @@ import sys
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import Any
 
 from tuiplay.engine.compile import cache
 from tuiplay.engine.compile.fingerprint import fingerprint
-from tuiplay.engine.compile.layout import Layout, constants_of, layout_of
+from tuiplay.engine.compile.layout import Kernel, Order, Task, constants_of, layout_of
 from tuiplay.engine.core.algorithm import Algorithm
 
 IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.45, 0.1, 2.8
 """What a kernel costs: importing Numba once, and then loading it from disk or compiling it."""
 
-Task = Callable[[Any, Any], None]
-Kernel = Callable[[Any], None]
-
 
 class Notice(UserWarning):
     """Something that the user should know, though the work goes on."""
-
-
-class Order(NamedTuple):
-    """All that a kernel is made from."""
-
-    task: Task
-    learn: Any
-    layout: Layout
-    checked: bool
 
 
 _kernels: dict[Hashable, Kernel | None] = {}

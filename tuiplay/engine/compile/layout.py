@@ -1,5 +1,6 @@
 """How state lies in memory for compiled code. With its methods, that is all of its type."""
 
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from inspect import getmembers_static
 from types import FunctionType
@@ -28,6 +29,19 @@ class Member(NamedTuple):
 class Layout(NamedTuple):
     members: tuple[Member, ...]
     methods: tuple[tuple[str, FunctionType], ...]
+
+
+Task = Callable[[Any, Any], None]
+Kernel = Callable[[Any], None]
+
+
+class Order(NamedTuple):
+    """All that a kernel is made from."""
+
+    task: Task
+    learn: Any
+    layout: Layout
+    checked: bool
 
 
 def layout_of(state: Any) -> Layout:

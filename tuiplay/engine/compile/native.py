@@ -29,8 +29,7 @@ from numba.extending import intrinsic
 from tuiplay.engine.compile import blocks, cache, guards, strict
 from tuiplay.engine.compile.blocks import SLOT, WORD
 from tuiplay.engine.compile.fingerprint import fingerprint, is_library, mentioned
-from tuiplay.engine.compile.kernels import Kernel, Order
-from tuiplay.engine.compile.layout import SCALARS, Layout
+from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
 from tuiplay.engine.core.journal import is_aside
 from tuiplay.engine.waiting import interruptibly
 

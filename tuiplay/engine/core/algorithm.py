@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from types import MappingProxyType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.agent import Core
@@ -16,6 +16,9 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.policies import Exploring
+
+if TYPE_CHECKING:
+    from tuiplay.engine.world import World
 
 ORDER = (
     *("epsilon", "temperature", "alpha", "gamma", "", "exploration", "epsilon_schedule"),
@@ -152,6 +155,11 @@ def in_order(settings: Mapping[str, Setting]) -> dict[str, Setting]:
 
 
 COMMON = in_order(settings_of(BaseAgent))
+
+
+def usual(world: "World", name: str) -> Any:
+    """What one of the COMMON settings is in a world, unless it is given."""
+    return world.defaults.get(name, COMMON[name].default)
 
 
 @cache

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from tuiplay.engine.core.settings import Setting, Settings, canonical
 
 if TYPE_CHECKING:
-    from tuiplay.engine.core.algorithm import Algorithm
     from tuiplay.engine.world import World
 
 LIKE_Q = "like Q"
@@ -19,7 +18,8 @@ class Context:
     """What sizes and derived fields may depend on."""
 
     world: "World"
-    algorithm: "Algorithm"
+    algorithm: Any
+    """The `Algorithm` whose agent is being made."""
     settings: Settings
     live: bool = False
 

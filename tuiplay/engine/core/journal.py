@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-
-if TYPE_CHECKING:
-    from tuiplay.engine.core.agent import Core
+from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -47,7 +44,7 @@ def is_aside(function: object) -> bool:
 
 
 @aside
-def note(agent: "Core", name: str, value: Any) -> None:
+def note(agent: Any, name: str, value: Any) -> None:
     """Keep a number for `explain`."""
     if journal := agent.journal:
         journal.notes = {**journal.notes, name: value}

@@ -6,23 +6,25 @@ happens later can change it.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from tuiplay.engine.core.journal import Update
+from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.core.sums import Term, given, number, total
-
-if TYPE_CHECKING:
-    from tuiplay.engine.core.loop import Transition
-    from tuiplay.engine.core.settings import Settings
-    from tuiplay.engine.world import World
 
 ENDED = "The episode has ended, so nothing follows: the target is the reward alone."
 MOST_TERMS = 4
 
 
+class Names(Protocol):
+    def state_name(self, state: int) -> str: ...
+    def action_name(self, state: int, action: int) -> str: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
-    transition: "Transition"
+    transition: Transition
     next_action: int | None
     next_values: tuple[float, ...]
     """Q(S′, ·) before the update."""
@@ -32,8 +34,8 @@ class Record:
     """The target that each one-step rule would have used."""
     updates: tuple[Update, ...]
     notes: Mapping[str, Any]
-    settings: "Settings"
-    world: "World" = field(compare=False, repr=False)
+    settings: Settings
+    world: Names = field(compare=False, repr=False)
 
     @property
     def R(self) -> Term:

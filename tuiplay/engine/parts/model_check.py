@@ -1,13 +1,14 @@
 """Whether a model from a saved file is whole. Compiled code trusts every index in it."""
 
+from typing import Any
+
 import numpy as np
 
-from tuiplay.engine.parts.model import Model
 from tuiplay.engine.storage import array
 from tuiplay.engine.world import MDP
 
 
-def is_sound(model: Model, mdp: MDP) -> bool:
+def is_sound(model: Any, mdp: MDP) -> bool:
     """An index that is out of range may raise IndexError instead."""
     count, link, left = array(model.count), array(model.link), array(model.total).copy()
     pairs, tried_counts = mdp.available.size, array(model.tried_counts)
