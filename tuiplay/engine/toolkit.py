@@ -25,6 +25,12 @@ from tuiplay.engine.parts.policies import (
     greedy_probability,
     softmax,
 )
+from tuiplay.engine.parts.ratios import (
+    RatioAgent,
+    choose_with_ratio,
+    explain_ratio,
+    forget_with_ratios,
+)
 from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
 from tuiplay.engine.parts.values import nudge, step_size, update
 from tuiplay.engine.parts.window import (
@@ -33,6 +39,7 @@ from tuiplay.engine.parts.window import (
     back_up,
     explain_return,
     forget,
+    note_return,
     remember,
 )
 from tuiplay.engine.storage import Table, Vector

@@ -164,7 +164,7 @@ def usual(world: "World", name: str) -> Any:
 
 @cache
 def built_in_settings() -> dict[str, Setting]:
-    return in_order({k: v for each in built_ins() for k, v in each.settings.items()})
+    return in_order({k: v for each in built_ins() for k, v in each.settings.items()} | COMMON)
 
 
 def setting_named(name: str, *algorithms: Algorithm) -> Setting:

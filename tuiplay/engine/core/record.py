@@ -66,9 +66,12 @@ class Record:
         world = self.world
         return f"{world.state_name(update.state)} {world.action_name(update.state, update.action)}"
 
-    def moved(self, update: Update, target: Term | None = None, name: str = "") -> str:
+    def moved(
+        self, update: Update, target: Term | None = None, name: str = "", size: Term | None = None
+    ) -> str:
         """Q ← old + α × [ target − old ] = new"""
-        old, size = number(update.before), given(update.step_size)
+        old = number(update.before)
+        size = (size or given(update.step_size)).giving(update.step_size)
         target = (target or number(update.target)).giving(update.target)
         if not name:
             own = update[:2] == (self.transition.S, self.transition.A)

@@ -9,10 +9,10 @@ from tuiplay.engine.core.settings import COUNTS
 from tuiplay.engine.core.sums import given, number, total
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.values import update
-from tuiplay.engine.storage import INDEX, Vector, array
+from tuiplay.engine.storage import INDEX, Vector, array, stored_fields
 
 
-def _room(context: Context, window: "Window") -> int:
+def room(context: Context, window: "Window") -> int:
     return int(max(context.settings.max_steps, window.length + 1))
 
 
@@ -20,10 +20,10 @@ def _room(context: Context, window: "Window") -> int:
 class Window:
     """The steps of this episode that still wait for their update, oldest first."""
 
-    S: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
-    A: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
-    R: Vector[float] = vector(_room, upto="length")
-    G: Vector[float] = vector(_room, upto="length")
+    S: Vector[int] = vector(room, 0, dtype=INDEX, upto="length")
+    A: Vector[int] = vector(room, 0, dtype=INDEX, upto="length")
+    R: Vector[float] = vector(room, upto="length")
+    G: Vector[float] = vector(room, upto="length")
     length: int = per_episode(0)
 
     def is_sound(self, context: Context) -> bool:
@@ -67,15 +67,19 @@ def back_up(agent: WindowAgent, count: int, tail: float) -> None:
         G = window.R[k] + agent.gamma * G
         window.G[k] = G
     if agent.recording:
-        _note_return(agent, tail)
+        note_return(agent, tail)
     for k in range(count):
         update(agent, window.S[k], window.A[k], window.G[k])
     forget(window, count)
 
 
 @aside
-def _note_return(agent: WindowAgent, tail: float) -> None:
-    note(agent, "rewards", array(agent.window.R)[: agent.window.length].tolist())
+def note_return(agent: WindowAgent, tail: float) -> None:
+    """Note each column of the window by its name, and the value that follows it."""
+    window = agent.window
+    for column in stored_fields(window) if agent.recording else ():
+        if column.metadata.get("upto"):
+            note(agent, column.name, array(getattr(window, column.name))[: window.length].tolist())
     note(agent, "tail", float(tail))
 
 
@@ -84,7 +88,7 @@ def explain_return(step: Record, waits: str) -> list[str]:
     if not step.updates:
         return [f"No update yet: the step waits in the window {waits}."]
     first, gamma = step.updates[0], step.settings.gamma
-    rewards, more = first.notes["rewards"], len(step.updates) - 1
+    rewards, more = first.notes["R"], len(step.updates) - 1
     if len(rewards) > MOST_TERMS:
         terms = [number(sum(gamma**k * R for k, R in enumerate(rewards)))]
     else:
