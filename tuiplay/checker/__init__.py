@@ -27,7 +27,8 @@ class Verdict:
         if self.passed:
             return [f"{self.file} agrees with {self.against} on all {self.steps:,} steps."]
         if (found := self.difference) is None:
-            return [f"{self.file} could not be checked against {self.against}.", self.explanation]
+            how = "could not be checked against" if self.cause == "error" else "differs from"
+            return [f"{self.file} {how} {self.against}.", self.explanation]
         ending = ", terminated" * found["terminated"] + ", truncated" * found["truncated"]
         taken = "" if found["next_action"] is None else f", A′ taken = {found['next_action']}"
         values = ", ".join(f"{each:.6g}" for each in found["next_values"])
@@ -39,8 +40,8 @@ class Verdict:
             + taken
             + ending,
             f"  Q(S′, ·) = [{values}]",
-            "  {table}[{pair[0]}, {pair[1]}] was {before:.6g}, should become {expected:.6g}, "
-            "and became {got:.6g}".format(**found),
+            f"  {found['table']}{list(found['pair'])} was "
+            + "{before:.6g}, should become {expected:.6g}, and became {got:.6g}".format(**found),
             f"Likely cause: {self.explanation}",
         ]
 
@@ -62,6 +63,9 @@ def check(file: PathLike, against: str) -> Verdict:
                 return Verdict(
                     name, reference.name, False, agreed, cause, ADVICE[cause], vars(difference)
                 )
+            if trial.strayed:
+                advice = "Its updates are right, but " + ADVICE["other-policy"]
+                return Verdict(name, reference.name, False, steps, "other-policy", advice)
             steps += trial.run.agent.steps
     except AlgorithmError as error:
         return Verdict(name, reference.name, False, steps, "error", str(error))

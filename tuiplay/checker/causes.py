@@ -27,6 +27,7 @@ ADVICE = {
     "other-action": "the action taken is not the A′ of the update. Return that A′ from learn.",
     "sample-for-max": "it uses a sampled A′, as SARSA does, in place of the max or the mean.",
     "mean-for-max": "it uses the mean under the exploring policy, as Expected SARSA does.",
+    "other-policy": "it takes actions that the built-in's policy never would.",
     "missing-alpha": "α is missing: the old value is replaced outright.",
     "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
     "value is subtracted.",

@@ -18,6 +18,7 @@ from tuiplay.engine.core.chance import Chance, reseed, uniform
 from tuiplay.engine.core.declarations import LIKE_Q
 from tuiplay.engine.core.loop import Transition, advance, begin_episode, digest, move
 from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.parts.policies import behaviour_probability
 from tuiplay.engine.parts.window import WindowAgent
 from tuiplay.engine.storage import Array, array, leaves, stored_fields
 from tuiplay.rules.setup import Setup
@@ -44,7 +45,7 @@ class Scenario:
 
 def scenarios(reference: Algorithm, own: Algorithm) -> list[Scenario]:
     usual = {"alpha": 0.3, "gamma": 0.9, "epsilon": 0.4, "max_steps": 9, "planning_steps": 0}
-    usual |= {"n": 3, "lam": 0.8, "kappa": 0.05}
+    usual |= {"n": 3, "lam": 0.8, "kappa": 0.05, "sigma": 0.3, "c": 3.0, "policy_alpha": 0.2}
     other = usual | {"alpha": 0.6, "gamma": 0.7, "epsilon": 0.2, "n": 5, "lam": 0.5, "seed": 1}
     found = [
         Scenario(FIELD, usual),
@@ -55,7 +56,10 @@ def scenarios(reference: Algorithm, own: Algorithm) -> list[Scenario]:
         option = Scenario(FIELD, usual | {name: value})
         if name in reference.settings and _learned(own, option) != _learned(own, found[0]):
             found.append(option)  # The user's rule offers it too.
-    if reference.has("model"):
+    if reference.has("theta"):  # It plans without chance, and learns in no other way.
+        planning = {"planning_steps": 3, "theta": 0.5}
+        found = [replace(each, settings=each.settings | planning, scrambled=True) for each in found]
+    elif reference.has("model"):
         found += [Scenario(CORRIDOR, usual | {"planning_steps": k}, 60) for k in (1, 2)]
     return found
 
@@ -81,7 +85,8 @@ class Difference:
     truncated: bool
     next_values: list[float]
     table: str
-    pair: tuple[int, int]
+    pair: tuple[int, ...]
+    """A state, and an action if the table has those."""
     before: float
     expected: float
     got: float
@@ -107,6 +112,8 @@ class Trial:
         self._kept: list[Any] = []
         self.before: dict[str, Array] = {}
         self.next_action = NO_ACTION
+        self.strayed = False
+        """Whether the user's agent has taken an action that the built-in's policy never would."""
 
     def differences(self) -> Iterator[Difference]:
         """After each, the shadow takes up the user's values, so that mistakes do not compound."""
@@ -119,6 +126,7 @@ class Trial:
             self.before = {name: np.array(getattr(run.agent, name)) for name in self.names}
             for name, table in self.before.items():
                 array(getattr(shadow, name))[:] = table
+            self.strayed |= bool(self.reference.own_policy) and not self._would_take(t.S, t.A)
             self._keep()
             with self.own.blaming():
                 self.next_action = int(digest(run, self.own.learn))
@@ -180,6 +188,12 @@ class Trial:
         A2 = (rule or self.reference).learn(shadow, t.S, t.A, t.R, t.S2, t.terminated, t.truncated)
         self.looked_ahead, self.drew = A2 is not None, shadow.chance.counter != draws
 
+    def _would_take(self, S: int, A: int) -> bool:
+        self.shadow.visits[S, A] -= 1  # As they were at the choice.
+        chance = behaviour_probability(self.shadow, S, A)
+        self.shadow.visits[S, A] += 1
+        return chance > 0
+
     def _keep(self) -> None:
         values = (getattr(owner, name) for owner, name in self._parts)
         self._kept = [np.array(v) if isinstance(v, memoryview) else v for v in values]
@@ -191,7 +205,8 @@ class Trial:
     def _difference(self, step: int) -> Difference:
         t, name = self.run.last, next(name for name in self.names if self._wrong(name).any())
         wrong = self._wrong(name)
-        pair = (t.S, t.A) if wrong[t.S, t.A] else tuple(np.argwhere(wrong)[0].tolist())
+        own = (t.S, t.A)[: wrong.ndim]
+        pair = own if wrong[own] else tuple(np.argwhere(wrong)[0].tolist())
         tables = (self.before[name], getattr(self.shadow, name), getattr(self.run.agent, name))
         before, expected, got = (float(table[pair]) for table in tables)
         return Difference(
@@ -206,7 +221,7 @@ class Trial:
             t.truncated,
             self.before["Q"][t.S2].tolist(),
             table=name,
-            pair=(pair[0], pair[1]),
+            pair=pair,
             before=before,
             expected=expected,
             got=got,
