@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.routes import find_route
 from tuiplay.simulation import snapshots
 from tuiplay.worlds.building import build_world
@@ -44,6 +45,11 @@ def assert_above(a, b):
     """Paired samples."""
     gap = np.asarray(a, float) - b
     assert gap.mean() > ERRORS * gap.std(ddof=1) / np.sqrt(len(gap)), gap.mean()
+
+
+def declared(algo, **settings):
+    """Those of the settings that the algorithm has."""
+    return {k: v for k, v in settings.items() if k in built_in(algo).settings}
 
 
 def routes(result):

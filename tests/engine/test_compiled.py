@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tuiplay
-from tests.helpers import everything, grid_world
+from tests.helpers import declared, everything, grid_world
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.loop import advance
@@ -35,7 +35,7 @@ def assert_same(world, algo, **settings):
 
 @pytest.mark.parametrize("algo", NAMES)
 def test_every_algorithm_with_every_feature_of_a_world(algo):
-    assert_same(BUSY, algo, **SCHEDULES)
+    assert_same(BUSY, algo, **declared(algo, **SCHEDULES))
 
 
 @pytest.mark.parametrize("schedule", ["constant", "linear", "exponential", "inverse"])

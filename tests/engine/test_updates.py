@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import assert_mean, chain, table_world
+from tests.helpers import assert_mean, chain, declared, table_world
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.parts.model import observe, recall
@@ -20,7 +20,7 @@ LOOK_AHEAD = ["sarsa", "n-step-sarsa", "monte-carlo", "sarsa-lambda"]
 def simulation(world, algo, **settings):
     """With no planning, so that a step makes one update."""
     quiet = {"planning_steps": 0} if algo.startswith("dyna") else {}
-    return tuiplay.Simulation(world, algo, **quiet | settings)
+    return tuiplay.Simulation(world, algo, **declared(algo, **quiet | settings))
 
 
 def agent_with(values, **settings):
@@ -35,7 +35,8 @@ def agent_with(values, **settings):
 
 def learned_target(sim, state=0):
     """With α = 1, the value is the target; Double Q moves one of its two tables."""
-    start, value = sim.settings.initial_q, sim.q[state, 0]
+    start = sim.settings.initial_q
+    value = sim.q[state, 0] if sim.setup.algorithm.table == "Q" else sim.v[state]
     return start + 2 * (value - start) if sim.setup.algorithm.name == "double-q" else value
 
 
@@ -227,7 +228,7 @@ def test_dyna_model_keeps_the_last_outcome_or_counts_them():
 
 @pytest.mark.parametrize("algo", NAMES)
 def test_only_offered_actions_are_taken_or_valued(algo):
-    sim = tuiplay.Simulation("max-bias", algo, epsilon=0.5)
+    sim = tuiplay.Simulation("max-bias", algo, **declared(algo, epsilon=0.5))
     sim.run_episodes(100)
     assert np.array_equal(np.isfinite(sim.q), sim.world.mdp.available)
     assert not sim.visits[~sim.world.mdp.available].any()

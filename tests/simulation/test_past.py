@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuiplay
-from tests.helpers import ROOT, everything, grid_world
+from tests.helpers import ROOT, declared, everything, grid_world
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.simulation.saving import FORMAT
 
@@ -25,7 +25,12 @@ deeds = st.one_of(
     st.builds(lambda a: lambda sim: sim.step(a), st.integers(0, 3)),
     st.builds(lambda a: lambda sim: sim.change(algo=a), st.sampled_from(NAMES)),
     st.builds(lambda w: lambda sim: sim.change(world=w), st.sampled_from(WORLDS)),
-    st.builds(lambda e: lambda sim: sim.change(epsilon=e, max_steps=7), st.sampled_from([0, 0.5])),
+    st.builds(
+        lambda e: (
+            lambda sim: sim.change(**declared(sim.setup.algorithm.name, epsilon=e, max_steps=7))
+        ),
+        st.sampled_from([0, 0.5]),
+    ),
     st.builds(lambda k: lambda sim: sim.rewind(min(k, sim.steps)), st.integers(1, 9)),
 )
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import chain, everything, grid_world
+from tests.helpers import chain, declared, everything, grid_world
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
@@ -25,10 +25,11 @@ def test_a_simulation_is_run_zero(algo):
 
 def test_switching_between_any_two_algorithms_in_mid_episode():
     for first, second in itertools.permutations(NAMES, 2):
-        sim = tuiplay.Simulation("cliff", first, epsilon=0.5)
+        sim = tuiplay.Simulation("cliff", first, **declared(first, epsilon=0.5))
         last = [sim.step() for _ in range(9)][-1]
         before, agent = sim.q, sim.learner.run.agent
-        waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(len(agent.pending()))}
+        held = agent.window.length if sim.setup.algorithm.has("window") else 0
+        waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(held)}
         sim.change(algo=second)
         assert set(map(tuple, np.argwhere(sim.q != before).tolist())) <= waiting
         assert all(sim.q[pair] != 0 for pair in waiting)
@@ -74,7 +75,7 @@ def test_a_change_keeps_what_was_learned_and_is_recorded():
 @pytest.mark.parametrize("algo", NAMES)
 def test_driving_gives_the_updates_of_taking_those_actions_freely(algo):
     """Every rule but those that draw at random learns the same from the same actions."""
-    free, driven = (tuiplay.Simulation("cliff", algo, epsilon=0.3) for _ in range(2))
+    free, driven = (tuiplay.Simulation("cliff", algo, **declared(algo, epsilon=0.3)) for _ in "ab")
     while not (step := free.step()).terminated and free.steps < 150:
         assert driven.step(step.action).next_state == step.next_state
     driven.step(step.action)
