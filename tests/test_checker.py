@@ -89,6 +89,13 @@ WRONG = [
     ("q-lambda", "cut(agent)", "pass", "unknown"),
     ("double-q", "judge[S2", "picker[S2", "unknown"),
     ("dyna-q", "range(agent.planning_steps)", "range(0)", "one-step-only"),
+    ("ucb", "math.sqrt(log_t / N)", "log_t / N", "other-policy"),
+    ("ucb", "R + agent.gamma * ", "R + ", "missing-gamma"),
+    ("actor-critic", "0.0 if terminated else V[S2]", "V[S2]", "past-the-end"),
+    ("actor-critic", "agent.discount *= agent.gamma", "pass", "missing-gamma"),
+    ("off-policy-n-step-sarsa", "rho *= window.rho[k]", "pass", "unknown"),
+    ("q-sigma", "sigma * rho", "sigma", "unknown"),
+    ("prioritized-sweeping", "consider(agent, agent.source[k])", "pass", "one-step-only"),
 ]  # fmt: skip
 
 
