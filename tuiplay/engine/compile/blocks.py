@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.datamodel.models import RecordModel
+from numba.core.datamodel.models import RecordModel, handle_bound_function
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, register_model
 from numba.np.arrayobj import populate_array, record_getattr
@@ -121,4 +121,5 @@ def _read_attribute(context: Any, builder: Any, block: Any, pointer: Any, name: 
 
 
 register_model(Block)(RecordModel)
+register_model(_Method)(handle_bound_function)
 lower_getattr_generic(Block)(_read_attribute)
