@@ -152,6 +152,19 @@ def test_a_newer_file_says_so(saved):
     ],
 )
 def test_indices_that_compiled_code_would_trust_are_checked(saved, path, spoil):
+    assert_refused(path, spoil)
+
+
+@pytest.mark.parametrize("name", ["heap", "place", "queued", "newest", "source", "older", "links"])
+@pytest.mark.parametrize("shift", [-1000, 1, 1000])
+def test_a_damaged_queue_or_list_of_predecessors_is_refused(name, shift):
+    sim = tuiplay.Simulation("cliff", "prioritized-sweeping", planning_steps=1)
+    sim.run_steps(200)
+    sim.save("a.tuiplay")
+    assert_refused(f"agent.{name}", lambda values: values + shift)
+
+
+def assert_refused(path, spoil):
     def edit(document, members):
         snapshot = document["checkpoints"][-1]["snapshot"]
         if isinstance(snapshot[path], dict):

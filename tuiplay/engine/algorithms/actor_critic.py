@@ -78,6 +78,6 @@ def explain(step: Record) -> list[str]:
     )
     return [
         f"V ← {number(before)} + {given(step.settings.alpha)} × [ {error} ] = {number(after)}",
-        f"δ = {number(own.error)}, so H ← {H.worked}",
+        f"H ← {H.worked}" + f"   δ = {number(own.error)}" * (len(H.worked) < 58),
         *[f"The other preferences moved: {others}."] * bool(others),
     ]

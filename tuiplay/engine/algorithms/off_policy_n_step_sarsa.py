@@ -74,4 +74,10 @@ def explain(step: Record) -> list[str]:
         rho = f"ρ = {' × '.join(given(each).text for each in ratios)} = {given(first.weight)}"
     why = ": a later action was not greedy" if first.weight == 0 else ", from π/b of later actions"
     size = given(first.notes["α"]) * given(first.weight)
-    return [step.moved(first, G, size=size), rho + why, *rest, *explain_ratio(step)]
+    moved = step.moved(first, G, size=size)
+    return [
+        moved if len(moved) <= 76 else step.moved(first, size=size),
+        rho + why,
+        *rest,
+        *explain_ratio(step),
+    ]

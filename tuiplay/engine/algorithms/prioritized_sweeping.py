@@ -61,12 +61,14 @@ class SweepingAgent(DynaAgent):
         return [int(self.heap[k]) // self.actions for k in range(self.queued)]
 
     def is_sound(self, context: Any) -> bool:
-        heap, place, newest, source = map(list, (self.heap, self.place, self.newest, self.source))  # type: ignore[arg-type, var-annotated]
-        places = {pair: k for pair, k in enumerate(place) if k != NONE}
+        """Whether the indices from a saved file can be trusted."""
+        places = {p: self.place[p] for p in range(len(self.place)) if self.place[p] != NONE}
+        sources = [self.source[k] for k in range(self.links)]
         return (
-            sorted(places.items()) == sorted(zip(heap, range(self.queued), strict=False))
-            and all(p >= 0 and self.model.total[p] for p in [*places, *source[: self.links]])
-            and all(NONE <= k < self.links for k in newest)
+            len(places) == self.queued
+            and places == {self.heap[k]: k for k in range(self.queued)}
+            and all(pair >= 0 and self.model.total[pair] for pair in [*places, *sources])
+            and all(NONE <= self.newest[s] < self.links for s in range(len(self.newest)))
             and all(NONE <= self.older[k] < k for k in range(self.links))
         )
 
