@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python tools/install.py
 
-.PHONY: run test lint check screenshots benchmarks
+.PHONY: run test lint check docs screenshots benchmarks
 
 run: .venv/run
 	@$(BIN)/tuiplay
@@ -16,6 +16,9 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 check: lint test
+
+docs: .venv/dev
+	$(BIN)/python tools/manual.py
 
 screenshots: .venv/dev
 	$(BIN)/python screenshots/make.py

@@ -8,11 +8,11 @@ import pytest
 
 import tuiplay
 from tests.helpers import ROOT
+from tools import manual
 from tuiplay import experiments, worlds
 from tuiplay.checker.causes import ADVICE
-from tuiplay.engine import algorithms, toolkit
+from tuiplay.engine import toolkit
 from tuiplay.engine.compile import kernels
-from tuiplay.engine.core.algorithm import built_in_settings
 from tuiplay.experiments import plans
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,7 +55,6 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("algorithms", [*algorithms.NAMES, *built_in_settings()]),
         ("worlds", worlds.NAMES),
         ("scripting", experiments.FIGURES),
         ("your-own-algorithm", [*ADVICE, *(name for name in vars(toolkit) if name[0] != "_")]),
@@ -64,3 +63,9 @@ def test_links_lead_somewhere(page):
 def test_nothing_is_left_out(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     assert [name for name in names if f"`{name}" not in text] == []
+
+
+def test_the_tables_follow_from_the_declarations():
+    page = manual.PAGE.read_text("utf-8")
+    assert all(manual.table(name) in page for name in manual.TABLES), "run make docs"
+    assert manual.filled(page.replace("| `sarsa` |", "| stale |")) == page

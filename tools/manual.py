@@ -1,0 +1,56 @@
+"""Fills the tables in docs/algorithms.md from what algorithms and measures declare."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from tuiplay.engine.core.algorithm import COMMON, built_in_settings, built_ins
+from tuiplay.engine.core.settings import FOLLOW
+from tuiplay.engine.probes import measures
+from tuiplay.engine.probes.measure import measure_named
+from tuiplay.files import write_text
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "algorithms.md"
+Rows = Iterator[tuple[str, ...]]
+
+
+def algorithm_rows() -> Rows:
+    yield "Name", "Book", "Rule", "Own settings"
+    for each in built_ins():
+        rule = [each.summary.partition(" (Sutton")[0] + ".", *each.formulas]
+        own = ", ".join(f"`{name}`" for name in each.settings if name not in COMMON)
+        yield f"`{each.name}`", ".".join(map(str, each.section)), "<br>".join(rule), own
+
+
+def setting_rows() -> Rows:
+    yield "Name", "Default", "Values", "Meaning"
+    for name, each in built_in_settings().items():
+        default = FOLLOW if each.default is None else each.default
+        shown = f"{default:g}" if isinstance(default, float) else str(default).lower()
+        yield f"`{name}`", shown, each.valid, each.help
+
+
+def measure_rows() -> Rows:
+    yield "Name", "Meaning"
+    for name in measures.NAMES:
+        about = sys.modules[measure_named(name).__module__].__doc__ or ""
+        yield f"`{name}`", about.partition("\n")[0]
+
+
+TABLES = {"algorithms": algorithm_rows, "settings": setting_rows, "measures": measure_rows}
+
+
+def table(name: str) -> str:
+    head, *rows = TABLES[name]()
+    cells = ([re.sub(r"([|*])", r"\\\1", cell) for cell in row] for row in rows)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *cells))
+
+
+def filled(page: str) -> str:
+    marked = r"(<!-- make docs: (\w+) -->\n).*?(?=<!-- end -->)"
+    return re.sub(marked, lambda m: f"{m[1]}\n{table(m[2])}\n", page, flags=re.DOTALL)
+
+
+if __name__ == "__main__":
+    write_text(PAGE, filled(PAGE.read_text("utf-8")))
