@@ -30,7 +30,7 @@ def list_all() -> None:
     def parts(_: int) -> Iterator[Any]:
         for heading, entries in sections.items():
             table = Table(box=None, show_header=False)
-            table.add_column(style="cyan", width=17)
+            table.add_column(style="cyan", width=max(17, *map(len, entries)))
             for name, about in entries.items():
                 table.add_row(name, about)
             yield from (Text(heading, "bold"), table, "")
