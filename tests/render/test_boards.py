@@ -149,5 +149,5 @@ def test_a_windy_route_is_one_unbroken_line_among_arrows():
 
 @pytest.mark.parametrize("state", [36, 40])
 def test_the_inspector_says_how_to_close_it(state):
-    draw_inspector(canvas := Canvas.blank(80, 8, DARK), *learner("cliff"), state, {})
+    draw_inspector(canvas := Canvas.blank(80, 8, DARK), *learner("cliff"), state)
     assert "esc closes" in str(canvas)

@@ -161,7 +161,7 @@ async def test_learners_of_one_algorithm_are_told_apart():
 
 async def test_a_stopped_sweep_is_not_quoted():
     async with playground(lesson="expected-sarsa") as user:
-        user.session.course.go_on()
+        user.app.course.go_on()
         await user.press("enter", "space")
         text = await explanation(user)
         assert "The sweep was stopped" in text and "did best" not in text

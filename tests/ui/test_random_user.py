@@ -14,7 +14,7 @@ from tuiplay.engine.compile import kernels
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
-    *"saAvVrnebBwidutzySocpRmxUZZY12345+-,.?f0[",
+    *"saAvVrnebBwidutzyyySocpRmxUZZY12345+-,.?f0[",
     "tab",
     "backspace",
     *["space", "escape", "enter", "up", "down", "left", "right"] * 4,

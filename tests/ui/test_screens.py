@@ -154,7 +154,7 @@ async def test_a_click_on_a_figure_picks_the_line_under_it(size):
         vars(user.session.bench).update(preset="figure-8.2", figure_runs=1)
         await user.press("3", "space")
         await user.until("done")
-        chart, lines = user.app.page.panels["chart"], user.session.bench.chart().series
+        chart, lines = user.app.page.panels["chart"], user.app.page._chart.series
         line = lines[0]
         at = next(k for k in range(2, 50) if 200 < line.y[k] < 700)
         x, y = chart.drawn.cell(line.x[at], line.y[at])

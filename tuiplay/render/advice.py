@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.world import MDP
 from tuiplay.render import words
 from tuiplay.rules.setup import Setup
+from tuiplay.simulation.frame import Frame
 
 SETTLING_ALPHA = 0.1
 
@@ -19,10 +21,13 @@ def whole_returns(algorithm: Algorithm) -> bool:
     return algorithm.has("window") and not algorithm.has("n")
 
 
-def advice_for(setup: Setup, mdp: MDP) -> Advice:
-    settings, algorithm = setup.settings, setup.algorithm
+def advice_for(setup: Setup, mdp: MDP, now: Frame | None = None) -> Advice:
+    """A live learner's frame knows what its rule has made of the settings."""
+    settings, algorithm = (now or setup).settings, setup.algorithm
+    own_policy = (now or algorithm).own_policy
     size, limit = vars(settings).get("alpha", 0.0), words.counted(settings.max_steps, "step")
     alpha, large = words.plain(size), size > SETTLING_ALPHA and not setup.uses("alpha_power")
+    large &= algorithm.table == "Q" and algorithm.agent.step_size is Stepping.step_size
     if settings.gamma == 1 and not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0:
         return Advice(
             "At γ 1, dawdling costs nothing. Try γ 0.99.",
@@ -36,7 +41,7 @@ def advice_for(setup: Setup, mdp: MDP) -> Advice:
             f"value on its way, and at α = {alpha} they never settle. "
             "Try α = 0.1, or n-step SARSA.",
         )
-    sampled = not (algorithm.greedy_target or algorithm.own_policy or setup.uses("target_epsilon"))
+    sampled = not (algorithm.greedy_target or own_policy or setup.uses("target_epsilon"))
     drawn = sampled and (settings.epsilon > 0 or not setup.uses("epsilon"))
     if large and (drawn or mdp.branching or mdp.noise.any()):
         source = "an A′ drawn at random" if drawn else "the luck of one step"

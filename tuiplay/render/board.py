@@ -1,6 +1,7 @@
 """The framed picture of a learner in its world, with its title and legend."""
 
 import math
+from collections.abc import Sequence
 
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
@@ -23,8 +24,9 @@ def draw_board(
     cursor: int | None = None,
     border: int | None = None,
     steady: bool = False,
+    footing: Sequence[Span] = (),
 ) -> Cells | Rows:
-    """Returns what lies where, counted from inside the border."""
+    """Returns what lies where, counted from inside the border. `footing` goes before the legend."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
     inside, grid = canvas.frame(title, ink=border), frame.phase.grid
     notes = [each for each in (isinstance(layer, Layer) and layer.note, _weather(frame)) if each]
@@ -35,9 +37,8 @@ def draw_board(
         return Rows(())
     if grid is None:
         layer = layer.for_table(frame.phase.mdp.reachable, frame.phase.mdp.available)
-    legend = first_that_fits(
-        _legends(layer, _route(layer, frame, truth, palette), palette, bool(grid)), canvas.width - 4
-    )
+    legends = _legends(layer, _route(layer, frame, truth, palette), palette, bool(grid))
+    legend = first_that_fits(([*footing, *each] for each in (*legends, ())), canvas.width - 4)
     if legend:
         canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
     if grid is None:

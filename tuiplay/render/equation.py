@@ -28,7 +28,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
     first, *notes = explanation(frame)
     sums = [_highlighted(row, palette) for row in rows([first])]
     rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
-    values = _next_values(record, inside.width, palette) if record and current else []
+    values = _next_values(record, algorithm.table, inside) if record and current else []
     # The numbers come first, and then whichever of the other parts fit whole.
     said: list[list[Span]] = []
     for wrapped in (rows([line]) for line in notes):
@@ -87,15 +87,16 @@ def _targets(frame: Frame, palette: Palette) -> list[list[Span]]:
         own = name == frame.setup.algorithm.name
         spans.append((f"  {built_in(name).title} ", palette.text if own else palette.dim))
         spans.append((number(target).text, palette.accent | BOLD if own else palette.text))
-    if not spans:
+    if not spans or frame.own_policy or frame.setup.algorithm.table != "Q":
         return []
     return [[("one-step targets", palette.dim), *spans], [("targets", palette.dim), *spans]]
 
 
-def _next_values(record: Record, width: int, palette: Palette) -> list[list[Span]]:
+def _next_values(record: Record, table: str, room: Canvas) -> list[list[Span]]:
+    palette, width = room.palette, room.width
     if record.transition.terminated:
         return []
-    rows = [[("Q(S′, ·)", palette.dim)]]
+    rows = [[(f"{table}(S′, ·)", palette.dim)]]
     for action, amount in enumerate(record.next_values):
         chosen = action == record.next_action
         name = record.world.action_name(record.transition.S2, action)

@@ -1,7 +1,5 @@
 """One state in full: its values, policies, visits, and how its values moved."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from rich.cells import cell_len
 
@@ -15,14 +13,10 @@ from tuiplay.render.plot import plot
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
-HEADINGS = ("Q", "true Q", "behaviour", "target", "visits")
 WIDTHS = (8, 8, 10, 7, 7)
 
 
-def draw_inspector(
-    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, past: Mapping[int, Array]
-) -> None:
-    """`past` is the state's Q-values at earlier steps."""
+def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int) -> None:
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
     title = [(f"State {world.state_name(state)}", palette.text | BOLD)]
     closing = [("esc", palette.accent | BOLD), (" closes", palette.dim)]
@@ -30,8 +24,9 @@ def draw_inspector(
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
         canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
         return
-    exact = truth and truth.fixed_point
-    title.append((f"  V {words.value(float(frame.agent.values(state)))}", palette.text))
+    exact, table = truth and truth.fixed_point, frame.setup.algorithm.table
+    past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}
+    title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
     title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
     count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
     history = np.array(list(moments.values()), float).T
@@ -39,7 +34,9 @@ def draw_inspector(
     if charted := canvas.height >= count + 12:
         steps = np.array(list(moments))
         lines = tuple(Series(name, steps, history[k], k) for k, name in enumerate(names))
-        plot(canvas.part(0, count + 3, canvas.width, canvas.height), Chart("Q", "step", "", lines))
+        plot(
+            canvas.part(0, count + 3, canvas.width, canvas.height), Chart(table, "step", "", lines)
+        )
         canvas = canvas.part(0, 0, canvas.width, count + 3)
     fits = max(1, canvas.height - 3)
     best_first = np.argsort(-frame.q[state, :count], kind="stable")
@@ -48,13 +45,15 @@ def draw_inspector(
     listed = sorted(best_first[:fits].tolist())
     shown = words.told_apart([names[k] for k in listed], max(13, inside.width - sum(WIDTHS) - 1))
     left = max(map(cell_len, shown)) + 1
-    sparks = inside.part(left + sum(WIDTHS) + 2, 0, 0 if charted else inside.width, inside.height)
+    columns = [k for k in range(len(WIDTHS)) if k != 1 or table == "Q"]  # Only Q has a true Q.
+    end = left + sum(WIDTHS[k] for k in columns)
+    sparks = inside.part(end + 2, 0, 0 if charted else inside.width, inside.height)
 
     def cells(y: int, texts: tuple[str, ...], ink: int) -> None:
-        inside.write(left, y, "".join(map(str.rjust, texts, WIDTHS)), ink)
+        inside.write(left, y, "".join(texts[k].rjust(WIDTHS[k]) for k in columns), ink)
 
-    cells(0, HEADINGS, palette.dim)
-    sparks.spans(0, 0, [(f"Q over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
+    cells(0, (table, "true Q", "behaviour", "target", "visits"), palette.dim)
+    sparks.spans(0, 0, [(f"{table} over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
     behaviour, target = frame.agent.behaviour(state), frame.agent.target(state)
     for y, action in enumerate(listed, 1):
         ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
@@ -62,8 +61,8 @@ def draw_inspector(
         figures = (
             words.number(frame.q[state, action], 2, 7),
             words.number(exact.q[state, action] if exact else None, 2, 7),
-            f"{behaviour[action]:.1%}",
-            f"{target[action]:.1%}",
+            f"{behaviour[action]:.1%}" if frame.tells_behaviour else "–",
+            f"{target[action]:.1%}" if frame.tells_target else "–",
             words.tally(frame.visits[state, action], 6),
         )
         cells(y, figures, ink)

@@ -1,18 +1,46 @@
 """The charts of live learners."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from tuiplay.engine.probes import measures
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, Series, readable_range, setting_words, smoothed
+from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.palette import BOLD
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
 ZOOMED = 200
 COLUMNS = {"return": "returns", "steps": "steps"}
+MEASURES = (*COLUMNS, *measures.NAMES)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A measure of one learner, as far as it is known."""
+
+    measure: str
+    curve: Curve
+    ghost: Curve | None = None
+    refusal: str = ""
+    done: float = 1.0
+
+
+def plain_reading(frame: Frame, measure: str | None = None) -> Reading:
+    return Reading(measure or frame.setup.world.curve, frame.curve, frame.ghost)
+
+
+def draw_refusal(canvas: Canvas, reading: Reading) -> None:
+    title, why = _title([reading], 1), reading.refusal
+    inside = canvas.frame([(title, canvas.palette.text | BOLD)], [("y next", canvas.palette.dim)])
+    inside.inset().paragraph(0, f"No figure: {why}.", canvas.palette.text)
 
 
 def window_for(points: int) -> int:
@@ -20,12 +48,14 @@ def window_for(points: int) -> int:
 
 
 def smooth(
-    curve: Curve, measure: str, latest: int | None = None, expected: int = 0
+    curve: Curve, measure: str, by_steps: bool, latest: int | None = None, expected: int = 0
 ) -> tuple[Array, Array, int]:
     """x, y, and how many episodes each y is the mean of."""
-    x, y = curve.series(COLUMNS[measure], latest=latest)
-    window = window_for(max(len(y), expected // curve.stride))
-    return x, smoothed(y, window), window * (1 if latest else curve.stride)
+    x, y = curve.series(COLUMNS.get(measure, "discounted"), latest=latest, by_steps=by_steps)
+    points = 0 if probe_of(measure).CUMULATIVE else max(len(y), expected // curve.stride)
+    window, known = window_for(points), np.isfinite(y)
+    y[known], y[~known] = smoothed(y[known], window), np.inf  # That is drawn as a gap.
+    return x, y, window * (1 if latest else curve.stride)
 
 
 def change_words(changed: Mapping[str, Any]) -> str:
@@ -33,13 +63,13 @@ def change_words(changed: Mapping[str, Any]) -> str:
     return ", ".join(named)
 
 
-def marks_of(frames: Sequence[Frame]) -> tuple[tuple[str, float], ...]:
-    """One mark for each episode with changes, which names the last value of each."""
-    by_episode: dict[int, dict[str, Any]] = {}
+def marks_of(frames: Sequence[Frame], by_steps: bool) -> tuple[tuple[str, float], ...]:
+    """One mark for each episode or step with changes, which names the last value of each."""
+    found: dict[int, dict[str, Any]] = {}
     for frame in frames:
-        for _, episode, changed in frame.history:
-            by_episode.setdefault(episode, {}).update(changed)
-    return tuple((change_words(c), episode) for episode, c in list(by_episode.items())[-40:])
+        for step, episode, changed in frame.history:
+            found.setdefault(step if by_steps else episode, {}).update(changed)
+    return tuple((change_words(changed), x) for x, changed in list(found.items())[-40:])
 
 
 def levels_of(
@@ -56,54 +86,80 @@ def levels_of(
 
 
 def learning_chart(
-    frame: Frame, truth: Truth | None, measure: str, zoomed: bool, narrow: bool = False
+    frame: Frame, truth: Truth | None, reading: Reading, by_steps: bool, zoomed: bool, narrow: bool
 ) -> tuple[Chart, Series | None]:
     """The chart, and the falls to go under it."""
-    curve, latest = frame.curve, ZOOMED if zoomed else None
-    x, y, window = smooth(curve, measure, latest)
-    series = [Series("exploring", x, y)]
-    end = max(20, curve.episodes)
-    if frame.ghost:
-        series.append(Series("", *smooth(frame.ghost, measure)[:2], faint=True))
-        end = end if zoomed else max(end, frame.ghost.episodes)
+    curve, measure, latest = frame.curve, reading.measure, ZOOMED if zoomed else None
+    x, y, window = smooth(reading.curve, measure, by_steps, latest)
+    truth = truth if measure in COLUMNS else None
+    series = [Series("exploring" * (measure in COLUMNS), x, y)]
+    if reading.ghost:
+        series.append(Series("", *smooth(reading.ghost, measure, by_steps)[:2], faint=True))
+    now = frame.steps if by_steps else curve.episodes
+    end, start = max(20, now), 0.0
+    if zoomed and curve.episodes > ZOOMED:
+        start = curve.series("steps", latest=ZOOMED + 1, by_steps=by_steps)[0][0]
+    elif frame.ghost and not zoomed:
+        end = max(end, round(frame.ghost.total("steps")) if by_steps else frame.ghost.episodes)
     levels = levels_of(truth, measure, narrow)
     # A greedy policy that loops is thousands below the rest, and must not set the scale.
-    y_range = readable_range([each.y for each in series], [level for _, level in levels])
+    y_range = _range(measure, [each.y for each in series], [level for _, level in levels])
     if truth and truth.greedy is not None:
-        episodes, _, returns, steps = truth.greedy[truth.greedy[:, 0] <= curve.episodes].T
-        y = steps if measure == "steps" else returns
-        series.append(Series("greedy", episodes, y, 1, dashed=True, joined=False))
-    chart = Chart(
-        _title(measure, window),
-        "episode",
-        "",
-        tuple(series),
-        y_range,
-        (max(0, end - ZOOMED) if zoomed else 0, end),
-        levels,
-        marks_of([frame]),
-    )
+        x, y = truth.greedy[:, 4 * by_steps], truth.greedy[:, 3 if measure == "steps" else 2]
+        series.append(Series("greedy", x[x <= now], y[x <= now], 1, dashed=True, joined=False))
+    chart = _chart([frame], [reading], by_steps, window, series)
+    chart = replace(chart, y_range=y_range, x_range=(start, end), levels=levels)
     if not curve.episodes:
-        chart = replace(chart, title="The first episode is under way", series=())
-    falls = Series("falls", *curve.series("falls", latest=latest))
+        waiting = "The first episode is under way" if measure in COLUMNS else chart.title
+        chart = replace(chart, title=waiting, series=())
+    falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))
     return chart, falls if frame.phase.mdp.fell.any() else None
 
 
 def race_chart(
-    frames: Sequence[Frame], bands: Sequence[tuple[Array, ...]], seeds: int, until: int
+    frames: Sequence[Frame],
+    readings: Sequence[Reading],
+    by_steps: bool = False,
+    bands: Sequence[tuple[Array, ...]] = (),
+    seeds: int = 0,
+    until: int = 0,
 ) -> Chart:
-    measure, series, window = frames[0].setup.world.curve, [], 1
+    measure, series, window = readings[0].measure, [], 1
     for colour, (x, mean, low, high) in enumerate(bands):
         series.append(Series("", x, mean, colour, dashed=True, band=(low, high)))
-    for colour, frame in enumerate(frames):
-        x, y, window = smooth(frame.curve, measure, expected=until)
-        series.append(Series("", x, y, colour))
-    title = _title(measure, window) + f" · ┄ {seeds:,} seeds, 80% band" * bool(bands)
-    end = max(20, until, *(int(each.x[-1]) for each in series if len(each.x)))
+    for colour, reading in enumerate(readings):
+        x, y, window = smooth(reading.curve, measure, by_steps, expected=until)
+        series.append(Series("no figure" * bool(reading.refusal), x, y, colour))
+    ends = [frame.steps if by_steps else max(until, frame.curve.episodes) for frame in frames]
+    end = max(20, *ends, *(int(band[0][-1]) for band in bands))
     edges = [edge for each in series for edge in each.band or ()]
-    y_range = readable_range([*(each.y for each in series), *edges])
-    return Chart(title, "episode", "", tuple(series), y_range, (0, end), marks=marks_of(frames))
+    y_range = _range(measure, [*(each.y for each in series), *edges])
+    chart = _chart(frames, readings, by_steps, window, series)
+    title = chart.title + f" · ┄ {seeds:,} seeds, 80% band" * bool(bands)
+    return replace(chart, title=title, y_range=y_range, x_range=(0, end))
 
 
-def _title(measure: str, window: int) -> str:
-    return measure.capitalize() + f", mean of {words.tally(window, 5)}" * (window > 1)
+def _range(
+    measure: str, curves: list[Array], levels: Sequence[float] = ()
+) -> tuple[float, float] | None:
+    """Only rewards and lengths begin so far off that they would flatten the rest."""
+    return readable_range(curves, levels) if measure in (*COLUMNS, "reward") else None
+
+
+def _chart(
+    frames: Sequence[Frame],
+    readings: Sequence[Reading],
+    by_steps: bool,
+    window: int,
+    series: list[Series],
+) -> Chart:
+    unit, marks = "step" if by_steps else "episode", marks_of(frames, by_steps)
+    ceiling = 1 if probe_of(readings[0].measure).SHARE else np.inf
+    return Chart(_title(readings, window), unit, "", tuple(series), marks=marks, ceiling=ceiling)
+
+
+def _title(readings: Sequence[Reading], window: int) -> str:
+    measure, done = readings[0].measure, min(each.done for each in readings)
+    name = measure if measure in COLUMNS else probe_of(measure).WORDS
+    mean = f", mean of {words.tally(window, 5)}" * (window > 1)
+    return words.capital(name) + (f" · replayed {words.percent(done)}" if done < 1 else mean)

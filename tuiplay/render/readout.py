@@ -18,7 +18,7 @@ WHAT_TO_EXPECT = {
 
 
 def behaviour_words(frame: Frame) -> str:
-    settings = frame.setup.settings
+    settings = frame.settings
     if frame.own_policy:
         return frame.own_policy
     if settings.exploration == "softmax":
@@ -29,6 +29,8 @@ def behaviour_words(frame: Frame) -> str:
 
 
 def target_words(frame: Frame) -> str:
+    if frame.own_target:
+        return "its own"
     epsilon = frame.target_epsilon
     return behaviour_words(frame) if epsilon is None else _greedy_words(epsilon)
 
@@ -42,7 +44,7 @@ def _greedy_words(epsilon: float) -> str:
 
 
 def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
-    palette, gamma = canvas.palette, frame.setup.settings.gamma
+    palette, gamma = canvas.palette, frame.settings.gamma
     # Figures that were solved for other settings must not stand beside these.
     known = truth if truth and truth.setup is frame.setup else Truth(frame.phase.mdp, frame.setup)
     falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
@@ -52,7 +54,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
-        inside.paragraph(0, "The Q-values have overflowed.", palette.danger)
+        inside.paragraph(0, "The values have overflowed.", palette.danger)
     elif inside.height < 14:
         _draw_briefly(inside, frame, known)
     else:
@@ -66,7 +68,7 @@ def _advice(frame: Frame, truth: Truth) -> Advice | None:
     relapsed = (truth.greedy[truth.greedy[:, 0] >= 20, 1] > 0.99).any()
     lost = frame.truncations and whole_returns(frame.setup.algorithm)
     due = relapsed or lost or frame.curve.episodes >= PATIENCE
-    return advice_for(frame.setup, truth.mdp) if due else None
+    return advice_for(frame.setup, truth.mdp, frame) if due else None
 
 
 def _three_values(frame: Frame, truth: Truth) -> list[str]:
@@ -106,8 +108,9 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         column.centre(1, [(text, palette.accent | BOLD)])
     if not advice:
         limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
-        labels = ["best value at ε", "best value"] if frame.setup.settings.gamma < 1 else []
-        labels = [f"best at ε,{limit} steps"] if limit else labels or ["best at ε"]
+        at = " at ε" * (not frame.own_policy)
+        labels = [f"best value{at}", "best value"] if frame.settings.gamma < 1 or not at else []
+        labels = [f"best{at},{limit} steps"] if limit else labels or ["best at ε"]
         _row(inside, top + 2, labels, _best_words(truth))
     greedy = words.value(truth.greedy_return, 7)
     _row(inside, top + 3 - bool(advice), ["greedy return"], greedy)
@@ -139,6 +142,8 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
         ],
         [("falls per episode, last 100", words.number(frame.curve.recent_mean("falls"), 2))],
     ]
+    if frame.own_policy:
+        groups[2] = [("best value", _best_words(truth))]
     if advice:
         del groups[4], groups[0]
     y, roomy = 0, inside.height >= sum(map(len, groups)) + len(groups) - 1
@@ -150,7 +155,9 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
         y += roomy
     rest = inside.part(0, y, inside.width, inside.height)
     ink = palette.danger if advice else palette.dim
-    for text in advice[::-1] if advice else [truth.note or WHAT_TO_EXPECT[frame.on_policy]]:
+    for text in (
+        advice[::-1] if advice else [words.capital(truth.note) or WHAT_TO_EXPECT[frame.on_policy]]
+    ):
         if rest.paragraph(0, text, ink) <= rest.height:
             break
         rest.glyph[:] = ord(" ")  # Better none than half a sentence.

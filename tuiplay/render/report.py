@@ -187,9 +187,9 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
             tried = (q != result.setup.settings.initial_q) & world.mdp.available
             tried[list(route.states[:-1]), list(route.actions)] = True
-            layer = Layer(
-                np.where(tried.any(axis=1), q.max(axis=1), np.nan), "", q, tried, route=route
-            )
+            by_v = (table := result.setup.algorithm.table) != "Q"
+            heat = np.where(tried.any(axis=1), result.arrays["v"][0] if by_v else q.max(1), np.nan)
+            layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
             title = route_title(result, names)
             pictures.append(
                 world_picture(world, layer, title, width, world.phases.index(result.phase))

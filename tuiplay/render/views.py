@@ -12,7 +12,16 @@ from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Answer, Truth
 
-VIEWS = ("arrows", "Q-values", "state values", "visits", "best at this ε", "true values", "error")
+VIEW_HELP = {
+    "arrows": "Each state's greedy action, tinted by its highest Q-value",
+    "Q-values": "The number that it has learned for every action in every state",
+    "state values": "What the learner believes each state is worth, under its target policy",
+    "visits": "How many actions it has taken in each state",
+    "best at this ε": "From the solver: the best policy for one who must explore this often",
+    "true values": "From the solver: the values that this learner is heading for",
+    "error": "Learned value less true value; the tint is the size of the error",
+}
+VIEWS = tuple(VIEW_HELP)
 LEVELS = 12
 
 
@@ -37,15 +46,20 @@ class Layer:
     """What a table calls `numbers`, and what it lists for each action."""
     by_size: bool = False
     """Whether the tint leaves out the sign."""
+    by_state: bool = False
+    """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
     note: str = ""
 
     def for_table(self, reachable: Array, available: Array) -> "Layer":
         """A table tints each action by its own number."""
         values = self.q if self.by_action is None else self.by_action
         known = available & reachable[:, None] & (self.tried is None or self.tried > 0)
-        heat = np.where(known, values, np.nan)
+        heat = np.where(known, self.heat[:, None] if self.by_state else values, np.nan)
         heat = np.log(heat) if self.whole else np.abs(heat) if self.by_size else heat
-        return replace(self, heat=heat, caption=self.headings[1], by_action=values)
+        layer = replace(self, heat=heat, by_action=values)
+        if self.by_state:
+            return replace(layer, numbers=self.heat if self.numbers is None else self.numbers)
+        return replace(layer, caption=self.headings[1])
 
     @property
     def drawn_route(self) -> tuple[int, ...]:
@@ -90,26 +104,42 @@ def exact_layer(
     return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE, headings=headings)
 
 
+def view_name(view: str, frame: Frame) -> str:
+    if view == "best at this ε" and frame.own_policy:
+        return "best policy"
+    return view.replace("Q", frame.setup.algorithm.table)
+
+
+def view_help(view: str, frame: Frame) -> tuple[str, str]:
+    about = VIEW_HELP[view]
+    if frame.setup.algorithm.table != "Q":
+        about = about.replace("its highest Q-value", "V")
+    if frame.own_policy:
+        about = about.replace(" for one who must explore this often", "")
+    return view_name(view, frame), about
+
+
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """The layer, or why there is none."""
     if frame.overflowed:
-        return "The Q-values have overflowed. Lower α, or use replacing traces, and reset."
-    q, visits, route = frame.q, frame.visits, frame.route
+        return "The values have overflowed. Lower α, or use replacing traces, and reset."
+    q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
     totals = over_actions(np.add, visits)
     counts = np.where(totals, totals, np.nan)
-    if view in ("arrows", "Q-values"):
-        return Layer(
-            over_actions(np.maximum, q) + 0 * counts,
-            "max Q",
-            q,
-            visits,
-            route=route,
-            listed=view != "arrows",
-        )
-    if view == "state values":
-        v = counts.copy()
-        v[totals > 0] = frame.agent.values(totals > 0)
-        return Layer(v, "V under the target policy", q, visits, v, route)
+    # Preferences move for actions that were not taken, too.
+    tried = visits if table == "Q" else np.broadcast_to(totals[:, None], q.shape)
+    if view in VIEWS[:3]:
+        v = over_actions(np.maximum, q) + 0 * counts
+        listed = view == "Q-values"
+        layer = Layer(v, "max Q", q, tried, route=route, listed=listed, headings=("V", table))
+        if view != "state values" and table == "Q":
+            return layer
+        v[totals > 0] = frame.values(totals > 0)
+        if view != "state values":
+            return replace(layer, caption="V", by_state=True)
+        if not frame.tells_target and np.isnan(frame.prediction):
+            return "Its rule picks actions by chances that it does not tell, so V is unknown."
+        return replace(layer, caption="V under the target policy", numbers=v, by_state=table != "Q")
     if view == "visits":
         return Layer(
             np.log(counts),
@@ -126,13 +156,16 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return "Solving…"
     answer = truth.best if view == "best at this ε" else truth.fixed_point
     if answer is None:
-        return truth.note.capitalize() or "This policy has no exact answer to set beside it."
+        return words.capital(truth.note) or "This policy has no exact answer to set beside it."
     if view == "best at this ε":
-        return exact_layer(
-            answer, truth.mdp.reachable, f"V at ε {words.plain(truth.epsilon)}", "best"
-        )
+        caption = "optimal V" if frame.own_policy else f"V at ε {words.plain(truth.epsilon)}"
+        return exact_layer(answer, truth.mdp.reachable, caption, "best")
     if view == "true values":
-        return exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
+        moving = frame.target_epsilon is None and (
+            frame.own_target or frame.uniform_epsilon is None
+        )
+        caption = "V of its policy now" if moving else "V it is heading for"
+        return exact_layer(answer, truth.mdp.reachable, caption, "true")
     errors = truth.errors(frame)
     assert errors is not None
     with np.errstate(all="ignore"):
@@ -141,11 +174,12 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             np.abs(errors),
             "V − true V",
             q,
-            visits,
+            tried,
             errors,
             route,
-            by_action=q - answer.q,
-            headings=("V − true V", "Q − true Q"),
+            by_action=q - answer.q if table == "Q" else q,
+            headings=("V − true V", "Q − true Q" if table == "Q" else table),
+            by_state=table != "Q",
             by_size=True,
             note=f"V rms {words.value(rms)}",
         )

@@ -21,6 +21,11 @@ def clipped(text: str, width: int) -> str:
     return text[:cut] + "…"
 
 
+def capital(text: str) -> str:
+    """`str.capitalize` would turn the rest to lower case, and ε to a letter that looks like E."""
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text
+
+
 def told_apart(names: Sequence[str], width: int) -> list[str]:
     """Names cut to `width` cells. Those that would be left alike are cut in their common start."""
     shown = [_cut(name, width) for name in names]

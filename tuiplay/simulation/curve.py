@@ -1,6 +1,6 @@
 """A learning curve in bounded memory, however many episodes it has seen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,26 +35,30 @@ class Curve:
         recent = np.concatenate([self.recent, rows[:, -RECENT:]], axis=1)[:, -RECENT:]
         return Curve(done, stride, sums, recent)
 
-    def series(self, column: str, *, latest: int | None = None) -> tuple[Array, Array]:
-        """Episode numbers, and the column's mean there; over all time or the latest episodes."""
+    def series(
+        self, column: str, *, latest: int | None = None, by_steps: bool = False
+    ) -> tuple[Array, Array]:
+        """Episode or step numbers, and the column's mean there; over all time or the latest."""
         if latest:
             sums = self.recent[:, -latest:]
-            ends = np.arange(self.episodes - sums.shape[1], self.episodes) + 1.0
-            counts = np.ones(len(ends))
+            counts = np.ones(sums.shape[1])
         else:
             starts = np.arange(0, self.episodes, self.stride)
-            sums, ends = (
-                self.sums[:, : len(starts)],
-                np.minimum(starts + self.stride, self.episodes),
-            )
-            counts = ends - starts
-        return ends, sums[COLUMNS.index(column)] / counts
+            sums, counts = self.sums[:, : len(starts)], np.diff(starts, append=self.episodes)
+        spans = sums[COLUMNS.index("steps")] if by_steps else counts
+        end = self.total("steps") if by_steps else self.episodes
+        return end - spans.sum() + spans.cumsum(), sums[COLUMNS.index(column)] / counts
+
+    def without(self, column: str) -> "Curve":
+        """With NaN for what that column holds so far."""
+        sums, recent, row = self.sums.copy(), self.recent.copy(), COLUMNS.index(column)
+        sums[row, : -(-self.episodes // self.stride)] = recent[row] = np.nan
+        return replace(self, sums=sums, recent=recent)
 
     def episodes_by(self, steps: Array) -> Array:
         """About how many episodes had ended after so many steps."""
-        ends, lengths = self.series("steps")
-        taken = np.cumsum(lengths * np.diff(ends, prepend=0))
-        return np.asarray(np.interp(steps, [0, *taken], [0, *ends]))
+        taken, ends = ([0, *self.series("steps", by_steps=by)[0]] for by in (True, False))
+        return np.asarray(np.interp(steps, taken, ends))
 
     def recent_mean(self, column: str, latest: int = 100) -> float | None:
         values = self.recent[COLUMNS.index(column), -latest:]

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.settings import Settings
+from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
@@ -17,6 +20,7 @@ from tuiplay.simulation.curve import COLUMNS, Curve
 from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.step import Step
+from tuiplay.simulation.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +47,8 @@ class Frame:
     ghost: Curve | None
     in_the_past: bool
     history: tuple[tuple[int, int, dict[str, Any]], ...]
-    past: tuple[tuple[int, Array, Setup], ...]
-    """Q at evenly spaced earlier steps, and the setup that it was learned under."""
+    furthest: int
+    timeline: Timeline
 
     @classmethod
     def of(cls, simulation: Simulation, recent_steps: float = 2) -> "Frame":
@@ -75,12 +79,31 @@ class Frame:
             ghost=simulation.ghost,
             in_the_past=simulation.in_the_past,
             history=tuple(simulation.history()),
-            past=tuple(
-                (step, q, learner.timeline.setup_at(step))
-                for step, q in learner.timeline.tables.items()
-                if step < steps
-            ),
+            furthest=simulation.furthest,
+            timeline=learner.timeline.copy(),
         )
+
+    @cached_property
+    def past(self) -> tuple[tuple[int, Array, Setup], ...]:
+        """Q at evenly spaced earlier steps, and the setup that it was learned under."""
+        tables, setup_at = self.timeline.tables.items(), self.timeline.setup_at
+        return tuple((step, q, setup_at(step)) for step, q in tables if step < self.steps)
+
+    @cached_property
+    def altered(self) -> dict[str, float]:
+        """The settings that a user's rule has changed by itself, as they are now."""
+        given = vars(self.setup.settings) if self.setup.algorithm.source else {}
+        scheduled = given.get("epsilon_schedule", "constant") not in ("constant", "visits")
+        return {
+            name: float(now)
+            for name, value in given.items()
+            if type(value) in (int, float) and (now := getattr(self.agent.agent, name)) != value
+            if not (scheduled and name == "epsilon")
+        }
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(**vars(self.setup.settings) | self.altered)
 
     @cached_property
     def q(self) -> Array:
@@ -103,8 +126,12 @@ class Frame:
         return bool((np.isfinite(self.q) != self.phase.mdp.available).any())
 
     @property
+    def own_target(self) -> bool:
+        return self.setup.algorithm.agent.target not in (Core.target, Exploring.target)
+
+    @property
     def target_epsilon(self) -> float | None:
-        return self.setup.algorithm.target_epsilon(self.setup.settings)
+        return None if self.own_target else self.setup.algorithm.target_epsilon(self.settings)
 
     @property
     def uniform_epsilon(self) -> float | None:
@@ -117,12 +144,27 @@ class Frame:
 
     @property
     def on_policy(self) -> bool:
-        return self.target_epsilon in (None, self.uniform_epsilon)
+        return not self.own_target and self.target_epsilon in (None, self.uniform_epsilon)
+
+    @property
+    def tells_target(self) -> bool:
+        return self.tells_behaviour or not self.on_policy
+
+    @property
+    def strays(self) -> bool:
+        """Whether its values head for something that its settings do not tell."""
+        told_by = {"gamma", "epsilon" if self.target_epsilon is None else "target_epsilon"}
+        return self.own_target or not self.tells_target or bool(told_by & self.altered.keys())
+
+    def values(self, states: Any = slice(None)) -> Array:
+        """V under its target policy; NaN if that rests on chances that the rule does not tell."""
+        known = self.tells_target or self.setup.algorithm.agent.value is not Core.value
+        return self.agent.values(states) * (1 if known else np.nan)
 
     @property
     def prediction(self) -> float:
         start = self.phase.mdp.start
-        return float(self.agent.values(start > 0) @ start[start > 0])
+        return float(self.values(start > 0) @ start[start > 0])
 
 
 def _credit(simulation: Simulation) -> dict[int, float]:

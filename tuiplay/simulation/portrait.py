@@ -34,6 +34,13 @@ class Portrait:
         """What it believes that states are worth under that policy."""
         return self._ask(VALUE, states)
 
+    def unvisited(self) -> "Portrait":
+        """The same agent, with its counts forgotten."""
+        twin, visits = copy(self), array(self.agent.visits)
+        twin.agent, none = copy(self.agent), zeros(visits.shape, visits.dtype)
+        twin.agent.visits = array(none) if self.rule.source else none
+        return twin
+
     def _ask(self, question: int, states: Any, *row: int) -> Array:
         chosen, agent = np.arange(len(self.agent.Q))[states], copy(self.agent)
         agent.chances = array(zeros(agent.actions))

@@ -1,14 +1,16 @@
 """`tuiplay.Simulation`: what scripts and the playground drive."""
 
 from collections.abc import Iterable
-from typing import Any
+from copy import copy
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm
-from tuiplay.engine.core.settings import Settings, count, unknown
+from tuiplay.engine.core.settings import Settings, canonical, count, unknown
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
@@ -16,8 +18,9 @@ from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.program import AlgorithmError
-from tuiplay.rules.setup import Setup, require_used
+from tuiplay.rules.setup import RESTARTING, Setup, require_used
 from tuiplay.simulation.curve import Curve
+from tuiplay.simulation.gauge import Gauge
 from tuiplay.simulation.handover import start_from_q
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.portrait import Portrait
@@ -26,6 +29,11 @@ from tuiplay.simulation.timeline import Change, Drive, Timeline
 
 CONDITIONS = {"fall": ON_FALL, "exploration": ON_EXPLORE, "route": ON_ROUTE}
 MAX_RETURNED = 10**9
+
+
+class Readings(NamedTuple):
+    x: Array
+    values: Array
 
 
 class Simulation:
@@ -50,6 +58,7 @@ class Simulation:
         self.ghost: Curve | None = None
         """The curve as it was before the latest rewind."""
         self._furthest = 0
+        self._gauges: dict[str, Gauge] = {}
 
     @property
     def setup(self) -> Setup:
@@ -123,6 +132,20 @@ class Simulation:
         values = np.zeros(self.world.mdp.states)
         values[deciding] = Portrait(self.learner).values(deciding)
         return values
+
+    def measure(self, name: str) -> Readings:
+        """Episode numbers, and a measure after each. The first call replays the past to get it."""
+        name, past = canonical(str(name)).replace("-", "_"), self.learner.timeline
+        name = "length" if name == "steps" else name
+        gauge = self._gauges.pop(name, None)  # One that fails on the way is not kept.
+        if not gauge or gauge.first is not past.checkpoints[0]:
+            gauge = Gauge(past, name, keep=True)
+        gauge.follow(past, self.steps)
+        self._gauges[name] = gauge
+        if gauge.refusal:
+            raise ValueError(gauge.refusal)
+        x = np.arange(gauge.first.curve.episodes, self.episodes) + 1
+        return Readings(x, np.array(gauge.values)[: len(x)])
 
     def route(self) -> Route:
         return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
@@ -227,15 +250,43 @@ class Simulation:
     def in_the_past(self) -> bool:
         return self.steps < self._furthest
 
+    @property
+    def furthest(self) -> int:
+        """The last step that has been taken, before any rewind that has not branched."""
+        return max(self.steps, self._furthest)
+
+    def copy(self, stepping: Setup | None = None) -> "Simulation":
+        """Another like it, at its furthest step.
+
+        While a step is under way only the checkpoints are whole, so the copy is of the last one.
+        Give the setup in force as `stepping`, which may be newer than that.
+        """
+        timeline, present = self.learner.timeline.copy(), not (stepping or self.in_the_past)
+        start = self.learner.checkpoint() if present else timeline.checkpoints[-1]
+        twin = Simulation.of(Learner(timeline))
+        twin.learner.restore(start)
+        if stepping:
+            twin.take_up(stepping)
+        return twin
+
+    def take_up(self, wanted: Setup) -> None:
+        """Change to that setup, in all that can change without starting afresh."""
+        live = {k: v for k, v in wanted.differences(self.setup).items() if k not in RESTARTING}
+        self.change(**live | {"world": wanted.world, "algo": wanted.algorithm})
+
     def history(self) -> list[tuple[int, int, dict[str, Any]]]:
         """(step, episode, what changed) for every change so far."""
         applied = self.learner.timeline.changes[: self.learner.changes]
         return [(change.step, change.episode, change.differences) for change in applied]
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, with_past: bool = True) -> None:
         from tuiplay.simulation.saving import write
 
-        write(self.learner, path)
+        self.learner.collect()
+        learner = copy(self.learner)
+        if not with_past:
+            learner.timeline = replace(learner.timeline, checkpoints=[], tables={})
+        write(learner, path)
 
     @classmethod
     def load(
@@ -275,6 +326,6 @@ class Simulation:
 
 
 def _frozen_copy(stored: Any) -> Array:
-    copy = np.array(stored)
-    copy.flags.writeable = False
-    return copy
+    frozen = np.array(stored)
+    frozen.flags.writeable = False
+    return frozen

@@ -54,7 +54,7 @@ class Truth:
     setup: Setup
     epsilon: float = 0.0
     best: Answer | None = None
-    """The best ε-greedy policy at the present ε."""
+    """The best ε-greedy policy at the present ε; the optimal one for a policy of its own."""
     fixed_point: Answer | None = None
     """What this learner is heading for."""
     optimum: Bound = Bound()
@@ -63,7 +63,7 @@ class Truth:
     worth: float | None = None
     """The value of its behaviour as it is now, within the step limit."""
     greedy: Array | None = None
-    """Rows of (episode, success, return, steps) of its greedy policy; the last is the present."""
+    """Rows of (episode, success, return, steps, step) of its greedy policy, up to the present."""
     poor: bool = False
     note: str = ""
 
@@ -86,17 +86,19 @@ class Truth:
         if not self.fixed_point:
             return None
         with np.errstate(invalid="ignore"):
-            return np.where(self.mdp.reachable, frame.agent.values() - self.fixed_point.v, np.nan)
+            return np.where(self.mdp.reachable, frame.values() - self.fixed_point.v, np.nan)
 
 
 def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
     mdp, setup = frame.phase.mdp, frame.setup
-    gamma, limit, notes = setup.settings.gamma, setup.settings.max_steps, []
+    gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
     if mdp.states > MAX_LIVE_STATES:
         return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
+    if not (0 <= gamma <= 1 and 0 <= frame.epsilon <= 1):
+        return Truth(mdp, setup, note="its rule has set γ or ε outside [0, 1]")
     if frame.overflowed:
-        return Truth(mdp, setup, note="the Q-values have overflowed")
+        return Truth(mdp, setup, note="the values have overflowed")
 
     from tuiplay.engine.solver.evaluation import Evaluation
 
@@ -111,20 +113,22 @@ def find_truth(frame: Frame) -> Truth:
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:
         notes.append("its rule picks actions by chances that it does not tell")
+    elif frame.own_policy and not np.array_equal(behaviour, frame.agent.unvisited().behaviour()):
+        notes.append("its behaviour moves on with every visit, so it has no one worth")
     else:
         worth = float(totals_within(mdp, behaviour[mdp.available][None], limit, gamma).reward[0])
-    heading_for = epsilon if frame.target_epsilon is None else frame.target_epsilon
+    heading_for = epsilon if frame.on_policy else frame.target_epsilon
     fixed_point = best(heading_for)
-    if heading_for is None and behaviour is not None:
-        # No one policy is the limit of softmax or of ε by visits: hold it to its present one.
-        evaluation = Evaluation(mdp, behaviour, gamma)
+    if heading_for is None and frame.tells_target:
+        # No one ε-greedy policy is its limit, as under softmax: hold it to its present one.
+        evaluation = Evaluation(mdp, frame.agent.target(), gamma)
         if if_exact(lambda: evaluation.start_value) is not None:
             fixed_point = _answer(evaluation)
-    greedy = _greedy_curve(frame)
+    greedy, epsilon = _greedy_curve(frame), 0.0 if frame.own_policy else epsilon
     return Truth(
         mdp,
         setup,
-        frame.epsilon,
+        epsilon or 0.0,
         best(epsilon),
         fixed_point,
         _bound(mdp, 0.0, gamma, limit),
@@ -171,7 +175,7 @@ def _greedy_curve(frame: Frame) -> Array:
         for q, *totals in zip(tables, *totals_within(mdp, policies, limit), strict=True):
             _judged[id(q)] = tuple(totals)
             weakref.finalize(q, _judged.pop, id(q), None)
-    rows = np.array([(step, *_judged[id(q)]) for step, q, _ in moments if id(q) in _judged])
+    rows = np.array([(step, *_judged[id(q)], step) for step, q, _ in moments if id(q) in _judged])
     rows[:, 0] = frame.curve.episodes_by(rows[:, 0])
     return rows
 

@@ -12,31 +12,18 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
-from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from tuiplay.files import write_text
-from tuiplay.render.palette import Palette
-from tuiplay.rules.setup import command_for
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.looks import PALETTES, AsciiOnly, css, theme_of
 from tuiplay.ui.screens.page import Page, key
+from tuiplay.ui.shell import Shell
 from tuiplay.ui.state.session import REDO, UNDO, Session
 from tuiplay.ui.widgets.bars import MODES
 
 if TYPE_CHECKING:
     from tuiplay.ui.state.shelf import Shelf
-
-NEED_FILES = ("save", "open", "picture", "reload")
-VIEW_HELP = {
-    "arrows": "Each state's greedy action, tinted by its highest Q-value",
-    "Q-values": "The learned value of every action in every state",
-    "state values": "What the learner believes each state is worth, under its target policy",
-    "visits": "How many actions it has taken in each state",
-    "best at this ε": "From the solver: the best policy for one who must explore this often",
-    "true values": "From the solver: the values that this learner is heading for",
-    "error": "Learned value less true value; the tint is the size of the error",
-}
 
 
 def _page(mode: str) -> type[Page]:
@@ -50,7 +37,7 @@ def _screen(mode: str) -> Page:
     return _page(mode)()
 
 
-class Playground(App[None]):
+class Playground(Shell):
     TITLE = "tuiplay"
     CSS_PATH = "app.tcss"
     MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {
@@ -99,11 +86,7 @@ class Playground(App[None]):
         if playing:
             self.session.player.play()
         if lesson:
-            self.session.course.begin(lesson)
-
-    @property
-    def palette(self) -> Palette:
-        return PALETTES[self.theme]
+            self.course.begin(lesson)
 
     @property
     def page(self) -> Page:
@@ -136,29 +119,9 @@ class Playground(App[None]):
         warnings.showwarning = self._show_warning
         self.session.close()
 
-    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
-        self.notify(
-            message, severity=severity, timeout=8 if severity == "error" else 4, markup=False
-        )
-
-    def get_key_display(self, binding: Binding) -> str:
-        """In words: many fonts lack the symbols."""
-        plain = binding.key in ("enter", "backspace", "shift+tab")
-        return binding.key if plain else super().get_key_display(binding)
-
-    def key_words(self, binding: Binding) -> str:
-        return " or ".join(
-            self.get_key_display(binding.with_key(k))
-            for k in binding.key.split(",")[:2]
-            if k != "subtract"
-        )
-
     def _keys_of(self, owner: type[Page] | App[None]) -> list[Binding]:
         described = [b for b in owner.BINDINGS if isinstance(b, Binding) and b.tooltip]
         return [binding for binding in described if self.offers(binding)]
-
-    def offers(self, binding: Binding) -> bool:
-        return not (self.session.served and binding.action in NEED_FILES)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for binding in self._keys_of(self):
@@ -178,33 +141,13 @@ class Playground(App[None]):
         self.page.wake()
         await self.run_action(action, self.page)
 
-    def play_command(self) -> str:
-        frame = self.session.player.frame
-        name = self.session.name_for_command(frame.setup.world)
-        return command_for([frame.setup], name, frame.curve.episodes)
-
-    def action_show(self, mode: str) -> None:
-        self._leave_for(mode)
-        self.switch_mode(mode)
-
-    def _leave_for(self, mode: str) -> None:
-        session = self.session
-        with self.page.reporting():
-            if mode != "play" and session.player.playing and session.player.speed > 10_000:
-                session.player.pause()  # It would go on unseen, and take a core with it.
-            if self.current_mode == "edit" != mode:
-                session.apply_edits()
-            elif self.current_mode == "play" != mode:
-                session.catch_up()
-        session.mode = mode
-
     def action_undo(self) -> None:
-        with self.page.reporting():
+        with self.reporting():
             self.page.undo()
         self.page.wake()
 
     def action_redo(self) -> None:
-        with self.page.reporting():
+        with self.reporting():
             self.page.redo()
         self.page.wake()
 
@@ -215,7 +158,7 @@ class Playground(App[None]):
             [(self.key_words(binding), binding.tooltip) for binding in self._keys_of(owner)]
             for owner in (type(self.page), self)
         )
-        views = [(view, VIEW_HELP[view]) for view in self.page.VIEWS]
+        views = self.page.view_help()
         rows = [*own, *[("", ""), ("", "The views:"), *views] * bool(views), ("", ""), *shared]
         self.push_screen(Help(self.page.ABOUT, rows, css(self.palette.accent)))
 
@@ -224,7 +167,7 @@ class Playground(App[None]):
         self.page.redraw()
 
     def action_copy_command(self) -> None:
-        with self.page.reporting():
+        with self.reporting():
             command = self.page.command()
             if not self.session.served:
                 self.copy_to_clipboard(command)
@@ -241,7 +184,7 @@ class Playground(App[None]):
         )
 
     def action_reload(self) -> None:
-        with self.page.reporting():
+        with self.reporting():
             self.session.reload_own()
             self.tell("Reloaded " + ", ".join(self.session.own_algorithms))
         self.page.wake()

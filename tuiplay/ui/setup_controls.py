@@ -1,6 +1,7 @@
 """The controls for a setup, made from the settings' own declarations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tuiplay import worlds
@@ -12,6 +13,19 @@ from tuiplay.render import words
 from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.ui.widgets.controls import MIXED, Control
 
+TAKEN = (
+    "speed",
+    "chosen",
+    "learners",
+    *"ABCD",
+    "preset",
+    "algorithms",
+    "setting",
+    "values",
+    "unit",
+)
+"""The screens' own controls. That of a rule's setting with such a name gets a space after it."""
+
 
 def control_for(setting: Setting, value: Any, text: str | None = None) -> Control:
     if text is None:
@@ -21,21 +35,25 @@ def control_for(setting: Setting, value: Any, text: str | None = None) -> Contro
             if value is None
             else words.plain(value)
             if isinstance(value, float)
+            else str(value).lower()
+            if setting.choices
             else str(short)
         )
     return Control(
-        setting.name,
+        setting.name + " " * (setting.name in TAKEN),
         setting.label,
         text.replace("epsilon", "ε"),
         value,
         setting.choices or ((None,) if setting.default is None else ()) + setting.stops,
-        slider=bool(setting.stops),
+        slider=len(setting.stops) > 1,
         help=setting.help + " Changing it starts afresh." * (setting.name in RESTARTING),
         parse=None if setting.choices else setting.parse,
     )
 
 
-def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Control]]:
+def setting_controls(
+    setups: Sequence[Setup], altered: Mapping[str, float] | None = None
+) -> tuple[list[Control], list[Control]]:
     """The everyday settings, and the others, that any of these setups uses."""
     everyday, others = list[Control](), list[Control]()
     for name, setting in in_order(
@@ -43,6 +61,11 @@ def setting_controls(setups: Sequence[Setup]) -> tuple[list[Control], list[Contr
     ).items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             control = control_for(setting, values[0], MIXED if len(set(values)) > 1 else None)
+            if name == "initial_q" and all(s.algorithm.table != "Q" for s in setups):
+                control = replace(control, label="start at")
+            if altered and name in altered:
+                about = f"It was set to {control.text}, and the rule has changed it by itself."
+                control = replace(control, text="→" + words.value(altered[name], 5), help=about)
             # A rule that declares nothing is given every setting, though it may use none.
             spare = name not in COMMON and all(
                 s.algorithm.agent is Agent for s in setups if s.uses(name)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.geometry import Region
 
 from tuiplay.experiments.result_charts import label_of
@@ -13,7 +13,7 @@ from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.glyphs import MARKERS
-from tuiplay.render.live_charts import race_chart
+from tuiplay.render.live_charts import draw_refusal, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.render.report import estimate_words
@@ -21,7 +21,8 @@ from tuiplay.render.views import VIEWS
 from tuiplay.rules.setup import RESTARTING, command_for, varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
-from tuiplay.ui.screens.page import Page, key
+from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
+from tuiplay.ui.screens.page import key
 from tuiplay.ui.screens.play_layout import side_width
 from tuiplay.ui.state.race import SPEEDS, Crowd
 from tuiplay.ui.widgets.controls import Control
@@ -31,7 +32,8 @@ LANES = "ABCD"
 ALL = "all"
 
 
-class CompareScreen(Page):
+class CompareScreen(LivePage):
+    PART = "race"
     MODE = "compare"
     ABOUT = (
         "Two to four learners on the same world and seed. Settings go to all of them, or to the "
@@ -52,17 +54,13 @@ class CompareScreen(Page):
         key("e", "episode", "episode", "One more episode of each learner", show=True),
         key("v", "view", "view", "Next view", show=True),
         key("w", "world", "world", "Choose a world", show=True),
+        *CURVE_KEYS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.view = VIEWS[0]
         self.crowd: Crowd | None = None
         """The race's, once it is done. Read once a tick, so that all panels agree."""
-
-    def label(self, binding: Binding) -> str:
-        playing = binding.action == "toggle_play" and self.session.race.playing
-        return "pause" if playing else binding.description
 
     def command(self) -> str:
         race = self.session.race
@@ -81,9 +79,13 @@ class CompareScreen(Page):
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         count, grid = len(self.session.race.frames), self.session.race.setups[0].world.grid
-        in_one_row = count == 2 or (grid is not None and grid.width < 1.4 * grid.height)
+        tallest = room.height - max(9, room.height * 2 // 5)
+        in_one_row = count == 2
+        if grid:
+            cropped = grid.height + 2 > tallest // 2 and grid.width + 2 <= room.width // count
+            in_one_row |= cropped or grid.width < 1.4 * grid.height
         across, down = (count, 1) if in_one_row else (2, 2)
-        height = (room.height - max(9, room.height * 2 // 5)) // down
+        height = tallest // down
         if grid:
             rows = max(
                 1,
@@ -113,22 +115,33 @@ class CompareScreen(Page):
         frames, crowd = race.frames, self.crowd
         for k, frame in enumerate(frames):
             border = palette.accent if k == race.chosen else None
+            title, footing = self._captions(k, frame)
             board = partial(
                 draw_board,
                 frame=frame,
                 truth=None,
                 view=self.view,
-                title=self._title(k, frame),
+                title=title,
+                footing=footing,
                 border=border,
                 steady=True,
             )
             self.paint(LANES[k], board)
-        bands = crowd.bands if crowd and crowd.describes(race.setups) else []
-        chart = race_chart(frames, bands, crowd.plan.runs if crowd else 0, race.pause_at)
-        self.paint("curve", lambda canvas: plot(canvas, chart))
+        current = crowd and crowd.describes(race.setups)
+        usual = self.measure == frames[0].setup.world.curve and not self.by_steps
+        bands, seeds = (crowd.bands, crowd.plan.runs) if crowd and current and usual else ([], 0)
+        readings = self.readings(frames)
+        if all(each.refusal for each in readings):
+            self.paint("curve", lambda canvas: draw_refusal(canvas, readings[0]))
+        else:
+            chart = race_chart(frames, readings, self.by_steps, bands, seeds, race.pause_at)
+            self.paint("curve", lambda canvas: plot(canvas, chart))
         if crowd:
-            self.paint("means", lambda canvas: self._draw_means(canvas, crowd), (crowd, not bands))
-        everyday, others = setup_controls.setting_controls([frames[k].setup for k in race.targets])
+            self.paint("means", lambda canvas: self._draw_means(canvas, crowd), (crowd, current))
+        targets = [frames[k] for k in race.targets]
+        everyday, others = setup_controls.setting_controls(
+            [each.setup for each in targets], None if targets[1:] else targets[0].altered
+        )
         chosen = ALL if race.chosen is None else LANES[race.chosen]
         controls = [
             Control(
@@ -160,7 +173,8 @@ class CompareScreen(Page):
         ]
         self.controls.show(palette, "Settings", controls)
 
-    def _title(self, lane: int, frame: Frame) -> list[Span]:
+    def _captions(self, lane: int, frame: Frame) -> tuple[list[Span], list[Span]]:
+        """Its title, and the figures for which that has no room."""
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
         ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
@@ -170,9 +184,13 @@ class CompareScreen(Page):
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
             for brief in (False, True)
         )
-        forms = [full + score + falls] * bool(frame.phase.mdp.fell.any())
-        forms += full + score, brief + score, full
-        return [*first_that_fits(forms, self.panels[LANES[lane]].area.width - 4)] or brief
+        figures = score + falls * bool(frame.phase.mdp.fell.any())
+        room = self.panels[LANES[lane]].area.width - 4
+        forms = full + figures, full + score, brief + figures, brief + score, full
+        title = [*first_that_fits(forms, room)] or brief
+        if by_steps:  # Down there, a bare number of steps would be taken for the route's.
+            figures[0] = f"takes {recent} steps", palette.text
+        return title, [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
 
     def _draw_means(self, canvas: Canvas, crowd: Crowd) -> None:
         """Settings that have changed since are named, as are those in which learners differ."""
@@ -228,11 +246,11 @@ class CompareScreen(Page):
         elif name in list(LANES):
             session.change_lanes(race, [LANES.index(name)], algo=value)
         elif race.chosen is None or name in ("world", "seed"):
-            session.change(name, value, race)
+            session.change(name.strip(), value, race)
         elif name in RESTARTING:
             session.restart(race, [race.chosen], **{name: value})
         else:
-            session.change_lanes(race, [race.chosen], **{name: value})
+            session.change_lanes(race, [race.chosen], **{name.strip(): value})
 
     def action_toggle_play(self) -> None:
         race = self.session.race
@@ -243,7 +261,7 @@ class CompareScreen(Page):
         self.wake()
 
     def action_step(self) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self.session.race.step()
         self.wake()
 
@@ -251,26 +269,11 @@ class CompareScreen(Page):
         self.session.race.play(self.session.race.ahead + 1)
         self.wake()
 
-    def action_reset(self) -> None:
-        with self.reporting():
-            self.session.restart(self.session.race)
-        self.wake()
-
-    def action_new_seed(self) -> None:
-        self.apply("seed", self.session.race.setups[0].settings.seed + 1)
-
     def action_choose(self) -> None:
         race = self.session.race
         following = 0 if race.chosen is None else race.chosen + 1
         race.chosen = following if following < len(race.frames) else None
         self.redraw()
-
-    def action_view(self) -> None:
-        self.view = self.VIEWS[(self.VIEWS.index(self.view) + 1) % len(self.VIEWS)]
-        self.redraw()
-
-    def action_world(self) -> None:
-        self.open_control(setup_controls.world_control(self.session.setup.world))
 
     def action_crowd(self) -> None:
         race = self.session.race
@@ -278,7 +281,7 @@ class CompareScreen(Page):
         if old:
             old.cancel()
         if not (old and old.describes(race.setups)):
-            with self.reporting():
+            with self.app.reporting():
                 race.crowd = Crowd(race.setups, race.episodes)
         self.wake()
 

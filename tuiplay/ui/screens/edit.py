@@ -255,7 +255,7 @@ class EditScreen(Page):
         self._paint(brush, [self.editor.cursor])
 
     def _paint(self, brush: str | None, states: Sequence[int], same_stroke: bool = False) -> None:
-        with self.reporting():
+        with self.app.reporting():
             painted = self.editor.painted(brush or self.editor.brush, states)
             self.editor.edit(painted, same_stroke=same_stroke)
         self.redraw()
@@ -283,7 +283,7 @@ class EditScreen(Page):
         return world
 
     def action_apply(self) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self._sound_world()
             self.app.action_show("play")
 
@@ -296,7 +296,7 @@ class EditScreen(Page):
             if isinstance(draft.world, World):
                 self.session.world_files[draft.world] = path
 
-        with self.reporting():
+        with self.app.reporting():
             self._sound_world()
             ask_to_save(self, "Save this world", "world.toml", write)
 

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tuiplay.files import require_writable
 from tuiplay.ui.aside import T, aside
 from tuiplay.ui.screens.dialogs import Prompt, confirmation
-
-if TYPE_CHECKING:
-    from tuiplay.ui.screens.page import Page
+from tuiplay.ui.screens.page import Page
 
 
-def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str], None]) -> None:
+def ask_to_save(page: Page, title: str, suggested: str, write: Callable[[str], None]) -> None:
     def save(path: str) -> None:
         def told(result: Callable[[], None]) -> None:
-            with page.reporting():
+            with page.app.reporting():
                 result()
                 page.app.tell(f"Saved {path}")
-            page.app.page.redraw()
+            page.redraw()
 
         aside(page, lambda: write(path), told)
 
@@ -33,15 +30,15 @@ def ask_to_save(page: "Page", title: str, suggested: str, write: Callable[[str],
         question = confirmation(f"{path} exists", "Keep it", "Overwrite it", lambda: save(path))
         return lambda: page.app.push_screen(question)
 
-    with page.reporting():
+    with page.app.reporting():
         page.session.require_files()
         page.app.push_screen(Prompt(title, f"In {Path.cwd()}", suggested, accept))
 
 
 def ask_to_open(
-    page: "Page", title: str, suffix: str, read: Callable[[str], T], take: Callable[[T], None]
+    page: Page, title: str, suffix: str, read: Callable[[str], T], take: Callable[[T], None]
 ) -> None:
-    with page.reporting():
+    with page.app.reporting():
         page.session.require_files()
         nearby = sorted(path.name for path in Path().glob(f"*{suffix}"))
         about = f"Here: {', '.join(nearby[:6])}" if nearby else f"The path of a {suffix} file."

@@ -15,7 +15,7 @@ from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.glyphs import MARKERS
-from tuiplay.render.live_charts import race_chart
+from tuiplay.render.live_charts import plain_reading, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.rules.setup import varied
@@ -56,7 +56,7 @@ class LearnScreen(Page):
 
     @property
     def course(self) -> Course:
-        return self.session.course
+        return self.app.course
 
     def footer_first(self) -> list[tuple[str, str, str]]:
         course = self.course
@@ -224,11 +224,13 @@ class LearnScreen(Page):
         await app.remove_mode(stage.view)
         app.add_mode(stage.view, app.MODES[stage.view])
         app.action_show(stage.view)
-        vars(app.page).update(view=stage.shows)
-        app.page.controls.selected = stage.control
+        page = app.screen_stack[0]
+        assert isinstance(page, Page)
+        vars(page).update(view=stage.shows)
+        page.controls.selected = stage.control
 
     def action_browse(self) -> None:
-        self.course.look_at(self.course.lesson.name)
+        self.course.leave(self.course.lesson.name)
         self.redraw()
 
     @on(Picture.Pointed, "#lessons")
@@ -259,4 +261,4 @@ def _draw_outcome(canvas: Canvas, frames: list[Frame]) -> None:
         draw_board(canvas.part(k * width, 0, width, height), frame, None, "arrows", title)
     if curves:
         below = canvas.part(0, height, canvas.width, canvas.height - height)
-        plot(below, race_chart(frames, (), 0, 0))
+        plot(below, race_chart(frames, [*map(plain_reading, frames)]))

@@ -1,9 +1,8 @@
 """What the five screens share: tabs, keys, placing panels, the control panel, and ticking."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -14,14 +13,13 @@ from textual.timer import Timer
 
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD, Palette
+from tuiplay.rules.setup import command_for
+from tuiplay.ui.shell import Shell
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.session import UNDO, Session
 from tuiplay.ui.widgets.bars import draw_keys, draw_tabs
 from tuiplay.ui.widgets.controls import Control, Controls
 from tuiplay.ui.widgets.picture import Picture
-
-if TYPE_CHECKING:
-    from tuiplay.ui.app import Playground
 
 LEISURELY_SHARE = 0.1
 WAITING_SECONDS = 0.1
@@ -44,9 +42,8 @@ class Page(Screen[None], inherit_bindings=False):
     ]
     MODE: ClassVar[str]
     ABOUT: ClassVar[str]
-    VIEWS: ClassVar[Sequence[str]] = ()
     PANELS: ClassVar[tuple[str, ...]]
-    app: "Playground"
+    app: Shell
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,7 +79,12 @@ class Page(Screen[None], inherit_bindings=False):
         return False
 
     def command(self) -> str:
-        return self.app.play_command()
+        frame = self.session.player.frame
+        name = self.session.name_for_command(frame.setup.world)
+        return command_for([frame.setup], name, frame.curve.episodes)
+
+    def view_help(self) -> list[tuple[str, str]]:
+        return []
 
     @property
     def can_undo(self) -> bool:
@@ -128,14 +130,6 @@ class Page(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.redraw()
 
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Bad input, or an error in a user's algorithm, is a message and not the end."""
-        try:
-            yield
-        except (ValueError, OSError) as error:
-            self.app.tell(str(error), "error")
-
     def wake(self) -> None:
         """Work and draw now, and keep ticking for as long as there is work."""
         if self._timer:
@@ -144,7 +138,7 @@ class Page(Screen[None], inherit_bindings=False):
         # The whole of the last frame's cost, with Textual's part in it.
         self._cost += (min(begun - self._woke, 0.03) - self._cost) / 4
         self._woke = begun
-        with self.reporting():
+        with self.app.reporting():
             period = self.advance() if self.is_active else None
         if self.is_active and any(each.busy for each in self.session.learners.values()):
             period = period or WAITING_SECONDS
@@ -167,7 +161,8 @@ class Page(Screen[None], inherit_bindings=False):
             self._place({"small": Region(0, 0, width, height)})
             self.paint("small", _draw_too_small)
             return
-        task = self.session.course.banner(self.MODE) if self.session.has("course") else ""
+        trial = self.session.trial
+        task = trial.task if trial and trial.mode == self.MODE else ""
         top = 1 + bool(task) + (len(task) > width - 2)
         bars = {
             "tabs": Region(0, 0, width, 1),
@@ -212,7 +207,7 @@ class Page(Screen[None], inherit_bindings=False):
             self.set(name, value)
 
     def apply(self, name: str, value: Any) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self.confirm(name, value)
         self.wake()
 
@@ -232,7 +227,7 @@ class Page(Screen[None], inherit_bindings=False):
     def open_control(self, control: Control) -> None:
         from tuiplay.ui.screens import pickers
 
-        pickers.open_control(self, control)
+        pickers.open_control(self.app, control, self.confirm, self.apply)
 
     @on(Picture.Pointed, "#controls")
     def _control_pointed(self, event: Picture.Pointed) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -16,55 +16,51 @@ from tuiplay.render.palette import BOLD
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
 from tuiplay.ui.screens.dialogs import Menu, Prompt
+from tuiplay.ui.shell import Shell
 from tuiplay.ui.widgets.controls import MIXED, Control
 from tuiplay.worlds.loading import load_world
 
-if TYPE_CHECKING:
-    from tuiplay.ui.screens.page import Page
-
 FROM_FILE = "from a file…"
+Take = Callable[[str, Any], None]
 
 
-def open_control(page: "Page", control: Control) -> None:
+def open_control(app: Shell, control: Control, confirm: Take, apply: Take) -> None:
+    """`confirm` takes a value or raises, so that a prompt stays open. `apply` reports instead."""
     if control.name == "world":
-        pick_world(page)
+        pick_world(app, confirm, apply)
     elif isinstance(control.value, Algorithm):
-        pick_algorithm(page, control.value, lambda algorithm: page.apply(control.name, algorithm))
+        pick_algorithm(app, control.value, lambda algorithm: apply(control.name, algorithm))
     elif parse := control.parse:
         text = control.text if control.value is None or control.text == "max" else control.value
-        page.app.push_screen(
+        app.push_screen(
             Prompt(
                 control.label,
                 control.help,
                 "" if control.text == MIXED else str(text),
-                lambda typed: page.confirm(control.name, parse(typed)),
+                lambda typed: confirm(control.name, parse(typed)),
             )
         )
     elif stops := list(control.stops):
         start = stops.index(control.value) if control.value in stops else 0
-        names = [str(stop) for stop in stops]
-        page.app.push_screen(
-            Menu(control.label, names, lambda k: page.apply(control.name, stops[k]), start)
-        )
+        names = [str(stop).lower() for stop in stops]
+        app.push_screen(Menu(control.label, names, lambda k: apply(control.name, stops[k]), start))
 
 
-def pick_world(page: "Page") -> None:
-    current = page.session.setup.world
+def pick_world(app: Shell, confirm: Take, apply: Take) -> None:
+    current = app.session.setup.world
     own = [current.name] * (current.name not in worlds.NAMES)
-    names = [*own, *worlds.NAMES, *[FROM_FILE] * (not page.session.served)]
+    names = [*own, *worlds.NAMES, *[FROM_FILE] * (not app.session.served)]
     about = "A .txt or .csv map, a .toml world, or gym:ID."
 
     def load(typed: str) -> World:
-        page.session.require_files()
+        app.session.require_files()
         return load_world(typed)
 
     def chosen(index: int) -> None:
         if names[index] == FROM_FILE:
-            page.app.push_screen(
-                Prompt("Open a world", about, "", partial(page.set, "world"), load)
-            )
+            app.push_screen(Prompt("Open a world", about, "", partial(confirm, "world"), load))
         elif names[index] != current.name:
-            page.apply("world", names[index])
+            apply("world", names[index])
 
     def preview(canvas: Canvas, index: int) -> None:
         if names[index] == FROM_FILE:
@@ -73,7 +69,7 @@ def pick_world(page: "Page") -> None:
             draw_preview(canvas, current if names[index] == current.name else names[index])
 
     start = names.index(current.name)
-    page.app.push_screen(Menu("World", names, chosen, start, (page.palette, preview)))
+    app.push_screen(Menu("World", names, chosen, start, (app.palette, preview)))
 
 
 def draw_preview(canvas: Canvas, source: World | str) -> None:
@@ -89,24 +85,24 @@ def draw_preview(canvas: Canvas, source: World | str) -> None:
 
 
 def pick_algorithm(
-    page: "Page",
+    app: Shell,
     current: Algorithm,
     take: Callable[[Algorithm], None],
     ticked: list[Algorithm] | None = None,
 ) -> None:
-    known = page.session.algorithms
+    known = app.session.algorithms
     names = [("" if ticked is None else "● " if a in ticked else "  ") + a.title for a in known]
     about = "A .py file of your own. `tuiplay new mine.py` writes one to start from."
 
     def from_file(typed: str) -> Callable[[], None]:
-        algorithm = page.session.load_own(typed)
+        algorithm = app.session.load_own(typed)
         return lambda: take(algorithm)
 
     def chosen(index: int) -> None:
         if index < len(known):
             take(known[index])
         else:
-            page.app.push_screen(Prompt("Open an algorithm", about, "", from_file))
+            app.push_screen(Prompt("Open an algorithm", about, "", from_file))
 
     def preview(canvas: Canvas, index: int) -> None:
         palette = canvas.palette
@@ -118,7 +114,7 @@ def pick_algorithm(
         for line in known[index].formulas:
             y = canvas.paragraph(y + 1, line, palette.accent)
 
-    names += [FROM_FILE] * (not page.session.served)
+    names += [FROM_FILE] * (not app.session.served)
     start = known.index(current) if current in known else 0
     title = "Algorithm" if ticked is None else "Add or remove an algorithm"
-    page.app.push_screen(Menu(title, names, chosen, start, (page.palette, preview)))
+    app.push_screen(Menu(title, names, chosen, start, (app.palette, preview)))

@@ -7,17 +7,16 @@ import numpy as np
 from textual import on
 from textual.geometry import Region
 
-from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.equation import draw_equation
 from tuiplay.render.inspector import draw_inspector
-from tuiplay.render.live_charts import learning_chart
+from tuiplay.render.live_charts import draw_refusal, learning_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.readout import draw_readout, policy_words
-from tuiplay.render.views import VIEWS
+from tuiplay.render.views import view_name
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
 from tuiplay.ui import setup_controls
@@ -40,7 +39,6 @@ class PlayScreen(PlayActions):
         "↑↓ pick a setting, ←→ change it and enter types it. With the mouse, drag a slider, click "
         "a cell to inspect it, or drag along the curve to rewind."
     )
-    VIEWS = VIEWS
     PANELS = ("board", "equation", "curve", "readout", "inspector")
 
     def __init__(self) -> None:
@@ -82,12 +80,13 @@ class PlayScreen(PlayActions):
             self.call_after_refresh(self._solve)
         slow = self._slow or frame
         truth = self.truth if self.truth and self.truth.mdp is frame.phase.mdp else None
-        measure = self.measure or frame.setup.world.curve
+        (reading,), shape = self.readings([slow]), (self.by_steps, self.zoomed)
 
-        def curve(canvas: Canvas) -> Axes:
-            return plot(
-                canvas, *learning_chart(slow, truth, measure, self.zoomed, canvas.width < 76)
-            )
+        def curve(canvas: Canvas) -> Axes | None:
+            if reading.refusal:
+                draw_refusal(canvas, reading)
+                return None
+            return plot(canvas, *learning_chart(slow, truth, reading, *shape, canvas.width < 76))
 
         title, hurried = self._title(), player.playing and player.speed > 10
         self.paint(
@@ -95,14 +94,12 @@ class PlayScreen(PlayActions):
             lambda c: draw_board(c, frame, truth, self.view, title, self.cursor, steady=hurried),
         )
         self.paint("equation", lambda canvas: draw_equation(canvas, frame))
-        drawn = (slow.curve, slow.ghost, slow.setup, measure, self.zoomed)
+        drawn = (slow.curve, slow.steps * self.by_steps, slow.setup, reading, shape)
         self.paint("curve", curve, (drawn, truth))
         self.paint("readout", lambda canvas: draw_readout(canvas, slow, truth), (slow, truth))
         if (state := self.cursor) is not None:
-            self.paint(
-                "inspector", lambda c: draw_inspector(c, frame, truth, state, self._past(state))
-            )
-        everyday, others = setup_controls.setting_controls([frame.setup])
+            self.paint("inspector", lambda c: draw_inspector(c, frame, truth, state))
+        everyday, others = setup_controls.setting_controls([frame.setup], slow.altered)
         controls = [
             setup_controls.algorithm_control(
                 "algo", "algorithm", frame.setup.algorithm, self.session.algorithms
@@ -126,9 +123,11 @@ class PlayScreen(PlayActions):
                 [("drive: ", palette.dim), keys],
             )
             return [*first_that_fits(forms, self.panels["board"].area.width - 4)] or [keys]
-        about = policy_words(frame) if self.view == "arrows" else self.view
+        about = policy_words(frame) if self.view == "arrows" else view_name(self.view, frame)
         episode = f" · episode {words.tally(frame.curve.episodes + 1, 7)}"
-        return [*title, (" · ", palette.dim), (about, palette.accent), (episode, palette.dim)]
+        title += (" · ", palette.dim), (about, palette.accent)
+        room = self.panels["board"].area.width - 4 - len(" V rms 0.00") * (self.view == "error")
+        return [*first_that_fits([[*title, (episode, palette.dim)]], room)] or title
 
     def status(self) -> Sequence[Sequence[Span]]:
         player, frame, palette = self.session.player, self.frame, self.palette
@@ -143,10 +142,6 @@ class PlayScreen(PlayActions):
         where = f"{frame.setup.world.title} · seed {frame.setup.settings.seed} · "
         steps = [f"step {words.tally(frame.steps, width)} · " for width in (15, 6)]
         return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
-
-    def _past(self, state: int) -> dict[int, Array]:
-        frame, tables = self.frame, self.session.player.tables.items()
-        return {k: q[state] for k, q in tables if k < frame.steps and q.shape == frame.q.shape}
 
     def _solve(self) -> None:
         """One solver at a time, always on the latest frame, and never on this thread."""
@@ -198,7 +193,6 @@ class PlayScreen(PlayActions):
     def _curve_pointed(self, event: Picture.Pointed) -> None:
         if event.kind == "press":
             axes = event.picture.drawn
-            inside = 0 <= event.x - axes.left < axes.width and 0 <= event.y - axes.top < axes.height
-            self._scrubbed = axes if inside else None
+            self._scrubbed = axes if axes and axes.contains(event.x, event.y) else None
         if event.kind in ("press", "drag") and self._scrubbed:
             self.scrub_to(round(self._scrubbed.x_at(event.x)))

@@ -5,18 +5,19 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.screens.page import Page, key
-from tuiplay.ui.setup_controls import algorithm_control, speed_control, world_control
+from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
+from tuiplay.ui.screens.page import key
+from tuiplay.ui.setup_controls import algorithm_control, speed_control
 from tuiplay.ui.state.player import EVENTS, FLAT_OUT, SPEEDS
 
 
-class PlayActions(Page):
+class PlayActions(LivePage):
+    PART = "player"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "toggle_play", "play", "Play or pause", show=True),
         key("s", "step", "step", "Take one step", show=True),
@@ -51,7 +52,7 @@ class PlayActions(Page):
         key("comma", "scrub(-1)", "", "Rewind along the curve"),
         key("full_stop", "scrub(1)", "", "Go forward along the curve"),
         key("z", "zoom", "", "Curve: all episodes, or the latest 200"),
-        key("y", "measure", "", "Curve: returns, or steps per episode"),
+        *CURVE_KEYS,
         key("S", "save", "", "Save this learner to a file"),
         key("o", "open", "", "Open a saved learner"),
         key("escape", "leave", "", "Close the inspector, or stop driving"),
@@ -60,14 +61,9 @@ class PlayActions(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.view, self.zoomed, self.driving = VIEWS[0], False, False
-        self.measure: str | None = None
+        self.zoomed = self.driving = False
         self.cursor: int | None = None
         self._usual_speed = 100.0
-
-    def label(self, binding: Binding) -> str:
-        playing = binding.action == "toggle_play" and self.session.player.playing
-        return "pause" if playing else binding.description
 
     def footer_first(self) -> list[tuple[str, str, str]]:
         closes = "stop driving" if self.driving else "close inspector"
@@ -80,10 +76,10 @@ class PlayActions(Page):
         elif name == "algo":
             session.change_lanes(player, [0], algo=value)
         else:
-            session.change(name, value, player)
+            session.change(name.strip(), value, player)
 
     def paused(self, act: Callable[[Simulation], object] = Simulation.explain) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self.session.player.pause(act)
         self.wake()
 
@@ -94,7 +90,7 @@ class PlayActions(Page):
             self._play()
 
     def _play(self, **goal: Any) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self.session.player.play(**goal)
             self.driving = False
         self.wake()
@@ -122,14 +118,6 @@ class PlayActions(Page):
     def action_speed(self, direction: int) -> None:
         self.apply("speed", speed_control(self.session.player.speed, SPEEDS, "").stepped(direction))
 
-    def action_reset(self) -> None:
-        with self.reporting():
-            self.session.restart(self.session.player)
-        self.wake()
-
-    def action_new_seed(self) -> None:
-        self.apply("seed", self.session.player.setup.settings.seed + 1)
-
     def action_next_algorithm(self) -> None:
         known, current = self.session.algorithms, self.session.player.setup.algorithm
         self.apply("algo", algorithm_control("", "", current, known).stepped(1))
@@ -137,20 +125,8 @@ class PlayActions(Page):
     def action_algorithms(self) -> None:
         self.open_control(algorithm_control("algo", "", self.session.player.setup.algorithm, ()))
 
-    def action_world(self) -> None:
-        self.open_control(world_control(self.session.player.setup.world))
-
-    def action_view(self, direction: int) -> None:
-        self.view = VIEWS[(VIEWS.index(self.view) + direction) % len(VIEWS)]
-        self.redraw()
-
     def action_zoom(self) -> None:
         self.zoomed = not self.zoomed
-        self.redraw()
-
-    def action_measure(self) -> None:
-        shown = self.measure or self.session.player.setup.world.curve
-        self.measure = "steps" if shown == "return" else "return"
         self.redraw()
 
     def action_back(self) -> None:
@@ -164,16 +140,18 @@ class PlayActions(Page):
         self.paused(back)
 
     def action_scrub(self, direction: int) -> None:
-        self.scrub_to(self.frame.curve.episodes + direction * max(1, self._last_episode() // 25))
+        now = self.frame.steps if self.by_steps else self.frame.curve.episodes
+        self.scrub_to(now + direction * max(1, self._furthest() // 25))
 
-    def scrub_to(self, episode: int) -> None:
-        self.paused(lambda simulation: simulation.seek_episode(min(episode, self._last_episode())))
+    def scrub_to(self, x: int) -> None:
+        seek = Simulation.seek if self.by_steps else Simulation.seek_episode
+        x = min(x, self._furthest())
+        self.paused(lambda simulation: seek(simulation, x))
 
-    def _last_episode(self) -> int:
+    def _furthest(self) -> int:
         frame = self.frame
-        return max(
-            frame.curve.episodes, frame.ghost.episodes if frame.ghost and frame.in_the_past else 0
-        )
+        curve = frame.ghost if frame.ghost and frame.in_the_past else frame.curve
+        return frame.furthest if self.by_steps else curve.episodes
 
     def action_inspect(self) -> None:
         self.driving = False
@@ -243,7 +221,7 @@ class PlayActions(Page):
             self._drive(int((units @ way).argmax()) if way.any() else grid.moves.index((0, 0)))
 
     def _drive(self, action: int) -> None:
-        with self.reporting():
+        with self.app.reporting():
             self.session.change_lanes(self.session.player, [0])
         self.paused(lambda simulation: simulation.step(action))
 

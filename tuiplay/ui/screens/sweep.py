@@ -1,7 +1,7 @@
 """The Sweep screen: one setting across a range, or a figure of the book, filling in live."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -9,37 +9,27 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.core.algorithm import Algorithm, setting_named
-from tuiplay.engine.core.settings import Setting
-from tuiplay.experiments import FIGURES
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import load_figure
-from tuiplay.experiments.plans import SCORES
 from tuiplay.experiments.result_charts import label_of
-from tuiplay.experiments.results import Result
+from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import score_words
+from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import Axes, plot
 from tuiplay.render.report import estimate_words, verdict
 from tuiplay.rules.setup import Setup, varied
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui import setup_controls
+from tuiplay.ui.aside import aside
 from tuiplay.ui.screens import pickers
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
-from tuiplay.ui.state.bench import OWN
+from tuiplay.ui.screens.sweep_controls import sweep_controls
+from tuiplay.ui.state.bench import CHOSEN, OWN
 from tuiplay.ui.widgets.controls import Control
 from tuiplay.ui.widgets.picture import Picture
-
-SIZES = (1, 10, 30, 100, 200, 500, 1000, 5000, 10_000, 50_000, 100_000)
-EPISODES = Setting("episodes", 1, "episodes", "Episodes in each run.", 1, 10**7, stops=SIZES)
-RUNS = Setting(
-    "runs", 1, "runs", "Runs at each point. All points share their seeds.", 1, 10**7, stops=SIZES
-)
-FIGURE_RUNS = Setting(
-    "figure_runs", 1, "runs", "Fewer runs give a quick look.", 1, 10**7, stops=SIZES
-)
 
 
 class SweepScreen(Page):
@@ -60,6 +50,8 @@ class SweepScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.picked = 0
+        self._sweeps: list[Sweep] = []
+        self._judging = False
         self._chart: Chart | None = None
         self._clicked: Setup | None = None
         """Only a second click opens a point, even the one that is picked at first."""
@@ -67,7 +59,8 @@ class SweepScreen(Page):
         """Read once a tick, before the results, so that "done" never stands over a partial plot."""
 
     def label(self, binding: Binding) -> str:
-        cancels = self.running and not self.session.bench.outdated
+        bench = self.session.bench
+        cancels = self.running and bench.work and bench.work.running and not bench.outdated
         return "cancel" if binding.action == "toggle_run" and cancels else binding.description
 
     def command(self) -> str:
@@ -82,7 +75,22 @@ class SweepScreen(Page):
         if work and (failure := work.failure):
             work.failure = None
             raise failure
+        if work and self.session.bench.judging and not work.all_judged:
+            self.running = True
+            if not self._judging:
+                self._judging = True
+                aside(self, work.judge, self._judged)
         return 0.15 if self.running else None
+
+    def _judged(self, result: Callable[[], None]) -> None:
+        self._judging = False
+        with self.app.reporting():
+            result()
+
+    @property
+    def results(self) -> list[Result]:
+        """Those that are drawn."""
+        return [result for sweep in self._sweeps for result in sweep]
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         top, command = room.split_horizontal(-4)
@@ -91,25 +99,26 @@ class SweepScreen(Page):
         return {"chart": chart, "point": point, "controls": controls, "command": command}
 
     def draw(self) -> None:
-        results = self.session.bench.results
+        self._sweeps = self.session.bench.sweeps
+        results = self.results
         picked = results[self.picked % len(results)] if results else None
         self.paint("chart", lambda canvas: self._draw_chart(canvas, picked))
         self.paint("point", lambda canvas: self._draw_point(canvas, picked, results))
         self.paint(
             "command", self._draw_outdated if self.session.bench.outdated else self._draw_command
         )
-        self.controls.show(self.palette, "Sweep", self._controls())
+        self.controls.show(self.palette, "Sweep", sweep_controls(self.session.bench))
 
     def _where(self, result: Result) -> tuple[float, float] | None:
-        ran, measure = self.session.bench.ran, self.session.bench.measure
-        if ran.preset == OWN and ran.setting in result.settings:
+        ran, measure = self.session.bench.ran, self.session.bench.shown
+        if ran.preset == OWN and ran.setting in result.settings and not ran.declared.choices:
             return result.settings[ran.setting], result.estimate(measure).mean
         by_alpha = ran.preset != OWN and load_figure(ran.preset).draw == "return by alpha"
         return (result.settings["alpha"], result.estimate().mean) if by_alpha else None
 
     def _draw_chart(self, canvas: Canvas, picked: Result | None) -> Axes | None:
         bench, palette = self.session.bench, canvas.palette
-        if chart := bench.chart():
+        if chart := bench.chart(self._sweeps):
             self._chart = chart
             if bench.outdated:
                 chart = replace(chart, title=f"Earlier · {chart.title}")
@@ -117,6 +126,7 @@ class SweepScreen(Page):
         title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
         inside = canvas.frame([(title, palette.text | BOLD)])
         waiting = "Compiling: only the first time…" if self.running else "Press space to run."
+        waiting = "Judging the greedy policies…" if bench.judging and bench.results else waiting
         inside.centre(inside.height // 2, [(waiting, palette.accent)])
         return None
 
@@ -128,22 +138,19 @@ class SweepScreen(Page):
             return
         name = label_of(picked.setup, varied([each.setup for each in results]))
         inside = canvas.frame([(name, palette.text | BOLD)]).inset()
-        measure = bench.measure if bench.ran.preset == OWN else picked.setup.world.curve
+        measure = bench.shown if bench.ran.preset == OWN else picked.setup.world.curve
         figure = (
             "overflowed" if picked.overflowed_runs else estimate_words(picked.estimate(measure))
         )
         inside.spans(
             0, 0, [(f"{score_words(measure)} ", palette.dim), (figure, palette.accent | BOLD)]
         )
-        sweep = next(
-            each for each in bench.work.sweeps if any(r.setup is picked.setup for r in each)
-        )
+        sweep = next(each for each in self._sweeps if picked in each.results)
         if sweep.paired and inside.height > 2:
             inside.paragraph(1, verdict(sweep, measure), palette.dim)
         else:
-            inside.spans(
-                0, 1, [(f"{picked.runs:,} runs of {picked.episodes:,} episodes", palette.dim)]
-            )
+            length = words.counted(picked.plan.length, picked.plan.unit)
+            inside.spans(0, 1, [(f"{words.counted(picked.runs, 'run')} of {length}", palette.dim)])
 
     def _draw_outdated(self, canvas: Canvas) -> None:
         palette, ran = canvas.palette, self.session.bench.ran
@@ -162,56 +169,6 @@ class SweepScreen(Page):
         except ValueError as error:
             inside.inset().paragraph(0, str(error), palette.dim)
 
-    def _controls(self) -> list[Control]:
-        bench = self.session.bench
-        preset = Control(
-            "preset",
-            "figure",
-            bench.preset,
-            bench.preset,
-            (OWN, *FIGURES),
-            help="Your own sweep, or a figure of the book.",
-        )
-        if bench.preset != OWN:
-            full = max(each["runs"] for each in load_figure(bench.preset).sweeps)
-            return [preset, setup_controls.control_for(FIGURE_RUNS, bench.figure_runs or full)]
-        everyday, others = setup_controls.setting_controls(bench.setups)
-        titles = ", ".join(each.title for each in bench.algorithms)
-        return [
-            preset,
-            Control(
-                "algorithms", "algorithms", titles, help=f"{titles}. Enter adds or removes one."
-            ),
-            Control(
-                "setting",
-                "vary",
-                setting_named(bench.setting, *bench.algorithms).label,
-                bench.setting,
-                tuple(bench.sweepable),
-                help="The setting on the x-axis.",
-            ),
-            Control(
-                "values",
-                "values",
-                bench.values,
-                bench.values,
-                help="from:to:step, or numbers with spaces between.",
-                parse=str,
-            ),
-            setup_controls.control_for(EPISODES, bench.episodes),
-            setup_controls.control_for(RUNS, bench.runs),
-            Control(
-                "measure",
-                "show",
-                bench.measure.replace("_", " "),
-                bench.measure,
-                SCORES,
-                help=score_words(bench.measure).capitalize(),
-            ),
-            setup_controls.world_control(bench.base.world),
-            *(control for control in (*everyday, *others) if control.name != bench.setting),
-        ]
-
     def status(self) -> Sequence[Sequence[Span]]:
         work, palette = self.session.bench.work, self.palette
         if work is None:
@@ -227,10 +184,11 @@ class SweepScreen(Page):
         ]
 
     def set(self, name: str, value: Any) -> None:
-        if name == "world" or any(name in each.settings for each in self.session.bench.algorithms):
-            self.session.change(name, value)
+        bench = self.session.bench
+        if name in ("algorithms", *CHOSEN):
+            bench.change(name, value)
         else:
-            self.session.bench.change(name, value)
+            self.session.change(name.strip(), value)
 
     def open_control(self, control: Control) -> None:
         if control.name == "algorithms":
@@ -247,11 +205,11 @@ class SweepScreen(Page):
                 "algorithms", others if algorithm in chosen and others else [*others, algorithm]
             )
 
-        pickers.pick_algorithm(self, chosen[0], toggle, chosen)
+        pickers.pick_algorithm(self.app, chosen[0], toggle, chosen)
 
     def action_toggle_run(self) -> None:
         session, bench = self.session, self.session.bench
-        with self.reporting():
+        with self.app.reporting():
             if bench.work and bench.work.running and not bench.outdated:
                 bench.halt()
             elif bench.work and bench.work.share_done == 1 and not bench.outdated:
@@ -268,7 +226,7 @@ class SweepScreen(Page):
         self.redraw()
 
     def action_open_point(self) -> None:
-        if results := self.session.bench.results:
+        if results := self.results:
             result = results[self.picked % len(results)]
             self.session.open("opening the point", Simulation.of(result.setup))
             self.session.player.play()
@@ -279,15 +237,18 @@ class SweepScreen(Page):
         if at := self._where(result):
             return [at]
         lines = self._chart.series if self._chart else ()
-        if self.session.bench.ran.preset == OWN:
-            lines = tuple(e for e in lines if e.label == result.setup.algorithm.title)
-        else:
+        ran = self.session.bench.ran
+        if ran.preset != OWN:
             lines = lines[index : index + 1]
+        elif ran.declared.choices:
+            lines = tuple(e for e in lines if e.colour == index)
+        else:
+            lines = tuple(e for e in lines if e.label == result.setup.algorithm.title)
         return [(x, y) for line in lines for x, y in zip(line.x, line.y, strict=True)]
 
     @on(Picture.Pointed, "#chart")
     def _chart_clicked(self, event: Picture.Pointed) -> None:
-        axes, results = event.picture.drawn, self.session.bench.results
+        axes, results = event.picture.drawn, self.results
         if event.kind != "press" or not results or not axes:
             return
         x, y = event.x - axes.left, event.y - axes.top

@@ -14,6 +14,9 @@ class Background:
         self.jobs = [Job(plan) for plan in plans]
         self.failure: Exception | None = None
         self.cancelled = False
+        self.judged: list[Sweep] = []
+        """The results as they were when `judge` last looked."""
+        self.all_judged = False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -28,6 +31,13 @@ class Background:
     @property
     def sweeps(self) -> list[Sweep]:
         return [job.so_far for job in self.jobs]
+
+    def judge(self) -> None:
+        """Work out the greedy measures of the results so far: call it off the UI's thread."""
+        over, sweeps = not self.running, self.sweeps
+        for result in (result for sweep in sweeps for result in sweep):
+            result.estimate("greedy_success")
+        self.judged, self.all_judged = sweeps, over
 
     def cancel(self) -> None:
         self.cancelled = self.running or self.cancelled

@@ -2,18 +2,44 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from tuiplay.engine.core.algorithm import Algorithm, setting_named
+from tuiplay.engine.core.settings import Setting
+from tuiplay.engine.probes import measures
 from tuiplay.experiments.chart_data import Chart, setting_words
 from tuiplay.experiments.figures import load_figure
-from tuiplay.experiments.plans import Plan, make_plan, values_of
-from tuiplay.experiments.result_charts import sweep_chart
-from tuiplay.experiments.results import Result
+from tuiplay.experiments.judgement import JUDGED
+from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, values_of
+from tuiplay.experiments.result_charts import curves_chart, sweep_chart
+from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.scores import probe_of
 from tuiplay.rules.setup import Setup, run_command
 from tuiplay.ui.state.background import Background
+from tuiplay.ui.state.learners import suited
 
 OWN = "your own"
+CHOSEN = (
+    "preset",
+    "setting",
+    "values",
+    "unit",
+    "episodes",
+    "steps",
+    "runs",
+    "figure_runs",
+    "measure",
+)
+SHOWN = (
+    *SCORES,
+    *JUDGED,
+    *(
+        score
+        for name in measures.NAMES
+        for score in ([name] if probe_of(name).CUMULATIVE else [name, f"final_{name}"])
+    ),
+)
 
 
 class Bench:
@@ -21,7 +47,7 @@ class Bench:
         self.base, self.algorithms = base, list(algorithms)
         self.preset = OWN
         self._vary("alpha")
-        self.episodes, self.runs = 100, 1000
+        self.unit, self.episodes, self.steps, self.runs = "episodes", 100, 5000, 1000
         self.figure_runs: int | None = None
         self.measure = base.world.curve
         self.work: Background | None = None
@@ -30,18 +56,35 @@ class Bench:
 
     @property
     def setups(self) -> list[Setup]:
-        return [self.base.but(algo=algorithm) for algorithm in self.algorithms]
+        return [suited(self.base, algorithm) for algorithm in self.algorithms]
 
     @property
     def sweepable(self) -> list[str]:
         declared = [(s, each) for s in self.setups for each in s.algorithm.settings.values()]
-        return list(
-            {each.name: 0 for s, each in declared if each.range_to_sweep and s.uses(each.name)}
-        )
+        return list({each.name: 0 for s, each in declared if _offered(each) and s.uses(each.name)})
+
+    @property
+    def declared(self) -> Setting:
+        return setting_named(self.setting, *self.algorithms)
+
+    @property
+    def length(self) -> int:
+        return self.steps if self.unit == "steps" else self.episodes
+
+    @property
+    def probes(self) -> tuple[str, ...]:
+        """What has to be measured on the way, to show what is asked for."""
+        name = self.measure.removeprefix("final_")
+        return (name,) * (name in measures.NAMES and self.preset == OWN)
+
+    @property
+    def shown(self) -> str:
+        """The measure that is asked for, if the results have it."""
+        return self.measure if self.probes in ((), self.ran.probes) else self.ran.measure
 
     def _vary(self, name: str) -> None:
         self.setting = name if name in self.sweepable else self.sweepable[0]
-        self.values = setting_named(self.setting, *self.algorithms).range_to_sweep
+        self.values = _offered(self.declared)
 
     @property
     def fixed(self) -> dict[str, Any]:
@@ -68,7 +111,9 @@ class Bench:
     @property
     def outdated(self) -> bool:
         """Whether the results are of another sweep than the one that is set up now."""
-        return bool(self.work) and self._recipe() != self.ran._recipe()
+        return bool(self.work) and (
+            self._recipe() != self.ran._recipe() or self.shown != self.measure
+        )
 
     @property
     def words(self) -> str:
@@ -81,22 +126,25 @@ class Bench:
             ", ".join(each.title for each in self.algorithms),
             setting_words(self.setting, self.values),
             *(setting_words(k, used[k]) for k in names if k in used and k != self.setting),
-            f"{self.runs:,} runs of {self.episodes:,} episodes",
+            f"{self.runs:,} runs of {self.length:,} {self.unit}",
         ]
         return " · ".join(parts)
 
     def _recipe(self) -> tuple[Any, ...]:
         if self.preset != OWN:
             return self.preset, self.figure_runs
-        swept = self.setting, values_of(self.setting, self.values.split())
-        return self.base.world, set(self.algorithms), self.fixed, swept, self.episodes, self.runs
+        sizes = self.unit, self.length, self.runs
+        return self.base.world, set(self.algorithms), self.fixed, self.setting, self.values, sizes
 
     def plans(self) -> list[Plan]:
         if self.preset != OWN:
             return load_figure(self.preset).plans(self.figure_runs)
         settings = self.fixed | {self.setting: self.values.split()}
-        sizes = {"episodes": self.episodes, "runs": self.runs, "keep": "summary"}
-        return [make_plan(self.base.world, self.algorithms, **sizes, **settings)]
+        keep = "curves" if self.declared.choices else "summary"
+        sizes: dict[str, Any] = {self.unit: self.length, "runs": self.runs, "keep": keep}
+        plan = make_plan(self.base.world, self.algorithms, **sizes, **settings)
+        # Added afterwards, so that the job solves the world, and not the UI's thread.
+        return [replace(plan, measures=self.probes, asked=("return", "length", *self.probes))]
 
     def started(self) -> "Bench":
         """A bench that runs this sweep. This one keeps its results, for an undo."""
@@ -113,12 +161,29 @@ class Bench:
     def results(self) -> list[Result]:
         return [result for sweep in self.work.sweeps for result in sweep] if self.work else []
 
-    def chart(self) -> Chart | None:
-        if not (self.work and (results := self.results)):
+    @property
+    def judging(self) -> bool:
+        return self.shown in JUDGED and self.ran.preset == OWN
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        """Those that can be shown with no more work."""
+        return [] if not self.work else self.work.judged if self.judging else self.work.sweeps
+
+    def chart(self, sweeps: list[Sweep]) -> Chart | None:
+        if not (results := [result for sweep in sweeps for result in sweep]):
             return None
-        if self.ran.preset == OWN:
-            return sweep_chart(results, self.ran.setting, self.measure)
-        return load_figure(self.ran.preset).chart(self.work.sweeps)
+        if self.ran.preset != OWN:
+            return load_figure(self.ran.preset).chart(sweeps)
+        if self.ran.declared.choices:  # They have no order, so each gets a curve.
+            name = curve_name(self.shown.removeprefix("final_"))
+            return curves_chart(results, name if name in results[0].plan.asked else "return")
+        chart, runs = (
+            sweep_chart(results, self.ran.setting, self.shown),
+            min(r.runs for r in results),
+        )
+        judged = min(runs, results[0].plan.kept_runs("judged")) if self.judging else runs
+        return replace(chart, title=chart.title.replace(f"of {runs:,} runs", f"of {judged:,} runs"))
 
     def command(self, world_name: str) -> str:
         if self.preset != OWN:
@@ -126,5 +191,12 @@ class Bench:
                 self.figure_runs
             )
         options = [(self.setting, each) for each in self.values.split()] + list(self.fixed.items())
-        options += ("episodes", self.episodes), ("runs", self.runs)
+        options += (self.unit, self.length), ("runs", self.runs)
+        options += [("measure", name) for name in self.probes]
         return run_command(world_name, [each.name for each in self.algorithms], options)
+
+
+def _offered(setting: Setting) -> str:
+    """The values to sweep, until the user types others."""
+    listed = (str(each).lower() for each in setting.choices or setting.stops)
+    return setting.range_to_sweep or " ".join(listed)

@@ -1,5 +1,7 @@
 """Where the reader is in the lessons, and setting up the real screens for each."""
 
+from typing import Any
+
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.lesson import Stage, load_lesson
 from tuiplay.simulation.frame import Frame
@@ -7,7 +9,8 @@ from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.bench import Bench
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.race import Race
-from tuiplay.ui.state.session import LESSON, Session
+from tuiplay.ui.state.session import Session, Trial
+from tuiplay.ui.state.undo import Moment
 
 
 class Course:
@@ -19,9 +22,19 @@ class Course:
     def stage(self) -> Stage:
         return self.lesson.stages[self.part]
 
+    @property
+    def predicted(self) -> bool:
+        trial = self.session.trial
+        return bool(trial and trial.task and trial.stage is self.stage and not self.browsing)
+
     def look_at(self, name: str) -> None:
         self.lesson, self.browsing = load_lesson(name), True
-        self.part, self.choice, self.predicted = 0, 0, False
+        self._turn_to(0)
+
+    def _turn_to(self, part: int) -> None:
+        self.part, self.choice = part, 0
+        if self.session.trial:
+            self.session.trial.task = ""
 
     def begin(self, name: str) -> None:
         self.look_at(name)
@@ -29,34 +42,37 @@ class Course:
 
     def go_on(self) -> None:
         if self.part + 1 < len(self.lesson.stages):
-            self.part, self.choice, self.predicted = self.part + 1, 0, False
+            self._turn_to(self.part + 1)
         else:
             self.finished.add(self.lesson.name)
-            self.look_at(NAMES[(NAMES.index(self.lesson.name) + 1) % len(NAMES)])
+            self.leave(NAMES[(NAMES.index(self.lesson.name) + 1) % len(NAMES)])
 
-    def banner(self, mode: str) -> str:
-        if self.predicted and mode == self.stage.view:
-            return f"{' '.join(self.stage.task.split())} Then press 5."
-        return ""
+    def leave(self, for_lesson: str) -> None:
+        """Back to the list. The world, settings and learners from before the lesson return."""
+        self.look_at(for_lesson)
+        if before := self.session.trial and self.session.trial.before:
+            self.session.replace("the lesson's end", before.setup, **before.parts)
 
     def set_up(self) -> None:
         stage, session, setups = self.stage, self.session, self.stage.setups()
+        parts: dict[str, Any] = {}
         if stage.view == "play":
-            player = Player(Simulation.of(setups[0]))
+            player = parts["player"] = Player(Simulation.of(setups[0]))
             player.play(until_episode=stage.episodes)
-            session.replace(LESSON, setups[0], player=player)
         elif stage.view == "sweep":
             bench = Bench(setups[0], [setup.algorithm for setup in setups])
             vars(bench).update(stage.sweep, episodes=stage.episodes)
-            self._bench = bench.started()
-            session.replace(LESSON, setups[0], bench=self._bench)
+            parts["bench"] = bench.started()
         else:
             lanes = [Simulation.of(setup) for setup in setups]
-            race = Race(lanes, stage.speed, stage.episodes + stage.more_episodes)
+            race = parts["race"] = Race(lanes, stage.speed, stage.episodes + stage.more_episodes)
             race.playing = not stage.paused
             race.do(lambda: stage.lead_in(lanes))
-            session.replace(LESSON, setups[0], race=race)
-        self.predicted = True
+        task = f"{' '.join(stage.task.split())} Then press 5."
+        trial, earlier = Trial(stage.view, task, stage, parts.get("bench")), session.trial
+        old = session.replace("the lesson's set-up", setups[0], trial=trial, **parts)
+        first = (earlier and earlier.before) or old
+        trial.before = Moment("", first.setup, {**old.parts, **first.parts})
 
     @property
     def frames(self) -> list[Frame]:
@@ -68,6 +84,7 @@ class Course:
     @property
     def bench(self) -> Bench:
         """The stage's own sweep, which the reader may have stopped and started again."""
-        own, shown = self._bench, self.session.bench
+        shown, trial = self.session.bench, self.session.trial
+        own = (trial and trial.bench) or shown
         again = own.work and own.work.cancelled and shown.work
         return shown if again and shown.ran.words == own.ran.words else own

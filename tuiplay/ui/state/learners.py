@@ -1,13 +1,14 @@
 """Simulations that work on a thread of their own, since one step can take any time at all."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any
 
-from tuiplay.rules.setup import RESTARTING, Setup
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.simulation import Simulation
 
 PATIENCE = 0.05
@@ -72,19 +73,26 @@ class Learners:
 
         def errand() -> None:
             for lane in [self.lanes[k] for k in lanes]:
+                rule = changes.get("algo", lane.setup.algorithm)
                 idle = {k: v for k, v in shared.given.items() if not lane.setup.uses(k)}
-                wanted = lane.setup.but(**idle | changes)
-                lane.change(**_differences(lane.setup, wanted))
+                known = {"world", "algo", *load_algorithm(rule).settings}
+                wanted = {k: v for k, v in (idle | changes).items() if k in known}
+                lane.take_up(lane.setup.but(**wanted))
 
         self.do(errand)
 
-    def copies(self, *, with_past: bool = True) -> list[Simulation]:
-        """Pauses. Each learner at its furthest, or shortly before a step that will not end."""
+    def copies(self, *, to_read: bool = False) -> list[Simulation]:
+        """Pauses. Each learner at its furthest, or shortly before a step that will not end.
+
+        Copying a large table is slow, so one that is only `to_read` is itself where that will do.
+        """
         self.playing = False
         under_way = [each for each in (self._errand, self._turn) if each]
         still = not wait(under_way, 3 * PATIENCE).not_done
         return [
-            _copy(lane, None if still else frame.setup, with_past)
+            lane
+            if to_read and still and not lane.in_the_past
+            else lane.copy(None if still else frame.setup)
             for lane, frame in zip(self.lanes, self.frames, strict=False)
         ]
 
@@ -111,23 +119,10 @@ class Learners:
         self._turn = self._thread.submit(self._attempt, turn)
 
 
-def _differences(now: Setup, wanted: Setup) -> Mapping[str, Any]:
-    live = {k: v for k, v in wanted.differences(now).items() if k not in RESTARTING}
-    return {**live, "world": wanted.world, "algo": wanted.algorithm}
-
-
-def _copy(simulation: Simulation, stepping: Setup | None, with_past: bool) -> Simulation:
-    """In the middle of a step only the checkpoints are whole, so the copy is of the last one.
-
-    `stepping` is then the setup in force, which may be newer than that checkpoint.
-    """
-    learner, timeline = simulation.learner, simulation.learner.timeline.copy()
-    present = stepping is None and not simulation.in_the_past
-    start = learner.checkpoint() if present else timeline.checkpoints[-1]
-    if not with_past:
-        timeline.checkpoints, timeline.tables = [start], {}
-    twin = Simulation.of(Learner(timeline))
-    twin.learner.restore(start)
-    if stepping:
-        twin.change(**_differences(twin.setup, stepping))
-    return twin
+def suited(setup: Setup, algo: Any) -> Setup:
+    """With that algorithm, less what was chosen for another's setting and does not fit its own."""
+    rule, given = load_algorithm(algo), {}
+    for name, value in setup.given.items():
+        with suppress(ValueError):
+            given[name] = rule.settings[name].parse(value) if name in rule.settings else value
+    return Setup(setup.world, rule, given)

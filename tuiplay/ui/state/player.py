@@ -31,6 +31,8 @@ class Player(Learners):
         self._steps = self._first_step = 0
         self._flat_out: object = None
         super().__init__([simulation])
+        if simulation.setup.algorithm.source:  # Only a step shows whether it picks its own actions.
+            self.do(simulation.explain)
 
     @property
     def frame(self) -> Frame:
@@ -86,7 +88,6 @@ class Player(Learners):
     def _look(self) -> None:
         self.state = self.simulation.state
         """Where the next action is taken: at an episode's end the frame lingers elsewhere."""
-        self.tables = self.simulation.learner.timeline.tables.copy()
         super()._look()
 
     def _why_never(self, event: str | None) -> str | None:

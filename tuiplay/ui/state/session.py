@@ -1,7 +1,7 @@
 """All that the playground holds. It alone changes the world and the settings, for every screen."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -11,25 +11,38 @@ from tuiplay.engine.world import World
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import RESTARTING, Setup, varied
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.state.learners import Learners
+from tuiplay.ui.state.learners import Learners, suited
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.undo import History, Moment
+from tuiplay.worlds.building import fingerprint
 from tuiplay.worlds.drafts import EDITED
 
 if TYPE_CHECKING:
     from tuiplay.ui.state.bench import Bench
-    from tuiplay.ui.state.course import Course
     from tuiplay.ui.state.editor import Editor
     from tuiplay.ui.state.race import Race
 
 UNDO, REDO = "Z", "Y"
-LESSON = "the lesson's set-up"
+
+
+@dataclass(eq=False)
+class Trial:
+    """A lesson's experiment, which has the playground on loan."""
+
+    mode: str
+    task: str
+    """For the banner; empty once the reader has gone on."""
+    stage: object
+    bench: "Bench | None"
+    before: Moment | None = None
+    """What the lesson has replaced."""
 
 
 class Session:
     """Its parts are made when first needed, and give way only through `replace`, for undo."""
 
     PARTS = ("player", "race", "bench", "editor")
+    trial: Trial | None = None
 
     def __init__(self, simulation: Simulation, served: bool) -> None:
         self.setup = simulation.setup
@@ -49,7 +62,7 @@ class Session:
         from tuiplay.ui.state.race import Race
 
         rivals = [*self.own_algorithms.values(), "sarsa", "q-learning"][:2]
-        return Race([Simulation.of(self.setup.but(algo=algo)) for algo in rivals])
+        return Race([Simulation.of(suited(self.setup, algo)) for algo in rivals])
 
     @cached_property
     def bench(self) -> "Bench":
@@ -65,12 +78,6 @@ class Session:
         world, phase = self.setup.world, self.player.frame.phase
         return Editor(world, world.phases.index(phase) if phase in world.phases else 0)
 
-    @cached_property
-    def course(self) -> "Course":
-        from tuiplay.ui.state.course import Course
-
-        return Course(self)
-
     def has(self, part: str) -> bool:
         return part in vars(self)
 
@@ -82,7 +89,10 @@ class Session:
 
     def change(self, name: str, value: Any, here: Learners | None = None) -> None:
         """A new world or setting, chosen beside the learners `here`, if any."""
-        wanted = self.setup.but(**{name: value})
+        beside = here.setups if here else self.bench.setups if self.has("bench") else []
+        rules = (each.algorithm for each in beside if name in each.algorithm.settings)
+        rule = next(rules, self.setup.algorithm)  # Its declaration says what the value may be.
+        wanted = suited(self.setup, rule).but(**{name: value})
         if name == "world":
             if not same_world(wanted.world, self.setup.world):
                 self.replace("the new world", wanted)
@@ -109,7 +119,7 @@ class Session:
     def restart(self, here: Learners, lanes: Sequence[int] = (), **changes: Any) -> None:
         """Start these learners afresh. The changes go to `lanes`, or to all and to later starts."""
         setups = [
-            each.but(world=self.setup.world, algo=self.latest(each.algorithm))
+            suited(each, self.latest(each.algorithm)).but(world=self.setup.world)
             for each in here.setups
         ]
         fresh = [
@@ -149,20 +159,19 @@ class Session:
 
     # Undo.
 
-    def replace(self, cause: str, setup: Setup, *, carry: bool = False, **parts: Any) -> None:
+    def replace(self, cause: str, setup: Setup, *, carry: bool = False, **parts: Any) -> Moment:
         """Take up a world, settings and new parts. The others follow; one undo restores all."""
         old = self._swap(Moment(cause, setup, parts), carry)
         self.history.add(old)
         if old.work or old.handiwork:
             self.news = f"{UNDO} undoes {cause}."
+        return old
 
     def undo(self) -> None:
         if not self.history.can_undo:
             raise ValueError("there is nothing to undo")
         moment = self.history.take()
         self.history.undone.append(self._swap(moment))
-        if moment.cause == LESSON:  # Or its task would stand over what has come back.
-            self.course.predicted = False
         self.news = f"Undid {moment.cause}. {REDO} redoes it."
 
     def redo(self) -> None:
@@ -197,20 +206,22 @@ class Session:
         old = Moment(new.cause, self.setup, {name: vars(self).pop(name, None) for name in parts})
         vars(self).update({name: part for name, part in parts.items() if part})
         for name, part in old.parts.items():
-            if part and name != "editor" and part is not parts[name]:
+            if part and name not in ("editor", "trial") and part is not parts[name]:
                 part.halt()
         self._own(setup)
         return old
 
     def _moved(self, learners: Learners, setup: Setup) -> list[Setup]:
         """In the new world, learners still differ as they did."""
-        apart, shared = varied(learners.setups), vars(self.setup.settings)
+        apart, shared = varied(learners.setups), {**self.setup.given, **vars(self.setup.settings)}
 
         def own(lane: Setup) -> dict[str, Any]:
             values = vars(lane.settings).items()
-            return {k: v for k, v in values if k in apart or (k in lane.given and v != shared[k])}
+            return {
+                k: v for k, v in values if k in apart or (k in lane.given and v != shared.get(k))
+            }
 
-        return [setup.but(algo=self.latest(e.algorithm), **own(e)) for e in learners.setups]
+        return [suited(setup, self.latest(e.algorithm)).but(**own(e)) for e in learners.setups]
 
     def _carried(self, learners: Learners, changes: Mapping[str, Any], setup: Setup) -> Learners:
         """A copy that goes on under the changes, so that the original can come back untouched."""
@@ -264,6 +275,8 @@ class Session:
         if (name := self.world_files.get(world, world.name)) == EDITED:
             remedy = "" if self.served else ": save it first, on the Edit screen"
             raise ValueError(f"no command can name the edited world{remedy}")
+        if name.endswith(fingerprint(world)):
+            raise ValueError("no command can name this world, which was made in Python")
         return name
 
     def close(self) -> None:

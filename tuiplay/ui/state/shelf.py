@@ -20,7 +20,7 @@ from tuiplay.files import read_text, write_text
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.state.learners import Learners
+from tuiplay.ui.state.learners import Learners, suited
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.session import UNDO, Session
 from tuiplay.ui.state.undo import Moment
@@ -30,7 +30,6 @@ NEWEST_KEPT = 4
 GLANCE_SECONDS = 30
 MAX_TABLE_WITH_PAST = 2**16
 """Bytes of Q beyond which writing the past as well would hold up quitting."""
-SWEEP = ("preset", "setting", "values", "episodes", "runs", "figure_runs", "measure")
 
 
 class NeedsCode(ValueError):
@@ -133,8 +132,8 @@ def _write(folder: Path, moment: Moment, mode: str) -> None:
         for name, part in moment.parts.items():
             if isinstance(part, Learners):
                 small = part.frames[0].q.nbytes <= MAX_TABLE_WITH_PAST
-                for k, lane in enumerate(part.copies(with_past=small)):
-                    lane.save(folder / f"{name}-{k}.tuiplay")
+                for k, lane in enumerate(part.copies(to_read=True)):
+                    lane.save(folder / f"{name}-{k}.tuiplay", with_past=small)
                     if lane.setup.algorithm.source is not None:
                         index["code"][f"{name}-{k}"] = lane.setup.algorithm.name
                 index[name] = [frame.steps if frame.in_the_past else None for frame in part.frames]
@@ -143,7 +142,10 @@ def _write(folder: Path, moment: Moment, mode: str) -> None:
         if editor := moment.parts.get("editor"):
             index["draft"] = editor.draft.spec
         if bench := moment.parts.get("bench"):
-            index["sweep"] = {name: getattr(bench, name) for name in SWEEP}
+            from tuiplay.ui.state.bench import CHOSEN
+
+            index["own_swept"] = any(each.source for each in bench.algorithms)
+            index["sweep"] = {name: getattr(bench, name) for name in CHOSEN}
             index["swept"] = [each.name for each in bench.algorithms if each.source is None]
         write_text(folder / INDEX, json.dumps(index))
     finally:
@@ -156,7 +158,7 @@ def _earlier(folder: Path, rule: Algorithm | None) -> Moment:
 
 
 def _read(folder: Path, rule: Algorithm | None) -> tuple[Moment, dict[str, Any]]:
-    from tuiplay.ui.state.bench import Bench
+    from tuiplay.ui.state.bench import CHOSEN, Bench
     from tuiplay.ui.state.editor import Editor
     from tuiplay.ui.state.race import Race
     from tuiplay.worlds.drafts import Draft
@@ -176,7 +178,8 @@ def _read(folder: Path, rule: Algorithm | None) -> tuple[Moment, dict[str, Any]]
             return [Simulation.load(folder / f"{n}.tuiplay", algo) for n, algo in rules.items()]
 
         played, raced, parts = lanes("player"), lanes("race"), dict[str, Any]()
-        setup = Setup.of([*played, *raced][0].world, **index["given"])
+        first = [*played, *raced][0].setup
+        setup = suited(Setup(first.world, first.algorithm, index["given"]), first.algorithm)
         if played:
             if (rewound_to := index["player"][0]) is not None:  # It keeps its future.
                 played[0].seek(rewound_to)
@@ -188,9 +191,12 @@ def _read(folder: Path, rule: Algorithm | None) -> tuple[Moment, dict[str, Any]]
             parts["editor"] = Editor(setup.world)
             parts["editor"].edit(Draft(index["draft"]))
         if "sweep" in index:
-            parts["bench"] = Bench(setup, [*map(built_in, index["swept"] or ["sarsa"])])
-            vars(parts["bench"]).update({name: index["sweep"][name] for name in SWEEP})
-            parts["bench"].command("")  # Fail here, and not when it is first drawn.
+            swept = [rule] if rule and index.get("own_swept") else []
+            swept += map(built_in, index["swept"])
+            bench = parts["bench"] = Bench(setup, swept or [built_in("sarsa")])
+            vars(bench).update({k: v for k, v in index["sweep"].items() if k in CHOSEN})
+            bench.follow(setup)
+            bench.command("")  # Fail here, and not when it is first drawn.
         return Moment("the later session", setup, parts), index
 
 

@@ -1,0 +1,88 @@
+"""What Play and Compare share: live learners, their views, and what their curve shows."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from tuiplay.render.live_charts import MEASURES, Reading, plain_reading
+from tuiplay.render.views import VIEWS, view_help
+from tuiplay.simulation.frame import Frame
+from tuiplay.ui.aside import aside
+from tuiplay.ui.screens.page import Page, key
+from tuiplay.ui.setup_controls import world_control
+from tuiplay.ui.state.learners import Learners
+from tuiplay.ui.state.meter import Meter
+
+CURVE_KEYS: list[BindingType] = [
+    key("y", "measure", "", f"Curve: the next of {', '.join(MEASURES)}"),
+    key("x", "axis", "", "Curve: over episodes, or over steps"),
+]
+
+
+class LivePage(Page):
+    PART: ClassVar[str]
+    VIEWS: ClassVar[Sequence[str]] = VIEWS
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view, self.by_steps = VIEWS[0], False
+        self._measure = ""
+        self._meter: Meter | None = None
+
+    @property
+    def learners(self) -> Learners:
+        learners: Learners = getattr(self.session, self.PART)
+        return learners
+
+    @property
+    def measure(self) -> str:
+        return self._measure or self.learners.setups[0].world.curve
+
+    def label(self, binding: Binding) -> str:
+        playing = binding.action == "toggle_play" and self.learners.playing
+        return "pause" if playing else binding.description
+
+    def view_help(self) -> list[tuple[str, str]]:
+        return [view_help(view, self.learners.frames[0]) for view in self.VIEWS]
+
+    def readings(self, frames: Sequence[Frame]) -> list[Reading]:
+        """The measure as far as it is known. More of it is then worked out, off this thread."""
+        if self.measure in MEASURES[:2]:
+            return [plain_reading(frame, self.measure) for frame in frames]
+        meter = self._meter = self._meter or Meter(self.measure)
+
+        def measured(result: Callable[[], None]) -> None:
+            meter.busy = False
+            result()
+            if self.is_active and (meter.behind or not self.learners.playing):
+                self.redraw()
+
+        if not meter.busy and (meter.behind or meter.frames != list(frames)):
+            meter.busy = True
+            aside(self, lambda: meter.follow(frames), measured)
+        return meter.readings(frames)
+
+    def action_measure(self) -> None:
+        self._measure = MEASURES[(MEASURES.index(self.measure) + 1) % len(MEASURES)]
+        self._meter = None
+        self.redraw()
+
+    def action_axis(self) -> None:
+        self.by_steps = not self.by_steps
+        self.redraw()
+
+    def action_view(self, direction: int = 1) -> None:
+        self.view = self.VIEWS[(self.VIEWS.index(self.view) + direction) % len(self.VIEWS)]
+        self.redraw()
+
+    def action_reset(self) -> None:
+        with self.app.reporting():
+            self.session.restart(self.learners)
+        self.wake()
+
+    def action_new_seed(self) -> None:
+        self.apply("seed", self.learners.setups[0].settings.seed + 1)
+
+    def action_world(self) -> None:
+        self.open_control(world_control(self.learners.setups[0].world))
