@@ -2,15 +2,19 @@
 
 import itertools
 import math
+import operator
 import random
+import re
 import sys
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 
 import numba
 import numpy as np
 import pytest
 
-from tuiplay.engine.compile.strict import StrictCompiler, inexact_cause
+from tuiplay.engine.compile import alike
+from tuiplay.engine.compile.strict import StrictCompiler, reason_for
+from tuiplay.rules.sources import code_of
 
 OPTIONS = {"_nrt": True, "error_model": "python", "boundscheck": True, "forceinline": True}
 RECORD = np.dtype([("steps", np.int64), ("alpha", np.float64)])
@@ -34,6 +38,9 @@ FAST = [
     "x ** 2, x ** int(n), x ** -1, x ** 0.5, 2 ** x, math.pow(x, 3)",
     "x ** 2",
     "q[0] ** 2, float(v[0]) ** 0.7, 0.9 ** agent.steps, (1 + int(v[0])) ** -0.5",
+    "v[0] ** 0.7, 0.9 ** (v[0] + 1), max(v[0], 1.0) ** 0.7",
+    "2 ** v[0]",
+    "np.exp(x), np.log(x), np.log(v[0]), np.exp(q)[0], np.log(v + 1)[0]",
     "2 ** n",
     "n ** 3",
     "n * n * n",
@@ -68,6 +75,7 @@ FAST = [
 ]
 GUARDED = [
     "n ** -1",
+    "v[0] ** -1",
     "y = n if n else x; y % 7",
     "u[0] - u[1]",
     "y = 0 if n else x; -y * 1.0",
@@ -77,18 +85,17 @@ GUARDED = [
     "[x, x][n]",
 ]
 REFUSED = [
-    "v[0] ** 0.7",
-    "0.9 ** (v[0] + 1)",
+    "pow(v[0], 0.7)",
+    "x **= v[0]; x",
+    "n in ('a', 'b')",
     "(q ** 3)[0]",
     "(q[0] > 0) + (q[1] > 0)",
     "~(q[0] > 0)",
     "y = q[0] > 0 if n else 2; y + y",
-    "np.exp(x)",
-    "np.log(q)[0]",
+    "np.tanh(x)",
     "np.dot(q, q)",
     "q @ q",
     "q.std()",
-    "max(v[0], 1.0) ** 0.7",
     "-u[0]",
     "~u[0]",
     "round(x, 2)",
@@ -111,9 +118,11 @@ REFUSED = [
 def both_ways(case, more=""):
     *lines, last = case.split("; ")
     source = "\n    ".join([f"def f(agent, x, n, q, v, u{more}):", *lines, f"return {last}"])
-    scope = {"math": math, "np": np, "random": random, "__name__": __name__}
-    exec(compile(source, "mine.py", "exec"), scope)
-    return scope["f"], numba.njit(pipeline_class=StrictCompiler, **OPTIONS)(scope["f"])
+    scope = {"math": math, "np": alike.NUMPY, "random": random, "__name__": __name__}
+    exec(code_of(source, "mine.py"), scope := scope | {"_pow": alike.power})
+    f = scope["f"]
+    twin = FunctionType(f.__code__, scope | {"_pow": operator.pow}, None, f.__defaults__)
+    return f, numba.njit(pipeline_class=StrictCompiler, **OPTIONS)(twin)
 
 
 def outcome(function, x, n, q):
@@ -149,14 +158,12 @@ def test_compiled_code_agrees_or_raises(case):
 def test_the_rest_is_refused_with_its_line(case, more):
     with pytest.raises(Exception, match=r"mine\.py") as caught:
         outcome(both_ways(case, more)[1], *ORDINARY[0])
-    refusal = inexact_cause(caught.value)
-    assert refusal.filename == "mine.py" and 1 <= refusal.line <= 2 + case.count(";")
+    line = re.match(r"mine.py, line (\d): .* another answer", reason_for(caught.value, []))[1]
+    assert 1 <= int(line) <= 2 + case.count(";")
 
 
 def test_a_refusal_is_found_in_a_function_that_is_called():
-    inner = both_ways("x += 1; np.exp(x)")[1]
-    with pytest.raises(Exception, match="exp") as caught:
+    inner = both_ways("x += 1; np.empty(2)[0]")[1]
+    with pytest.raises(Exception, match="empty") as caught:
         numba.njit(lambda x: inner(x, x, x, x, x, x))(1.0)
-    refusal = inexact_cause(caught.value)
-    assert refusal.line == 3 and refusal.reason.startswith("exp (unlike math.exp) may")
-    assert inexact_cause(ValueError()) is None
+    assert reason_for(caught.value, []).startswith("mine.py, line 3: empty (unlike np.zeros) may")

@@ -69,21 +69,24 @@ def test_state_is_private_and_is_rewound(kind):
     start = program.remember()
     assert steps(program) == [1, 2, 3]
     later = program.remember()
-    assert steps(program.copy()) == [1, 2, 3]
+    twin = program.copy()
+    assert steps(twin) == [1, 2, 3]
     for state, following in [(later, 4), (start, 1), (later, 4), (later, 4), (start, 1)]:
         program.recall(state)
         assert steps(program, 2) == [following, following + 1]
+    if kind not in ("lazy", "package"):
+        twin.recall(later)
+        assert steps(twin, 2) == [4, 5] and steps(program, 1) == [3]
 
 
 def test_code_and_what_belongs_to_others_keep_their_identity():
     program = load(f"class C: pass\n{HEAD}    global kept\n    kept = agent")
     learn, kind = program.learn, program.module.C
-    table, other = np.asarray(np.zeros(2).data), [1]
+    table, other = np.asarray(np.zeros(2).data), bytearray(1)
     steps(program, agent=(table, other))
-    program.recall(program.remember(other))
+    program.recall(program.remember(table, other), table, other)
     assert program.learn is learn and program.module.C is kind
     assert program.module.kept[0] is table and program.module.kept[1] is other
-    assert program.owns(learn) and not program.owns(steps) and not program.owns(len)
 
 
 def test_generators_of_chance_are_rewound_only_for_a_program_that_uses_them():
@@ -117,12 +120,12 @@ def test_imports_come_from_the_disk_as_it_is_or_from_the_texts_given():
     source = f"import tuiplay\n{HEAD}    import first\n    return first.x"
     before = set(sys.modules), list(sys.path)
     old = load(source, first="from second import x", second="import mine\nx = 1", tuiplay="1 / 0")
-    assert set(old.imports) == {"first.py", "second.py"} and not old.stale
+    assert set(old.imports) == {"first.py", "second.py"}
     Path("second.py").write_text("import mine\nx = 2")
-    assert old.stale and steps(Program("mine.py", source), 1) == [2]
+    assert steps(Program("mine.py", source), 1) == [2]
     for name in ("mine.py", *old.imports):
         Path(name).unlink()
-    assert old.stale and steps(old, 1) == steps(old.copy(), 1) == [1]
+    assert steps(old, 1) == steps(old.copy(), 1) == [1]
     assert (set(sys.modules), sys.path) == before
 
 

@@ -55,7 +55,8 @@ class WithOwnSettings(click.Command):
     own: Sequence[click.Parameter] = ()
 
     def get_params(self, context: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(context), *self.own]
+        own = {each.name for each in self.own}
+        return [*(each for each in super().get_params(context) if each.name not in own), *self.own]
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         words = [part for each in arguments for part in each.split("=", each.startswith("--"))]
@@ -68,8 +69,10 @@ class WithOwnSettings(click.Command):
 
                 with redirect_stdout(sys.stderr):
                     settings = load_algorithm(name).settings
-                for new in settings.keys() - {each.name for each in self.params + added.params}:
-                    setting_option(settings[new])(added)
+                for new in settings.values():
+                    known = new.name in (each.name for each in added.params)
+                    if not known and new != built_in_settings().get(new.name):
+                        setting_option(new)(added)
         self.own = added.params
         return super().parse_args(context, arguments)
 

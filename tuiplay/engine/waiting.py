@@ -12,8 +12,10 @@ from tuiplay.engine.storage import T
 _thread_dict = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_GetDict", ctypes.pythonapi))
 
 
-def interruptibly(work: Callable[[], T]) -> T:
-    """`work()`, on a thread that Ctrl-C leaves behind to finish by itself."""
+def interruptibly(work: Callable[[], T], outlast: bool = True) -> T:
+    """`work()`, on a thread that Ctrl-C leaves behind to finish by itself.
+
+    Python waits for it on exit, unless `outlast` is false."""
     answer: Future[T] = Future()
 
     def run() -> None:
@@ -32,7 +34,8 @@ def interruptibly(work: Callable[[], T]) -> T:
             pass
     except BaseException:
         thread.join(0.1)
-        atexit.register(_outlast, thread)
+        if outlast:
+            atexit.register(_outlast, thread)
         raise
     return answer.result()
 

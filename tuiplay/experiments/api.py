@@ -63,5 +63,5 @@ def sweep(
 def overflow_words(result: Result) -> str:
     return (
         f"the Q-values of {result.setup.algorithm.name} overflowed in {result.overflowed_runs} of "
-        f"{result.runs} runs: try a smaller alpha"
+        f"{result.runs} runs: {result.setup.overflow_advice}"
     )

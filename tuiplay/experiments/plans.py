@@ -194,9 +194,10 @@ def make_plan(
     probes = tuple(name for name in asked if name not in ("return", "length"))
     if evaluate_every and keep == "summary":
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
+    # First, since a world's file may name their settings.
+    algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
     sources = [load_world(w) if isinstance(w, Mapping) else w for w in _listed("world", world)]
     worlds = [load_world(each) for each in dict.fromkeys(sources)]
-    algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     _require_few(math.prod(map(len, values.values())) // MAX_COMBINATIONS)
     setups: dict[object, Setup] = {}

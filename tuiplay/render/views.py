@@ -122,7 +122,7 @@ def view_help(view: str, frame: Frame) -> tuple[str, str]:
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """The layer, or why there is none."""
     if frame.overflowed:
-        return "The values have overflowed. Lower α, or use replacing traces, and reset."
+        return f"The values have overflowed: {frame.setup.overflow_advice}. Then reset."
     q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
     totals = over_actions(np.add, visits)
     counts = np.where(totals, totals, np.nan)

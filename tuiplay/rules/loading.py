@@ -1,6 +1,5 @@
 """An algorithm from a file that the user has named."""
 
-import inspect
 import os
 import random
 import warnings
@@ -21,50 +20,21 @@ from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.parts.everything import Agent
+from tuiplay.engine.storage import stored_fields
 from tuiplay.files import read_text
-from tuiplay.rules.memory import HOME
-from tuiplay.rules.program import AlgorithmError, Program
+from tuiplay.rules.examining import faults_of_class
+from tuiplay.rules.program import Program
 from tuiplay.rules.sources import read_imports
-
-RESERVED = frozenset(
-    [
-        "world",
-        "algo",
-        "episodes",
-        "runs",
-        "keep",
-        "evaluate_every",
-        "jobs",
-        "executor",
-        "compiled",
-        "progress",
-        "measures",
-        "measure",
-        "json",
-        "out",
-        "plot",
-        "ascii",
-        "light",
-        "open",
-        "resume",
-        "help",
-        "host",
-        "port",
-        "url",
-    ]
-)
-"""Keywords and flags that a setting would hide."""
 
 
 class OwnAlgorithm(Algorithm):
     def __init__(self, program: Program, original: Algorithm | None = None) -> None:
         self.program, self._idle = program, list[Algorithm]()
-        with program.blaming():
-            super().__init__(program.name, program.module, _agent_of(program), program.source)
-        if taken := RESERVED & self.settings.keys():
-            raise AlgorithmError(f"{self.name}: a setting cannot be named {min(taken)}")
+        for name, fault in faults_of_class(program.agent):
+            raise program.error_at(name, fault)
+        super().__init__(program.name, program.module, program.agent, program.source)
         self.imports, self.original = program.imports, original or self
-        self.draws_at_random, self._at_first = program.draws_at_random, program.remember()
+        self.draws_at_random = program.draws_at_random
 
     @property
     def learn(self) -> Learn:
@@ -91,14 +61,22 @@ class OwnAlgorithm(Algorithm):
     def blaming(self) -> AbstractContextManager[None]:
         return self.program.blaming()
 
-    def remember(self, agent: Core) -> Any:
-        return self.program.remember(agent)
+    def remember(self, agent: Core | None) -> Any:
+        return self.program.remember(*_parts(agent))
 
-    def recall(self, variables: Any, seed: int = 0, run: int = 0) -> None:
-        self.program.recall(variables or self._at_first)
+    def recall(
+        self, variables: Any, seed: int = 0, run: int = 0, agent: Core | None = None
+    ) -> None:
         if self.draws_at_random and not variables:
             random.seed(f"{seed} {run}")
             np.random.seed(random.getrandbits(32))
+        self.program.recall(variables, *_parts(agent))
+
+
+def _parts(agent: Core | None) -> list[object]:
+    """What a rule's variables may refer to, though it is the engine that rewinds it."""
+    held = [getattr(agent, each.name) for each in stored_fields(agent)] if agent else []
+    return [agent, *(each for each in held if not isinstance(each, int | float))]
 
 
 def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
@@ -106,18 +84,6 @@ def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
     algorithm = Algorithm(name, ModuleType("absent"), Agent, source)
     algorithm.absent, algorithm.imports = True, imports
     return algorithm
-
-
-def _agent_of(program: Program) -> type[Core]:
-    first = next(iter(inspect.signature(program.learn).parameters.values()))
-    scope = vars(program.module)
-    named = scope.get(first.annotation) if isinstance(first.annotation, str) else first.annotation
-    if isinstance(named, type) and issubclass(named, Core):
-        return named
-    for kind in scope.values():
-        if isinstance(kind, type) and issubclass(kind, Core) and kind.__module__ == HOME:
-            raise TypeError(f"to use its class, write learn({first.name}: {kind.__name__}, …)")
-    return Agent
 
 
 def is_file_name(name: object) -> bool:
@@ -141,6 +107,6 @@ def from_source(name: str, source: str, *imports: tuple[str, str]) -> Algorithm:
     algorithm = OwnAlgorithm(Program(name, source, dict(imports)))
     if algorithm.draws_at_random:
         advice = "draw with uniform(agent.chance) or below(…), which also compile"
-        message = f"{name} has random numbers of its own, and the seed does not govern them all"
-        warnings.warn(f"{message}: {advice}", Notice, 1)
+        message = "has random numbers of its own, which the seed does not govern in every case"
+        warnings.warn(f"{name} {message}: {advice}", Notice, 1)
     return algorithm

@@ -6,8 +6,9 @@ variables are pickled in turn, all in one stream, so that what was shared stays 
 
 import gc
 import pickle
+import random
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import Field
 from enum import EnumType
 from io import BytesIO, IOBase
@@ -24,18 +25,20 @@ _KEPT = type, Field, ModuleType, CellType, IOBase, type(threading.Lock()), type(
 
 
 class Memory(pickle.Pickler):
-    def __init__(self, modules: Iterable[ModuleType], outside: Iterable[object]) -> None:
-        self._stream = BytesIO()
-        super().__init__(self._stream, protocol=4)
-        self._kept: dict[int, Any] = {id(each): each for each in outside}
+    def __init__(
+        self, modules: Iterable[ModuleType], known: Sequence[object], reseeding: bool = False
+    ) -> None:
+        """`known` objects are kept too. With `reseeding`, generators come back newly seeded."""
+        super().__init__(stream := BytesIO(), protocol=4)
+        self.kept: dict[int, Any] = {}
+        self._known, self._reseeding = {id(each): each for each in known}, reseeding
+        self._order = [*map(id, known)]
         self._owners: list[Any] = []
-        self._names: list[list[str]] = []
         self._cells: dict[int, str] = {}
         for module in modules:
-            self._keep(module)
+            self.persistent_id(module)
         for owner in self._owners:  # It grows meanwhile.
-            variables = _variables(owner)
-            self._names.append(list(variables))
+            self.dump(list(variables := _variables(owner)))
             for name, value in variables.items():
                 try:
                     self.dump(value)
@@ -44,34 +47,35 @@ class Memory(pickle.Pickler):
                     if name in ("__defaults__", "__kwdefaults__"):
                         what = f"a default argument of {owner.__name__}"
                     raise ValueError(f"{what} cannot be rewound: {error}") from None
+        self.data = stream.getvalue()
 
-    def put_back(self) -> None:
-        reader = _Reader(BytesIO(self._stream.getvalue()))
-        reader.kept = self._kept
-        for owner, names in zip(self._owners, self._names, strict=True):
-            base: Any = type if isinstance(owner, type) else object  # Past a frozen dataclass.
-            for name in _variables(owner).keys() - names:
+    def put_back(self, known: Sequence[object]) -> dict[int, Any]:
+        """`known` stand in for those that it knew, so another copy of the program can go on.
+        Gives what now stands for each id."""
+        reader = _Reader(BytesIO(self.data))
+        reader.kept = self.kept | dict(zip(self._order, known, strict=False))
+        for owner in (reader.kept[id(each)] for each in self._owners):
+            base: Any = type if isinstance(owner, type) else object
+            for name in _variables(owner).keys() - (names := reader.load()):
                 base.__delattr__(owner, name)
             for name in names:
                 base.__setattr__(owner, name, reader.load())
+            if hasattr(type(owner), "cache_clear"):
+                owner.cache_clear()
+        return reader.kept
 
     def persistent_id(self, value: Any) -> int | None:
-        if (
-            type(value) not in _PLAIN
-            and id(value) not in self._kept
-            and (
-                isinstance(value, _KEPT)
-                or (
-                    hasattr(type(value), "__get__") and type(value).__module__ != HOME
-                )  # Functions.
-                or (isinstance(value, np.ndarray) and isinstance(value.base, memoryview))  # agent.Q
-                or _is_simple_instance(value)
-            )
-        ):
-            self._keep(value)
-        return id(value) if id(value) in self._kept else None
+        if type(value) not in _PLAIN and id(value) not in self.kept:
+            is_code = hasattr(type(value), "__get__") and type(value).__module__ != HOME
+            if is_code or isinstance(value, _KEPT) or id(value) in self._known:
+                self._keep(value)
+        return id(value) if id(value) in self.kept else None
 
     def reducer_override(self, value: Any) -> Any:
+        if self._reseeding and type(value) in (random.Random, np.random.RandomState):
+            return _seeded, (type(value),)
+        if self._reseeding and type(value) is np.random.Generator:
+            return _seeded, (np.random.default_rng,)
         if isinstance(value, MethodType):
             return MethodType, (value.__func__, value.__self__)
         base = value.base if type(value) is np.ndarray and value.dtype != object else None
@@ -81,7 +85,7 @@ class Memory(pickle.Pickler):
         return NotImplemented
 
     def _keep(self, value: Any) -> None:
-        self._kept[id(value)] = value
+        self.kept[id(value)] = value
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
         if isinstance(value, CellType) or (home == HOME and not isinstance(value, EnumType)):
             self._owners.append(value)
@@ -102,10 +106,8 @@ class _Reader(pickle.Unpickler):
         return self.kept[key]
 
 
-def _is_simple_instance(value: object) -> bool:
-    """Whether all its state is in its `__dict__`, and its class is the user's."""
-    kinds = type(value).__mro__[:-1]
-    return bool(kinds) and all(k.__module__ == HOME and "__slots__" not in vars(k) for k in kinds)
+def _seeded(make: Any) -> Any:
+    return make(random.getrandbits(32))
 
 
 def _variables(owner: Any) -> dict[str, Any]:

@@ -7,25 +7,30 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import Field
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from tuiplay.files import read_text
+from tuiplay.engine.compile import alike
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.assembly import declarations
+from tuiplay.engine.core.declarations import Declared
+from tuiplay.engine.parts.everything import Agent
 from tuiplay.rules.memory import HOME, Memory
-from tuiplay.rules.sources import candidates, read_imports, used_names
+from tuiplay.rules.sources import candidates, code_of, read_imports, used_names
 
 SIGNATURE = "learn(agent, S, A, R, S2, terminated, truncated)"
-UNSEEDED = re.compile(
+CHANCE = re.compile(
     r"(random|secrets)(\..*)?|[^?].*\.(random|urandom|getrandom|uuid4)|torch\.rand.*|.*\.rvs"
     r"|(numpy|scipy)\..*\b(random|rand|randn|qmc)\b.*"
 )
+UNSEEDED = re.compile(r"\b(default_rng|Random|RandomState)\((seed=)?(None)?\)")
 
 sys.modules[HOME] = ModuleType(HOME)  # Dataclasses and Numba look a module up by its name.
 _executing = threading.RLock()
@@ -35,79 +40,101 @@ class AlgorithmError(ValueError):
     """A user's algorithm failed. The message names its file and line."""
 
 
+class Variables(NamedTuple):
+    modules: dict[str, ModuleType]
+    memory: Memory
+    chance: Any
+    """The states of Python's and NumPy's shared generators."""
+
+
 class Program:
     def __init__(self, name: str, source: str, imports: Mapping[str, str] | None = None) -> None:
         """`imports` stands in for the disk: the text of each other file, by its name."""
         self.name, self.source = name, source
         self.imports = read_imports(name, source) if imports is None else dict(imports)
         self._texts = {**self.imports, name: source}
-        self._builtins = vars(builtins) | {"__import__": self._import, "input": _no_input}
-        self.module = ModuleType(HOME)
+        own = {"__import__": self._import, "input": _no_input, "_pow": alike.power}
+        self._builtins, self.module = vars(builtins) | own, ModuleType(HOME)
         self._modules = {Path(name).stem: self.module}
+        self.agent: type[Core] = Agent
+        names = filter(CHANCE.fullmatch, used_names(self._texts.values()))
+        self.draws_at_random = any(not self._file(n.rpartition(".")[0] or n) for n in names)
         with self.blaming():
             self._execute(self.module, name, "")
-            scope = vars(self.module)
-            classes = {c for c in scope.values() if isinstance(c, type) and hasattr(c, "learn")}
-            classes -= {base for each in classes for base in each.__mro__[1:]}
-            if "learn" not in scope and len(classes) == 1:
-                scope["learn"] = classes.pop()().learn
+            self._find_rule(vars(self.module))
+        self._known: list[object] = []
+        if self.draws_at_random:
+            self._known += random.seed.__self__, np.random.rand.__self__  # type: ignore[attr-defined]
+        # A generator that the file leaves unseeded must not give every run the same numbers.
+        first = self._memory([], any(map(UNSEEDED.search, self._texts.values())))
+        self._first = Variables(dict(self._modules), first, None)
+        self._known += first.kept.values()
+
+    def _find_rule(self, scope: dict[str, Any]) -> None:
+        classes = {c for c in scope.values() if isinstance(c, type) and c.__module__ == HOME}
+        rules = {each for each in classes if hasattr(each, "learn")}
+        rules -= {base for each in rules for base in each.__mro__[1:]}
+        named: Any = None
+        if "learn" not in scope and len(rules) == 1:
+            named = rules.pop()
+            scope["learn"] = named.learn if issubclass(named, Core) else named().learn
         try:
-            inspect.signature(scope["learn"]).bind(*range(7))
+            (signature := inspect.signature(scope["learn"])).bind(*range(7))
         except (KeyError, TypeError, ValueError):
             wanted = f"{SIGNATURE}, as a function or as a method of one class"
-            raise AlgorithmError(f"{name} must define {wanted}") from None
+            raise AlgorithmError(f"{self.name} must define {wanted}") from None
+        note = next(iter(signature.parameters.values())).annotation
+        notes = named, scope.get(note.strip("'\"")) if isinstance(note, str) else note
+        agents = [each for each in notes if isinstance(each, type) and issubclass(each, Core)]
+        self.agent = agents[0] if agents else Agent
+        for name, value in scope.items():
+            fields = [value] if isinstance(value, Field) else []
+            if isinstance(value, type) and value in classes:
+                if issubclass(value, Core) and self.agent.__module__ != HOME:
+                    raise self.error_at(name, f"is not used: write learn(agent: {name}, …)")
+                fields = [] if issubclass(value, Declared) else [*vars(value).values()]
+            if any(isinstance(each, Field) for each in fields) and value not in self.agent.__mro__:
+                raise self.error_at(name, "is no part of an agent: write class Mine(BaseAgent)")
 
     @property
     def learn(self) -> Callable[..., Any]:
         """Ask again after `recall`, which may replace the object that holds its state."""
         return self.module.learn  # type: ignore[no-any-return]
 
-    @property
-    def stale(self) -> bool:
-        """Whether the disk now holds another program."""
-        try:
-            source = read_text(self.name, megabytes=1)
-            return (source, read_imports(self.name, source)) != (self.source, self.imports)
-        except ValueError:
-            return True
-
-    @cached_property
-    def draws_at_random(self) -> bool:
-        """Whether it names a source of chance that the seed does not govern."""
-        names = filter(UNSEEDED.fullmatch, used_names(self._texts.values()))
-        return any(not self._file(each.rpartition(".")[0] or each) for each in names)
-
     def copy(self) -> "Program":
         return Program(self.name, self.source, self.imports)
 
-    def owns(self, function: object) -> bool:
-        code = getattr(function, "__code__", None)
-        return code is not None and code.co_filename in self._texts
+    def remember(self, *outside: object) -> Variables | None:
+        """All that it can change, or None if it has not. It may refer to what is `outside`."""
+        memory = self._memory(outside)
+        chance = (random.getstate(), np.random.get_state()) if self.draws_at_random else None
+        changed = chance or memory.data != self._first.memory.data
+        return Variables(dict(self._modules), memory, chance) if changed else None
 
-    def remember(self, *outside: object) -> Any:
-        """All that it can change, but for `outside`: others' objects, to which it may refer."""
-        chance = None
-        if self.draws_at_random:
-            chance = random.getstate(), np.random.get_state()
-            outside += random.seed.__self__, np.random.rand.__self__  # type: ignore[attr-defined]
-        try:
-            return dict(self._modules), Memory(self._modules.values(), outside), chance
-        except ValueError as error:
-            raise AlgorithmError(f"{self.name}: {error}") from None
-
-    def recall(self, state: Any) -> None:
-        modules, memory, chance = state
-        self._modules = dict(modules)
+    def recall(self, variables: Variables | None, *outside: object) -> None:
+        """They may come from a copy of this program."""
+        modules, memory, chance = variables or self._first
         with self.blaming():
-            memory.put_back()
+            kept = memory.put_back([*self._known, *outside] if variables else [])
+        self._modules = {name: kept[id(each)] for name, each in modules.items()}
         if chance:
             random.setstate(chance[0])
             np.random.set_state(chance[1])
 
-    def pointing(self, file: str, line: int, message: str) -> str:
-        """The message, with a place in one of its files and the code that is there."""
-        code = "".join(self._texts.get(file, "").split("\n")[line - 1 : line]).strip()
-        return f"{file}, line {line}: {message}" + f" in `{code}`" * bool(code)
+    def _memory(self, outside: Iterable[object], reseeding: bool = False) -> Memory:
+        try:
+            return Memory(self._modules.values(), [*self._known, *outside], reseeding)
+        except ValueError as error:
+            raise AlgorithmError(f"{self.name}: {error}") from None
+
+    def error_at(self, name: str, fault: str) -> AlgorithmError:
+        """Points to where that name is defined."""
+        pattern = rf"^ *(def |class ){name}\b|^ *{name} *[:=]"
+        for file, text in reversed(self._texts.items()):
+            if found := re.search(pattern, text, re.MULTILINE):
+                line = text.count("\n", 0, found.start()) + 1
+                return AlgorithmError(f"{file}, line {line}: {name} {fault}")
+        return AlgorithmError(f"{self.name}: {name} {fault}")
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
@@ -123,14 +150,18 @@ class Program:
             if isinstance(error, SyntaxError) and error.filename in self._texts:
                 places, message = [(error.filename, error.lineno or 1)], error.msg
             places = [place for place in places if place[0] in self._texts]
-            message = f"{type(error).__name__}: {message}"
-            raise AlgorithmError(
-                self.pointing(*places[-1], message) if places else f"{self.name}: {message}"
-            ) from error
+            file, line = places[-1] if places else (self.name, 0)
+            code = "".join(self._texts[file].split("\n")[line - 1 : line]).strip()
+            message = f"{file}{f', line {line}' * bool(line)}: {type(error).__name__}: {message}"
+            message += f" in `{code}`" * bool(code)
+            lack = rf"'{self.agent.__name__}' object (has no )?attribute '(\w+)'"
+            if found := re.search(lack, message):
+                message += f". {_how_to_have(found[2])}"
+            raise AlgorithmError(message) from error
 
     def _execute(self, module: ModuleType, file: str, package: str) -> None:
         vars(module).update(__builtins__=self._builtins, __file__=file, __package__=package)
-        code = compile(self._texts.get(file, ""), file, "exec", dont_inherit=True)
+        code = code_of(self._texts.get(file, ""), file)
         with _executing:
             before, sys.modules[HOME] = sys.modules[HOME], module
             try:
@@ -165,12 +196,19 @@ class Program:
         name = resolve_name("." * level + name, globals["__package__"]) if level else name
         top = name.partition(".")[0]
         if not (self._file(top) or top in self._modules.keys() - sys.modules.keys()):
-            return builtins.__import__(name, fromlist=fromlist)
+            found = builtins.__import__(name, fromlist=fromlist)
+            return alike.NUMPY if found is np else found
         module = self._load(name)
         for each in fromlist or ():
             if not hasattr(module, each) and self._file(f"{name}.{each}"):
                 self._load(f"{name}.{each}")
         return module if fromlist else self._modules[top]
+
+
+def _how_to_have(name: str) -> str:
+    if name in declarations(Agent):
+        return f"For {name}, derive your class from Agent"
+    return f"Declare it in `class Mine(BaseAgent): {name} = 0.0`, and write learn(agent: Mine, …)"
 
 
 def _no_input(prompt: object = "") -> NoReturn:

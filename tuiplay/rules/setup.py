@@ -1,7 +1,7 @@
 """A world, an algorithm and settings, checked together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, settin
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
 from tuiplay.engine.world import World
+from tuiplay.rules.examining import overflow_advice, try_hooks
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
@@ -26,11 +27,12 @@ class Setup:
 
     @classmethod
     def of(cls, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> "Setup":
-        return cls(load_world(world), load_algorithm(algo), {}).but(**settings)
+        algorithm = load_algorithm(algo)  # First, since a world's file may name its settings.
+        return cls(load_world(world), algorithm, {}).but(**settings)
 
     def but(self, **changes: Any) -> "Setup":
-        world = load_world(changes.pop("world", self.world))
         algorithm = load_algorithm(changes.pop("algo", self.algorithm))
+        world = load_world(changes.pop("world", self.world))
         parsed = {name: setting_named(name, algorithm).parse(v) for name, v in changes.items()}
         return Setup(world, algorithm, {**self.given, **parsed})
 
@@ -44,7 +46,16 @@ class Setup:
 
     def context(self, rule: Algorithm, live: bool = False) -> Context:
         """`rule` is a private copy of the algorithm."""
-        return Context(self.world, rule, self.settings, live)
+        return replace(self._tried, algorithm=rule, live=live)
+
+    @cached_property
+    def _tried(self) -> Context:
+        try_hooks(context := Context(self.world, self.algorithm, self.settings))
+        return context
+
+    @cached_property
+    def overflow_advice(self) -> str:
+        return overflow_advice(self._tried)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For other processes: a module cannot be pickled, but its text can."""

@@ -1,11 +1,39 @@
-"""What a rule's text shows without being run: the files it imports, and the names it uses."""
+"""A rule's text: the files that it imports, the names that it uses, and its code."""
 
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import CodeType
 
 from tuiplay.files import read_text
+
+
+def code_of(text: str, file: str) -> CodeType:
+    tree = _Compilable().visit(ast.parse(text, file))
+    return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
+
+
+class _Compilable(ast.NodeTransformer):
+    """Says two things in a way that means the same to Numba: `a ** b` becomes `_pow(a, b)`, and
+    `super().act` becomes a property, `self._super_Mine_act`."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        call = ast.Call(ast.Name("_pow", ast.Load()), [node.left, node.right], [])
+        return ast.copy_location(call, node) if isinstance(node.op, ast.Pow) else node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        self.generic_visit(node)
+        for method in [each for each in node.body if isinstance(each, ast.FunctionDef)]:
+            for each in ast.walk(method) if method.args.args and not method.decorator_list else ():
+                match each:
+                    case ast.Attribute(ast.Call(ast.Name("super"), []), name) if name[0] != "_":
+                        each.value = ast.Name(method.args.args[0].arg, ast.Load())
+                        each.attr = f"_super_{node.name}_{name}"
+                        above = f"{each.attr} = property(lambda self: super().{name})"
+                        node.body += ast.parse(above).body
+        return node
 
 
 def candidates(stem: Path) -> tuple[str, str]:

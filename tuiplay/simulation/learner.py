@@ -89,8 +89,8 @@ class Learner:
             self.run.world = dynamics_of(setup.world)
         if setup.world is not self.setup.world or context.algorithm is not self.rule:
             self.run.agent, self.picks_itself = new_state(context.algorithm.agent, context), False
-        context.algorithm.recall(checkpoint.variables, setup.settings.seed)
         snapshots.put_back(self.run, checkpoint.snapshot, context)
+        context.algorithm.recall(checkpoint.variables, setup.settings.seed, 0, self.run.agent)
         self.setup, self.changes, self.waiting = setup, checkpoint.changes, checkpoint.waiting
         self.context, self._curve, self.run.ledger.rows, self.last = (
             context,
@@ -178,10 +178,8 @@ class Learner:
                 self.watch.stops(run)
                 continue
             if seconds is None:
-                shares = (
-                    (self.steps - first[0]) / (step - first[0]),
-                    (run.episodes - first[1]) / (episode - first[1]),
-                )
+                spans = zip((self.steps, run.episodes), first, (step, episode), strict=True)
+                shares = [(now - a) / (b - a) * (b < NEVER) for now, a, b in spans]
                 left = pace.time_left(max(shares))
                 kernel = kernels.if_worthwhile(advance, run, self.rule, self._spent, left)
             else:
@@ -223,8 +221,8 @@ class Learner:
         try:
             return self._settle(NOT_YET)
         except Undecided:
-            self.rule.recall(variables)
             snapshots.put_back(self.run, snapshot, self.context)
+            self.rule.recall(variables, agent=self.run.agent)
             self.waiting = True
             return ()
 

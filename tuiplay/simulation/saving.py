@@ -1,8 +1,11 @@
 """The saved file: a zip of one JSON document and plain NumPy arrays. Nothing in it is ever run."""
 
 import json
+import warnings
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -10,23 +13,26 @@ from typing import Any
 import numpy as np
 
 from tuiplay import __version__
+from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_in_settings
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.storage import Array
 from tuiplay.files import PathLike, replacing
 from tuiplay.rules.loading import absent
+from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import BINS, COLUMNS, Curve
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.migrations import stored_world, up_to_date
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
-from tuiplay.worlds.building import build_world
+from tuiplay.worlds.building import build_world, setting_name
 from tuiplay.worlds.fields import label
 
 FORMAT = 2
 DOCUMENT = "tuiplay.json"
 SAVED_CHECKPOINTS = 12
+MOST_REPLAYED = 10**6
 MAX_BYTES = 8 * 2**30
 
 
@@ -82,7 +88,7 @@ def _document(timeline: Timeline) -> dict[str, Any]:
         "changes": [[change.step, change.episode] for change in timeline.changes],
         "drives": [[step, drive.action, drive.then] for step, drive in timeline.drives.items()],
         "checkpoints": [
-            {**vars(each), "curve": vars(each.curve), "variables": None}
+            {**vars(each), "curve": vars(each.curve), "variables": each.variables and True}
             for each in timeline.checkpoints
         ],
         "tables": list(timeline.tables.items()),
@@ -98,12 +104,34 @@ def read(path: PathLike, own: Sequence[Algorithm]) -> Learner:
     try:
         with file, zipfile.ZipFile(file) as bundle:
             timeline = _timeline(_unpack(bundle), own)
-        learner = Learner(timeline)
-        learner.restore(timeline.checkpoints[-1])
+        learner = _learner(timeline)
     except _Refusal as error:
         raise ValueError(f"cannot open {path}: {error}") from None
     except Exception as error:  # A damaged zip, array or document can fail in any way at all.
         raise ValueError(f"cannot open {path}: it is damaged or not a tuiplay file") from error
+    return learner
+
+
+def _learner(timeline: Timeline) -> Learner:
+    """The variables of a user's file are not saved, so they are made again by a replay."""
+    kept, now = timeline.checkpoints, timeline.checkpoints[-1]
+    rules = [timeline.setup_after(k).algorithm for k in range(now.changes + 1)]
+    lost = any(each.variables for each in kept)
+    if lost and now.step <= MOST_REPLAYED and not any(rule.absent for rule in rules):
+        learner = Learner(Timeline(timeline.origin, timeline.changes, timeline.drives))
+        with suppress(AlgorithmError):
+            learner.seek(now.step)
+            if snapshots.same(snapshots.take(learner.run), now.snapshot):
+                return learner
+    if now.variables and not rules[-1].absent:
+        message = f"the variables in {rules[-1].name} start afresh, so it may now learn otherwise"
+        warnings.warn(f"{message}: declare them in the agent's class to have them saved", Notice, 1)
+    timeline.checkpoints = [each for each in kept[:-1] if not each.variables]
+    timeline.checkpoints.append(replace(now, variables=None))
+    if now.variables:  # Going on from an earlier one would not lead here.
+        del timeline.checkpoints[:-1]
+    learner = Learner(timeline)
+    learner.restore(timeline.checkpoints[-1])
     return learner
 
 
@@ -142,11 +170,14 @@ def _algorithm(saved: dict[str, Any], own: Sequence[Algorithm]) -> Algorithm:
 
 
 def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
-    worlds = [
-        build_world(json.loads(each["spec"]), label(each["name"], "name"))
-        for each in document["worlds"]
-    ]
     algorithms = [_algorithm(each, own) for each in document["algorithms"]]
+    worlds = []
+    for each in document["worlds"]:
+        spec = json.loads(each["spec"])
+        if "settings" in spec and any(rule.absent for rule in algorithms):  # Some may be its own.
+            given = spec["settings"].items()
+            spec["settings"] = {k: v for k, v in given if setting_name(k) in built_in_settings()}
+        worlds.append(build_world(spec, label(each["name"], "name")))
     setups = []
     for each in document["setups"]:
         bare = Setup(worlds[each["world"]], algorithms[each["algorithm"]], {})
@@ -192,7 +223,7 @@ def _check(timeline: Timeline) -> None:
         with setup.algorithm.borrowed() as rule:
             context = setup.context(rule, live=True)
             sound = snapshots.is_sound(each.snapshot, new_run(context, 0), context)
-        _require(sound and not each.variables)
+        _require(sound)
         _require(
             (each.step, curve.episodes) == (each.snapshot["agent.steps"], each.snapshot["episodes"])
         )

@@ -39,9 +39,9 @@ def take(run: Run) -> Snapshot:
             ]
             unused = about.get("size") and not about["start"] and not about["upto"]
             value = value[: 0 if unused and not value.any() else None].copy()
-        elif isinstance(value, np.generic):
-            value = value.item()
-        snapshot[path] = float(value) if declared_type(field) is float else value
+        else:
+            value = declared_type(field)(value)
+        snapshot[path] = value
     return snapshot
 
 
@@ -55,6 +55,15 @@ def put_back(run: Run, snapshot: Snapshot, context: Context) -> None:
         if value is not None:
             setattr(owner, field.name, value)
     reconfigure(run, context, [k for k in vars(context.settings) if f"agent.{k}" not in snapshot])
+
+
+def same(a: Snapshot, b: Snapshot) -> bool:
+    """In all that both have. Arrays may differ in their spare room."""
+
+    def bits(value: Any) -> bytes:
+        return np.asarray(value).tobytes().rstrip(b"\0")
+
+    return all(bits(a[path]) == bits(b[path]) for path in a.keys() & b.keys())
 
 
 def size(snapshot: Snapshot) -> int:

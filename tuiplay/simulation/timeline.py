@@ -43,7 +43,7 @@ class Checkpoint:
     snapshot: snapshots.Snapshot
     curve: Curve
     variables: Any = None
-    """Those of a user's algorithm. They may be any objects, so they are never saved."""
+    """Those of a user's algorithm. They may be any objects, so a file only says True."""
 
 
 @dataclass

@@ -30,6 +30,7 @@ class Block(types.Record):
 
     def __init__(self, members: Any, size: int, layout: Layout, name: str) -> None:
         self.constants = {m.name: m.constant for m in layout.members if m.constant is not None}
+        self.choices = {m.name: m.choices for m in layout.members}
         super().__init__(members, size, aligned=True)
         self.name = name
 
@@ -58,7 +59,7 @@ _methods: dict[str, tuple[dict[str, Any], Callable[[Any], Any]]] = {}
 def block_type(layout: Layout, jitted: Callable[[Any], Any], checked: bool) -> Any:
     """Rules whose agents are laid out alike share a type, and so the code compiled for it."""
     members, offset = [], 0
-    for name, kind, _ in layout.members:
+    for name, kind, *_ in layout.members:
         if isinstance(kind, Layout):
             kind = block_type(kind, jitted, checked)
             size = kind.size

@@ -12,6 +12,7 @@ from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.core.journal import is_aside
 
 LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "numba"})
@@ -33,7 +34,7 @@ def fingerprint(*roots: object) -> str:
     while due := [
         (index, name)
         for index, module in enumerate(walk.modules)
-        for name in sorted(walk.names & vars(module).keys())
+        for name in sorted(walk.names & set(dir(module)))
         if (index, name) not in done
     ]:
         done.update(due)
@@ -50,7 +51,7 @@ def mentioned(code: CodeType) -> set[str]:
 class _Walk:
     def __init__(self) -> None:
         self.names: set[str] = set()
-        self.modules: list[ModuleType] = []
+        self.modules: list[Any] = []
         self.functions: dict[FunctionType, int] = {}
 
     def describe(self, value: Any) -> object:
@@ -65,8 +66,8 @@ class _Walk:
             return "set", sorted(repr(self.describe(each)) for each in value)
         if isinstance(value, CodeType):
             return "code", _behaviour(value), self.describe(value.co_consts)
-        if isinstance(value, ModuleType):
-            if not is_library(value.__name__) and value not in self.modules:
+        if isinstance(value, ModuleType) or is_namespace(value):
+            if is_namespace(value) and value not in self.modules:
                 self.modules.append(value)
             return "module", value.__name__
         if isinstance(value, FunctionType):
@@ -99,6 +100,13 @@ class _Walk:
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         defaults = function.__defaults__, function.__kwdefaults__
         return "function", self.describe([function.__code__, defaults, cells, used])
+
+
+def is_namespace(value: object) -> bool:
+    """Whether compiled code follows its attributes."""
+    if isinstance(value, ModuleType):
+        return not is_library(value.__name__)
+    return isinstance(value, type) and issubclass(value, Declared)
 
 
 def is_library(module: str) -> bool:

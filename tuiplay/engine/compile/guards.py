@@ -97,7 +97,10 @@ class _Guarded(Lower):  # type: ignore[misc]
         elif not isinstance(inst, ir.Del):
             for name in sorted(flags.keys() & {each.name for each in inst.list_vars()}):
                 self._require(build.load(flags[name]))
-        super().lower_inst(inst)
+        if not (
+            isinstance(inst, ir.SetAttr) and isinstance(self.typeof(inst.value.name), types.Array)
+        ):
+            super().lower_inst(inst)  # An array was changed in place, as by `agent.Q *= x`.
 
     def lower_expr(self, kind: Any, expr: Any) -> Any:
         done, build = operation(expr, self.fndesc.typemap), self.builder
@@ -164,21 +167,9 @@ class _Guarded(Lower):  # type: ignore[misc]
         function = cgutils.get_or_insert_function(
             build.module, FunctionType(FLOAT, [FLOAT] * 2), "pow"
         )
-        fused = self.module.declare_intrinsic("llvm.fma", [FLOAT], FunctionType(FLOAT, [FLOAT] * 3))
-        square = build.fmul(base, base)
-        # A square that is far from halfway between two floats is rounded alike either way.
-        error = build.fmul(build.call(fused, [base, base, build.fneg(square)]), FLOAT(1.125))
-        clear = build.fcmp_ordered("==", build.fadd(square, error), square)
-        tiny = build.and_(self._within(base, 1e-140), build.not_(self._within(base, 0)))
-        easy = build.and_(
-            build.fcmp_ordered("==", exponent, FLOAT(2)), build.and_(clear, build.not_(tiny))
-        )
-        result = cgutils.alloca_once_value(build, square)
-        with build.if_then(build.not_(easy)):
-            call = build.call(function, [base, exponent])
-            set.add(call.attributes, "nobuiltin")  # llvmlite's own `add` does not know this one.
-            build.store(call, result)
-        return build.load(result)
+        call = build.call(function, [base, exponent])
+        set.add(call.attributes, "nobuiltin")  # llvmlite's own `add` does not know this one.
+        return call
 
     def _multiply(self, a: Any, b: Any) -> None:
         overflow = self.builder.extract_value(self.builder.smul_with_overflow(a, b), 1)

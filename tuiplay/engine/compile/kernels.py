@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable
+from pathlib import Path
 from typing import Any
 
 from tuiplay.engine.compile import cache
@@ -94,7 +95,9 @@ def _make(key: Hashable, order: Order, algorithm: Algorithm) -> Kernel | None:
 
 
 def _compile(order: Order, algorithm: Algorithm) -> Kernel | None:
-    reason = "its random numbers are its own" if algorithm.draws_at_random else _obstacle()
+    reason = "its random numbers are its own" if algorithm.draws_at_random else None
+    refusal = _refusal_key(order, algorithm) if order.checked else ""
+    reason = reason or (refusal and (cache.load(refusal) or b"").decode()) or _obstacle()
     if reason is None:
         from tuiplay.engine.compile import native, strict
 
@@ -103,12 +106,20 @@ def _compile(order: Order, algorithm: Algorithm) -> Kernel | None:
         except Exception as error:
             if not order.checked:
                 raise
-            cause = strict.inexact_cause(error)
-            reason = "Numba cannot compile it"
-            reason = f"{cause.filename}, line {cause.line}: {cause.reason}" if cause else reason
+            reason = strict.reason_for(error, [algorithm.name, *algorithm.imports])
+            if not isinstance(error, MemoryError | OSError):
+                cache.save(refusal, reason.encode())
     _refused.add(algorithm.original)
     warnings.warn(f"{algorithm.name} runs interpreted, which is slower: {reason}", Notice, 1)
     return None
+
+
+def _refusal_key(order: Order, algorithm: Algorithm) -> str:
+    """Of the note that spares later processes the attempt. A stale one would only cost time."""
+    return "refused-" + fingerprint(
+        [algorithm.name, algorithm.source, dict(algorithm.imports), order.task.__name__],
+        [sys.version, [each.read_bytes() for each in sorted(Path(__file__).parent.glob("*.py"))]],
+    )
 
 
 def _obstacle() -> str | None:

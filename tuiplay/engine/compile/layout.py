@@ -24,6 +24,7 @@ class Member(NamedTuple):
     """One of SCALARS, a Layout, or an array's (dtype, dimensions)."""
     constant: Any = None
     """The value of a Fixed field, or the width of a table."""
+    choices: tuple[str, ...] = ()
 
 
 class Layout(NamedTuple):
@@ -55,8 +56,10 @@ def layout_of(state: Any) -> Layout:
         else:
             kind = array(value).dtype.name, value.ndim
             constant = (getattr(state, "width", 0) or None) if value.ndim == 2 else None
-        members.append(Member(field.name, kind, constant))
+        members.append(Member(field.name, kind, constant, getattr(value, "choices", ())))
     functions = getmembers_static(type(state), lambda each: isinstance(each, FunctionType))
+    above = [name for name in dir(state) if name.startswith("_super_") and hasattr(state, name)]
+    functions += [(name, getattr(getattr(state, name), "__func__", None)) for name in above]
     return Layout(tuple(members), tuple(each for each in functions if not each[0].endswith("__")))
 
 

@@ -4,6 +4,7 @@ The entry point works on a copy of the state's block on its stack; with every ca
 then keeps the state in registers.
 """
 
+import operator
 import os
 import pickle
 import struct
@@ -28,7 +29,7 @@ from numba.extending import intrinsic
 
 from tuiplay.engine.compile import blocks, cache, guards, strict
 from tuiplay.engine.compile.blocks import SLOT, WORD
-from tuiplay.engine.compile.fingerprint import fingerprint, is_library, mentioned
+from tuiplay.engine.compile.fingerprint import fingerprint, is_library, is_namespace, mentioned
 from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
 from tuiplay.engine.core.journal import is_aside
 from tuiplay.engine.waiting import interruptibly
@@ -65,7 +66,7 @@ def compile_order(order: Order) -> Kernel:
         memory = np.frombuffer(bytearray(packing.pack(*words)), np.int64)
         if order.checked and threading.current_thread() is threading.main_thread():
             # A user's loop may never end. The thread keeps the memory that it works on alive.
-            interruptibly(lambda: (entry(memory.ctypes.data), values))
+            interruptibly(lambda: (entry(memory.ctypes.data), values), outlast=False)
         else:
             entry(memory.ctypes.data)
         for position, result in enumerate(packing.unpack(memory.data)):
@@ -77,7 +78,7 @@ def compile_order(order: Order) -> Kernel:
 
 
 def _leaves(layout: Layout, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, kind, _ in layout.members:
+    for name, kind, *_ in layout.members:
         if isinstance(kind, Layout):
             yield from _leaves(kind, f"{prefix}{name}.")
         else:
@@ -183,7 +184,7 @@ def _jitted(function: Any, checked: bool) -> Any:
     # A copy freezes its globals, and a user's may differ from one program to the next.
     key = function, fingerprint(function) if own else "", checked
     if key not in _copies:
-        scope = dict(function.__globals__)
+        scope = function.__globals__ | {"_pow": operator.pow}
         code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
         options = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
         ours = {"pipeline_class": _InlineOnlyCompiler}
@@ -200,7 +201,7 @@ def _jit_within(scope: dict[str, Any], names: set[str], checked: bool) -> None:
         value = scope[name]
         if isinstance(value, FunctionType) and not is_library(str(value.__module__)):
             scope[name] = _jitted(value, checked)
-        elif isinstance(value, ModuleType) and not is_library(value.__name__):
-            scope[name] = ModuleType(f"{value.__name__}_{id(scope)}_{name}")  # toolkit.update
-            vars(scope[name]).update({k: v for k, v in vars(value).items() if k in names})
+        elif is_namespace(value):  # toolkit.update, or BaseAgent.act
+            scope[name] = ModuleType(f"{value.__name__}_{id(scope)}_{name}")
+            vars(scope[name]).update({k: getattr(value, k) for k in names.intersection(dir(value))})
             _jit_within(vars(scope[name]), names - {name}, checked)

@@ -5,8 +5,10 @@ The code then gives the same bits, or raises (see guards.py) so that the interpr
 
 import math
 import operator as op
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -15,8 +17,10 @@ from numba.core import ir
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.untyped_passes import ReconstructSSA
+from numba.extending import overload
 
-from tuiplay.engine.compile import guards
+from tuiplay.engine.compile import alike, guards
 from tuiplay.engine.compile.guards import GuardedLowering, Operation, is_number, operation, plain
 
 CODE = sys._getframe().f_code
@@ -30,33 +34,41 @@ ON_ANYTHING = {bool, len, range, enumerate, zip, slice, op.not_, op.contains, "a
 ON_NUMBERS = {
     *(*guards.ARITHMETIC, *guards.COMPARISONS, *guards.FINITE, *guards.ROUNDING, float, max, min),
     *(math.isnan, math.isinf, math.isfinite, math.fabs, np.sqrt, np.abs, np.isfinite),
+    *(alike.exp, alike.log),
 }
 ON_ARRAYS = {op.add, op.sub, op.mul, op.truediv, op.neg, *guards.COMPARISONS}
 ON_ONE_ARRAY = {
     *("argmax", "argmin", "any", "all", np.argmax, np.argmin, np.any, np.all, np.abs, np.sqrt),
     *(np.count_nonzero, np.flatnonzero, np.where, np.isfinite, np.copy, *guards.EXTREMES),
+    *(alike.exp, alike.log),
 }
 MAKERS = {np.zeros, np.ones, np.full, np.zeros_like, np.ones_like, np.array}
-PLAIN_INTS = {len, range, *guards.ROUNDING}
-ADVICE = {np.exp: "math.exp", np.log: "math.log", np.empty: "np.zeros", np.power: "**"}
+ADVICE = {np.dot: "(a * b).sum()", np.empty: "np.zeros", np.power: "**", pow: "**"}
+
+
+overload(alike.exp)(lambda x: (lambda x: np.exp(x)) if _item(x) in KINDS[-2:] else None)
+overload(alike.log)(lambda x: (lambda x: np.log(x)) if _item(x) in KINDS[-2:] else None)
 
 
 class Inexact(Exception):
-    def __init__(self, filename: str, line: int, reason: str) -> None:
-        super().__init__(filename, line, reason)
-        self.filename, self.line, self.reason = filename, line, reason
+    """Its message starts with the file and the line."""
 
 
-def inexact_cause(error: BaseException | None) -> Inexact | None:
-    """The refusal, if any, that made compiling fail."""
-    while error is not None and not isinstance(error, Inexact):
-        error = error.__cause__ or error.__context__
-    return error
+def reason_for(error: BaseException, files: Iterable[str]) -> str:
+    """Why compiling failed, and where in those files."""
+    cause: BaseException | None = error
+    while cause is not None and not isinstance(cause, Inexact):
+        cause = cause.__cause__ or cause.__context__
+    names = "|".join(re.escape(Path(each).name) for each in files)
+    found = re.search(rf'\b({names})(?:", line | \()(\d+)', str(error))
+    place = f"{found[1]}, line {found[2]}: " if found else ""
+    return str(cause or f"{place}Numba cannot compile it")
 
 
 class StrictCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.add_pass_after(_NumberChoices, ReconstructSSA)
         pipeline.add_pass_after(_Check, NopythonTypeInference)
         pipeline.passes = [
             (GuardedLowering if step is NativeLowering else step, words)
@@ -64,6 +76,31 @@ class StrictCompiler(Compiler):  # type: ignore[misc]
         ]
         pipeline.finalize()
         return [pipeline]
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _NumberChoices(AnalysisPass):  # type: ignore[misc]
+    """In `agent.trace == "dutch"`, puts the word's place in the list of choices for the word."""
+
+    _name = "number_choices"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        choices = {k: v for each in state.args for k, v in getattr(each, "choices", {}).items()}
+        made = [s for block in state.func_ir.blocks.values() for s in block.find_insts(ir.Assign)]
+        values = {each.target.name: each.value for each in made}
+        for test in values.values():
+            if (
+                getattr(test, "op", "") == "binop"
+                and test.fn in (op.eq, op.ne)
+                and test.rhs.is_temp
+            ):
+                words = choices.get(_attribute(values[test.lhs.name]), ())
+                if isinstance(word := values[test.rhs.name], ir.Const) and word.value in words:
+                    word.value = words.index(word.value)
+        return True
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
@@ -77,8 +114,8 @@ class _Check(AnalysisPass):  # type: ignore[misc]
         function = _Function(state)
         for statement in function.statements:
             for what in function.doubts(statement):
-                reason = f"{what} may give another answer when compiled"
-                raise Inexact(statement.loc.filename, statement.loc.line, reason)
+                place = f"{statement.loc.filename}, line {statement.loc.line}"
+                raise Inexact(f"{place}: {what} may give another answer when compiled")
         state.metadata["merged"] = {name for name in function.values if function.op(name) == "phi"}
         state.metadata["whole"] = function.whole
         return False
@@ -129,19 +166,17 @@ class _Function:
             if len(whole) == before:
                 return whole
 
-    def _may_be_numpy_int(self, name: str) -> bool:
-        for each in self.sources(name, {*guards.ARITHMETIC, max, min}) & self.whole:
-            value, done = self.values[each], operation(self.values[each], self.typemap)
-            constant = isinstance(value, ir.Const | ir.Global) and type(value.value) is int
-            if not (constant or self.op(each) == "getattr" or (done and done.key in PLAIN_INTS)):
-                return True
-        return False
-
     def doubts(self, statement: Any) -> Iterator[str]:
         if isinstance(statement, ir.SetAttr):
             owner, name = self.kind(statement.target.name), statement.attr
             fixed = not isinstance(owner, types.Record) or name in getattr(owner, "constants", ())
-            if fixed or not _fits(self.kind(statement.value.name), owner.typeof(name)):
+            value = self.values[statement.value.name]
+            if isinstance(kind := self.kind(statement.value.name), types.Array):
+                in_place = self.op(statement.value.name) == "inplace_binop"
+                origins = self.sources(value.lhs.name, ()) if in_place else ()
+                if {_attribute(self.values[each]) for each in origins} != {name}:
+                    yield f"replacing {name} (unlike {name}[:] = …)"
+            elif fixed or not _fits(kind, owner.typeof(name)):
                 yield f"storing this value in {name}"
         elif isinstance(statement, ir.SetItem | ir.StaticSetItem):
             if not _fits(*(_item(self.kind(v.name)) for v in (statement.value, statement.target))):
@@ -176,13 +211,13 @@ class _Function:
             yield from self._index(value.index if how == "getitem" else value.index_var)
         elif (done := operation(value, self.typemap)) and not self._is_same(done, name):
             advice = f" (unlike {ADVICE[done.key]})" if done.key in ADVICE else ""
-            if done.key in guards.POWERS:
-                yield "a power with an array or a NumPy integer (unlike float(n))"
             yield done.name + advice if how == "call" else "this operator"
 
     def _is_same(self, done: Operation, result: str) -> bool:
         key, names = done.key, [each.name for each in done.operands]
         kinds, made = [self.kind(name) for name in names], self.kind(result)
+        if key in (op.eq, op.ne, op.contains) and "unicode" in str(kinds):
+            return False
         if done.trusted or key in ON_ANYTHING:
             return key != "append" or _fits(kinds[1], kinds[0].dtype)
         if key in (op.is_, op.is_not):
@@ -191,8 +226,10 @@ class _Function:
             unsure = any(self.kind(n) == types.float64 and n in self.whole for n in names)
             return not (unsure or (isinstance(made.dtype, types.Integer) and not made.dtype.signed))
         if all(map(is_number, kinds)):
-            if key in guards.POWERS and made == types.float64:  # NumPy would use its own SIMD.
-                return not any(map(self._may_be_numpy_int, self.whole.intersection(names)))
+            if key in guards.POWERS and made == types.float64:  # See `alike.power`.
+                ours = self.op(result) == "call" and key is not pow
+                wholes = (self.values[n] for n in self.whole.intersection(names))
+                return ours or all(isinstance(each, ir.Const) for each in wholes)
             if key in (op.neg, op.invert) and kinds[0] in (types.uint32, types.uint64):
                 return False
             if set(kinds) == {types.boolean}:  # NumPy's True + True is True.
@@ -218,6 +255,10 @@ class _Function:
             return False
         wide = {types.float64} if done.in_place else {types.float64, types.int64}
         return key in ON_ARRAYS and set() < arrays <= wide and types.uint64 not in kinds
+
+
+def _attribute(value: Any) -> str | None:
+    return value.attr if getattr(value, "op", "") == "getattr" else None
 
 
 def _item(kind: Any) -> Any:

@@ -86,10 +86,13 @@ class Core(Declared):
     def act(self, S: int) -> int:
         """An action of the behaviour policy."""
         self.behaviour(S, self.chances)
-        draw, last = uniform(self.chance), 0
+        draw, last, total = uniform(self.chance), 0, 0.0
         for A in range(action_count(self, S)):
+            total += abs(self.chances[A])
             if self.chances[A] > 0 and draw >= 0:
                 draw, last = draw - self.chances[A], A
+        if total > 0 and abs(total - 1) > 1e-6:  # Values that have overflowed give 0 or NaN.
+            raise ValueError("the probabilities that behaviour writes must sum to 1")
         return last
 
     def behaviour(self, S: int, chances: Vector[float]) -> None:
@@ -166,6 +169,8 @@ def choose(agent: Core, S: int) -> int:
     if agent.recording:
         _note_choice(agent, A)
     if agent.explored and agent.counting:
+        if not 0 <= A < action_count(agent, S):
+            raise IndexError("act returned an action that the state does not offer")
         agent.explored = agent.Q[S, A] < max_q(agent, S)
     return A
 

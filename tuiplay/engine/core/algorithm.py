@@ -125,10 +125,12 @@ class Algorithm:
     def blaming(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def remember(self, agent: Core) -> Any:
-        """Its variables, which may refer to the agent."""
+    def remember(self, agent: Core | None) -> Any:
+        """Its variables, which may refer to the agent. None if they are as at first."""
 
-    def recall(self, variables: Any, seed: int = 0, run: int = 0) -> None:
+    def recall(
+        self, variables: Any, seed: int = 0, run: int = 0, agent: Core | None = None
+    ) -> None:
         """Given None, those that this run starts with."""
 
 

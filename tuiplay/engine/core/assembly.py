@@ -4,10 +4,12 @@ from collections.abc import Collection
 from copy import copy
 from dataclasses import MISSING, Field, field, make_dataclass, replace
 from functools import lru_cache
+from math import inf, nan
 from typing import Annotated, Any, TypeVar
 
+from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.declarations import LIKE_Q, Context, Declared
-from tuiplay.engine.core.settings import Setting
+from tuiplay.engine.core.settings import Setting, canonical, unknown
 from tuiplay.engine.storage import Table, Vector, array, leaves, widened, zeros
 
 D = TypeVar("D", bound=Declared)
@@ -17,18 +19,27 @@ D = TypeVar("D", bound=Declared)
 def declarations(kind: type) -> dict[str, Field[Any]]:
     found: dict[str, Field[Any]] = {}
     for base in reversed(kind.__mro__):
+        ours = base.__module__.startswith("tuiplay.")
         for name, value in vars(base).items():
-            if type(value) in (bool, int, float) and not name.isupper():
+            if type(value) in (bool, int, float) and not (
+                name.endswith("__") or (ours and name.isupper())
+            ):
                 annotation = vars(base).get("__annotations__", {}).get(name)
                 value = field(default=float(value) if annotation in (float, "float") else value)
             if isinstance(value, Field):
+                new, old = value.metadata.get("setting"), found.get(name, value).metadata
                 found[name] = copy(value)
+                if new and not new.label and "setting" in old and old["setting"].label:
+                    found[name] = _with_default(old["setting"], new.default)
                 marks = getattr(vars(base).get("__annotations__", {}).get(name), "__metadata__", ())
                 usual = object if value.default in (None, MISSING) else type(value.default)
                 found[name].type = Annotated[usual, *marks] if marks else usual
-            elif isinstance(value, list | dict | set) and not name.startswith("__"):
-                raise TypeError(f"{kind.__name__}.{name} must be a number, setting or table")
     return found
+
+
+def _with_default(setting: Setting, default: Any) -> Any:
+    setting = replace(setting, default=setting.parse(default))
+    return field(default=setting.encode(setting.default), metadata={"setting": setting})
 
 
 def settings_of(kind: type) -> dict[str, Setting]:
@@ -37,17 +48,21 @@ def settings_of(kind: type) -> dict[str, Setting]:
 
 
 @lru_cache(maxsize=256)
-def _assembled(kind: type) -> Any:
+def _assembled(kind: type, checked: bool) -> Any:
     members = [(name, each.type, copy(each)) for name, each in declarations(kind).items()]
     made = make_dataclass(
         kind.__name__,
         members,
         bases=(kind,),
-        namespace={"ASSEMBLED": True},
+        namespace={"ASSEMBLED": True, "__module__": __name__},
         slots=True,
         repr=False,
         eq=False,
     )
+    for name, each in declarations(kind).items() if checked else ():
+        number = type(each.default) in (bool, int, float) and name not in ("steps", "explored")
+        if number or each.metadata.get("by_state"):
+            setattr(made, name, _typed(name, each, getattr(made, name)))
     # Written out field by field, so that it compiles like any other code of the engine.
     whole, episode = ["def restart(self, blank):"], ["def forget_episode(self):"]
     for path, _, each in leaves(made()):
@@ -65,10 +80,55 @@ def _assembled(kind: type) -> Any:
             line = f"self.{path} = {each.default!r}" if about.get("per_episode") else ""
         whole.append(line or f"self.{path} = blank.{path}")
         episode += [line] * bool(about.get("per_episode"))
-    scope = {"fill": fill, "fill_table": fill_table, "inf": float("inf"), "__name__": __name__}
+    scope = {"fill": fill, "fill_table": fill_table, "inf": inf, "nan": nan, "__name__": __name__}
     exec("\n".join("\n ".join([*lines, "pass"]) for lines in (whole, episode)), scope)
     made.restart, made.forget_episode = scope["restart"], scope["forget_episode"]  # type: ignore[attr-defined]
     return made
+
+
+class Choice(int):
+    """The place of a word among a setting's choices, which also equals that word."""
+
+    choices: tuple[str, ...]
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) and canonical(other) not in self.choices:
+            raise unknown("choice", other, self.choices)
+        return int(self) == (
+            self.choices.index(canonical(other)) if isinstance(other, str) else other
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _typed(name: str, declared: Field[Any], slot: Any) -> property:
+    """Whatever a user's rule stores, a field keeps its type, as it must when compiled or saved."""
+    kind: Any = type(declared.default)
+    setting = declared.metadata.get("setting")
+    if setting and isinstance(setting.default, str):
+        kind = type("Choice", (Choice,), {"choices": setting.choices})
+
+    def store_number(agent: Any, value: Any) -> None:
+        if type(value) is not kind:
+            value = value.item() if hasattr(value, "item") else value
+            if setting and setting.choices and isinstance(value, str):
+                value = setting.encode(setting.parse(value))
+            if not isinstance(value, int | float):
+                raise TypeError(f"agent.{name} holds a number, not {value!r}")
+            if kind is not float and value != kind(value):
+                raise TypeError(f"to hold {value}, {name} must be declared as a float, like 0.0")
+        slot.__set__(agent, kind(value))
+
+    def store_array(agent: Any, value: Any) -> None:
+        old: Any = getattr(agent, name, None)
+        if hasattr(old, "dtype") and value is not old and type(value) is not memoryview:
+            value, given = old.copy(), value  # No two fields may share their memory.
+            value[...] = given
+        slot.__set__(agent, value)
+
+    return property(slot.__get__, store_array if declared.default is None else store_number)
 
 
 def fill(values: Vector[Any], value: Any) -> None:
@@ -85,7 +145,7 @@ def fill_table(values: Table[Any], action_counts: Vector[int], value: Any) -> No
 
 
 def new_state(kind: type[D], context: Context) -> D:
-    state: D = _assembled(kind)()
+    state: D = _assembled(kind, context.algorithm.source is not None and issubclass(kind, Core))()
     configure(state, context, vars(context.settings))
     return state
 
@@ -102,11 +162,9 @@ def configure(state: Any, context: Context, changed: Collection[str] = ()) -> No
             value = about["derived"](context)
         elif "start" in about:
             value = _sized(value, about, context, owner)
-        if (
-            type(value) not in (int, float, bool, type(None))
-            and hasattr(value, "tobytes")
-            and value.ndim
-        ):
+        if getattr(value, "ndim", None) == 0:
+            value = value.item()
+        elif hasattr(value, "ndim"):
             # Users expect `Q[S].max()` to work, so they get NumPy arrays and not memoryviews.
             own = owner is state and context.algorithm.source is not None
             value = array(value) if own else array(value).data
@@ -123,5 +181,5 @@ def _sized(stored: Any, about: Any, context: Context, owner: Any) -> Any:
     if start:
         values[kept:] = context.settings.initial_q if start == LIKE_Q else start
     if start == LIKE_Q and not about["size"] and mdp.ragged:
-        values[~mdp.available] = -float("inf")
+        values[~mdp.available] = -inf
     return values

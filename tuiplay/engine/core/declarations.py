@@ -1,7 +1,7 @@
 """How a rule, a part or a measure says what it has. All the rest follows from this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.core.settings import Setting, Settings, canonical
@@ -44,6 +44,13 @@ class Declared(metaclass=_WithoutDict):
 
 def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any:
     """A number, a bool, or one of some `choices`. See `Setting` for the limits."""
+    default = default.item() if hasattr(default, "item") else default
+    if not isinstance(default, int | float | str | None):
+        raise TypeError("a setting's default must be a number, a bool or a word")
+    if not (isinstance(label, str) and limits.keys() <= {each.name for each in fields(Setting)}):
+        raise TypeError("write setting(default, label, help, low=…, high=…, choices=…)")
+    if not all(isinstance(each, str) for each in limits.get("choices", ())):
+        raise TypeError("choices are words: for a number, give low=… and high=…")
     if isinstance(default, bool):
         limits["choices"] = (False, True)
     elif isinstance(default, str):
@@ -53,7 +60,7 @@ def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any
         around = (type(default or 0.0)((default or 1) * k) for k in (0, 0.1, 0.2, 0.5, 1, 2, 5, 10))
         bare = Setting("", default, "", "", **limits)
         limits.setdefault("stops", tuple(sorted({each for each in around if bare.admits(each)})))
-    made = Setting("", default, label, help, **limits)
+    made = Setting("its default", default, label, help, **limits)
     return field(default=made.encode(made.parse(default)), metadata={"setting": made})
 
 
@@ -76,13 +83,15 @@ def vector(
 ) -> Any:
     """`size` may depend on the context and the owner. `upto` names a field that says how many
     entries are in use; the others are neither reset nor saved."""
+    if not (callable(size) or (hasattr(size, "__index__") and size >= 0)):
+        raise TypeError("a vector's size must be a whole number, as in vector(10, 0.0)")
     sized = size if callable(size) else lambda *_: size
     return _array(sized, start, dtype, upto=upto, per_episode=per_episode)
 
 
 def per_episode(start: Any) -> Any:
     """A number that starts again with each episode."""
-    return field(default=start, metadata={"per_episode": True})
+    return field(default=_number(start), metadata={"per_episode": True})
 
 
 def part(kind: type) -> Any:
@@ -95,7 +104,14 @@ def derived(how: Callable[[Context], Any]) -> Any:
     return field(default=None, metadata={"derived": how})
 
 
+def _number(start: Any) -> Any:
+    if not isinstance(start, int | float) and getattr(start, "ndim", None) != 0:
+        raise TypeError("it must start from one number, such as 0.0")
+    return start.item() if hasattr(start, "item") else start
+
+
 def _array(size: Any, start: Any, dtype: Any = None, **about: Any) -> Any:
+    start = start if start is LIKE_Q else _number(start)
     dtype = dtype or (float if start == LIKE_Q else {int: "int64"}.get(type(start), type(start)))
     return field(
         default=None, metadata={"size": size, "start": start, "dtype": dtype, "upto": "", **about}
