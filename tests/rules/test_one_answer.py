@@ -118,11 +118,11 @@ def test_a_refusal_to_compile_is_kept_until_an_edit(monkeypatch, tmp_path):
 
 
 def test_a_world_may_give_a_rule_its_own_settings():
-    Path("w.toml").write_text('map = "S.G"\n[settings]\nzeal = 3\n')
-    mine(CLASS + "    zeal = setting(1)\n    alpha = setting(0.25)\n" + OWN + UPDATE)
+    Path("w.toml").write_text('map = "S.G"\n[settings]\nZeal = 3\n')
+    mine(CLASS + "    Zeal = setting(1)\n    alpha = setting(0.25)\n" + OWN + UPDATE)
     setup = tuiplay.run("w.toml", "mine.py", episodes=1).setup
     settings = pickle.loads(pickle.dumps(setup)).settings
-    assert (settings.zeal, settings.alpha) == (3, 0.25)
+    assert (settings.Zeal, settings.alpha) == (3, 0.25)
     with pytest.raises(ValueError, match=r"alpha must be a number in \(0, 1\]"):
         setup.but(alpha=2)
 

@@ -20,7 +20,7 @@ from tuiplay.rules.memory import HOME
 RESERVED = frozenset(
     """world algo episodes runs keep evaluate_every jobs executor compiled progress measures measure
     asked json as_json out plot ascii light open saved resume served help version host port url
-    max_tabs""".split()  # noqa: SIM905
+    max_tabs run episode""".split()  # noqa: SIM905
 )
 """Keywords and flags that a setting would hide."""
 QUESTIONS = "behaviour", "target", "value"

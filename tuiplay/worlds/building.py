@@ -35,7 +35,7 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
     with place("settings"):
         given = fields.get("settings", {})
         defaults = {
-            k: setting_named(k).parse(v)
+            setting_named(k).name: setting_named(k).parse(v)
             for k, v in zip(map(setting_name, given), given.values(), strict=True)
         }
         if len(defaults) < len(given):

@@ -40,7 +40,8 @@ class Algorithm:
         self.name, self.module, self.agent, self.source = name, module, agent, source
         self.original = self
         self.settings = in_order(settings_of(agent))
-        _users_settings.update(self.settings if source else {})
+        for each in self.settings.values() if source else ():
+            _users_settings[each.name] = _users_settings[each.name.lower()] = each
 
     @property
     def learn(self) -> Learn:
