@@ -20,11 +20,12 @@ def mine(source):
     return "mine.py"
 
 
+@pytest.mark.parametrize("world", ["frozen-lake", "max-bias"])
 @pytest.mark.parametrize("origin", NAMES)
-def test_a_starter_file_is_its_origin(origin):
+def test_a_starter_file_is_its_origin(origin, world):
     write_starter("mine.py", origin)
     own, built_in = (
-        tuiplay.run("frozen-lake", algo, compiled=False, **SMALL) for algo in ("mine.py", origin)
+        tuiplay.run(world, algo, compiled=False, **SMALL) for algo in ("mine.py", origin)
     )
     assert np.array_equal(own.q, built_in.q) and np.array_equal(own.lengths, built_in.lengths)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.declarations import LIKE_Q, Context, Declared
 from tuiplay.engine.core.settings import Setting, canonical, unknown
-from tuiplay.engine.storage import Table, Vector, array, leaves, widened, zeros
+from tuiplay.engine.storage import INDEX, Table, Vector, array, leaves, widened, zeros
 
 D = TypeVar("D", bound=Declared)
 
@@ -166,8 +166,9 @@ def configure(state: Any, context: Context, changed: Collection[str] = ()) -> No
             value = value.item()
         elif hasattr(value, "ndim"):
             # Users expect `Q[S].max()` to work, so they get NumPy arrays and not memoryviews.
+            # Not of indices: NumPy's 32-bit integers would wrap round in arithmetic.
             own = owner is state and context.algorithm.source is not None
-            value = array(value) if own else array(value).data
+            value = array(value) if own and array(value).dtype != INDEX else array(value).data
         setattr(owner, each.name, value)
 
 
