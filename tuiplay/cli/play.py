@@ -1,5 +1,6 @@
 """`tuiplay`: the playground."""
 
+import io
 import sys
 from typing import Any
 
@@ -69,6 +70,7 @@ def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
     app = Playground(ascii=plain, served=served, shelf=shelf, **options)
     # Worker threads share the interpreter: make them hand it back before a key press shows it.
     sys.setswitchinterval(0.001)
+    sys.stdin = io.StringIO()  # A user's rule must not take the keys. Textual has the real one.
     try:
         app.run()
     finally:
