@@ -139,6 +139,22 @@ def test_a_poor_policy_is_explained(cli):
     assert "Try" not in cli("run --algo q-learning")[1]
 
 
+@pytest.mark.parametrize("job", ["--steps 30 --runs 5", "--world gym:Taxi-v4 --episodes 20"])
+def test_alpha_is_not_blamed_for_too_little_training(cli, job):
+    assert "Try more episodes" in " ".join(cli(f"run {job}")[1].split())
+
+
+def test_no_winner_is_named_without_a_finished_episode(cli):
+    out = cli("run --algo sarsa --algo q-learning --steps 300 --runs 20")[1]
+    assert "No best return" in out and "Best" not in out
+    assert "last 100" in out and "0.0000" not in out
+
+
+def test_a_report_says_what_its_dots_are(cli):
+    assert "· not yet learned" in cli("run --world frozen-lake-8x8 --algo q-learning")[1]
+    assert "not yet learned" not in cli("run --algo q-learning")[1]
+
+
 def test_the_advice_helps():
     def success(world, algo, episodes, **settings):
         result = tuiplay.run(world, algo, episodes=episodes, runs=100, keep="summary", **settings)

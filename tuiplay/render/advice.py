@@ -10,6 +10,8 @@ from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
 
 SETTLING_ALPHA = 0.1
+ENOUGH_TRIES = 50
+"""With fewer steps than this for each state and action, α cannot be blamed yet."""
 
 
 class Advice(NamedTuple):
@@ -21,13 +23,14 @@ def whole_returns(algorithm: Algorithm) -> bool:
     return algorithm.has("window") and not algorithm.has("n")
 
 
-def advice_for(setup: Setup, mdp: MDP, now: Frame | None = None) -> Advice:
+def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -> Advice:
     """A live learner's frame knows what its rule has made of the settings."""
     settings, algorithm = (now or setup).settings, setup.algorithm
     own_policy = (now or algorithm).own_policy
     size, limit = vars(settings).get("alpha", 0.0), words.counted(settings.max_steps, "step")
     alpha, large = words.plain(size), size > SETTLING_ALPHA and not setup.uses("alpha_power")
     large &= algorithm.table == "Q" and algorithm.agent.step_size is Stepping.step_size
+    large &= bool(steps >= ENOUGH_TRIES * mdp.available[mdp.reachable].sum())
     if settings.gamma == 1 and not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0:
         return Advice(
             "At γ 1, dawdling costs nothing. Try γ 0.99.",

@@ -68,7 +68,7 @@ def _advice(frame: Frame, truth: Truth) -> Advice | None:
     relapsed = (truth.greedy[truth.greedy[:, 0] >= 20, 1] > 0.99).any()
     lost = frame.truncations and whole_returns(frame.setup.algorithm)
     due = relapsed or lost or frame.curve.episodes >= PATIENCE
-    return advice_for(frame.setup, truth.mdp, frame) if due else None
+    return advice_for(frame.setup, truth.mdp, frame.steps, frame) if due else None
 
 
 def _three_values(frame: Frame, truth: Truth) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ def estimate_words(estimate: Estimate) -> str:
     mean, margin = estimate
     if math.isnan(margin):
         return words.value(mean)
+    margin *= margin > 1e-12 * abs(mean)  # Runs that agree differ by rounding alone.
     decimals = min(4, max(int(margin < 10), -math.floor(math.log10(margin)))) if margin else 1
     return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
 
@@ -53,7 +55,8 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     yield Text(_settings_words(common), "dim")
     by_steps = all(each.setup.world.curve == "steps" for each in results)
     table = Table("", box=None, pad_edge=False, header_style="bold")
-    late = "steps" if by_steps else f"last {min(FINAL_EPISODES, first.episodes)}"
+    last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
+    late = "steps" if by_steps else f"last {last}"
     for heading in ("mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"):
         table.add_column(heading, justify="right", overflow="fold")
     table.columns[0].overflow = "fold"
@@ -116,7 +119,7 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
             yield Text(
                 f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
                 f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
-                + advice_for(result.setup, mdp).full
+                + advice_for(result.setup, mdp, result.steps / result.runs).full
             )
 
 
@@ -134,6 +137,8 @@ def verdict(sweep: Sweep, measure: str | None = None) -> str:
 
 def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
     names = varied([each.setup for each in sweep])
+    if any(math.isnan(each.estimate(measure).mean) and not each.overflowed_runs for each in rivals):
+        return f"No best {score_words(measure)}: a run finished no episode. Try more steps."
     best = Sweep(tuple(rivals), None).best(measure)
     gaps = {
         label_of(each.setup, names): sweep.difference(best, each, measure)
@@ -156,6 +161,7 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
 def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
     grid, width = world.phases[phase].grid, min(width, MAX_WIDTH)
     heading = [(title, TERMINAL.text | BOLD)]
+    note = [(layer.note, TERMINAL.dim)] * bool(layer.note)
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
         lines = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states
@@ -163,7 +169,7 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
         more = [("the first states only", TERMINAL.dim)] * bool(
             world.mdp.reachable[lines[-1] + 1 :].any()
         )
-        canvas.frame(heading, more)
+        canvas.frame(heading, more or note)
         return canvas
     numbered = layer.numbers is not None
     across = max(1, min(6 if numbered else 3, (width - 2) // grid.width))
@@ -174,7 +180,7 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
     )
     canvas = Canvas.blank(*size, TERMINAL)
     cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
-    inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped)
+    inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped or note)
     draw_world(inside, Cells.fitted(grid, inside, world.mdp.usual_start), layer)
     return canvas
 
@@ -190,6 +196,8 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             by_v = (table := result.setup.algorithm.table) != "Q"
             heat = np.where(tried.any(axis=1), result.arrays["v"][0] if by_v else q.max(1), np.nan)
             layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
+            if (world.mdp.reachable & world.mdp.available.any(1) & ~tried.any(1)).any():
+                layer = replace(layer, note="· not yet learned")
             title = route_title(result, names)
             pictures.append(
                 world_picture(world, layer, title, width, world.phases.index(result.phase))
