@@ -33,8 +33,9 @@ def test_small_jobs_load_nothing_heavy():
 import sys
 from tuiplay.cli import execute
 execute(['--help'])
-assert 'numpy' not in sys.modules
+assert not {'numpy', 'tuiplay.engine.core.algorithm'} & set(sys.modules)
 execute(['run', '--episodes', '20'])
+assert 'tuiplay.engine.algorithms.dyna_q' not in sys.modules
 assert not {'numba', 'scipy', 'textual', 'matplotlib'} & set(sys.modules)
 import tuiplay.ui.app, tuiplay.ui.screens.play
 assert not {'numba', 'scipy'} & set(sys.modules)

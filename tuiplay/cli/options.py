@@ -4,15 +4,16 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from tuiplay import worlds
 from tuiplay.engine import algorithms
-from tuiplay.engine.core.algorithm import built_in_settings
-from tuiplay.engine.core.settings import FOLLOW, Setting, flag_of
+
+if TYPE_CHECKING:
+    from tuiplay.engine.core.settings import Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,12 +37,13 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def setting_option(setting: Setting, default: str | None = None) -> Callable[[Any], Any]:
-    usual = default or (FOLLOW if setting.default is None else str(setting.default).lower())
+def setting_option(setting: "Setting") -> click.Option:
+    from tuiplay.engine.core.settings import FOLLOW, flag_of
+
+    usual = FOLLOW if setting.default is None else str(setting.default).lower()
     choices = [str(each).lower() for each in setting.choices]
-    return click.option(
-        flag_of(setting.name),
-        setting.name,
+    return click.Option(
+        [flag_of(setting.name), setting.name],
         multiple=True,
         metavar="NAME" if choices else "N" if setting.whole else "X",
         help=setting.help + f" One of {', '.join(choices)}." * bool(choices) + f"  [{usual}]",
@@ -49,43 +51,52 @@ def setting_option(setting: Setting, default: str | None = None) -> Callable[[An
     )
 
 
-class WithOwnSettings(click.Command):
-    """A rule's file that is named with --algo brings a flag for each of its own settings."""
+class WithSettings(click.Command):
+    """Has a flag for each setting of the built-ins, and of the files that --algo names.
 
-    own: Sequence[click.Parameter] = ()
+    The rules are imported only when a flag or the help needs them.
+    """
+
+    flags: Sequence[click.Parameter] = ()
 
     def get_params(self, context: click.Context) -> list[click.Parameter]:
-        own = {each.name for each in self.own}
-        return [*(each for each in super().get_params(context) if each.name not in own), *self.own]
+        return [*self.params, *self.flags, *super().get_params(context)[len(self.params) :]]
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         words = [part for each in arguments for part in each.split("=", each.startswith("--"))]
-        named = [name for flag, name in pairwise(words) if flag == "--algo"]
-        added = click.Command(None)
-        # Completion must not run code, and a subcommand reads its own files.
-        if not (context.resilient_parsing or set(words[:1]) & set(getattr(self, "commands", ()))):
-            for name in (each for each in named if each.lower().endswith(".py")):
-                from tuiplay.rules.loading import load_algorithm
-
-                with redirect_stdout(sys.stderr):
-                    settings = load_algorithm(name).settings
-                for new in settings.values():
-                    known = new.name in (each.name for each in added.params)
-                    if not known and new != built_in_settings().get(new.name):
-                        setting_option(new)(added)
-        self.own = added.params
+        known = {flag for each in super().get_params(context) for flag in each.opts}
+        commands = getattr(self, "commands", {})
+        listed = not commands and set(words) & set(context.help_option_names)
+        unknown = {each for each in words if each.startswith("--")} - known
+        self.flags = ()
+        if context.resilient_parsing:  # Completion must not run a user's code.
+            self.flags = _flags([])
+        elif (listed or unknown) and not set(words[:1]) & set(commands):
+            self.flags = _flags([name for flag, name in pairwise(words) if flag == "--algo"])
         return super().parse_args(context, arguments)
 
 
-class Group(WithOwnSettings, click.Group):
+class Group(WithSettings, click.Group):
     pass
+
+
+def _flags(algos: Iterable[str]) -> list[click.Parameter]:
+    from tuiplay.engine.core.algorithm import built_in_settings
+
+    settings = dict(built_in_settings())
+    for name in (each for each in algos if each.lower().endswith(".py")):
+        from tuiplay.rules.loading import load_algorithm
+
+        with redirect_stdout(sys.stderr):
+            settings |= load_algorithm(name).settings
+    return [setting_option(each) for each in settings.values()]
 
 
 world_option = click.option(
     "--world",
     multiple=True,
     metavar="NAME",
-    help="A built-in world, a .txt, .csv or .toml file, or gym:ID.  [cliff]",
+    help="A built-in world, a .txt, .csv or .toml file, or gym:ID,option=value.  [cliff]",
     shell_complete=completing(worlds.NAMES, files=True),
 )
 algo_option = click.option(
@@ -95,9 +106,7 @@ algo_option = click.option(
     help="A built-in algorithm or a .py file.  [sarsa]",
     shell_complete=completing(algorithms.NAMES, files=True),
 )
-setup_options = together(
-    world_option, algo_option, *map(setting_option, built_in_settings().values())
-)
+setup_options = together(world_option, algo_option)
 ascii_option = click.option(
     "--ascii", "plain", is_flag=True, help="Draw with ASCII characters only."
 )

@@ -12,7 +12,10 @@ from tuiplay.cli.output import lacks_unicode
 
 
 @click.group(
-    cls=Group, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Group,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`tuiplay run --help` lists the settings, such as --epsilon, that it also takes.",
 )
 @setup_options
 @click.option("--open", "saved", metavar="FILE", type=click.Path(), help="Go on from a saved file.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from tuiplay.cli.options import WithOwnSettings, completing, job_options, setup_options, typed
+from tuiplay.cli.options import WithSettings, completing, job_options, setup_options, typed
 from tuiplay.cli.output import progress, require_destinations, show, write_files
 from tuiplay.engine.probes import measures
 from tuiplay.experiments import KEEP
@@ -16,7 +16,7 @@ from tuiplay.experiments import KEEP
 MEASURES = ("return", "length", *measures.NAMES)
 
 
-@click.command(cls=WithOwnSettings)
+@click.command(cls=WithSettings)
 @click.option("--episodes", metavar="N", help="Episodes in each run.  [500]")
 @click.option("--steps", metavar="N", help="Steps in each run, in place of episodes.")
 @click.option(

@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from tuiplay.cli.options import WithOwnSettings, look_options, setup_options, single
-from tuiplay.engine.core.settings import flag_of
+from tuiplay.cli.options import WithSettings, look_options, setup_options, single
 from tuiplay.extras import require
 
 
@@ -18,7 +17,7 @@ def _address(url: str) -> str:
     return url
 
 
-@click.command(cls=WithOwnSettings)
+@click.command(cls=WithSettings)
 @click.option("--host", default="127.0.0.1", help="The address to listen on.  [127.0.0.1]")
 @click.option("--port", default=8000, type=click.IntRange(1, 65535), help="[8000]", metavar="N")
 @click.option(
@@ -40,6 +39,7 @@ def serve(
     host: str, port: int, url: str | None, max_tabs: int, light: bool, plain: bool, **options: Any
 ) -> None:
     """The playground in a browser. Visitors cannot read, write or run files."""
+    from tuiplay.engine.core.settings import flag_of
     from tuiplay.simulation.simulation import Simulation
 
     require("textual_serve", "web")

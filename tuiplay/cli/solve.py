@@ -5,15 +5,14 @@ from typing import Any
 
 import click
 
-from tuiplay.cli.options import ascii_option, json_option, setting_option, single, world_option
+from tuiplay.cli.options import ascii_option, json_option, single, world_option
 from tuiplay.cli.output import show
-from tuiplay.engine.core.algorithm import COMMON
 
 
 @click.command()
 @world_option
-@setting_option(COMMON["gamma"])
-@setting_option(COMMON["epsilon"], default="0")
+@click.option("--gamma", multiple=True, metavar="X", help="The discount.  [the world's]")
+@click.option("--epsilon", multiple=True, metavar="X", help="How often the policy explores.  [0]")
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
 @json_option
