@@ -89,7 +89,8 @@ class Record:
             return ["No value changed."]
         first, more = self.updates[0], len(self.updates) - 1
         if first.notes.get("written"):
-            return [f"The rule set Q from {number(first.before)} to {number(first.after)}."]
+            before, after = number(first.before), number(first.after)
+            return [f"The rule set {first.table} from {before} to {after}."]
         return [self.moved(first), *[f"It made {counted(more, 'more update')}."] * bool(more)]
 
 

@@ -49,11 +49,6 @@ class Evaluation:
         return self._at_start(self.v)
 
     @cached_property
-    def start_return(self) -> float:
-        """The expected undiscounted return, which is what learning curves show."""
-        return self.start_value if self.gamma == 1 else self._total(self.mdp.reward)
-
-    @cached_property
     def arrival(self) -> float:
         """The chance that an episode ends other than by a fall."""
         return min(1.0, max(0.0, self._total(self.mdp.terminated & ~self.mdp.fell)))
