@@ -118,7 +118,7 @@ def test_what_cannot_be_rewound_is_named(source, name):
 
 def test_imports_come_from_the_disk_as_it_is_or_from_the_texts_given():
     source = f"import tuiplay\n{HEAD}    import first\n    return first.x"
-    before = set(sys.modules), list(sys.path)
+    before = sys.modules["tuiplay"], list(sys.path)
     old = load(source, first="from second import x", second="import mine\nx = 1", tuiplay="1 / 0")
     assert set(old.imports) == {"first.py", "second.py"}
     Path("second.py").write_text("import mine\nx = 2")
@@ -126,7 +126,9 @@ def test_imports_come_from_the_disk_as_it_is_or_from_the_texts_given():
     for name in ("mine.py", *old.imports):
         Path(name).unlink()
     assert steps(old, 1) == steps(old.copy(), 1) == [1]
-    assert (set(sys.modules), sys.path) == before
+    assert (sys.modules["tuiplay"], sys.path) == before
+    # By name, since a compiler that another test left running may be importing too.
+    assert not {"mine", "first", "second"} & {name.rpartition(".")[2] for name in [*sys.modules]}
 
 
 @pytest.mark.parametrize(
