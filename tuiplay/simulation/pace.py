@@ -2,19 +2,30 @@
 
 import time
 from bisect import bisect_right
+from typing import NamedTuple
+
+
+class Mark(NamedTuple):
+    time: float
+    share_done: float
+    time_left: float
 
 
 class Pace:
     def __init__(self) -> None:
-        self._times, self._shares = [time.perf_counter()], [0.0]
+        self._marks = [Mark(time.perf_counter(), 0.0, 0.0)]
 
     def time_left(self, share_done: float) -> float:
-        """At the rate of the latter half of the time so far: the first episodes are the longest."""
-        now = time.perf_counter()
-        then = bisect_right(self._times, (self._times[0] + now) / 2) - 1
-        if now - self._times[-1] > 0.1 * (now - self._times[0]):
-            self._shares.append(share_done)
-            self._times.append(now)
-        rate = (share_done - self._shares[then]) / max(now - self._times[then], 1e-9)
+        """The least estimate of the latter half of the time so far.
+
+        The first episodes are the longest, and one stall must not be taken for a long job.
+        """
+        now, begun = time.perf_counter(), self._marks[0].time
+        middle = bisect_right(self._marks, (begun + now) / 2, key=lambda mark: mark.time)
+        then, *since = self._marks[middle - 1 :]
+        rate = (share_done - then.share_done) / max(now - then.time, 1e-9)
         # While nothing finishes, it is as likely to be in its second half as in its first.
-        return (1 - share_done) / rate if rate > 0 else now - self._times[0]
+        left = (1 - share_done) / rate if rate > 0 else now - begun
+        if now - self._marks[-1].time > 0.1 * (now - begun):
+            self._marks.append(Mark(now, share_done, left))
+        return min([left, *(mark.time_left for mark in since)])

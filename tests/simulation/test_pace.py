@@ -1,0 +1,29 @@
+"""The estimate that decides whether compiling pays, against a clock that the test sets."""
+
+from types import SimpleNamespace
+
+from pytest import approx
+
+from tuiplay.engine.compile.kernels import COMPILE_SECONDS
+from tuiplay.simulation import pace
+
+
+def estimates(monkeypatch, share_at, seconds):
+    clock = SimpleNamespace(perf_counter=lambda: 0.0)
+    monkeypatch.setattr(pace, "time", clock)
+    job, found = pace.Pace(), []
+    for tick in range(1, round(100 * seconds) + 1):
+        clock.perf_counter = lambda now=tick / 100: now
+        found.append(job.time_left(share_at(tick / 100)))
+    return found
+
+
+def test_a_long_job_is_known_at_once(monkeypatch):
+    assert estimates(monkeypatch, lambda now: now / 60, 0.05)[-1] == approx(59.95)
+
+
+def test_a_stall_is_not_taken_for_a_long_job(monkeypatch):
+    def stalled(now):
+        return min(now, 0.3) + max(0, now - 0.58)
+
+    assert max(estimates(monkeypatch, stalled, 1.2)) < COMPILE_SECONDS
