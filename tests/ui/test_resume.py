@@ -172,3 +172,34 @@ def test_a_step_that_never_ends_holds_up_neither_keys_nor_quitting(stop):
     resumed = Shelf().resume("sarsa").player.simulation
     assert resumed.visits.sum() == resumed.steps == -resumed.q.sum()
     assert resumed.settings.epsilon == 0.12
+
+
+async def test_an_edited_world_that_was_replaced_outlasts_a_quit():
+    keeper = Shelf()
+    async with playground(shelf=keeper) as user:
+        await user.press("4", "m", "1")
+        edited = user.session.setup.world.spec
+        user.session.change("world", "windy")
+        await user.press("q")
+    keeper.put_away().join()
+    session, worlds = Shelf().resume(), []
+    while session.history.can_undo:
+        session.undo()
+        worlds.append(session.setup.world.spec)
+    assert edited in worlds and edited != tuiplay.load_world("cliff").spec
+
+
+@pytest.mark.parametrize("keys", [("a",), ("down", "right"), ("d", "left", "left", "d")])
+async def test_undo_brings_back_the_steps_that_a_branch_cut_off(keys):
+    async with playground(trained(30)) as user:
+        before = user.sim.steps, user.sim.q.tolist(), user.sim.setup.in_effect
+        await user.press(*",,,,,,", *keys)
+        assert user.sim.steps < before[0] and not user.sim.in_the_past
+        await user.press("Z")
+        assert (user.sim.steps, user.sim.q.tolist(), user.sim.setup.in_effect) == before
+
+
+async def test_arrows_drive_the_way_that_actions_are_named():
+    async with playground(tuiplay.Simulation("gym:Taxi-v4")) as user:
+        await user.press("d")
+        assert "↓ south ↑ north → east ← west" in user.screen

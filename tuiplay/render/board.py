@@ -91,7 +91,7 @@ def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) ->
     if success is not None and (several or route.lucky):
         text, ink = f"{words.percent(success)} arrive", palette.route
     elif several and route.end != "undecided":
-        text += " from one start"
+        text += " (one start shown)"
     key = "━" if layer.drawn_route or not route.region else "→"
     return [(f"{key} {layer.route_name}: ", palette.route), (text + "  ", ink | BOLD)]
 

@@ -112,8 +112,10 @@ class Canvas:
 
     def paragraph(self, y: int, text: str, ink: int) -> int:
         """Wrapped to the width. Returns the next free row."""
-        for line in _wrapped(text, max(1, self.width)):
-            self.spans(0, y, [(line, ink)])
+        lines = _wrapped(text, max(1, self.width))
+        for k, line in enumerate(lines):
+            # The last row takes all the rest, so that it shows where it is cut.
+            self.spans(0, y, [(" ".join(lines[k:]) if y == self.height - 1 else line, ink)])
             y += 1
         return y
 

@@ -35,7 +35,8 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
         if len(sums) + len(said) + len(wrapped) <= inside.height:
             said += ([(row, palette.dim)] for row in wrapped)
     room = inside.height - len(sums) - len(said)
-    rules = rules if len(rules) <= room else rules[:1] * (room > 0 and not said)
+    if len(rules) > room:  # One row of the first, which shows where it is cut.
+        rules = [[(algorithm.formulas[0], palette.dim)]] if room > 0 and not said else []
     values = values if len(values) <= room - len(rules) else []
     parts = (rules, sums, said, values) if inside.height > 2 else (sums, said, rules)
     for y, line in enumerate(line for part in parts for line in part):

@@ -110,7 +110,8 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
         at = " at ε" * (not frame.own_policy)
         labels = [f"best value{at}", "best value"] if frame.settings.gamma < 1 or not at else []
-        labels = [f"best{at},{limit} steps"] if limit else labels or ["best at ε"]
+        best = "best value" if frame.settings.gamma < 1 else "best"
+        labels = [f"{best}{at},{limit} steps"] * bool(limit) + (labels or ["best at ε"])
         _row(inside, top + 2, labels, _best_words(truth))
     greedy = words.value(truth.greedy_return, 7)
     _row(inside, top + 3 - bool(advice), ["greedy return"], greedy)

@@ -178,7 +178,9 @@ class CompareScreen(LivePage):
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
         ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
-        score = [(f" {recent} steps" if by_steps else f" earns {recent}", palette.text)]
+        # On the Play screen `earns` is discounted, and these curves are not.
+        verb = "earns" if frame.settings.gamma == 1 else "return"
+        score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]

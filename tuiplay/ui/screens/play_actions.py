@@ -16,6 +16,15 @@ from tuiplay.ui.setup_controls import algorithm_control, speed_control
 from tuiplay.ui.state.player import EVENTS, FLAT_OUT, SPEEDS
 
 
+def moves_for(actions: list[str]) -> list[tuple[int, int]]:
+    """Without a map, the arrows are the first four actions: by their names, or else in order."""
+    moves, first = list(ARROWS)[:4], [name.lower() for name in actions[:4]]
+    for ways in (["up", "right", "down", "left"], ["north", "east", "south", "west"]):
+        if set(first) <= set(ways):
+            return [moves[ways.index(name)] for name in first]
+    return moves
+
+
 class PlayActions(LivePage):
     PART = "player"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -167,23 +176,23 @@ class PlayActions(LivePage):
         self.redraw()
 
     def driving_keys(self) -> str:
-        grid, world, state = (
-            self.frame.phase.grid,
-            self.frame.setup.world,
-            self.session.player.state,
-        )
-        if grid:
+        if grid := self.frame.phase.grid:
             return "←↑→↓" if len(grid.moves) <= 4 else "←↑→↓ or enter"
-        offered = int(world.mdp.action_counts[state])
-        arrows = list(ARROWS.values())[: min(4, offered)]
-        named = [f"{arrow} {world.action_name(state, k)}" for k, arrow in enumerate(arrows)]
-        return " ".join(["enter, or"] * (offered > 4) + named)
+        names = self._action_names()
+        named = [
+            f"{ARROWS[move]} {name}"
+            for move, name in zip(moves_for(names), names[:4], strict=False)
+        ]
+        return " ".join(["enter, or"] * (len(names) > 4) + named)
+
+    def _action_names(self) -> list[str]:
+        world, state = self.frame.setup.world, self.session.player.state
+        return [world.action_name(state, a) for a in range(world.mdp.action_counts[state])]
 
     def action_arrow(self, down: int, right: int) -> None:
         grid = self.frame.phase.grid
         if self.driving:
-            # Without a map, the arrows are the first four actions, in the usual order.
-            moves = grid.moves if grid else list(ARROWS)
+            moves = grid.moves if grid else moves_for(self._action_names())
             if (down, right) in moves:
                 self._drive(moves.index((down, right)))
         elif self.cursor is None:
@@ -202,9 +211,8 @@ class PlayActions(LivePage):
         from tuiplay.ui.screens.dialogs import Menu
 
         if self.driving:
-            world, state = self.frame.setup.world, self.session.player.state
-            names = [world.action_name(state, a) for a in range(world.mdp.action_counts[state])]
-            self.app.push_screen(Menu(f"In {world.state_name(state)}", names, self._drive))
+            where = self.frame.setup.world.state_name(self.session.player.state)
+            self.app.push_screen(Menu(f"In {where}", self._action_names(), self._drive))
         elif self.cursor is None:
             super().action_enter()
 
@@ -223,7 +231,8 @@ class PlayActions(LivePage):
     def _drive(self, action: int) -> None:
         with self.app.reporting():
             self.session.change_lanes(self.session.player, [0])
-        self.paused(lambda simulation: simulation.step(action))
+        with self.session.keeping_future(self.session.player):
+            self.paused(lambda simulation: simulation.step(action))
 
     def action_save(self) -> None:
         from tuiplay.ui.screens.files import ask_to_save

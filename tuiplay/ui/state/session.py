@@ -1,6 +1,7 @@
 """All that the playground holds. It alone changes the world and the settings, for every screen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -114,7 +115,8 @@ class Session:
             rule = learners.setups[k].algorithm
             reloaded = {} if self.latest(rule) is rule else {"algo": self.latest(rule)}
             if reloaded or changes:
-                learners.change([k], self.setup, **reloaded | changes)
+                with self.keeping_future(learners):
+                    learners.change([k], self.setup, **reloaded | changes)
 
     def restart(self, here: Learners, lanes: Sequence[int] = (), **changes: Any) -> None:
         """Start these learners afresh. The changes go to `lanes`, or to all and to later starts."""
@@ -166,6 +168,19 @@ class Session:
         if old.work or old.handiwork:
             self.news = f"{UNDO} undoes {cause}."
         return old
+
+    @contextmanager
+    def keeping_future(self, learners: Learners) -> Iterator[None]:
+        """A change to a rewound learner cuts off what it had gone on to learn. Undo restores it."""
+        if not learners.frames[0].in_the_past:
+            yield
+            return
+        playing, whole = learners.playing, learners.with_lanes(learners.copies())
+        learners.playing = playing
+        yield
+        if learners.busy or not learners.frames[0].in_the_past:
+            self.history.add(Moment("the branch", whole.setups[0], {"player": whole}))
+            self.news = f"This branches here. {UNDO} brings back the later steps."
 
     def undo(self) -> None:
         if not self.history.can_undo:

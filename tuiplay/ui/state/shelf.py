@@ -99,7 +99,8 @@ class Shelf:
             # Quitting after a slip of the finger must not make it final.
             replaced = session.history.past + session.history.undone
             dearest = max([now, *replaced], key=lambda each: each.work)
-            for moment in dict.fromkeys([dearest, now]):
+            edits = [each for each in replaced if each.edited and each.learners]
+            for moment in reversed(dict.fromkeys([now, *edits[-1:], dearest])):
                 _write(self.folder / f"{time.time_ns():020}-{moment.work}", moment, session.mode)
             older = self._sessions()[:-NEWEST_KEPT]
             for folder in sorted(older, key=_work)[:-1]:

@@ -32,10 +32,15 @@ class Moment:
         return sum(each.work for each in self.learners)
 
     @property
+    def edited(self) -> bool:
+        editor = self.parts.get("editor")
+        return bool(editor and editor.unsaved)
+
+    @property
     def handiwork(self) -> bool:
         """Whether it holds an edited world or a sweep, which steps do not measure."""
-        editor, bench = self.parts.get("editor"), self.parts.get("bench")
-        return bool((editor and editor.unsaved) or (bench and bench.work))
+        bench = self.parts.get("bench")
+        return self.edited or bool(bench and bench.work)
 
     @property
     def size(self) -> int:
