@@ -63,7 +63,8 @@ class Server:
     async def _tab(self, request: web.Request) -> web.WebSocketResponse:
         if not self.admits(request.headers.get("Origin"), request.host):
             raise web.HTTPForbidden(text="This page is not the playground's own: see --url.")
-        socket = web.WebSocketResponse(heartbeat=15)
+        # Compressing is a task of its own, which prints a traceback if the tab closes meanwhile.
+        socket = web.WebSocketResponse(heartbeat=15, compress=False)
         await socket.prepare(request)
         if len(self.tabs) >= self.max_tabs:
             full = f"The server is full (limit: {self.max_tabs}). Close another tab, "
@@ -72,7 +73,8 @@ class Server:
             return socket
         self.tabs.add(socket)
         try:
-            with suppress(ValueError, LookupError, TypeError):  # Nonsense ends its own tab.
+            # Nonsense, or a lost connection, ends its own tab.
+            with suppress(ValueError, LookupError, TypeError, ConnectionError):
                 await _Playground(self.command, socket).follow(_size(request.query))
         finally:
             self.tabs.remove(socket)
