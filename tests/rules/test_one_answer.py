@@ -1,7 +1,10 @@
 """However a user's rule is run, it gives the same bits, or the same refusal."""
 
+import functools
 import pickle
+import random
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ import pytest
 import tuiplay
 from tuiplay.engine.compile import kernels, native
 from tuiplay.engine.compile.kernels import Notice
+from tuiplay.rules.libraries import Libraries
 from tuiplay.rules.loading import from_source
 from tuiplay.simulation import saving
 from tuiplay.simulation.learner import Learner
@@ -48,6 +52,9 @@ RULES = {
     "        self.Q = agent.Q if self.Q is None else self.Q\n        self.Q[S, A] += R\n",
     "method": CLASS + "    k = 0\n    def learn(self, S, A, R, *_):\n        self.k += 1\n"
     "        update(self, S, A, R / self.k)\n",
+    "cache": "from functools import cache, lru_cache\n@cache\ndef seen(S): return [0]\n"
+    "last = lru_cache(2)(np.zeros)\n" + HEAD + "    seen(S)[0] += 1\n    last(A + 1)[0] += 1\n"
+    "    update(agent, S, A, R / seen(S)[0] - last(A + 1)[0])\n",
     "chance": "own = np.random.default_rng()\n" + HEAD + UPDATE
     + "    return random.randrange(2) + own.integers(3)\n",
 }  # fmt: skip
@@ -71,7 +78,7 @@ def test_a_simulation_is_run_0_when_rewound_copied_and_opened(kind):
     twin.learner.restore(sim.learner.checkpoint())
     opened = tuiplay.Simulation.load("a.tuiplay", "mine.py")
     for each in (opened, twin, sim):
-        each.rewind(1)  # The shared generators are then where this one left them.
+        each.rewind(1)
         each.run_episodes(4 - each.episodes)
         assert np.array_equal(each.q, result.q[0])
 
@@ -147,12 +154,14 @@ def test_a_world_may_give_a_rule_its_own_settings():
         ("def behaviour(self, S, chances): chances[:] = 0.1", "behaviour must .* sum of 1"),
         ("def behaviour(self, S, chances): return [0.25] * 4", "behaviour must write"),
         ("def value(self, S): return uniform(self.chance)", "value must change and draw nothing"),
+        ("def value(self, S): return random.random()", "value must change and draw nothing"),
         ("def act(self, S): return 4", "act must return an action from 0 to 3, not 4"),
         ("def step_size(self, S, A): self.count = 1", ".*count = 0.0"),
         ("def step_size(self, S, A): return self.lam", ".*derive your class from Agent"),
         ("def step_size(self, S, A): self.k += 0.5\n    k = 0", ".*k must be declared as a float"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*random numbers of its own")
 def test_a_mistake_gets_its_line_and_what_to_write(body, words):
     with pytest.raises(ValueError, match=f"^mine.py, line 3: {words}"):
         tuiplay.Simulation("cliff", mine(f"{CLASS}    {body}\n{OWN}{UPDATE}")).step()
@@ -177,3 +186,54 @@ def test_an_overflow_is_put_down_to_its_cause(target, words):
     mine(HEAD + f"    update(agent, S, A, {target})\n")
     with pytest.warns(Notice, match=words):
         tuiplay.run("max-bias", "mine.py", episodes=200, compiled=False)
+
+
+DRAWS = {
+    "random": "random.random() + random.gauss(0, 1)",
+    "numpy": "np.random.rand() + np.random.randn() + np.random.ranf()",
+    "named": "shake(1)",
+    "scipy": "stats.norm.rvs() + die.rvs()",
+    "on import": "drawn",
+}
+DICE = """from numpy.random import exponential as shake
+from scipy import stats
+die, drawn = stats.randint(1, 7), random.random()
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*random numbers of its own")
+@pytest.mark.parametrize("kind", DRAWS)
+def test_each_learner_has_generators_of_its_own(kind):
+    mine(DICE + HEAD + f"    update(agent, S, A, R + {DRAWS[kind]})\n")
+    shared = pickle.dumps((random.getstate(), np.random.get_state()))
+    alone = tuiplay.run("cliff", "mine.py", steps=40).q[0]
+    sims = [tuiplay.Simulation("cliff", "mine.py") for _ in range(4)]
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda sim: [sim.step() for _ in range(40)], sims[2:]))
+    assert pickle.dumps((random.getstate(), np.random.get_state())) == shared
+    for sim in sims[:2] * 30:
+        sim.step()
+        random.random(), np.random.rand()
+    sims[0].rewind(7)
+    sims[1].run_steps(10)
+    sims[0].run_steps(17)
+    assert all(np.array_equal(sim.q, alone) for sim in sims)
+
+
+def test_a_cache_keeps_what_the_standard_one_does():
+    seen = []
+    for library in (functools, Libraries().modules["functools"]):
+        calls = []
+        for decorate in (library.cache, library.lru_cache, library.lru_cache(2, typed=True)):
+            f = decorate(lambda *x, calls=calls, **y: calls.append((x, y)))
+            for x in (1, 1.0, 2, 1.0, 3, 1.0, 2, (1, 2)):
+                f(0, x), f(0, y=x) if x == 3 else None
+            calls += f.cache_info(), f.cache_parameters(), f.cache_clear(), f.cache_info()
+        seen.append(repr(calls))
+    assert seen[0] == seen[1]
+
+
+def test_a_hook_may_fill_a_cache():
+    hook = "    def value(self, S): return double(S)\n"
+    source = "import functools\n@functools.cache\ndef double(S): return 2.0 * S\n"
+    assert tuiplay.Simulation("cliff", mine(source + CLASS + hook + OWN + UPDATE)).v[36] == 72

@@ -55,6 +55,11 @@ COUNTERS = {
     "E = enum.Enum('E', 'a b')\nclass P(typing.NamedTuple):\n    x: int\n"
     "kept = E.a, P(1), logging.getLogger('x'), sys.stderr, int | None, typing.Optional[int]\n"
     f"{BUMP}@functools.cache\ndef one(): return 1\n{HEAD}    return bump() * one()",
+    "cache": "from functools import cache\n@cache\ndef seen(): return []\n"
+    f"{HEAD}    seen().append(S)\n    return len(seen())",
+    "cached method": "import functools\nclass Rule:\n    @functools.lru_cache(maxsize=4)\n"
+    f"    def seen(self, S): return []\n{METHOD}        self.seen(S).append(A)\n"
+    "        return len(self.seen(S))",
     "beside": f"import helper\n{HEAD}    return helper.bump()",
     "lazy": f"{HEAD}    from helper import bump\n    return bump()",
     "package": f"{HEAD}    import pack.sub.outer\n    return pack.sub.outer.inner.bump()",

@@ -73,14 +73,11 @@ def _fault(name: str, value: Any, ours: Any) -> str | None:
 
 @contextmanager
 def _trial(context: Context) -> Iterator[tuple[Run, Context]]:
-    """A run that leaves no trace, even in the generators of chance that all programs share."""
+    """A run that leaves no trace."""
     with context.algorithm.original.borrowed() as rule, rule.blaming():
-        before, context = rule.remember(None), replace(context, algorithm=rule, live=False)
-        try:
-            begin_episode(run := new_run(context, TRIAL_STEPS))
-            yield run, context
-        finally:
-            rule.recall(before)
+        context = replace(context, algorithm=rule, live=False)
+        begin_episode(run := new_run(context, TRIAL_STEPS))
+        yield run, context
 
 
 def try_hooks(context: Context) -> None:
@@ -92,11 +89,10 @@ def try_hooks(context: Context) -> None:
     with _trial(context) as (run, context):
         agent, S, rule = run.agent, run.state, context.algorithm
 
-        def state() -> list[bytes | None]:
+        def state() -> list[bytes]:
             fields = [(o, f) for _, o, f in leaves(agent) if "derived" not in f.metadata]
-            variables = rule.remember(agent)
             held = [array(getattr(owner, field.name)).tobytes() for owner, field in fields]
-            return [*held, variables and variables.memory.data]
+            return [*held, *rule.footprint(agent)]
 
         for name in own:
             before, chances = state(), array(agent.chances)[: action_count(agent, S)]

@@ -1,7 +1,7 @@
 """An algorithm from a file that the user has named."""
 
 import os
-import random
+import pickle
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -9,8 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile.kernels import Notice
@@ -68,9 +66,13 @@ class OwnAlgorithm(Algorithm):
         self, variables: Any, seed: int = 0, run: int = 0, agent: Core | None = None
     ) -> None:
         if self.draws_at_random and not variables:
-            random.seed(f"{seed} {run}")
-            np.random.seed(random.getrandbits(32))
+            self.program.libraries.seed(seed, run)
         self.program.recall(variables, *_parts(agent))
+
+    def footprint(self, agent: Core) -> tuple[bytes, bytes]:
+        """Changes whenever it draws or changes a variable, but not when it fills a cache."""
+        memory = self.program.memory(_parts(agent), caches=False)
+        return memory.data, pickle.dumps(self.program.chance)
 
 
 def _parts(agent: Core | None) -> list[object]:

@@ -17,22 +17,34 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.rules.libraries import Cached
+
 HOME = "tuiplay_rule"
 """The `__name__` of every module of a user's."""
 
 _PLAIN = frozenset({int, float, bool, str, bytes, tuple, list, dict, set, type(None), MethodType})
 _KEPT = type, Field, ModuleType, CellType, IOBase, type(threading.Lock()), type(threading.RLock())
+_GENERATORS = {
+    random.Random: random.Random,
+    np.random.RandomState: np.random.RandomState,
+    np.random.Generator: np.random.default_rng,
+}
 
 
 class Memory(pickle.Pickler):
     def __init__(
-        self, modules: Iterable[ModuleType], known: Sequence[object], reseeding: bool = False
+        self,
+        modules: Iterable[ModuleType],
+        known: Sequence[object],
+        seeds: random.Random | None = None,
+        caches: bool = True,
     ) -> None:
-        """`known` objects are kept too. With `reseeding`, generators come back newly seeded."""
+        """`known` objects are kept too. Other generators come back newly seeded from `seeds`,
+        if that is given. Without `caches`, cached functions count as code."""
         super().__init__(stream := BytesIO(), protocol=4)
         self.kept: dict[int, Any] = {}
-        self._known, self._reseeding = {id(each): each for each in known}, reseeding
-        self._order = [*map(id, known)]
+        self._known, self._seeds = {id(each): each for each in known}, seeds
+        self._order, self._plain = [*map(id, known)], (_PLAIN | {Cached}) if caches else _PLAIN
         self._owners: list[Any] = []
         self._cells: dict[int, str] = {}
         for module in modules:
@@ -60,22 +72,18 @@ class Memory(pickle.Pickler):
                 base.__delattr__(owner, name)
             for name in names:
                 base.__setattr__(owner, name, reader.load())
-            if hasattr(type(owner), "cache_clear"):
-                owner.cache_clear()
         return reader.kept
 
     def persistent_id(self, value: Any) -> int | None:
-        if type(value) not in _PLAIN and id(value) not in self.kept:
+        if type(value) not in self._plain and id(value) not in self.kept:
             is_code = hasattr(type(value), "__get__") and type(value).__module__ != HOME
             if is_code or isinstance(value, _KEPT) or id(value) in self._known:
                 self._keep(value)
         return id(value) if id(value) in self.kept else None
 
     def reducer_override(self, value: Any) -> Any:
-        if self._reseeding and type(value) in (random.Random, np.random.RandomState):
-            return _seeded, (type(value),)
-        if self._reseeding and type(value) is np.random.Generator:
-            return _seeded, (np.random.default_rng,)
+        if self._seeds and type(value) in _GENERATORS:
+            return _seeded, (_GENERATORS[type(value)], self._seeds)
         if isinstance(value, MethodType):
             return MethodType, (value.__func__, value.__self__)
         base = value.base if type(value) is np.ndarray and value.dtype != object else None
@@ -87,13 +95,15 @@ class Memory(pickle.Pickler):
     def _keep(self, value: Any) -> None:
         self.kept[id(value)] = value
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        if isinstance(value, CellType) or (home == HOME and not isinstance(value, EnumType)):
+        if isinstance(value, CellType) or (
+            home == HOME and not isinstance(value, EnumType | Cached)
+        ):
             self._owners.append(value)
         if isinstance(value, FunctionType) and home == HOME:
             for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
                 self._cells[id(cell)] = name
                 self.persistent_id(cell)
-        elif hasattr(type(value), "__get__"):  # A property, say, or a cached function.
+        elif hasattr(type(value), "__get__"):  # A property, say.
             for part in gc.get_referents(value):
                 if isinstance(part, FunctionType):
                     self.persistent_id(part)
@@ -106,8 +116,8 @@ class _Reader(pickle.Unpickler):
         return self.kept[key]
 
 
-def _seeded(make: Any) -> Any:
-    return make(random.getrandbits(32))
+def _seeded(make: Any, seeds: random.Random) -> Any:
+    return make(seeds.getrandbits(32))
 
 
 def _variables(owner: Any) -> dict[str, Any]:

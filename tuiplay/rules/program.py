@@ -2,7 +2,6 @@
 
 import builtins
 import inspect
-import random
 import re
 import sys
 import threading
@@ -15,13 +14,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
-
 from tuiplay.engine.compile import alike
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.parts.everything import Agent
+from tuiplay.rules.libraries import SHARED, Libraries
 from tuiplay.rules.memory import HOME, Memory
 from tuiplay.rules.sources import candidates, code_of, read_imports, used_names
 
@@ -44,7 +42,7 @@ class Variables(NamedTuple):
     modules: dict[str, ModuleType]
     memory: Memory
     chance: Any
-    """The states of Python's and NumPy's shared generators."""
+    """The states of its `random` and `np.random`."""
 
 
 class Program:
@@ -53,7 +51,9 @@ class Program:
         self.name, self.source = name, source
         self.imports = read_imports(name, source) if imports is None else dict(imports)
         self._texts = {**self.imports, name: source}
-        own = {"__import__": self._import, "input": _no_input, "_pow": alike.power}
+        self.libraries = libraries = Libraries()
+        own = {"__import__": self._import, "input": _no_input}
+        own |= {"_pow": alike.power, "_rvs": libraries.rvs}
         self._builtins, self.module = vars(builtins) | own, ModuleType(HOME)
         self._modules = {Path(name).stem: self.module}
         self.agent: type[Core] = Agent
@@ -62,11 +62,10 @@ class Program:
         with self.blaming():
             self._execute(self.module, name, "")
             self._find_rule(vars(self.module))
-        self._known: list[object] = []
-        if self.draws_at_random:
-            self._known += random.seed.__self__, np.random.rand.__self__  # type: ignore[attr-defined]
+        self._known = [SHARED, libraries.python, libraries.numpy, *libraries.modules.values()]
         # A generator that the file leaves unseeded must not give every run the same numbers.
-        first = self._memory([], any(map(UNSEEDED.search, self._texts.values())))
+        unseeded = any(map(UNSEEDED.search, self._texts.values()))
+        first = self.memory([], seeds=libraries.python if unseeded else None)
         self._first = Variables(dict(self._modules), first, None)
         self._known += first.kept.values()
 
@@ -106,8 +105,7 @@ class Program:
 
     def remember(self, *outside: object) -> Variables | None:
         """All that it can change, or None if it has not. It may refer to what is `outside`."""
-        memory = self._memory(outside)
-        chance = (random.getstate(), np.random.get_state()) if self.draws_at_random else None
+        memory, chance = self.memory(outside), self.chance
         changed = chance or memory.data != self._first.memory.data
         return Variables(dict(self._modules), memory, chance) if changed else None
 
@@ -118,12 +116,17 @@ class Program:
             kept = memory.put_back([*self._known, *outside] if variables else [])
         self._modules = {name: kept[id(each)] for name, each in modules.items()}
         if chance:
-            random.setstate(chance[0])
-            np.random.set_state(chance[1])
+            self.libraries.python.setstate(chance[0])
+            self.libraries.numpy.set_state(chance[1])
 
-    def _memory(self, outside: Iterable[object], reseeding: bool = False) -> Memory:
+    @property
+    def chance(self) -> Any:
+        own = self.libraries
+        return (own.python.getstate(), own.numpy.get_state()) if self.draws_at_random else None
+
+    def memory(self, outside: Iterable[object], **options: Any) -> Memory:
         try:
-            return Memory(self._modules.values(), [*self._known, *outside], reseeding)
+            return Memory(self._modules.values(), [*self._known, *outside], **options)
         except ValueError as error:
             raise AlgorithmError(f"{self.name}: {error}") from None
 
@@ -197,7 +200,7 @@ class Program:
         top = name.partition(".")[0]
         if not (self._file(top) or top in self._modules.keys() - sys.modules.keys()):
             found = builtins.__import__(name, fromlist=fromlist)
-            return alike.NUMPY if found is np else found
+            return self.libraries.modules.get(found.__name__, found)
         module = self._load(name)
         for each in fromlist or ():
             if not hasattr(module, each) and self._file(f"{name}.{each}"):

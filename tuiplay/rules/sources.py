@@ -16,7 +16,13 @@ def code_of(text: str, file: str) -> CodeType:
 
 class _Compilable(ast.NodeTransformer):
     """Says two things in a way that means the same to Numba: `a ** b` becomes `_pow(a, b)`, and
-    `super().act` becomes a property, `self._super_Mine_act`."""
+    `super().act` becomes a property, `self._super_Mine_act`. And `a.rvs` becomes `_rvs(a)`."""
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        call = ast.Call(ast.Name("_rvs", ast.Load()), [node.value], [])
+        drawing = node.attr == "rvs" and isinstance(node.ctx, ast.Load)
+        return ast.copy_location(call, node) if drawing else node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)

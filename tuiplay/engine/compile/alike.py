@@ -44,6 +44,12 @@ def _by_the_c_library(ufunc: Any, exact: Callable[[float], float]) -> Any:
     return function
 
 
+def module(library: ModuleType, **replaced: Any) -> ModuleType:
+    """A library, but for some of its names."""
+    twin = ModuleType(library.__name__)
+    vars(twin).update(vars(library), **replaced)
+    return twin
+
+
 exp, log = _by_the_c_library(np.exp, math.exp), _by_the_c_library(np.log, math.log)
-NUMPY = ModuleType("numpy")
-vars(NUMPY).update(vars(np), exp=exp, log=log)
+NUMPY = module(np, exp=exp, log=log)
