@@ -46,6 +46,9 @@ class Block(types.Record):
     def dtype(self) -> Any:
         return np.dtype((np.void, self.size))
 
+    def __repr__(self) -> str:
+        return self.key
+
     def __bool__(self) -> bool:
         return True  # Numba takes a record with no members for no type at all.
 

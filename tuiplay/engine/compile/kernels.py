@@ -13,7 +13,7 @@ from tuiplay.engine.compile.fingerprint import fingerprint
 from tuiplay.engine.compile.layout import Kernel, Order, Task, constants_of, layout_of
 from tuiplay.engine.core.algorithm import Algorithm
 
-IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.45, 0.1, 2.8
+IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.45, 0.1, 3.2
 """What a kernel costs: importing Numba once, and then loading it from disk or compiling it."""
 
 

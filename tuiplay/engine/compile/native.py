@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterator
 from functools import partial, reduce
 from operator import attrgetter
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import FunctionType, ModuleType
 from typing import Any
 
 import llvmlite
@@ -22,12 +22,11 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, serialize, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from tuiplay.engine.compile import blocks, cache, guards, strict
+from tuiplay.engine.compile import blocks, cache, guards, inlining, strict
 from tuiplay.engine.compile.blocks import SLOT, WORD
 from tuiplay.engine.compile.fingerprint import fingerprint, is_library, is_namespace, mentioned
 from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
@@ -37,7 +36,7 @@ from tuiplay.engine.waiting import interruptibly
 FORMATS = {bool: "?7x", int: "q", float: "d"}
 SWITCHED_OFF = bool(numba.config.DISABLE_JIT)
 COMPILER = fingerprint(
-    [sys._getframe().f_code, blocks.CODE, guards.CODE, strict.CODE],  # As they were imported.
+    [sys._getframe().f_code, blocks.CODE, guards.CODE, inlining.CODE, strict.CODE],
     sys.version,
     [library.__version__ for library in (numba, llvmlite, np)],
     {k: v for k, v in os.environ.items() if k.startswith("NUMBA_") and k != "NUMBA_CACHE_DIR"},
@@ -142,29 +141,6 @@ def _jit(function: FunctionType, **options: Any) -> Any:
     return numba.njit(**usual | options)(function)
 
 
-class _InlineOnly(JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever inlined. Optimizing and assembling it alone would double the wait."""
-
-    @property
-    def codegen(self) -> Any:
-        return SimpleNamespace(set_env=lambda *_: None)
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        return 0
-
-
-class _InlineOnlyCompiler(Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: FunctionType) -> Any:
-        self.state.library = _InlineOnly(self.state.targetctx.codegen(), function.__name__)
-        return super().compile_extra(function)
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def _left_out(context: Any, *arguments: Any) -> Any:
     signature = types.void(types.StarArgTuple.from_types(arguments))  # type: ignore[attr-defined]
@@ -187,7 +163,7 @@ def _jitted(function: Any, checked: bool) -> Any:
         scope = function.__globals__ | {"_pow": operator.pow}
         code, defaults, closure = function.__code__, function.__defaults__, function.__closure__
         options = {"forceinline": True, "no_cpython_wrapper": True, "boundscheck": checked}
-        ours = {"pipeline_class": _InlineOnlyCompiler}
+        ours = {"pipeline_class": inlining.InlineOnlyCompiler}
         # A user's code may allocate, or divide by 0.
         theirs = {"pipeline_class": strict.StrictCompiler, "_nrt": True, "error_model": "python"}
         copy = FunctionType(code, scope, None, defaults, closure)
