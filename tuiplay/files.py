@@ -22,9 +22,10 @@ def read_text(path: PathLike, megabytes: int) -> str:
     return text
 
 
-def built_in_names(folder: Path, first: str = "") -> tuple[str, ...]:
-    """Of its TOML files: those named in `first`, then the rest, so a new one needs no edit."""
-    return tuple(dict.fromkeys([*first.split(), *sorted(f.stem for f in folder.glob("*.toml"))]))
+def built_in_files(folder: Path, first: str = "") -> dict[str, Path]:
+    """Its TOML files by name: those in `first`, then the rest, so a new one needs no edit."""
+    names = *first.split(), *sorted(each.stem for each in folder.glob("*.toml"))
+    return {name: folder / f"{name}.toml" for name in names}
 
 
 def require_writable(path: PathLike) -> None:

@@ -1,6 +1,7 @@
 """`tuiplay list`"""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,19 +13,21 @@ from tuiplay.cli.output import show
 @click.command("list")
 def list_all() -> None:
     """Name the algorithms, worlds, figures and lessons."""
+    import tomllib
+
     from rich.table import Table
     from rich.text import Text
 
     from tuiplay.engine.core.algorithm import built_ins
-    from tuiplay.experiments.figures import load_figure
-    from tuiplay.lessons.lesson import load_lesson
-    from tuiplay.worlds.loading import load_world
+
+    def said(key: str, files: dict[str, Path]) -> dict[str, str]:
+        return {name: tomllib.loads(path.read_text("utf-8"))[key] for name, path in files.items()}
 
     sections = {
         "Algorithms (--algo)": {each.name: each.summary for each in built_ins()},
-        "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
-        "Figures (tuiplay reproduce)": {n: load_figure(n).title for n in experiments.FIGURES},
-        "Lessons (tuiplay learn)": {name: load_lesson(name).title for name in lessons.NAMES},
+        "Worlds (--world)": said("about", worlds.FILES),
+        "Figures (tuiplay reproduce)": said("title", experiments.FIGURES),
+        "Lessons (tuiplay learn)": said("title", lessons.FILES),
     }
 
     def parts(_: int) -> Iterator[Any]:
@@ -32,7 +35,7 @@ def list_all() -> None:
             table = Table(box=None, show_header=False)
             table.add_column(style="cyan", width=max(17, *map(len, entries)))
             for name, about in entries.items():
-                table.add_row(name, about)
+                table.add_row(name, " ".join(about.split()))
             yield from (Text(heading, "bold"), table, "")
 
     show(parts)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tuiplay.files import built_in_names
+from tuiplay.files import built_in_files
 
-FIGURES = built_in_names(Path(__file__).with_name("book"))
+FIGURES = built_in_files(Path(__file__).with_name("book"))
 KEEP = ("runs", "curves", "summary")

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from tuiplay.files import built_in_names
+from tuiplay.files import built_in_files
 
-NAMES = built_in_names(
+FILES = built_in_files(
     Path(__file__).with_name("texts"),
     "one-update two-policies exploring-costs expected-sarsa greedy-q-learning decay n-steps "
     "max-bias replay which-one",
 )
+NAMES = tuple(FILES)

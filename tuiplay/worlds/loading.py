@@ -12,7 +12,7 @@ from typing import Any
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
-from tuiplay.worlds import NAMES
+from tuiplay.worlds import FILES, NAMES
 from tuiplay.worlds.building import build_world, fingerprint, unnamed
 from tuiplay.worlds.fields import place
 from tuiplay.worlds.maps import parse_map
@@ -51,7 +51,7 @@ def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
 
 @cache
 def _built_in(name: str) -> World:
-    return _from_file(name, Path(__file__).with_name("built_in") / f"{name}.toml")
+    return _from_file(name, FILES[name])
 
 
 def _from_file(name: str, path: Path) -> World:
