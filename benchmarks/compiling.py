@@ -1,7 +1,6 @@
 """How often the engine compiles, and whether it chooses well between that and interpreting."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -57,16 +56,19 @@ def seconds(job: dict, mode: bool | None, cache: str) -> float:
     return float(done.stdout)
 
 
+def turn(job: dict) -> list[float]:
+    """Interpreted; compiled and left to choose, with an empty cache; those two with a full one."""
+    with tempfile.TemporaryDirectory() as a, tempfile.TemporaryDirectory() as b:
+        ways = (False, a), (True, a), (None, b), (True, a), (None, a)
+        return [seconds(job, *each) for each in ways]
+
+
 def choices() -> None:
     print("| job | interpreted, s | first time, s | × the better | again, s | × the better |")
     print("|---|---|---|---|---|---|")
     for job in JOBS:
-        with tempfile.TemporaryDirectory() as a, tempfile.TemporaryDirectory() as b:
-            slow, cold, chosen = (
-                seconds(job, *each) for each in ((False, a), (True, a), (None, b))
-            )
-            turns = [[seconds(job, mode, a) for mode in (True, None)] for _ in range(3)]
-        warm, again = map(statistics.median, zip(*turns, strict=True))
+        turns = [turn(job) for _ in range(3)]
+        slow, cold, chosen, warm, again = map(min, zip(*turns, strict=True))
         name = ", ".join(f"{key} {value}" for key, value in job.items())
         print(
             f"| {name} | {slow:.2f} | {chosen:.2f} | {chosen / min(slow, cold):.2f} "
