@@ -154,3 +154,10 @@ def test_brackets_in_a_name_stay_text(cli):
 def test_completion(words, typed, expected):
     found = ShellComplete(group, {}, "tuiplay", "_TUIPLAY_COMPLETE").get_completions(words, typed)
     assert [item.value for item in found] == expected
+
+
+@pytest.mark.parametrize("more", ["", "--alpha 0.1:0.3:0.1 --runs 2"])
+def test_run_says_that_no_episode_finished_in_place_of_an_empty_chart(cli, more):
+    status, out, _ = cli(f"run --steps 5 --measure return --measure regret {more}")
+    assert status == 0 and "No chart of return per episode: no episode finished." in out
+    assert out.count("╭ Cliff walking") == 1 and "regret so far" in out

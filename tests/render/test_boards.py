@@ -105,12 +105,15 @@ def test_every_number_in_a_grid_is_its_own_cell_s_and_stands_clear(world, view):
     for size in ((38, 9), (50, 11), (62, 9), (75, 18)):
         canvas, cells = board(frame, truth, view, size, cursor=frame.path[0])
         lines = [line[1:-1] for line in str(canvas).split("\n")[1:-1]]
-        found = [(y, n) for y, line in enumerate(lines) for n in re.finditer(r"[−≈.\d]+k?", line)]
+        found = [
+            (y, n) for y, line in enumerate(lines) for n in re.finditer(r"[−≈]?[.\d]+k?", line)
+        ]
         assert len(found) > 20
         for y, number in found:
             amount = layer.numbers[cells.state_at(number.start(), y)]
-            if not np.isnan(amount) and number[0] != "−":
-                assert number[0] == layer.text(amount, min(7, cells.width - 1))
+            if not np.isnan(amount):
+                usual = layer.text(amount, min(7, cells.width - 1))
+                assert number[0] == (layer.text(amount, cells.width) if usual == "−…" else usual)
                 assert (" " + lines[y])[number.start()] not in "━┏┗•·"
 
 
@@ -151,3 +154,11 @@ def test_a_windy_route_is_one_unbroken_line_among_arrows():
 def test_the_inspector_says_how_to_close_it(state):
     draw_inspector(canvas := Canvas.blank(80, 8, DARK), *learner("cliff"), state)
     assert "esc closes" in str(canvas)
+
+
+@pytest.mark.parametrize("size", [(40, 10), (40, 6)])
+def test_narrow_cells_show_values_below_minus_ten(size):
+    frame, truth = learner("cliff", "q-learning", 20_000)
+    canvas, cells = board(frame, truth, "state values", size)
+    row = str(canvas).splitlines()[1 + cells.middle(24)[1] + (cells.height > 1)]
+    assert cells.width == 3 and "−12−11−10" in row and " −8 −7 −6 −5 −4 −3 −2 −1" in row

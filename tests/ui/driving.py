@@ -66,7 +66,7 @@ class User:
     async def solved(self):
         page = self.app.page
         await self.until(
-            lambda: page.truth and not page._solving and page._solved[1] == self.sim.steps
+            lambda: not page._solving and page.is_solved and page.frame.steps == self.sim.steps
         )
 
     def find(self, text):

@@ -10,8 +10,10 @@ from textual import events
 import tuiplay
 from tests.helpers import everything, grid_world
 from tests.ui.driving import SIZES, playground, trained
+from tuiplay.render.live_charts import MEASURES
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.starter import write_starter
+from tuiplay.ui.screens import play
 from tuiplay.ui.state import learners, player
 from tuiplay.worlds.mazes import random_maze
 
@@ -352,3 +354,25 @@ async def test_the_menu_finds_reset_rewind_and_other_screens_commands():
         await user.until("Edit: Make a random maze")
         await user.click("Edit: Make")
         await user.until(lambda: user.app.current_mode == "edit" and user.session.editor.pending)
+
+
+async def test_a_paused_readout_marks_the_judgement_of_an_older_table(monkeypatch):
+    go, find_truth = threading.Event(), play.find_truth
+    async with playground(trained(300, "frozen-lake")) as user:
+        await user.solved()
+        assert "out of date" not in user.screen and "% arrive" in user.screen
+        monkeypatch.setattr(play, "find_truth", lambda frame: go.wait(20) and find_truth(frame))
+        await user.press("B")
+        assert "out of date" in user.screen and "% arrive" not in user.screen
+        go.set()
+        await user.solved()
+        assert "out of date" not in user.screen and "% arrive" in user.screen
+
+
+@pytest.mark.parametrize("screen", "12")
+async def test_the_copied_command_takes_the_measure_on_show(screen):
+    async with playground(trained(3)) as user:
+        await user.press(screen)
+        for measure in MEASURES:
+            assert user.app.page.command().endswith(f" --measure {measure}")
+            await user.press("y")

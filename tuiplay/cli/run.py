@@ -87,7 +87,7 @@ def run(
         yield from report.routes(results, width)
         if keep != "summary" or swept_setting(job.plan.setups):
             for name in job.plan.plotted:
-                yield report.chart_picture(chart_of(results, name), width)
+                yield report.chart_or_why(results, name, width)
 
     try:
         write_files(results, lambda: chart_of(results), out, plot)

@@ -43,7 +43,8 @@ def _greedy_words(epsilon: float) -> str:
     return f"ε-greedy {epsilon:.3g}" if epsilon else "greedy"
 
 
-def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
+def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool = False) -> None:
+    """A `stale` truth is of another step than the frame."""
     palette, gamma = canvas.palette, frame.settings.gamma
     # Figures that were solved for other settings must not stand beside these.
     known = truth if truth and truth.setup is frame.setup else Truth(frame.phase.mdp, frame.setup)
@@ -51,6 +52,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None) -> None:
     if frame.truncations:
         falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
     title = [(policy_words(frame).capitalize(), palette.text | BOLD)]
+    title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:

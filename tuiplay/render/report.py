@@ -15,7 +15,7 @@ from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
-from tuiplay.experiments.result_charts import MAX_MAPS, label_of, route_title
+from tuiplay.experiments.result_charts import MAX_MAPS, chart_of, label_of, route_title
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.experiments.statistics import Estimate
@@ -217,6 +217,17 @@ def chart_picture(chart: Chart, width: int, height: int = 16) -> Canvas:
     canvas = Canvas.blank(min(width, MAX_WIDTH), height, TERMINAL)
     plot(canvas, chart)
     return canvas
+
+
+def chart_or_why(results: Sequence[Result], measure: str, width: int) -> RenderableType:
+    chart = chart_of(results, measure)
+    if any(np.isfinite(each.y).any() for each in chart.series):
+        return chart_picture(chart, width)
+    overflowed = all(each.overflowed_runs for each in results)
+    why = "the values overflowed" if overflowed else "too few episodes finished. Try more steps"
+    if not (overflowed or any(each.tally.counts["episodes"] for each in results)):
+        why = "no episode finished. Try more steps"
+    return Text(f"No chart of {score_words(measure)}: {why}.")
 
 
 def figure_settings(done: Reproduction) -> Iterator[RenderableType]:

@@ -1,6 +1,7 @@
 """A world, an algorithm and settings, checked together."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -35,6 +36,14 @@ class Setup:
         world = load_world(changes.pop("world", self.world))
         parsed = {name: setting_named(name, algorithm).parse(v) for name, v in changes.items()}
         return Setup(world, algorithm, {**self.given, **parsed})
+
+    def suited(self, algo: Any) -> "Setup":
+        """With that algorithm, less what was chosen for another and does not fit its settings."""
+        rule, given = load_algorithm(algo), {}
+        for name, value in self.given.items():
+            with suppress(ValueError):
+                given[name] = rule.settings[name].parse(value) if name in rule.settings else value
+        return Setup(self.world, rule, given)
 
     @cached_property
     def settings(self) -> Settings:
@@ -125,15 +134,14 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
         raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
 
 
-def command_for(setups: Sequence[Setup], world: str, episodes: int) -> str:
+def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any) -> str:
     """What repeats these learners with their present settings: one command, if one can."""
 
     def command(group: Sequence[Setup]) -> str:
         options = {name: value for setup in group for name, value in setup.unusual.items()}
         algos = dict.fromkeys(setup.algorithm.name for setup in group)
-        return run_command(
-            world, algos, [*options.items(), ("episodes", min(episodes, 10**8) or 500)]
-        )
+        options |= {"episodes": min(episodes, 10**8) or 500, **more}
+        return run_command(world, algos, options.items())
 
     return (
         command(setups)

@@ -81,11 +81,22 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
         few = (ties > 1) & (ties < 4) & (layer.numbers is None or cells.height > 1)
         canvas.write_all(x[few], y[few], ["".join(arrows[row]) for row in greedy[few]], inks[few])
     if layer.numbers is not None:
-        room = min(7, cells.width - 1)
-        texts = [layer.text(amount, room) for amount in layer.numbers[states].tolist()]
-        canvas.write_all(x, y + (cells.height > 1), texts, inks & ~BOLD)
+        _draw_numbers(canvas, cells, layer, states, inks & ~BOLD)
     if layer.listed or layer.numbers is not None:
         _clear_before_numbers(canvas)
+
+
+def _draw_numbers(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks: Array) -> None:
+    assert layer.numbers is not None
+    (x, y), amounts = cells.middle(states), layer.numbers[states].tolist()
+    texts = [layer.text(amount, min(7, cells.width - 1)) for amount in amounts]
+    if "−…" in texts:  # A minus sign can stand in for the blank that parts two numbers.
+        x = cells.corner(states)[0] + cells.width // 2
+        texts = [
+            (layer.text(amount, cells.width) if text == "−…" else text).rjust(cells.width)
+            for amount, text in zip(amounts, texts, strict=True)
+        ]
+    canvas.write_all(x, y + (cells.height > 1), texts, inks)
 
 
 def _inks(canvas: Canvas, x: Array, y: Array, greedy: Array, inks: Array) -> Array:

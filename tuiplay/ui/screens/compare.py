@@ -18,7 +18,7 @@ from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.render.report import estimate_words
 from tuiplay.render.views import VIEWS
-from tuiplay.rules.setup import RESTARTING, command_for, varied
+from tuiplay.rules.setup import RESTARTING, varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -61,12 +61,6 @@ class CompareScreen(LivePage):
         super().__init__()
         self.crowd: Crowd | None = None
         """The race's, once it is done. Read once a tick, so that all panels agree."""
-
-    def command(self) -> str:
-        race = self.session.race
-        return command_for(
-            race.setups, self.session.name_for_command(race.setups[0].world), race.episodes
-        )
 
     def advance(self) -> float | None:
         race, crowd = self.session.race, self.session.race.crowd

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 from textual import on
@@ -46,7 +48,8 @@ class PlayScreen(PlayActions):
         self.truth: Truth | None = None
         self._solving = False
         self._scrubbed: Axes | None = None
-        self._solved: object = None
+        self._solved: Frame | None = None
+        """What `truth` is of."""
         self._slow: Frame | None = None
         self._pinned = False
         self._slow_due = self._solve_due = 0.0
@@ -89,14 +92,17 @@ class PlayScreen(PlayActions):
             return plot(canvas, *learning_chart(slow, truth, reading, *shape, canvas.width < 76))
 
         title, hurried = self._title(), player.playing and player.speed > 10
+        stale = not (player.playing or self.is_solved)
+        # The board has no room to mark an older table's chance of arriving, so it goes without.
+        sure = replace(truth, greedy=None) if truth and stale else truth
         self.paint(
             "board",
-            lambda c: draw_board(c, frame, truth, self.view, title, self.cursor, steady=hurried),
+            lambda c: draw_board(c, frame, sure, self.view, title, self.cursor, steady=hurried),
         )
         self.paint("equation", lambda canvas: draw_equation(canvas, frame))
         drawn = (slow.curve, slow.steps * self.by_steps, slow.setup, reading, shape)
         self.paint("curve", curve, (drawn, truth))
-        self.paint("readout", lambda canvas: draw_readout(canvas, slow, truth), (slow, truth))
+        self.paint("readout", lambda c: draw_readout(c, slow, truth, stale), (slow, truth, stale))
         if (state := self.cursor) is not None:
             self.paint("inspector", lambda c: draw_inspector(c, frame, truth, state))
         everyday, others = setup_controls.setting_controls([frame.setup], slow.altered)
@@ -143,12 +149,17 @@ class PlayScreen(PlayActions):
         steps = [f"step {words.tally(frame.steps, width)} · " for width in (15, 6)]
         return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
 
+    @property
+    def is_solved(self) -> bool:
+        """Whether `truth` is of the learner on screen."""
+        moment = attrgetter("setup", "steps", "curve")
+        return self._solved is not None and moment(self._solved) == moment(self.frame)
+
     def _solve(self) -> None:
         """One solver at a time, always on the latest frame, and never on this thread."""
         frame, player = self.frame, self.session.player
-        subject = (frame.setup, frame.steps, frame.curve)
-        resting = player.playing and time.monotonic() < self._solve_due and self._slow_is_solved()
-        if self._solving or subject == self._solved or resting:
+        alike = player.playing and self.truth and self.truth.setup is frame.setup
+        if self._solving or self.is_solved or (alike and time.monotonic() < self._solve_due):
             return
 
         def solve() -> tuple[Truth, float]:
@@ -156,16 +167,13 @@ class PlayScreen(PlayActions):
             return find_truth(frame), time.thread_time() - begun
 
         def solved(answer: Callable[[], tuple[Truth, float]]) -> None:
-            (self.truth, seconds), self._solving = answer(), False
+            (self.truth, seconds), self._solved, self._solving = answer(), frame, False
             self._solve_due = time.monotonic() + 10 * seconds
             if not self.session.player.playing:
                 self.redraw()
 
-        self._solved, self._solving = subject, True
+        self._solving = True
         aside(self, solve, solved)
-
-    def _slow_is_solved(self) -> bool:
-        return isinstance(self._solved, tuple) and self._solved[0] is self.frame.setup
 
     @on(Picture.Pointed, "#board")
     def _board_pointed(self, event: Picture.Pointed) -> None:

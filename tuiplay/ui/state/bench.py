@@ -17,7 +17,6 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of
 from tuiplay.rules.setup import Setup, run_command
 from tuiplay.ui.state.background import Background
-from tuiplay.ui.state.learners import suited
 
 OWN = "your own"
 CHOSEN = (
@@ -56,7 +55,7 @@ class Bench:
 
     @property
     def setups(self) -> list[Setup]:
-        return [suited(self.base, algorithm) for algorithm in self.algorithms]
+        return [self.base.suited(algorithm) for algorithm in self.algorithms]
 
     @property
     def sweepable(self) -> list[str]:

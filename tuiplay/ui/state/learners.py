@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from typing import Any
 
 from tuiplay.rules.loading import load_algorithm
@@ -31,6 +30,10 @@ class Learners:
     @property
     def setups(self) -> list[Setup]:
         return [frame.setup for frame in self.frames]
+
+    @property
+    def episodes(self) -> int:
+        return min(frame.curve.episodes for frame in self.frames)
 
     @property
     def work(self) -> int:
@@ -117,12 +120,3 @@ class Learners:
                 self._keep_doing(errand)
 
         self._turn = self._thread.submit(self._attempt, turn)
-
-
-def suited(setup: Setup, algo: Any) -> Setup:
-    """With that algorithm, less what was chosen for another's setting and does not fit its own."""
-    rule, given = load_algorithm(algo), {}
-    for name, value in setup.given.items():
-        with suppress(ValueError):
-            given[name] = rule.settings[name].parse(value) if name in rule.settings else value
-    return Setup(setup.world, rule, given)

@@ -38,10 +38,6 @@ class Race(Learners):
         self.play()
 
     @property
-    def episodes(self) -> int:
-        return min(frame.curve.episodes for frame in self.frames)
-
-    @property
     def ahead(self) -> int:
         return max(frame.curve.episodes for frame in self.frames)
 

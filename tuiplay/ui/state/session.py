@@ -12,7 +12,7 @@ from tuiplay.engine.world import World
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import RESTARTING, Setup, varied
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.state.learners import Learners, suited
+from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.undo import History, Moment
 from tuiplay.worlds.building import fingerprint
@@ -63,7 +63,7 @@ class Session:
         from tuiplay.ui.state.race import Race
 
         rivals = [*self.own_algorithms.values(), "sarsa", "q-learning"][:2]
-        return Race([Simulation.of(suited(self.setup, algo)) for algo in rivals])
+        return Race([Simulation.of(self.setup.suited(algo)) for algo in rivals])
 
     @cached_property
     def bench(self) -> "Bench":
@@ -93,7 +93,7 @@ class Session:
         beside = here.setups if here else self.bench.setups if self.has("bench") else []
         rules = (each.algorithm for each in beside if name in each.algorithm.settings)
         rule = next(rules, self.setup.algorithm)  # Its declaration says what the value may be.
-        wanted = suited(self.setup, rule).but(**{name: value})
+        wanted = self.setup.suited(rule).but(**{name: value})
         if name == "world":
             if not same_world(wanted.world, self.setup.world):
                 self.replace("the new world", wanted)
@@ -121,7 +121,7 @@ class Session:
     def restart(self, here: Learners, lanes: Sequence[int] = (), **changes: Any) -> None:
         """Start these learners afresh. The changes go to `lanes`, or to all and to later starts."""
         setups = [
-            suited(each, self.latest(each.algorithm)).but(world=self.setup.world)
+            each.suited(self.latest(each.algorithm)).but(world=self.setup.world)
             for each in here.setups
         ]
         fresh = [
@@ -236,7 +236,7 @@ class Session:
                 k: v for k, v in values if k in apart or (k in lane.given and v != shared.get(k))
             }
 
-        return [suited(setup, self.latest(e.algorithm)).but(**own(e)) for e in learners.setups]
+        return [setup.suited(self.latest(e.algorithm)).but(**own(e)) for e in learners.setups]
 
     def _carried(self, learners: Learners, changes: Mapping[str, Any], setup: Setup) -> Learners:
         """A copy that goes on under the changes, so that the original can come back untouched."""

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,8 @@ from platformdirs import user_state_path
 from tuiplay.engine.core.algorithm import Algorithm, built_in
 from tuiplay.files import read_text, write_text
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.ui.state.learners import Learners, suited
+from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.session import UNDO, Session
 from tuiplay.ui.state.undo import Moment
@@ -180,7 +180,7 @@ def _read(folder: Path, rule: Algorithm | None) -> tuple[Moment, dict[str, Any]]
 
         played, raced, parts = lanes("player"), lanes("race"), dict[str, Any]()
         first = [*played, *raced][0].setup
-        setup = suited(Setup(first.world, first.algorithm, index["given"]), first.algorithm)
+        setup = replace(first, given=index["given"]).suited(first.algorithm)
         if played:
             if (rewound_to := index["player"][0]) is not None:  # It keeps its future.
                 played[0].seek(rewound_to)
