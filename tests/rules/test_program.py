@@ -60,6 +60,11 @@ COUNTERS = {
     "cached method": "import functools\nclass Rule:\n    @functools.lru_cache(maxsize=4)\n"
     f"    def seen(self, S): return []\n{METHOD}        self.seen(S).append(A)\n"
     "        return len(self.seen(S))",
+    "static cache": "from functools import *\nclass C:\n    @staticmethod\n    @cache\n"
+    f"    def seen(): return []\n{HEAD}    C.seen().append(S)\n    return len(C.seen())",
+    "cache of a method": "import functools\nclass Rule:\n    n = 0\n"
+    "    def __init__(self): self.bump = functools.lru_cache(0)(self.bump)\n"
+    f"    def bump(self):\n{COUNT}{METHOD}        return self.bump()",
     "beside": f"import helper\n{HEAD}    return helper.bump()",
     "lazy": f"{HEAD}    from helper import bump\n    return bump()",
     "package": f"{HEAD}    import pack.sub.outer\n    return pack.sub.outer.inner.bump()",

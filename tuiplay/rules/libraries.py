@@ -54,11 +54,9 @@ def _lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
 class Cached:
     """As `functools.lru_cache`, whose entries cannot be read, and so cannot be rewound."""
 
-    __wrapped__: Any
-
     def __init__(self, function: Any, maxsize: int | None, typed: bool) -> None:
         functools.update_wrapper(self, function, updated=())
-        self.maxsize, self.typed = maxsize and max(0, maxsize), typed
+        self.function, self.maxsize, self.typed = function, maxsize and max(0, maxsize), typed
         self.cache_clear()
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
@@ -69,16 +67,13 @@ class Cached:
             self.hits += 1
             return self.entries[key]
         self.misses += 1
-        answer = self.entries[key] = self.__wrapped__(*arguments, **keywords)
+        answer = self.entries[key] = self.function(*arguments, **keywords)
         if self.maxsize is not None and len(self.entries) > self.maxsize:
             self.entries.popitem(last=False)
         return answer
 
     def __get__(self, instance: object, _: object = None) -> Any:
         return self if instance is None else MethodType(self, instance)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"entries": self.entries.copy()}  # The screen may call it meanwhile.
 
     def cache_clear(self) -> None:
         self.entries, self.hits, self.misses = OrderedDict[Any, Any](), 0, 0

@@ -44,7 +44,7 @@ class Memory(pickle.Pickler):
         super().__init__(stream := BytesIO(), protocol=4)
         self.kept: dict[int, Any] = {}
         self._known, self._seeds = {id(each): each for each in known}, seeds
-        self._order, self._plain = [*map(id, known)], (_PLAIN | {Cached}) if caches else _PLAIN
+        self._order, self._caches = [*map(id, known)], caches
         self._owners: list[Any] = []
         self._cells: dict[int, str] = {}
         for module in modules:
@@ -75,7 +75,7 @@ class Memory(pickle.Pickler):
         return reader.kept
 
     def persistent_id(self, value: Any) -> int | None:
-        if type(value) not in self._plain and id(value) not in self.kept:
+        if type(value) not in _PLAIN and id(value) not in self.kept:
             is_code = hasattr(type(value), "__get__") and type(value).__module__ != HOME
             if is_code or isinstance(value, _KEPT) or id(value) in self._known:
                 self._keep(value)
@@ -95,9 +95,8 @@ class Memory(pickle.Pickler):
     def _keep(self, value: Any) -> None:
         self.kept[id(value)] = value
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        if isinstance(value, CellType) or (
-            home == HOME and not isinstance(value, EnumType | Cached)
-        ):
+        own = isinstance(value, CellType) or (home == HOME and not isinstance(value, EnumType))
+        if self._caches if isinstance(value, Cached) else own:
             self._owners.append(value)
         if isinstance(value, FunctionType) and home == HOME:
             for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
@@ -105,7 +104,7 @@ class Memory(pickle.Pickler):
                 self.persistent_id(cell)
         elif hasattr(type(value), "__get__"):  # A property, say.
             for part in gc.get_referents(value):
-                if isinstance(part, FunctionType):
+                if isinstance(part, FunctionType | Cached):
                     self.persistent_id(part)
 
 
@@ -130,4 +129,6 @@ def _variables(owner: Any) -> dict[str, Any]:
     }
     if isinstance(owner, FunctionType):
         found |= {"__defaults__": owner.__defaults__, "__kwdefaults__": owner.__kwdefaults__}
+    if isinstance(owner, Cached):  # The screen may call it meanwhile.
+        found["entries"] = owner.entries.copy()
     return found
