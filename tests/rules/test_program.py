@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tuiplay.rules.program import AlgorithmError, Program
+from tuiplay.rules.sources import read_imports
 
 SEVEN = "agent, S, A, R, S2, terminated, truncated"
 HEAD = f"def learn({SEVEN}):\n"
@@ -18,12 +19,13 @@ def load(source, folder=".", **others):
         path = Path(folder, name.replace("_", "/").replace("init", "__init__") + ".py")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    return Program(str(Path(folder, "mine.py")), source)
+    name = str(Path(folder, "mine.py"))
+    return Program(name, source, read_imports(name, source))
 
 
 def steps(program, count=3, agent=None):
     with program.blaming():
-        return [program.learn(agent, 0, 0, 0.0, 0, False, False) for _ in range(count)]
+        return [program.module.learn(agent, 0, 0, 0.0, 0, False, False) for _ in range(count)]
 
 
 BUMP = "n = [0]\ndef bump():\n    n[0] += 1\n    return n[0]\n"
@@ -91,11 +93,11 @@ def test_state_is_private_and_is_rewound(kind):
 
 def test_code_and_what_belongs_to_others_keep_their_identity():
     program = load(f"class C: pass\n{HEAD}    global kept\n    kept = agent")
-    learn, kind = program.learn, program.module.C
+    learn, kind = program.module.learn, program.module.C
     table, other = np.asarray(np.zeros(2).data), bytearray(1)
     steps(program, agent=(table, other))
     program.recall(program.remember(table, other), table, other)
-    assert program.learn is learn and program.module.C is kind
+    assert program.module.learn is learn and program.module.C is kind
     assert program.module.kept[0] is table and program.module.kept[1] is other
 
 
@@ -132,7 +134,7 @@ def test_imports_come_from_the_disk_as_it_is_or_from_the_texts_given():
     old = load(source, first="from second import x", second="import mine\nx = 1", tuiplay="1 / 0")
     assert set(old.imports) == {"first.py", "second.py"}
     Path("second.py").write_text("import mine\nx = 2")
-    assert steps(Program("mine.py", source), 1) == [2]
+    assert steps(load(source), 1) == [2]
     for name in ("mine.py", *old.imports):
         Path(name).unlink()
     assert steps(old, 1) == steps(old.copy(), 1) == [1]

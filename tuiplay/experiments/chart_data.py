@@ -12,15 +12,8 @@ from tuiplay.engine.core.algorithm import setting_named
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid
 
-SYMBOLS = {
-    "epsilon": "ε",
-    "alpha": "α",
-    "gamma": "γ",
-    "lam": "λ",
-    "n": "n",
-    "kappa": "κ",
-    "temperature": "τ",
-}
+BY_SYMBOL = ("epsilon", "alpha", "gamma", "lam", "n", "kappa", "temperature")
+"""Settings that are known by the first word of their label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +78,8 @@ def setting_words(name: str, value: Any) -> str:
     shown = "follows ε" if value is None else f"{value:.12g}" if isinstance(value, float) else value
     if name in ("world", "algo", "exploration", "trace"):
         return str(shown)
-    return f"{SYMBOLS.get(name) or setting_named(name).label} {shown}"
+    label = setting_named(name).label
+    return f"{label.split()[0] if name in BY_SYMBOL else label} {shown}"
 
 
 def readable_range(curves: Iterable[Array], levels: Iterable[float] = ()) -> tuple[float, float]:

@@ -81,14 +81,9 @@ class Figure:
 Drawn = tuple[Array, Array, Array]
 
 
-def _by_episode(result: Result, name: str) -> Drawn:
-    curve = result.curve(name)
-    return np.arange(1, result.episodes + 1), curve.mean, curve.margin
-
-
-def _left_share(result: Result, _: int) -> Drawn:
+def _left_share(result: Result, steps: int) -> Drawn:
     """Going left takes two steps, and going right one."""
-    x, length, margin = _by_episode(result, "length")
+    x, length, margin, _ = result.measure("length")
     return x, 100 * (length - 1), 100 * margin
 
 
@@ -108,8 +103,8 @@ def _reward_by_step(result: Result, steps: int) -> Drawn:
 
 
 _CURVES: dict[str, Callable[[Result, int], Drawn]] = {
-    "returns": lambda result, _: _by_episode(result, "return"),
-    "lengths": lambda result, _: _by_episode(result, "length"),
+    "returns": lambda result, _: result.measure("return")[:3],
+    "lengths": lambda result, _: result.measure("length")[:3],
     "left share": _left_share,
     "episodes by step": _episodes_by_step,
     "reward by step": _reward_by_step,
@@ -159,5 +154,4 @@ def reproduce(
         if progress:
             progress(sum(job.monitor.share_done for job in parts) / len(parts))
 
-    sweeps = [job.run(report) for job in parts]
-    return Reproduction(figure, sweeps)
+    return Reproduction(figure, [job.run(report) for job in parts])

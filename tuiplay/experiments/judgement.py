@@ -92,9 +92,8 @@ class Policies:
     def arrays(self) -> dict[str, Array]:
         if not self.final:
             return {}
-        found = dict(
-            zip(("policies", "phases"), map(np.array, zip(*self.final, strict=True)), strict=True)
-        )
+        policies, phases = zip(*self.final, strict=True)
+        found = {"policies": np.array(policies), "phases": np.array(phases)}
         if every := self.plan.evaluate_every:
             curves = np.concatenate(self.judged).reshape(len(self.final), self.moments, -1)
             found["judged"] = curves[:, : self.plan.length // every]

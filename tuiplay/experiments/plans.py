@@ -20,11 +20,9 @@ from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import load_world
 
 MAX_COMBINATIONS = 1000
-MAX_EPISODES = 10**8
+MAX_LENGTH = {"episode": 10**8, "step": 10**9}
 MAX_RUNS = 10**9
-PIECE_EPISODES = 2**16
-PIECE_STEPS = 2**19
-MAX_STEPS = 10**9
+PIECE = {"episode": 2**16, "step": 2**19}
 MAX_STEP_POINTS = 10_000
 SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
@@ -79,15 +77,17 @@ class Plan:
     @property
     def block(self) -> int:
         """Runs in a piece. It ignores the number of workers, so sums always round the same way."""
-        most = (
-            PIECE_EPISODES // self.length if self.unit == "episode" else PIECE_STEPS // self.length
-        )
-        return max(1, min(most, self.runs // MIN_PIECES))
+        return max(1, min(PIECE[self.unit] // self.length, self.runs // MIN_PIECES))
 
     @property
     def bin(self) -> int:
         """Points of a curve in each of a plot: more where there are few runs to average."""
         return max(1, self.points // (100 if self.runs >= 200 else 50))
+
+    def binned(self, values: Array) -> Array:
+        """The mean of each bin, along the last axis."""
+        starts = np.arange(0, self.points, self.bin)
+        return np.add.reduceat(values, starts, axis=-1) / np.diff(starts, append=self.points)
 
     def kept_runs(self, array: str) -> int:
         """How many of the first runs have a row in the result's array of that name."""
@@ -177,19 +177,12 @@ def make_plan(
     """A setting is varied only for the algorithms that use it."""
     if keep not in KEEP:
         raise unknown("keep", keep, KEEP)
-    if steps is None:
-        unit, length = (
-            "episode",
-            count("episodes", 500 if episodes is None else episodes, 1, MAX_EPISODES),
-        )
-    elif episodes is None:
-        unit, length = "step", count("steps", steps, 1, MAX_STEPS)
-    else:
+    if steps is not None and episodes is not None:
         raise ValueError("the budget is either episodes or steps, not both")
-    runs, evaluate_every = (
-        count("runs", runs, 1, MAX_RUNS),
-        count("evaluate_every", evaluate_every, 0, length),
-    )
+    unit, budget = ("episode", episodes) if steps is None else ("step", steps)
+    length = count(f"{unit}s", 500 if budget is None else budget, 1, MAX_LENGTH[unit])
+    runs = count("runs", runs, 1, MAX_RUNS)
+    evaluate_every = count("evaluate_every", evaluate_every, 0, length)
     asked = tuple(dict.fromkeys(map(curve_name, measures if is_several(measures) else [measures])))
     probes = tuple(name for name in asked if name not in ("return", "length"))
     if evaluate_every and keep == "summary":

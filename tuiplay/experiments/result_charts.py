@@ -65,8 +65,7 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
     names, plan = varied([each.setup for each in results]), results[0].plan
     if measure not in plan.plotted:
         raise ValueError(f"{measure} was not binned for a plot: pass measures=[{measure!r}]")
-    series, maps, starts = [], [], np.arange(0, plan.points, plan.bin)
-    x = np.add.reduceat(plan.x, starts) / np.diff(starts, append=plan.points)
+    series, maps, x = [], [], plan.binned(plan.x)
     for colour, result in enumerate(results):
         if result.overflowed_runs:
             continue

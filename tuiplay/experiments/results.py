@@ -14,8 +14,6 @@ from tuiplay.experiments.slides import draw
 from tuiplay.experiments.statistics import Estimate, Moments, margin
 from tuiplay.files import PathLike
 
-TOTALS = ("steps", "truncated_episodes", "overflowed_runs", "judged_runs", "greedy_sampled")
-
 
 def _same(have: object, wanted: object) -> bool:
     """0.1 + 0.2, from `np.arange`, is found as 0.3."""

@@ -42,10 +42,8 @@ class Piece:
 
 def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
     world, run = plan.setups[0].world, batch.run
-    ledger = [
-        array(x)[: run.ledger.rows]
-        for x in (run.ledger.returns, run.ledger.lengths, run.ledger.falls)
-    ]
+    columns = run.ledger.returns, run.ledger.lengths, run.ledger.falls
+    ledger = [array(column)[: run.ledger.rows] for column in columns]
     by_unit = _by_step if plan.unit == "step" else _by_episode
     scores, readings, (returns, lengths) = by_unit(plan, batch, *ledger)
     for name, each in zip(plan.measures, each_reading(run.measures), strict=True):
@@ -60,11 +58,9 @@ def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
     arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
     arrays["v"] = np.where(world.deciding, array(batch.final_v).reshape(-1, world.mdp.states), 0.0)
     curves = {name: Moments.of(each) for name, each in readings.items() if plan.keep != "summary"}
-    starts = np.arange(0, plan.points, plan.bin)
     for name in plan.plotted * (plan.keep != "summary"):
         # Binned within each run, since that is the only way to get a bin's interval right.
-        bins = np.add.reduceat(readings[name], starts, axis=1) / np.diff(starts, append=plan.points)
-        curves[f"binned {name}"] = Moments.of(bins)
+        curves[f"binned {name}"] = Moments.of(plan.binned(readings[name]))
     if plan.keep == "runs":
         arrays |= {"returns": returns, "lengths": lengths}
         arrays |= {k: v for k, v in readings.items() if k in plan.measures or not run.by_episode}
@@ -76,10 +72,14 @@ Reduced = tuple[list[Array], dict[str, Array], list[Array]]
 """The usual scores, return and length at each point of a curve, and both for each episode."""
 
 
+def _scores(returns: Array, lengths: Array, falls: Array) -> list[Array]:
+    return [x.mean(axis=-1) for x in (returns, returns[..., -FINAL_EPISODES:], lengths, falls)]
+
+
 def _by_episode(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
     returns, lengths, falls = (column.reshape(batch.count, -1) for column in columns)
-    scores = [each.mean(axis=1) for each in (returns, returns[:, -FINAL_EPISODES:], lengths, falls)]
-    return scores, {"return": returns, "length": lengths}, [returns, lengths]
+    readings = {"return": returns, "length": lengths}
+    return _scores(returns, lengths, falls), readings, [returns, lengths]
 
 
 def _by_step(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
@@ -91,9 +91,7 @@ def _by_step(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
     for k, (start, end) in enumerate(pairwise(bounds)):
         returns, lengths, falls = (column[start:end] for column in columns)
         if end > start:
-            scores[:, k] = [
-                each.mean() for each in (returns, returns[-FINAL_EPISODES:], lengths, falls)
-            ]
+            scores[:, k] = _scores(returns, lengths, falls)
         finished = np.searchsorted(lengths.cumsum(), x, "right")
         latest[:, k] = [np.append(np.nan, each)[finished] for each in (returns, lengths)]
         if plan.keep == "runs":

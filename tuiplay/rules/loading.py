@@ -14,7 +14,6 @@ from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm, built_in
-from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.parts.everything import Agent
@@ -33,10 +32,6 @@ class OwnAlgorithm(Algorithm):
         super().__init__(program.name, program.module, program.agent, program.source)
         self.imports, self.original = program.imports, original or self
         self.draws_at_random = program.draws_at_random
-
-    @property
-    def learn(self) -> Learn:
-        return self.program.learn
 
     def explain(self, record: Record) -> list[str]:
         # An edited copy may no longer make the updates and notes that its `explain` expects.

@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import Field
 from importlib.util import resolve_name
@@ -21,7 +21,7 @@ from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.rules.libraries import SHARED, Libraries
 from tuiplay.rules.memory import HOME, Memory
-from tuiplay.rules.sources import candidates, code_of, read_imports, used_names
+from tuiplay.rules.sources import candidates, code_of, used_names
 
 SIGNATURE = "learn(agent, S, A, R, S2, terminated, truncated)"
 CHANCE = re.compile(
@@ -46,10 +46,9 @@ class Variables(NamedTuple):
 
 
 class Program:
-    def __init__(self, name: str, source: str, imports: Mapping[str, str] | None = None) -> None:
+    def __init__(self, name: str, source: str, imports: Mapping[str, str]) -> None:
         """`imports` stands in for the disk: the text of each other file, by its name."""
-        self.name, self.source = name, source
-        self.imports = read_imports(name, source) if imports is None else dict(imports)
+        self.name, self.source, self.imports = name, source, imports
         self._texts = {**self.imports, name: source}
         self.libraries = libraries = Libraries()
         own = {"__import__": self._import, "input": _no_input}
@@ -95,11 +94,6 @@ class Program:
             if any(isinstance(each, Field) for each in fields) and value not in self.agent.__mro__:
                 raise self.error_at(name, "is no part of an agent: write class Mine(BaseAgent)")
 
-    @property
-    def learn(self) -> Callable[..., Any]:
-        """Ask again after `recall`, which may replace the object that holds its state."""
-        return self.module.learn  # type: ignore[no-any-return]
-
     def copy(self) -> "Program":
         return Program(self.name, self.source, self.imports)
 
@@ -110,7 +104,7 @@ class Program:
         return Variables(dict(self._modules), memory, chance) if changed else None
 
     def recall(self, variables: Variables | None, *outside: object) -> None:
-        """They may come from a copy of this program."""
+        """They may come from a copy of this program. `module.learn` may be replaced too."""
         modules, memory, chance = variables or self._first
         with self.blaming():
             kept = memory.put_back([*self._known, *outside] if variables else [])

@@ -104,12 +104,11 @@ def read(path: PathLike, own: Sequence[Algorithm]) -> Learner:
     try:
         with file, zipfile.ZipFile(file) as bundle:
             timeline = _timeline(_unpack(bundle), own)
-        learner = _learner(timeline)
+        return _learner(timeline)
     except _Refusal as error:
         raise ValueError(f"cannot open {path}: {error}") from None
     except Exception as error:  # A damaged zip, array or document can fail in any way at all.
         raise ValueError(f"cannot open {path}: it is damaged or not a tuiplay file") from error
-    return learner
 
 
 def _learner(timeline: Timeline) -> Learner:
@@ -126,10 +125,9 @@ def _learner(timeline: Timeline) -> Learner:
     if now.variables and not rules[-1].absent:
         message = f"the variables in {rules[-1].name} start afresh, so it may now learn otherwise"
         warnings.warn(f"{message}: declare them in the agent's class to have them saved", Notice, 1)
-    timeline.checkpoints = [each for each in kept[:-1] if not each.variables]
-    timeline.checkpoints.append(replace(now, variables=None))
-    if now.variables:  # Going on from an earlier one would not lead here.
-        del timeline.checkpoints[:-1]
+    # If its variables are lost, going on from an earlier one would not lead here.
+    earlier = [each for each in kept[:-1] if not (each.variables or now.variables)]
+    timeline.checkpoints = [*earlier, replace(now, variables=None)]
     learner = Learner(timeline)
     learner.restore(timeline.checkpoints[-1])
     return learner
@@ -189,14 +187,10 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
         }
         setups.append(bare.but(**given))
         _require(not setups[0].misfit(setups[-1]))
+    moves = zip(document["changes"], pairwise(setups), strict=True)
     timeline = Timeline(
         setups[0],
-        [
-            Change(int(step), int(episode), new, new.differences(old))
-            for (step, episode), (old, new) in zip(
-                document["changes"], pairwise(setups), strict=True
-            )
-        ],
+        [Change(int(step), int(k), new, new.differences(old)) for (step, k), (old, new) in moves],
         {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
         [
             Checkpoint(**{**each, "curve": Curve(**each["curve"])})

@@ -39,11 +39,8 @@ def update_oldest(agent: NStepAgent, count: int, S2: int, terminated: bool) -> N
             weight *= greedy_probability(agent, window.S[last], window.A[last])
         G = 0.0 if terminated or weight == 0.0 else max_q(agent, S2)
         for k in range(last, first, -1):
-            G = window.R[k] + agent.gamma * G
-            taken, best = (
-                greedy_probability(agent, window.S[k], window.A[k]),
-                max_q(agent, window.S[k]),
-            )
+            S, A, G = window.S[k], window.A[k], window.R[k] + agent.gamma * G
+            taken, best = greedy_probability(agent, S, A), max_q(agent, S)
             note(agent, "branch", (taken, best, G))
             G = (1.0 - taken) * best + taken * G
         note(agent, "root", (window.R[first], G, window.length - first))

@@ -12,7 +12,7 @@ from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.settings import COUNTS, SMALL
 from tuiplay.engine.core.sums import Term, number
 from tuiplay.engine.parts.base import BaseAgent
-from tuiplay.engine.storage import INDEX, Vector
+from tuiplay.engine.storage import INDEX, Vector, array
 
 
 def _states(context: Context, _: object) -> int:
@@ -58,9 +58,36 @@ class Model:
     noisy: bool = derived(_noisy)
 
     def is_sound(self, context: Context) -> bool:
-        from tuiplay.engine.parts.model_check import is_sound
+        """For one from a saved file. An index that is out of range may raise IndexError instead."""
+        import numpy as np
 
-        return is_sound(self, context.world.mdp)
+        mdp = context.world.mdp
+        count, link, left = array(self.count), array(self.link), array(self.total).copy()
+        pairs, tried_counts = mdp.available.size, array(self.tried_counts)
+        actions = array(self.tried_actions).reshape(mdp.available.shape)
+        states, places = np.nonzero(np.arange(mdp.actions) < tried_counts[:, None])
+        listed = np.sort(states * mdp.actions + actions[states, places])
+        seen = np.sort(array(self.seen_states)[: self.seen])
+        if not (
+            len(left) == pairs
+            and self.seen == len(seen)
+            and min(self.extras, count.min(), left.min()) >= 0
+            and array(self.S2).max() < mdp.states
+            and (tried_counts <= mdp.action_counts).all()
+            and mdp.offers(states, actions[states, places])
+            and np.array_equal(listed, np.flatnonzero(count[:pairs]))
+            and np.array_equal(seen, np.flatnonzero(tried_counts))
+        ):
+            return False
+        entry = owner = np.flatnonzero(left)
+        while len(entry):  # Each chain must lead onward, and add up to its total.
+            left[owner] -= count[entry]
+            onward = link[entry] > 0
+            following = link[entry][onward]
+            if ((following >= pairs + self.extras) | (following <= entry[onward])).any():
+                return False
+            entry, owner = following, owner[onward]
+        return bool((left <= 0).all())
 
 
 class DynaAgent(BaseAgent):
