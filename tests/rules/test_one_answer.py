@@ -192,7 +192,7 @@ DRAWS = {
     "random": "random.random() + random.gauss(0, 1)",
     "numpy": "np.random.rand() + np.random.randn() + np.random.ranf()",
     "named": "shake(1)",
-    "scipy": "stats.norm.rvs() + die.rvs()",
+    "scipy": "stats.norm.rvs() + die.rvs() + die.rvs(random_state=np.random)",
     "on import": "drawn",
 }
 DICE = """from numpy.random import exponential as shake

@@ -35,9 +35,13 @@ class Libraries:
 
     def rvs(self, distribution: Any) -> Any:
         """`distribution.rvs`"""
-        if getattr(distribution, "random_state", None) is SHARED:
-            return functools.partial(distribution.rvs, random_state=self.numpy)
-        return distribution.rvs
+
+        def draw(*arguments: Any, random_state: Any = None, **keywords: Any) -> Any:
+            usual = random_state is None or random_state is self.modules["numpy.random"]
+            keywords["random_state"] = self.numpy if usual else random_state
+            return distribution.rvs(*arguments, **keywords)
+
+        return draw if getattr(distribution, "random_state", None) is SHARED else distribution.rvs
 
 
 def _drawing_from(generator: object, library: ModuleType) -> ModuleType:
