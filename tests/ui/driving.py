@@ -92,6 +92,10 @@ class User:
         x, y = picture.drawn.middle(state)
         return picture.area.x + 1 + x, picture.area.y + 1 + y
 
+    def apply(self, control, value):
+        self.app.page.apply(control, value)
+        self.app.page.wake()
+
     async def pick(self, control):
         for _ in self.app.page.controls.controls:
             if self.app.page.controls.current.name != control:

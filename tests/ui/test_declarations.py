@@ -97,7 +97,7 @@ async def test_a_sweep_by_steps_is_repeated_by_its_command(monkeypatch):
         vars(bench).update(runs=2, steps=50, values="0.2 0.5 0.8", algorithms=bench.algorithms[:1])
         await user.press("3")
         for name, value in {"unit": "steps", "measure": "regret"}.items():
-            user.app.page.apply(name, value)
+            user.apply(name, value)
         await user.press("space")
         await user.until("done")
         assert "regret so far, over 50 steps" in user.screen and not judging
@@ -106,11 +106,11 @@ async def test_a_sweep_by_steps_is_repeated_by_its_command(monkeypatch):
         )
         job = tuiplay.run(alpha=0.2, steps=50, runs=2, measures=["regret"])
         assert user.session.bench.results[0].estimate("regret") == job.estimate("regret")
-        user.app.page.apply("measure", "greedy_return")
+        user.apply("measure", "greedy_return")
         await user.until("SARSA, α 0.2")
         assert "final greedy policy" in user.screen and judging - {threading.current_thread()}
         assert threading.current_thread() not in judging
-        user.app.page.apply("measure", "error")
+        user.apply("measure", "error")
         await user.until("The plot is of an earlier sweep")
 
 
@@ -132,7 +132,7 @@ async def test_own_settings_are_controls_that_sweep_and_survive():
         assert [*map(held, setups)] == [chosen] * 3 and user.session.player.speed == 100
         vars(user.session.bench).update(runs=2, episodes=3)
         for name in chosen:
-            user.app.page.apply("setting", name)
+            user.apply("setting", name)
             await user.press("space")
             await user.until("done")
             assert len({each.settings.get(name) for each in user.session.bench.results}) > 2
@@ -200,11 +200,11 @@ async def test_a_lesson_gives_back_what_it_borrowed_and_its_banner_is_redone():
 async def test_lanes_show_their_whole_maze_and_their_falls():
     async with playground(tuiplay.Simulation(algo="expected-sarsa")) as user:
         await user.press("2", "space")
-        user.app.page.apply("A", user.sim.setup.algorithm)
+        user.apply("A", user.sim.setup.algorithm)
         await user.settle()
         assert len(re.findall(r"\d falls?\b", user.screen)) == 2
-        user.app.page.apply("world", "maze")
-        user.app.page.apply("learners", 3)
+        user.apply("world", "maze")
+        user.apply("learners", 3)
         assert [len(user.app.page.panels[lane].drawn.rows) for lane in "ABC"] == [6] * 3
 
 

@@ -145,8 +145,8 @@ async def test_an_explanation_holds_whatever_the_reader_did():
         text = await explanation(user)
         assert "differ in 134 values" in text and "own A (SARSA): after 0 episodes" in text
         await user.press("2")
-        user.app.page.apply("world", "trader")
-        user.app.page.apply("learners", 3)
+        user.apply("world", "trader")
+        user.apply("learners", 3)
         text = await explanation(user)
         assert "differ in 134 values" in text and "own C (Expected SARSA, trader" in text
 

@@ -119,12 +119,18 @@ class Canvas:
             y += 1
         return y
 
+    def whole_paragraph(self, choices: Iterable[str], ink: int) -> None:
+        """The first that fits: better none than half a sentence."""
+        fitting = (t for t in choices if len(_wrapped(t, max(1, self.width))) <= self.height)
+        self.paragraph(0, next(fitting, ""), ink)
+
     def frame(
-        self, title: Sequence[Span] = (), footing: Sequence[Span] = (), ink: int | None = None
+        self, title: str | Sequence[Span] = (), footing: Sequence[Span] = (), ink: int | None = None
     ) -> "Canvas":
         """Draws a border, and returns the inside."""
         if self.width < 4 or self.height < 2:
             return self.part(0, 0, 0, 0)
+        title = [(title, self.palette.strong)] if isinstance(title, str) else title
         ink, line = self.palette.border if ink is None else ink, "─" * (self.width - 2)
         self.write(0, 0, f"╭{line}╮", ink)
         self.write(0, self.height - 1, f"╰{line}╯", ink)

@@ -60,13 +60,13 @@ def _wrapped(line: str, width: int) -> list[str]:
 
 
 def _highlighted(line: str, palette: Palette) -> list[Span]:
-    inks = (palette.text, palette.accent | BOLD, palette.text | BOLD)
+    inks = (palette.text, palette.accent | BOLD, palette.strong)
     parts = TARGET_AND_RESULT.split(line)
     return [(text, inks[k % 3]) for k, text in enumerate(parts) if text]
 
 
 def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
-    title = [("Last step" if frame.waiting else "Last update", palette.text | BOLD)]
+    title = [("Last step" if frame.waiting else "Last update", palette.strong)]
     if (last := frame.last) is None:
         return title
     name = frame.setup.world.state_name

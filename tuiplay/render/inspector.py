@@ -18,7 +18,7 @@ WIDTHS = (8, 8, 10, 7, 7)
 
 def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int) -> None:
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
-    title = [(f"State {world.state_name(state)}", palette.text | BOLD)]
+    title = [(f"State {world.state_name(state)}", palette.strong)]
     closing = [("esc", palette.accent | BOLD), (" closes", palette.dim)]
     if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."

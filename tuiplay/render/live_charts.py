@@ -12,7 +12,6 @@ from tuiplay.experiments.chart_data import Chart, Series, readable_range, settin
 from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.palette import BOLD
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
@@ -39,7 +38,7 @@ def plain_reading(frame: Frame, measure: str | None = None) -> Reading:
 
 def draw_refusal(canvas: Canvas, reading: Reading) -> None:
     title, why = _title([reading], 1), reading.refusal
-    inside = canvas.frame([(title, canvas.palette.text | BOLD)], [("y next", canvas.palette.dim)])
+    inside = canvas.frame(title, [("y next", canvas.palette.dim)])
     inside.inset().paragraph(0, f"No figure: {why}.", canvas.palette.text)
 
 

@@ -67,6 +67,10 @@ class Palette:
     """Brightness rises or falls along it, so it reads without hue."""
     series: tuple[int, ...]
 
+    @property
+    def strong(self) -> int:
+        return self.text | BOLD
+
     @lru_cache(maxsize=16)  # noqa: B019 (palettes live for ever anyway)
     def tints(self, levels: int) -> list[int]:
         low, middle, high = self.heat

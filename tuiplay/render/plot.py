@@ -11,9 +11,7 @@ from tuiplay.render import words
 from tuiplay.render.axes import Axes, fitted_axes
 from tuiplay.render.canvas import Canvas, Span, width_of
 from tuiplay.render.glyphs import BARS, BRAILLE, MARKERS
-from tuiplay.render.palette import BOLD, DEFAULT, Palette, blend
-
-__all__ = ["Axes", "plot"]
+from tuiplay.render.palette import DEFAULT, Palette, blend
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 MARKER_DOTS = 26
@@ -28,7 +26,7 @@ def plot(
 ) -> Axes:
     """A framed chart. `rug` is a row of bars under it, and `cursor` picks out one point."""
     palette = canvas.palette
-    title = [(chart.title, palette.text | BOLD)]
+    title = [(chart.title, palette.strong)]
     legend = _legend(chart, palette, canvas.width - 2)
     if width_of(inline := [*title, *(s for entry in legend for s in entry)]) + 4 <= canvas.width:
         title, legend = inline, []

@@ -51,7 +51,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
     if frame.truncations:
         falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
-    title = [(policy_words(frame).capitalize(), palette.text | BOLD)]
+    title = [(policy_words(frame).capitalize(), palette.strong)]
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
@@ -157,10 +157,7 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
             y += 1
         y += roomy
     rest = inside.part(0, y, inside.width, inside.height)
-    ink = palette.danger if advice else palette.dim
-    for text in (
+    texts = (
         advice[::-1] if advice else [words.capital(truth.note) or WHAT_TO_EXPECT[frame.on_policy]]
-    ):
-        if rest.paragraph(0, text, ink) <= rest.height:
-            break
-        rest.glyph[:] = ord(" ")  # Better none than half a sentence.
+    )
+    rest.whole_paragraph(texts, palette.danger if advice else palette.dim)

@@ -25,7 +25,7 @@ from tuiplay.render.advice import advice_for
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
-from tuiplay.render.palette import BOLD, TERMINAL
+from tuiplay.render.palette import TERMINAL
 from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
@@ -43,6 +43,10 @@ def estimate_words(estimate: Estimate) -> str:
     margin *= margin > 1e-12 * abs(mean)  # Runs that agree differ by rounding alone.
     decimals = min(4, max(int(margin < 10), -math.floor(math.log10(margin)))) if margin else 1
     return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
+
+
+def score_of(result: Result, measure: str) -> str:
+    return "overflowed" if result.overflowed_runs else estimate_words(result.estimate(measure))
 
 
 def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
@@ -160,7 +164,7 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
 
 def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
     grid, width = world.phases[phase].grid, min(width, MAX_WIDTH)
-    heading = [(title, TERMINAL.text | BOLD)]
+    heading = [(title, TERMINAL.strong)]
     note = [(layer.note, TERMINAL.dim)] * bool(layer.note)
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)

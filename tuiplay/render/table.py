@@ -75,7 +75,7 @@ def draw_table(
         heading = canvas.part(0, y, left - 1, 1)
         heading.write(2, 0, name, palette.route if state in on_route else palette.text)
         if layer.numbers is not None:
-            heading.right(0, [(layer.text(layer.numbers[state], FIGURES), palette.text | BOLD)])
+            heading.right(0, [(layer.text(layer.numbers[state], FIGURES), palette.strong)])
         if state == cursor:
             heading.paper[:] = blend(palette.surface, palette.accent, 0.3)
             heading.write(0, 0, "▸", palette.text)

@@ -54,9 +54,9 @@ class Playground(Shell):
         key("p", "picture", "", "Save the screen as an SVG picture"),
         key("R", "reload", "", "Reload your own algorithm from its file"),
         key("t", "theme", "", "Switch between the dark and light themes"),
-        key("colon", "command_palette", "menu", "Search every command", show=True),
-        key("question_mark", "help", "help", "Show the help", show=True),
-        key("q", "quit", "quit", "Quit. Ctrl-C does too", show=True),
+        key("colon", "command_palette", "menu", "Search every command"),
+        key("question_mark", "help", "help", "Show the help"),
+        key("q", "quit", "quit", "Quit. Ctrl-C does too"),
         Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
@@ -119,6 +119,15 @@ class Playground(Shell):
         warnings.showwarning = self._show_warning
         self.session.close()
 
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        """Whatever an action refuses is told, and whatever it changes is drawn."""
+        screen, handled = self.screen, True
+        with self.reporting():
+            handled = await super().run_action(*arguments, **options)
+        if isinstance(screen, Page) and screen.is_active:
+            screen.wake()
+        return handled
+
     def _keys_of(self, owner: type[Page] | App[None]) -> list[Binding]:
         described = [b for b in owner.BINDINGS if isinstance(b, Binding) and b.tooltip]
         return [binding for binding in described if self.offers(binding)]
@@ -142,14 +151,10 @@ class Playground(Shell):
         await self.run_action(action, self.page)
 
     def action_undo(self) -> None:
-        with self.reporting():
-            self.page.undo()
-        self.page.wake()
+        self.page.undo()
 
     def action_redo(self) -> None:
-        with self.reporting():
-            self.page.redo()
-        self.page.wake()
+        self.page.redo()
 
     def action_help(self) -> None:
         from tuiplay.ui.screens.dialogs import Help
@@ -164,16 +169,14 @@ class Playground(Shell):
 
     def action_theme(self) -> None:
         self.theme = next(name for name in PALETTES if name != self.theme)
-        self.page.redraw()
 
     def action_copy_command(self) -> None:
-        with self.reporting():
-            command = self.page.command()
-            if not self.session.served:
-                self.copy_to_clipboard(command)
-            # A terminal never says whether it took the text, and a browser's does not take it.
-            how = "The command" if self.session.served else "Offered to the terminal's clipboard"
-            self.notify(f"{how}:\n{command}", timeout=12, markup=False)
+        command = self.page.command()
+        if not self.session.served:
+            self.copy_to_clipboard(command)
+        # A terminal never says whether it took the text, and a browser's does not take it.
+        how = "The command" if self.session.served else "Offered to the terminal's clipboard"
+        self.notify(f"{how}:\n{command}", timeout=12, markup=False)
 
     def action_picture(self) -> None:
         from tuiplay.ui.screens.files import ask_to_save
@@ -184,7 +187,5 @@ class Playground(Shell):
         )
 
     def action_reload(self) -> None:
-        with self.reporting():
-            self.session.reload_own()
-            self.tell("Reloaded " + ", ".join(self.session.own_algorithms))
-        self.page.wake()
+        self.session.reload_own()
+        self.tell("Reloaded " + ", ".join(self.session.own_algorithms))

@@ -11,7 +11,7 @@ from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.rules.setup import RESTARTING, Setup
-from tuiplay.ui.widgets.controls import MIXED, Control
+from tuiplay.ui.widgets.controls import MIXED, Control, chooser
 
 TAKEN = (
     "speed",
@@ -27,22 +27,21 @@ TAKEN = (
 """The screens' own controls. That of a rule's setting with such a name gets a space after it."""
 
 
-def control_for(setting: Setting, value: Any, text: str | None = None) -> Control:
-    if text is None:
-        short = words.tally(value, 5) if setting.whole and setting.stops else value
-        text = (
-            FOLLOW
-            if value is None
-            else words.plain(value)
-            if isinstance(value, float)
-            else str(value).lower()
-            if setting.choices
-            else str(short)
-        )
+def _shown(setting: Setting, value: Any) -> str:
+    if value is None:
+        return FOLLOW
+    if isinstance(value, float):
+        return words.plain(value)
+    if setting.choices:
+        return str(value).lower()
+    return words.tally(value, 5) if setting.whole and setting.stops else str(value)
+
+
+def control_for(setting: Setting, value: Any, mixed: bool = False) -> Control:
     return Control(
         setting.name + " " * (setting.name in TAKEN),
         setting.label,
-        text.replace("epsilon", "ε"),
+        MIXED if mixed else _shown(setting, value).replace("epsilon", "ε"),
         value,
         setting.choices or ((None,) if setting.default is None else ()) + setting.stops,
         slider=len(setting.stops) > 1,
@@ -60,7 +59,7 @@ def setting_controls(
         {k: v for s in setups for k, v in s.algorithm.settings.items()}
     ).items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
-            control = control_for(setting, values[0], MIXED if len(set(values)) > 1 else None)
+            control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(s.algorithm.table != "Q" for s in setups):
                 control = replace(control, label="start at")
             if altered and name in altered:
@@ -81,7 +80,7 @@ def algorithm_control(
 
 
 def world_control(world: World) -> Control:
-    return Control("world", "world", world.name, world.name, worlds.NAMES, help=world.about)
+    return chooser("world", "world", world.name, worlds.NAMES, world.about)
 
 
 def speed_control(speed: float, stops: Sequence[float], unit: str) -> Control:

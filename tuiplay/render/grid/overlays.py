@@ -70,4 +70,4 @@ def draw_cursor(canvas: Canvas, cells: Cells, state: int) -> None:
         for y, pair in zip((0, cells.height - 1), corners, strict=False):
             for x, corner in zip((0, cells.width - 1), pair, strict=True):
                 if not in_numbers(cell.glyph[y, x]):
-                    cell.write(x, y, corner, palette.text | BOLD)
+                    cell.write(x, y, corner, palette.strong)

@@ -13,19 +13,27 @@ from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.glyphs import MARKERS
+from tuiplay.render.grid.cells import Cells
 from tuiplay.render.live_charts import draw_refusal, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
-from tuiplay.render.report import estimate_words
+from tuiplay.render.report import score_of
+from tuiplay.render.table import Rows
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.setup import RESTARTING, varied
 from tuiplay.simulation.frame import Frame
-from tuiplay.ui import setup_controls
+from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
 from tuiplay.ui.screens.page import key
 from tuiplay.ui.screens.play_layout import side_width
+from tuiplay.ui.setup_controls import (
+    algorithm_control,
+    setting_controls,
+    speed_control,
+    world_control,
+)
 from tuiplay.ui.state.race import SPEEDS, Crowd
-from tuiplay.ui.widgets.controls import Control
+from tuiplay.ui.widgets.controls import chooser
 from tuiplay.ui.widgets.picture import Picture
 
 LANES = "ABCD"
@@ -43,17 +51,15 @@ class CompareScreen(LivePage):
     VIEWS = VIEWS[:4]
     PANELS = (*LANES, "curve", "means")
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("space", "toggle_play", "play", "Play or pause", show=True),
-        key(
-            "m", "crowd", "1,000 seeds", "Show or hide the mean and band of 1,000 seeds", show=True
-        ),
-        key("tab", "choose", "learner", "Change one learner, or all", show=True),
-        key("r", "reset", "reset", "Reset: start every learner again", show=True),
-        key("n", "new_seed", "seed", "Reset with the next seed", show=True),
-        key("s", "step", "step", "One step of each learner", show=True),
-        key("e", "episode", "episode", "One more episode of each learner", show=True),
-        key("v", "view", "view", "Next view", show=True),
-        key("w", "world", "world", "Choose a world", show=True),
+        key("space", "toggle_play", "play", "Play or pause"),
+        key("m", "crowd", "1,000 seeds", "Show or hide the mean and band of 1,000 seeds"),
+        key("tab", "choose", "learner", "Change one learner, or all"),
+        key("r", "reset", "reset", "Reset: start every learner again"),
+        key("n", "new_seed", "seed", "Reset with the next seed"),
+        key("s", "step", "step", "One step of each learner"),
+        key("e", "episode", "episode", "One more episode of each learner"),
+        key("v", "view", "view", "Next view"),
+        key("w", "world", "world", "Choose a world"),
         *CURVE_KEYS,
     ]
 
@@ -81,21 +87,14 @@ class CompareScreen(LivePage):
         across, down = (count, 1) if in_one_row else (2, 2)
         height = tallest // down
         if grid:
-            rows = max(
-                1,
-                min((height - 2) // grid.height, (room.width // across - 2) // grid.width * 2 // 3),
-            )
+            widest = (room.width // across - 2) // grid.width
+            rows = max(1, min((height - 2) // grid.height, widest * 2 // 3))
             height = min(height, rows * grid.height + 2)
-        edges = [room.width * k // across for k in range(across + 1)]
-        areas = {
-            name: Region(
-                edges[k % across],
-                room.y + k // across * height,
-                edges[k % across + 1] - edges[k % across],
-                height,
-            )
-            for k, name in enumerate(LANES[:count])
-        }
+        areas = {}
+        for k, name in enumerate(LANES[:count]):
+            row, column = divmod(k, across)
+            left, right = room.width * column // across, room.width * (column + 1) // across
+            areas[name] = Region(left, room.y + row * height, right - left, height)
         curve, controls = room.split_horizontal(height * down)[1].split_vertical(-side_width(room))
         if self.crowd:
             curve, areas["means"] = curve.split_horizontal(-2 - len(self.crowd.plan.setups))
@@ -108,19 +107,7 @@ class CompareScreen(LivePage):
         race, palette = self.session.race, self.palette
         frames, crowd = race.frames, self.crowd
         for k, frame in enumerate(frames):
-            border = palette.accent if k == race.chosen else None
-            title, footing = self._captions(k, frame)
-            board = partial(
-                draw_board,
-                frame=frame,
-                truth=None,
-                view=self.view,
-                title=title,
-                footing=footing,
-                border=border,
-                steady=True,
-            )
-            self.paint(LANES[k], board)
+            self.paint(LANES[k], partial(self._draw_lane, k, frame))
         current = crowd and crowd.describes(race.setups)
         usual = self.measure == frames[0].setup.world.curve and not self.by_steps
         bands, seeds = (crowd.bands, crowd.plan.runs) if crowd and current and usual else ([], 0)
@@ -133,42 +120,27 @@ class CompareScreen(LivePage):
         if crowd:
             self.paint("means", lambda canvas: self._draw_means(canvas, crowd), (crowd, current))
         targets = [frames[k] for k in race.targets]
-        everyday, others = setup_controls.setting_controls(
+        everyday, others = setting_controls(
             [each.setup for each in targets], None if targets[1:] else targets[0].altered
         )
         chosen = ALL if race.chosen is None else LANES[race.chosen]
+        lanes, known = LANES[: len(frames)], self.session.algorithms
         controls = [
-            Control(
-                "chosen",
-                "change",
-                chosen,
-                chosen,
-                (ALL, *LANES[: len(frames)]),
-                help="Whose settings are below.",
-            ),
+            chooser("chosen", "change", chosen, (ALL, *lanes), "Whose settings are below."),
             *everyday,
             *(
-                setup_controls.algorithm_control(
-                    name, f"learner {name}", frame.setup.algorithm, self.session.algorithms
-                )
-                for name, frame in zip(LANES, frames, strict=False)
+                algorithm_control(name, f"learner {name}", frame.setup.algorithm, known)
+                for name, frame in zip(lanes, frames, strict=True)
             ),
-            Control(
-                "learners",
-                "learners",
-                str(len(frames)),
-                len(frames),
-                (2, 3, 4),
-                help="A newcomer catches up.",
-            ),
-            setup_controls.speed_control(race.speed, SPEEDS, "episodes"),
-            setup_controls.world_control(self.session.setup.world),
+            chooser("learners", "learners", len(frames), (2, 3, 4), "A newcomer catches up."),
+            speed_control(race.speed, SPEEDS, "episodes"),
+            world_control(self.session.setup.world),
             *others,
         ]
         self.controls.show(palette, "Settings", controls)
 
-    def _captions(self, lane: int, frame: Frame) -> tuple[list[Span], list[Span]]:
-        """Its title, and the figures for which that has no room."""
+    def _draw_lane(self, lane: int, frame: Frame, canvas: Canvas) -> Cells | Rows:
+        """Figures for which the title has no room go below."""
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
         ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
@@ -181,12 +153,15 @@ class CompareScreen(LivePage):
             for brief in (False, True)
         )
         figures = score + falls * bool(frame.phase.mdp.fell.any())
-        room = self.panels[LANES[lane]].area.width - 4
         forms = full + figures, full + score, brief + figures, brief + score, full
-        title = [*first_that_fits(forms, room)] or brief
+        title = [*first_that_fits(forms, canvas.width - 4)] or brief
         if by_steps:  # Down there, a bare number of steps would be taken for the route's.
             figures[0] = f"takes {recent} steps", palette.text
-        return title, [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
+        footing = [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
+        border = palette.accent if lane == self.session.race.chosen else None
+        return draw_board(
+            canvas, frame, None, self.view, title, border=border, steady=True, footing=footing
+        )
 
     def _draw_means(self, canvas: Canvas, crowd: Crowd) -> None:
         """Settings that have changed since are named, as are those in which learners differ."""
@@ -194,7 +169,7 @@ class CompareScreen(LivePage):
         by_steps = plan.setups[0].world.curve == "steps"
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
         first = 1 if by_steps else plan.length - 99
-        title = [(f"Mean {what}, {plan.runs:,} seeds", palette.text | BOLD)]
+        title = [(f"Mean {what}, {plan.runs:,} seeds", palette.strong)]
         span = (f"episodes {first:,}–{plan.length:,}", palette.dim)
         old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))
         full = [
@@ -208,11 +183,11 @@ class CompareScreen(LivePage):
         names = varied([*plan.setups, *setups[: len(plan.setups)]])
         settings = [name for name in names if name != "algo"]
         for k, result in enumerate(crowd.sweeps[0]):
-            figure = (
-                "overflowed" if result.overflowed_runs else estimate_words(result.estimate(measure))
-            )
             ink = palette.colour(k)
-            start = [(f"{MARKERS[k]} {LANES[k]} ", ink), (figure, palette.text | BOLD)]
+            start = [
+                (f"{MARKERS[k]} {LANES[k]} ", ink),
+                (score_of(result, measure), palette.strong),
+            ]
             labels = label_of(result.setup, names), label_of(result.setup, settings, brief=True)
             forms = [[*start, (f" {label}", ink)] for label in labels]
             inside.spans(0, k, first_that_fits(forms, inside.width) or start)
@@ -234,9 +209,7 @@ class CompareScreen(LivePage):
         elif name == "learners" and value > len(race.frames):
             race.add(value)
         elif name == "learners":
-            playing, fewer = race.playing, race.with_lanes(race.copies()[:value])
-            fewer.playing = playing
-            session.replace("removing a learner", session.setup, race=fewer)
+            session.replace("removing a learner", session.setup, race=race.twin(value))
         elif name == "speed":
             race.speed = value
         elif name in list(LANES):
@@ -254,22 +227,17 @@ class CompareScreen(LivePage):
             race.playing = False
         else:
             race.play()
-        self.wake()
 
     def action_step(self) -> None:
-        with self.app.reporting():
-            self.session.race.step()
-        self.wake()
+        self.session.race.pause(Simulation.step)
 
     def action_episode(self) -> None:
         self.session.race.play(self.session.race.ahead + 1)
-        self.wake()
 
     def action_choose(self) -> None:
         race = self.session.race
         following = 0 if race.chosen is None else race.chosen + 1
         race.chosen = following if following < len(race.frames) else None
-        self.redraw()
 
     def action_crowd(self) -> None:
         race = self.session.race
@@ -277,13 +245,10 @@ class CompareScreen(LivePage):
         if old:
             old.cancel()
         if not (old and old.describes(race.setups)):
-            with self.app.reporting():
-                race.crowd = Crowd(race.setups, race.episodes)
-        self.wake()
+            race.crowd = Crowd(race.setups, race.episodes)
 
     @on(Picture.Pointed, "#A, #B, #C, #D")
     def _lane_clicked(self, event: Picture.Pointed) -> None:
         race, lane = self.session.race, LANES.index(event.picture.id or "")
         if event.kind == "press" and lane < len(race.frames):
             race.chosen = None if race.chosen == lane else lane
-            self.redraw()

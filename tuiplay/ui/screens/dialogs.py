@@ -16,6 +16,7 @@ from textual.widgets import Input, OptionList, Static
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import Palette
 from tuiplay.ui.aside import aside
+from tuiplay.ui.shell import Shell
 from tuiplay.ui.widgets.picture import Picture
 
 
@@ -24,6 +25,7 @@ class Dialog(ModalScreen[None]):
         Binding("escape", "close", "close"),
         Binding("q", "app.quit", "quit"),
     ]
+    app: Shell
 
     def __init__(self, title: str, hint: str) -> None:
         super().__init__()
@@ -82,7 +84,8 @@ class Prompt(Dialog):
             return
         self.action_close()
         if afterwards:
-            afterwards()
+            with self.app.reporting():
+                afterwards()
 
 
 class Menu(Dialog):
@@ -121,7 +124,8 @@ class Menu(Dialog):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:
             self.action_close()
-            self.chosen(event.option_index)
+            with self.app.reporting():
+                self.chosen(event.option_index)
 
 
 def confirmation(question: str, no: str, yes: str, proceed: Callable[[], None]) -> Menu:

@@ -8,7 +8,6 @@ from textual import on
 from textual.binding import BindingType
 from textual.geometry import Region
 
-from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.world import World
 from tuiplay.render.board import draw_scroll_hints
 from tuiplay.render.canvas import Canvas, Span
@@ -16,60 +15,16 @@ from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.overlays import draw_cursor
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
+from tuiplay.ui.screens.edit_controls import edit_controls, set_control
 from tuiplay.ui.screens.files import ask_to_save
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
-from tuiplay.ui.setup_controls import control_for, world_control
+from tuiplay.ui.setup_controls import world_control
 from tuiplay.ui.state.editor import BRUSHES, Editor
 from tuiplay.ui.widgets.bars import Spots
-from tuiplay.ui.widgets.controls import Control
 from tuiplay.ui.widgets.picture import Picture
-from tuiplay.worlds.drafts import MAX_SIDE
-from tuiplay.worlds.grids import MOVE_SETS
 from tuiplay.worlds.loading import save_world
 
-SIDES = (*range(2, 21), 25, 30, 40, 50, 100, MAX_SIDE)
-CHANCES = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 2 / 3, 0.8, 1)
-REWARDS = (-100, -50, -20, -10, -5, -2, -1, 0, 1, 2, 5, 10, 20, 50, 100)
-KNOBS = {
-    each.name: each
-    for each in (
-        Setting("width", 1, "width", "Columns come and go at the right.", 2, MAX_SIDE, stops=SIDES),
-        Setting("height", 1, "height", "Rows come and go at the bottom.", 2, MAX_SIDE, stops=SIDES),
-        Setting("slip", 0.0, "slip", "The chance that a move veers to one side.", stops=CHANCES),
-        Setting(
-            "wind",
-            0,
-            "wind here",
-            "Cells of upward push in the cursor's column.",
-            -100,
-            100,
-            stops=tuple(range(-3, 4)),
-        ),
-        Setting(
-            "gusts", 0.0, "gusts", "The chance that wind is one stronger or weaker.", stops=CHANCES
-        ),
-        Setting(
-            "step_reward",
-            0.0,
-            "step pays",
-            "The reward of an ordinary step.",
-            -1e9,
-            1e9,
-            stops=REWARDS,
-        ),
-        Setting(
-            "goal_reward",
-            0.0,
-            "goal pays",
-            "The reward of the step onto the goal.",
-            -1e9,
-            1e9,
-            stops=REWARDS,
-        ),
-        Setting("reward", 0.0, "$ pays", "What the reward brush paints.", -1e9, 1e9, stops=REWARDS),
-    )
-}
 RIGHT_BUTTON = 3
 
 
@@ -82,14 +37,14 @@ class EditScreen(Page):
     )
     PANELS = ("brushes", "map")
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("space", "paint", "paint", "Paint with the brush", show=True),
-        key("tab", "switch", "settings", "Move between the map and its settings", show=True),
-        key("a", "apply", "apply", "Apply this world, and go to Play", show=True),
+        key("space", "paint", "paint", "Paint with the brush"),
+        key("tab", "switch", "settings", "Move between the map and its settings"),
+        key("a", "apply", "apply", "Apply this world, and go to Play"),
         key("u", "undo", "", "Undo an edit"),
-        key("S", "save", "save", "Save the world to a file", show=True),
+        key("S", "save", "save", "Save the world to a file"),
         key("U", "redo", "", "Redo an edit"),
-        key("x,backspace,delete", "paint('floor')", "erase", "Erase", show=True),
-        key("m", "maze", "maze", "Make a random maze of this size", show=True),
+        key("x,backspace,delete", "paint('floor')", "erase", "Erase"),
+        key("m", "maze", "maze", "Make a random maze of this size"),
         key("b", "brush(1)", "", "Next brush"),
         key("B", "brush(-1)", "", "Previous brush"),
     ]
@@ -131,61 +86,27 @@ class EditScreen(Page):
         return {"brushes": brushes, "map": board, "controls": controls}
 
     def draw(self) -> None:
-        editor, grid = self.editor, self.editor.draft.grid
-        self.paint("brushes", self._draw_brushes, editor.brush)
+        self.paint("brushes", self._draw_brushes, self.editor.brush)
         self.paint("map", self._draw_map)
-        values = {
-            "width": grid.width,
-            "height": grid.height,
-            "slip": grid.slip,
-            "wind": grid.wind[editor.cursor % grid.width] if grid.wind else 0,
-            "gusts": grid.gusts,
-            "step_reward": grid.tiles["."].reward,
-            "goal_reward": grid.tiles["G"].reward,
-            "reward": editor.reward,
-        }
-        moves, ends = str(editor.draft.spec.get("moves", "four")), "yes" if editor.ends else "no"
-        controls = [
-            *(control_for(KNOBS[name], value) for name, value in values.items()),
-            Control(
-                "ends",
-                "$ ends it",
-                ends,
-                ends,
-                ("no", "yes"),
-                help="Whether a painted reward ends the episode.",
-            ),
-            Control(
-                "moves",
-                "moves",
-                moves,
-                moves,
-                tuple(MOVE_SETS),
-                help="Other moves mean learning from scratch.",
-            ),
-            world_control(self.session.setup.world),
-        ]
+        controls = [*edit_controls(self.editor), world_control(self.session.setup.world)]
         self.controls.show(self.palette, "World", controls, not self.on_map)
 
     def _draw_brushes(self, canvas: Canvas) -> Spots:
         palette, x, spots = canvas.palette, 1, []
-        inside = canvas.frame([("Brush", palette.text | BOLD), (" b picks the next", palette.dim)])
+        inside = canvas.frame([("Brush", palette.strong), (" b picks the next", palette.dim)])
         for name, letter in BRUSHES.items():
             start, chosen = x, name == self.editor.brush
-            look = (
-                (palette.paper | BOLD, palette.accent)
-                if chosen
-                else (palette.text, palette.surface)
-            )
+            look = (palette.text, palette.surface)
+            look = (palette.paper | BOLD, palette.accent) if chosen else look
             x = inside.write(x, 0, f" {letter} {name} ", *look) + (canvas.width > 75)
-            spots.append((range(start + 1, x + 1), name))
+            spots.append((range(start + 1, x + 1), f"take('{name}')"))
         return spots
 
     def _draw_map(self, canvas: Canvas) -> Cells:
         editor, palette = self.editor, canvas.palette
         grid, world = editor.draft.grid, editor.draft.world
         place = "  ({},{})".format(*divmod(editor.cursor, grid.width))
-        title = [(f"{grid.height}×{grid.width}", palette.text | BOLD), (place, palette.dim)]
+        title = [(f"{grid.height}×{grid.width}", palette.strong), (place, palette.dim)]
         inside = canvas.frame(title, self._verdict(), palette.accent if self.on_map else None)
         board = inside.part(0, 0, inside.width, inside.height - 2)
         cells = Cells.fitted(grid, board, self._focus)
@@ -213,31 +134,18 @@ class EditScreen(Page):
 
     def status(self) -> Sequence[Sequence[Span]]:
         unsaved = self.editor.unsaved and not self.session.served
-        return [[("not saved", self.palette.text | BOLD)]] if unsaved else ()
+        return [[("not saved", self.palette.strong)]] if unsaved else ()
 
     def set(self, name: str, value: Any) -> None:
-        editor, draft, grid = self.editor, self.editor.draft, self.editor.draft.grid
         self.on_map = False
-        edits = {
-            "width": lambda: draft.resized(grid.height, value),
-            "height": lambda: draft.resized(value, grid.width),
-            "wind": lambda: draft.with_wind(editor.cursor % grid.width, value),
-            "goal_reward": lambda: draft.with_goal_reward(value),
-            "moves": lambda: draft.with_moves(value),
-        }
-        if name == "reward":
-            editor.reward, editor.brush = value, "reward"
-        elif name == "ends":
-            editor.ends, editor.brush = value == "yes", "reward"
-        elif name == "world":
+        if name == "world":
             self.session.change(name, value)
         else:
-            editor.edit(edits[name]() if name in edits else draft.but(**{name: value}))
+            set_control(self.editor, name, value)
 
     def action_arrow(self, down: int, right: int) -> None:
         if self.on_map:
             self.editor.cursor = self.editor.draft.grid.neighbour(self.editor.cursor, down, right)
-            self.redraw()
         else:
             super().action_arrow(down, right)
 
@@ -249,7 +157,6 @@ class EditScreen(Page):
 
     def action_switch(self) -> None:
         self.on_map = not self.on_map
-        self.redraw()
 
     def action_paint(self, brush: str | None = None) -> None:
         self._paint(brush, [self.editor.cursor])
@@ -258,24 +165,22 @@ class EditScreen(Page):
         with self.app.reporting():
             painted = self.editor.painted(brush or self.editor.brush, states)
             self.editor.edit(painted, same_stroke=same_stroke)
-        self.redraw()
 
     def action_brush(self, direction: int) -> None:
         names = list(BRUSHES)
         self.editor.brush = names[(names.index(self.editor.brush) + direction) % len(names)]
-        self.redraw()
+
+    def action_take(self, brush: str) -> None:
+        self.editor.brush = brush
 
     def action_undo(self) -> None:
         self.editor.undo()
-        self.redraw()
 
     def action_redo(self) -> None:
         self.editor.redo()
-        self.redraw()
 
     def action_maze(self) -> None:
         self.editor.edit(self.editor.draft.as_maze(next(self._mazes)))
-        self.redraw()
 
     def _sound_world(self) -> World:
         if isinstance(world := self.editor.draft.world, str):
@@ -283,29 +188,17 @@ class EditScreen(Page):
         return world
 
     def action_apply(self) -> None:
-        with self.app.reporting():
-            self._sound_world()
-            self.app.action_show("play")
+        self._sound_world()
+        self.app.action_show("play")
 
     def action_save(self) -> None:
-        editor, draft = self.editor, self.editor.draft
+        editor, draft, world = self.editor, self.editor.draft, self._sound_world()
 
         def write(path: str) -> None:
             save_world(draft.spec, path)
-            editor.saved = draft
-            if isinstance(draft.world, World):
-                self.session.world_files[draft.world] = path
+            editor.saved, self.session.world_files[world] = draft, path
 
-        with self.app.reporting():
-            self._sound_world()
-            ask_to_save(self, "Save this world", "world.toml", write)
-
-    @on(Picture.Pointed, "#brushes")
-    def _brush_clicked(self, event: Picture.Pointed) -> None:
-        for columns, name in event.picture.drawn if event.kind == "press" else ():
-            if event.x in columns:
-                self.editor.brush = name
-                self.redraw()
+        ask_to_save(self, "Save this world", "world.toml", write)
 
     @on(Picture.Pointed, "#map")
     def _map_pointed(self, event: Picture.Pointed) -> None:

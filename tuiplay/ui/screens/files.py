@@ -30,16 +30,14 @@ def ask_to_save(page: Page, title: str, suggested: str, write: Callable[[str], N
         question = confirmation(f"{path} exists", "Keep it", "Overwrite it", lambda: save(path))
         return lambda: page.app.push_screen(question)
 
-    with page.app.reporting():
-        page.session.require_files()
-        page.app.push_screen(Prompt(title, f"In {Path.cwd()}", suggested, accept))
+    page.session.require_files()
+    page.app.push_screen(Prompt(title, f"In {Path.cwd()}", suggested, accept))
 
 
 def ask_to_open(
     page: Page, title: str, suffix: str, read: Callable[[str], T], take: Callable[[T], None]
 ) -> None:
-    with page.app.reporting():
-        page.session.require_files()
-        nearby = sorted(path.name for path in Path().glob(f"*{suffix}"))
-        about = f"Here: {', '.join(nearby[:6])}" if nearby else f"The path of a {suffix} file."
-        page.app.push_screen(Prompt(title, about, nearby[0] if nearby else "", take, read))
+    page.session.require_files()
+    nearby = sorted(path.name for path in Path().glob(f"*{suffix}"))
+    about = f"Here: {', '.join(nearby[:6])}" if nearby else f"The path of a {suffix} file."
+    page.app.push_screen(Prompt(title, about, nearby[0] if nearby else "", take, read))

@@ -111,25 +111,15 @@ class LearnScreen(Page):
     def _draw_list(self, canvas: Canvas) -> None:
         course, palette = self.course, canvas.palette
         border = palette.accent if course.browsing else None
-        inside = canvas.frame([("Lessons", palette.text | BOLD)], ink=border)
+        inside = canvas.frame("Lessons", ink=border)
         self._gap = 2 if inside.height >= 2 * len(NAMES) else 1
         for k, name in enumerate(NAMES):
             row, chosen = inside.part(0, k * self._gap, inside.width, 1), name == course.lesson.name
             row.paper[:] = palette.surface if chosen else palette.paper
-            mark = (
-                ("▸", palette.accent)
-                if chosen
-                else ("•" if name in course.finished else " ", palette.good)
-            )
-            row.spans(
-                0,
-                0,
-                [
-                    mark,
-                    (f"{k + 1:>2} ", palette.dim),
-                    (load_lesson(name).title, palette.text | BOLD * chosen),
-                ],
-            )
+            mark = ("•" if name in course.finished else " ", palette.good)
+            mark = ("▸", palette.accent) if chosen else mark
+            title = load_lesson(name).title, palette.text | BOLD * chosen
+            row.spans(0, 0, [mark, (f"{k + 1:>2} ", palette.dim), title])
 
     def _draw_text(self, canvas: Canvas) -> dict[int, int]:
         """Returns the choice on each line."""
@@ -150,9 +140,7 @@ class LearnScreen(Page):
         if course.browsing:
             y = prose(prose(0, lesson.about), "Press enter to start.", palette.accent)
         elif not course.predicted:
-            y = prose(
-                prose(0, lesson.about) if course.part == 0 else 0, stage.ask, palette.text | BOLD
-            )
+            y = prose(prose(0, lesson.about) if course.part == 0 else 0, stage.ask, palette.strong)
             for k, choice in enumerate(stage.choices):
                 chosen, top = k == course.choice, y
                 page.write(0, y, "▸" * chosen, palette.accent)
@@ -165,18 +153,15 @@ class LearnScreen(Page):
             right = course.choice == stage.answer
             opening = f"You chose “{stage.choices[course.choice]}”. The answer"
             opening = "You were right" if right else opening
-            y = prose(
-                0,
-                f"{opening}: {stage.choices[stage.answer]}",
-                (palette.good if right else palette.text) | BOLD,
-            )
+            ink = palette.good if right else palette.text
+            y = prose(0, f"{opening}: {stage.choices[stage.answer]}", ink | BOLD)
             y = prose(y, self._explanation())
         height = canvas.height - 2
         self.scrolled = max(0, min(self.scrolled, y - 1 - height))
         part = f" · {course.part + 1} of {len(lesson.stages)}" * (not course.browsing)
         self._unread = max(0, min(y - 1 - self.scrolled - height, height - 2))
         more = [("↓ more", palette.accent | BOLD)] * bool(self._unread)
-        inside = canvas.frame([(lesson.title, palette.text | BOLD), (part, palette.dim)], more)
+        inside = canvas.frame([(lesson.title, palette.strong), (part, palette.dim)], more)
         shown = page.part(0, self.scrolled, page.width, height)
         inside.part(1, 0, shown.width, shown.height).cells[:] = shown.cells
         return {line - self.scrolled + 1: k for line, k in choices.items()}
@@ -200,7 +185,6 @@ class LearnScreen(Page):
 
     def action_scroll(self, lines: int) -> None:
         self.scrolled += lines
-        self.redraw()
 
     async def action_enter(self) -> None:  # type: ignore[override]
         course = self.course
@@ -211,7 +195,6 @@ class LearnScreen(Page):
             await self._run()
         elif not self.scrolled:
             course.go_on()
-        self.redraw()
 
     async def action_again(self) -> None:
         if self.course.predicted:
@@ -231,13 +214,11 @@ class LearnScreen(Page):
 
     def action_browse(self) -> None:
         self.course.leave(self.course.lesson.name)
-        self.redraw()
 
     @on(Picture.Pointed, "#lessons")
     def _lesson_clicked(self, event: Picture.Pointed) -> None:
         if event.kind == "press" and 0 <= (index := (event.y - 1) // self._gap) < len(NAMES):
             self.course.begin(NAMES[index])
-            self.redraw()
 
     @on(Picture.Pointed, "#text")
     async def _text_pointed(self, event: Picture.Pointed) -> None:

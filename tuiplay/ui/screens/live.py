@@ -72,20 +72,15 @@ class LivePage(Page):
     def action_measure(self) -> None:
         self._measure = MEASURES[(MEASURES.index(self.measure) + 1) % len(MEASURES)]
         self._meter = None
-        self.redraw()
 
     def action_axis(self) -> None:
         self.by_steps = not self.by_steps
-        self.redraw()
 
     def action_view(self, direction: int = 1) -> None:
         self.view = self.VIEWS[(self.VIEWS.index(self.view) + direction) % len(self.VIEWS)]
-        self.redraw()
 
     def action_reset(self) -> None:
-        with self.app.reporting():
-            self.session.restart(self.learners)
-        self.wake()
+        self.session.restart(self.learners)
 
     def action_new_seed(self) -> None:
         self.apply("seed", self.learners.setups[0].settings.seed + 1)

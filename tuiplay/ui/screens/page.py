@@ -27,9 +27,9 @@ SMALLEST = (72, 20)
 DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 
 
-def key(keys: str, action: str, label: str, tooltip: str, *, show: bool = False) -> Binding:
-    """The label is for the footer; the tooltip is for help and the command palette."""
-    return Binding(keys, action, label, show=show, tooltip=tooltip)
+def key(keys: str, action: str, label: str, tooltip: str) -> Binding:
+    """A key with a label is in the footer; the tooltip is for help and the command palette."""
+    return Binding(keys, action, label, show=bool(label), tooltip=tooltip)
 
 
 class Page(Screen[None], inherit_bindings=False):
@@ -123,9 +123,7 @@ class Page(Screen[None], inherit_bindings=False):
         """What they are doing, for the status."""
         if learners.stuck or (learners.busy and not learners.playing):
             return "working…", self.palette.good
-        return (
-            (doing, self.palette.good) if learners.playing else ("paused", self.palette.text | BOLD)
-        )
+        return (doing, self.palette.good) if learners.playing else ("paused", self.palette.strong)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -193,7 +191,12 @@ class Page(Screen[None], inherit_bindings=False):
         undo = [(UNDO, "undo", "app.undo")] * self.can_undo
         return (*self.footer_first(), *keys[:-3], *undo, *keys[-3:])
 
-    @on(Picture.Pointed, "#tabs, #keys, #banner")
+    def on_picture_pointed(self, event: Picture.Pointed) -> None:
+        """It comes after each panel's own handler."""
+        if event.kind != "hover" and self.is_active:
+            self.wake()
+
+    @on(Picture.Pointed, "#tabs, #keys, #banner, #brushes")
     async def _bar_clicked(self, event: Picture.Pointed) -> None:
         for columns, action in event.picture.drawn if event.kind == "press" else ():
             if event.x in columns:
@@ -201,22 +204,16 @@ class Page(Screen[None], inherit_bindings=False):
 
     # The control panel.
 
-    def confirm(self, name: str, value: Any) -> None:
+    def apply(self, name: str, value: Any) -> None:
         """The value that a control has already changes nothing."""
         if not any(each.name == name and each.has(value) for each in self.controls.controls):
             self.set(name, value)
-
-    def apply(self, name: str, value: Any) -> None:
-        with self.app.reporting():
-            self.confirm(name, value)
-        self.wake()
 
     def action_arrow(self, down: int, right: int) -> None:
         if not self.controls.area:
             return
         if down:
             self.controls.move(down)
-            self.redraw()
         elif (control := self.controls.current).stops:
             self.apply(control.name, control.stepped(right))
 
@@ -227,24 +224,23 @@ class Page(Screen[None], inherit_bindings=False):
     def open_control(self, control: Control) -> None:
         from tuiplay.ui.screens import pickers
 
-        pickers.open_control(self.app, control, self.confirm, self.apply)
+        pickers.open_control(self.app, control, lambda value: self.apply(control.name, value))
 
     @on(Picture.Pointed, "#controls")
     def _control_pointed(self, event: Picture.Pointed) -> None:
         if event.kind == "wheel":
             self.controls.move(event.button)
-            self.redraw()
         elif event.kind == "press":
             self._grabbed = self.controls.control_at(event.y)
         if event.kind in ("press", "drag") and (control := self._grabbed):
             self.controls.selected = control.name
             meaning, value = self.controls.value_at(control, event.x, event.kind == "drag")
             if meaning == "set":
-                self.apply(control.name, value)
+                with self.app.reporting():
+                    self.apply(control.name, value)
             elif meaning == "open":
                 self._grabbed = None
                 self.open_control(control)
-            self.redraw()
 
 
 def _draw_too_small(canvas: Canvas) -> None:

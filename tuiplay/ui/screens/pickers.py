@@ -1,7 +1,6 @@
 """Opening a control: type its value, or choose from a list with previews."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
-from tuiplay.render.palette import BOLD
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import Layer
 from tuiplay.ui.screens.dialogs import Menu, Prompt
@@ -21,32 +19,25 @@ from tuiplay.ui.widgets.controls import MIXED, Control
 from tuiplay.worlds.loading import load_world
 
 FROM_FILE = "from a file…"
-Take = Callable[[str, Any], None]
+Take = Callable[[Any], None]
 
 
-def open_control(app: Shell, control: Control, confirm: Take, apply: Take) -> None:
-    """`confirm` takes a value or raises, so that a prompt stays open. `apply` reports instead."""
+def open_control(app: Shell, control: Control, take: Take) -> None:
     if control.name == "world":
-        pick_world(app, confirm, apply)
+        pick_world(app, take)
     elif isinstance(control.value, Algorithm):
-        pick_algorithm(app, control.value, lambda algorithm: apply(control.name, algorithm))
+        pick_algorithm(app, control.value, take)
     elif parse := control.parse:
         text = control.text if control.value is None or control.text == "max" else control.value
-        app.push_screen(
-            Prompt(
-                control.label,
-                control.help,
-                "" if control.text == MIXED else str(text),
-                lambda typed: confirm(control.name, parse(typed)),
-            )
-        )
+        text = "" if control.text == MIXED else str(text)
+        app.push_screen(Prompt(control.label, control.help, text, lambda typed: take(parse(typed))))
     elif stops := list(control.stops):
         start = stops.index(control.value) if control.value in stops else 0
         names = [str(stop).lower() for stop in stops]
-        app.push_screen(Menu(control.label, names, lambda k: apply(control.name, stops[k]), start))
+        app.push_screen(Menu(control.label, names, lambda k: take(stops[k]), start))
 
 
-def pick_world(app: Shell, confirm: Take, apply: Take) -> None:
+def pick_world(app: Shell, take: Take) -> None:
     current = app.session.setup.world
     own = [current.name] * (current.name not in worlds.NAMES)
     names = [*own, *worlds.NAMES, *[FROM_FILE] * (not app.session.served)]
@@ -58,9 +49,9 @@ def pick_world(app: Shell, confirm: Take, apply: Take) -> None:
 
     def chosen(index: int) -> None:
         if names[index] == FROM_FILE:
-            app.push_screen(Prompt("Open a world", about, "", partial(confirm, "world"), load))
+            app.push_screen(Prompt("Open a world", about, "", take, load))
         elif names[index] != current.name:
-            apply("world", names[index])
+            take(names[index])
 
     def preview(canvas: Canvas, index: int) -> None:
         if names[index] == FROM_FILE:
@@ -74,7 +65,7 @@ def pick_world(app: Shell, confirm: Take, apply: Take) -> None:
 
 def draw_preview(canvas: Canvas, source: World | str) -> None:
     world = load_world(source)
-    canvas.spans(0, 0, [(world.title, canvas.palette.text | BOLD)])
+    canvas.spans(0, 0, [(world.title, canvas.palette.strong)])
     top = canvas.paragraph(1, world.about, canvas.palette.dim) + 1
     rest = canvas.part(0, top, canvas.width, canvas.height - top)
     if world.grid:
@@ -85,10 +76,7 @@ def draw_preview(canvas: Canvas, source: World | str) -> None:
 
 
 def pick_algorithm(
-    app: Shell,
-    current: Algorithm,
-    take: Callable[[Algorithm], None],
-    ticked: list[Algorithm] | None = None,
+    app: Shell, current: Algorithm, take: Take, ticked: list[Algorithm] | None = None
 ) -> None:
     known = app.session.algorithms
     names = [("" if ticked is None else "● " if a in ticked else "  ") + a.title for a in known]
@@ -109,7 +97,7 @@ def pick_algorithm(
         if index == len(known):
             canvas.paragraph(0, about, palette.dim)
             return
-        canvas.spans(0, 0, [(known[index].title, palette.text | BOLD)])
+        canvas.spans(0, 0, [(known[index].title, palette.strong)])
         y = canvas.paragraph(1, known[index].summary, palette.text)
         for line in known[index].formulas:
             y = canvas.paragraph(y + 1, line, palette.accent)

@@ -10,21 +10,27 @@ from textual import on
 from textual.geometry import Region
 
 from tuiplay.render import words
+from tuiplay.render.axes import Axes
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.equation import draw_equation
 from tuiplay.render.inspector import draw_inspector
 from tuiplay.render.live_charts import draw_refusal, learning_chart
 from tuiplay.render.palette import BOLD
-from tuiplay.render.plot import Axes, plot
+from tuiplay.render.plot import plot
 from tuiplay.render.readout import draw_readout, policy_words
 from tuiplay.render.views import view_name
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
-from tuiplay.ui import setup_controls
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.play_actions import PlayActions
 from tuiplay.ui.screens.play_layout import play_layout
+from tuiplay.ui.setup_controls import (
+    algorithm_control,
+    setting_controls,
+    speed_control,
+    world_control,
+)
 from tuiplay.ui.state.player import FLAT_OUT, SPEEDS
 from tuiplay.ui.widgets.picture import Picture
 
@@ -64,9 +70,7 @@ class PlayScreen(PlayActions):
         return player.speed <= 1000 and not player.hurrying
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
-        return play_layout(
-            room, self.frame.setup.world, self.view == "Q-values", self.cursor is not None
-        )
+        return play_layout(room, self.frame.setup.world, self.view, self.cursor is not None)
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame
@@ -105,21 +109,19 @@ class PlayScreen(PlayActions):
         self.paint("readout", lambda c: draw_readout(c, slow, truth, stale), (slow, truth, stale))
         if (state := self.cursor) is not None:
             self.paint("inspector", lambda c: draw_inspector(c, frame, truth, state))
-        everyday, others = setup_controls.setting_controls([frame.setup], slow.altered)
+        everyday, others = setting_controls([frame.setup], slow.altered)
         controls = [
-            setup_controls.algorithm_control(
-                "algo", "algorithm", frame.setup.algorithm, self.session.algorithms
-            ),
+            algorithm_control("algo", "algorithm", frame.setup.algorithm, self.session.algorithms),
             *everyday,
-            setup_controls.speed_control(player.speed, SPEEDS, "steps"),
-            setup_controls.world_control(frame.setup.world),
+            speed_control(player.speed, SPEEDS, "steps"),
+            world_control(frame.setup.world),
             *others,
         ]
         self.controls.show(self.palette, "Settings", controls, not self.driving and state is None)
 
     def _title(self) -> list[Span]:
         frame, palette = self.frame, self.palette
-        title = [(frame.setup.algorithm.title, palette.text | BOLD)]
+        title = [(frame.setup.algorithm.title, palette.strong)]
         if self.session.latest(frame.setup.algorithm) is not frame.setup.algorithm:
             title.append((" before the reload", palette.danger | BOLD))
         if self.driving:
@@ -183,11 +185,8 @@ class PlayScreen(PlayActions):
         elif event.kind == "press" and self.driving:
             self.drive_toward(state)
         elif event.kind == "press":
-            self.cursor, self._pinned = (
-                (None if state == self.cursor and self._pinned else state),
-                True,
-            )
-            self.redraw()
+            self.cursor = None if state == self.cursor and self._pinned else state
+            self._pinned = True
         elif self.cursor is not None and state not in (None, self.cursor) and not self._scrolls():
             self.cursor, self._pinned = state, False
             self.redraw()

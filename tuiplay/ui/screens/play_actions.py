@@ -28,31 +28,19 @@ def moves_for(actions: list[str]) -> list[tuple[int, int]]:
 class PlayActions(LivePage):
     PART = "player"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("space", "toggle_play", "play", "Play or pause", show=True),
-        key("s", "step", "step", "Take one step", show=True),
-        key("a", "next_algorithm", "algo", "Switch to the next algorithm", show=True),
-        key("f", "flat_out", "fast", "Run flat out, or return to the speed before", show=True),
-        key("v", "view(1)", "view", "Next view", show=True),
-        key("r", "reset", "reset", "Reset: forget everything and start again", show=True),
-        key("e", "episode", "episode", "Finish this episode", show=True),
-        key("b", "back", "back", "Rewind one step", show=True),
-        key("w", "world", "world", "Choose a world", show=True),
-        key("i", "inspect", "inspect", "Inspect states: the arrows move the cursor", show=True),
-        key(
-            "d",
-            "drive",
-            "drive",
-            "Drive: the arrows take actions, and enter lists them all",
-            show=True,
-        ),
-        key(
-            "u",
-            "until",
-            "until",
-            "Run until a fall, an exploratory action or a new route",
-            show=True,
-        ),
-        key("n", "new_seed", "seed", "Reset with the next seed", show=True),
+        key("space", "toggle_play", "play", "Play or pause"),
+        key("s", "step", "step", "Take one step"),
+        key("a", "next_algorithm", "algo", "Switch to the next algorithm"),
+        key("f", "flat_out", "fast", "Run flat out, or return to the speed before"),
+        key("v", "view(1)", "view", "Next view"),
+        key("r", "reset", "reset", "Reset: forget everything and start again"),
+        key("e", "episode", "episode", "Finish this episode"),
+        key("b", "back", "back", "Rewind one step"),
+        key("w", "world", "world", "Choose a world"),
+        key("i", "inspect", "inspect", "Inspect states: the arrows move the cursor"),
+        key("d", "drive", "drive", "Drive: the arrows take actions, and enter lists them all"),
+        key("u", "until", "until", "Run until a fall, an exploratory action or a new route"),
+        key("n", "new_seed", "seed", "Reset with the next seed"),
         key("A", "algorithms", "", "Choose an algorithm"),
         key("V", "view(-1)", "", "Previous view"),
         key("plus,equals_sign,add", "speed(1)", "", "Faster"),
@@ -90,7 +78,6 @@ class PlayActions(LivePage):
     def paused(self, act: Callable[[Simulation], object] = Simulation.explain) -> None:
         with self.app.reporting():
             self.session.player.pause(act)
-        self.wake()
 
     def action_toggle_play(self) -> None:
         if self.session.player.playing:
@@ -99,10 +86,8 @@ class PlayActions(LivePage):
             self._play()
 
     def _play(self, **goal: Any) -> None:
-        with self.app.reporting():
-            self.session.player.play(**goal)
-            self.driving = False
-        self.wake()
+        self.session.player.play(**goal)
+        self.driving = False
 
     def action_step(self) -> None:
         self.paused(Simulation.step)
@@ -136,7 +121,6 @@ class PlayActions(LivePage):
 
     def action_zoom(self) -> None:
         self.zoomed = not self.zoomed
-        self.redraw()
 
     def action_back(self) -> None:
         self.paused(lambda simulation: simulation.seek(simulation.steps - 1))
@@ -165,7 +149,6 @@ class PlayActions(LivePage):
     def action_inspect(self) -> None:
         self.driving = False
         self.cursor = self.frame.path[-1] if self.cursor is None else None
-        self.redraw()
 
     def action_drive(self) -> None:
         self.driving, self.cursor = not self.driving, None
@@ -173,7 +156,6 @@ class PlayActions(LivePage):
 
     def action_leave(self) -> None:
         self.driving, self.cursor = False, None
-        self.redraw()
 
     def driving_keys(self) -> str:
         if grid := self.frame.phase.grid:
@@ -199,13 +181,10 @@ class PlayActions(LivePage):
             super().action_arrow(down, right)
         elif grid:
             self.cursor = grid.neighbour(self.cursor, down, right)
-            self.redraw()
         else:
             states = np.flatnonzero(self.frame.phase.mdp.reachable)
-            self.cursor = int(
-                states[(np.searchsorted(states, self.cursor) + down + right) % len(states)]
-            )
-            self.redraw()
+            index = np.searchsorted(states, self.cursor) + down + right
+            self.cursor = int(states[index % len(states)])
 
     def action_enter(self) -> None:
         from tuiplay.ui.screens.dialogs import Menu

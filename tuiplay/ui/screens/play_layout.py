@@ -10,7 +10,7 @@ def side_width(room: Region) -> int:
     return 32 if room.width < 110 else 40
 
 
-def play_layout(room: Region, world: World, every_q: bool, inspecting: bool) -> dict[str, Region]:
+def play_layout(room: Region, world: World, view: str, inspecting: bool) -> dict[str, Region]:
     grid = world.grid
     side, wide = side_width(room), grid is not None and grid.width >= 1.4 * grid.height
     if room.height >= 36 and room.width >= 130:
@@ -29,6 +29,7 @@ def play_layout(room: Region, world: World, every_q: bool, inspecting: bool) -> 
             "readout": readout,
             "inspector" if inspecting else "curve": curve,
         }
+    every_q = view == "Q-values"
     if every_q and grid and not inspecting and room.width - side - 2 < CROSS[0] * grid.width:
         board, equation = room.split_horizontal(-4)
         return {"board": board, "equation": equation}

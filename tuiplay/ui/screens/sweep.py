@@ -16,10 +16,11 @@ from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import score_words
 from tuiplay.render import words
+from tuiplay.render.axes import Axes
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
-from tuiplay.render.plot import Axes, plot
-from tuiplay.render.report import estimate_words, verdict
+from tuiplay.render.plot import plot
+from tuiplay.render.report import score_of, verdict
 from tuiplay.rules.setup import Setup, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.aside import aside
@@ -40,10 +41,10 @@ class SweepScreen(Page):
     )
     PANELS = ("chart", "point", "command")
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("space", "toggle_run", "run", "Start the sweep, or cancel it", show=True),
-        key("tab,full_stop", "pick(1)", "point", "Pick the next point", show=True),
-        key("o", "open_point", "open in Play", "Open the picked point in Play", show=True),
-        key("a", "algorithms", "algos", "Add or remove an algorithm", show=True),
+        key("space", "toggle_run", "run", "Start the sweep, or cancel it"),
+        key("tab,full_stop", "pick(1)", "point", "Pick the next point"),
+        key("o", "open_point", "open in Play", "Open the picked point in Play"),
+        key("a", "algorithms", "algos", "Add or remove an algorithm"),
         key("shift+tab,comma", "pick(-1)", "", "Pick the previous point"),
     ]
 
@@ -92,6 +93,10 @@ class SweepScreen(Page):
         """Those that are drawn."""
         return [result for sweep in self._sweeps for result in sweep]
 
+    @property
+    def point(self) -> Result | None:
+        return results[self.picked % len(results)] if (results := self.results) else None
+
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         top, command = room.split_horizontal(-4)
         left, controls = top.split_vertical(-side_width(room) + 2)
@@ -100,10 +105,8 @@ class SweepScreen(Page):
 
     def draw(self) -> None:
         self._sweeps = self.session.bench.sweeps
-        results = self.results
-        picked = results[self.picked % len(results)] if results else None
-        self.paint("chart", lambda canvas: self._draw_chart(canvas, picked))
-        self.paint("point", lambda canvas: self._draw_point(canvas, picked, results))
+        self.paint("chart", self._draw_chart)
+        self.paint("point", self._draw_point)
         self.paint(
             "command", self._draw_outdated if self.session.bench.outdated else self._draw_command
         )
@@ -116,35 +119,31 @@ class SweepScreen(Page):
         by_alpha = ran.preset != OWN and load_figure(ran.preset).draw == "return by alpha"
         return (result.settings["alpha"], result.estimate().mean) if by_alpha else None
 
-    def _draw_chart(self, canvas: Canvas, picked: Result | None) -> Axes | None:
+    def _draw_chart(self, canvas: Canvas) -> Axes | None:
         bench, palette = self.session.bench, canvas.palette
         if chart := bench.chart(self._sweeps):
             self._chart = chart
             if bench.outdated:
                 chart = replace(chart, title=f"Earlier · {chart.title}")
-            return plot(canvas, chart, cursor=self._where(picked) if picked else None)
+            return plot(canvas, chart, cursor=self._where(self.point) if self.point else None)
         title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
-        inside = canvas.frame([(title, palette.text | BOLD)])
+        inside = canvas.frame(title)
         waiting = "Compiling: only the first time…" if self.running else "Press space to run."
         waiting = "Judging the greedy policies…" if bench.judging and bench.results else waiting
         inside.centre(inside.height // 2, [(waiting, palette.accent)])
         return None
 
-    def _draw_point(self, canvas: Canvas, picked: Result | None, results: list[Result]) -> None:
+    def _draw_point(self, canvas: Canvas) -> None:
         bench, palette = self.session.bench, canvas.palette
-        if not (picked and bench.work):
-            inside = canvas.frame([("Point", palette.text | BOLD)]).inset()
+        if not (picked := self.point):
+            inside = canvas.frame("Point").inset()
             inside.paragraph(0, "Any point of the plot opens in Play.", palette.dim)
             return
-        name = label_of(picked.setup, varied([each.setup for each in results]))
-        inside = canvas.frame([(name, palette.text | BOLD)]).inset()
+        name = label_of(picked.setup, varied([each.setup for each in self.results]))
+        inside = canvas.frame(name).inset()
         measure = bench.shown if bench.ran.preset == OWN else picked.setup.world.curve
-        figure = (
-            "overflowed" if picked.overflowed_runs else estimate_words(picked.estimate(measure))
-        )
-        inside.spans(
-            0, 0, [(f"{score_words(measure)} ", palette.dim), (figure, palette.accent | BOLD)]
-        )
+        figure = score_of(picked, measure), palette.accent | BOLD
+        inside.spans(0, 0, [(f"{score_words(measure)} ", palette.dim), figure])
         sweep = next(each for each in self._sweeps if picked in each.results)
         if sweep.paired and inside.height > 2:
             inside.paragraph(1, verdict(sweep, measure), palette.dim)
@@ -160,10 +159,8 @@ class SweepScreen(Page):
 
     def _draw_command(self, canvas: Canvas) -> None:
         palette = canvas.palette
-        inside = canvas.frame(
-            [("The same from a shell", palette.text | BOLD)],
-            [("c copies it", palette.dim)] * (not self.session.served),
-        )
+        hint = [("c copies it", palette.dim)] * (not self.session.served)
+        inside = canvas.frame("The same from a shell", hint)
         try:
             inside.inset().paragraph(0, self.command(), palette.text)
         except ValueError as error:
@@ -175,13 +172,9 @@ class SweepScreen(Page):
             return ()
         state = "running" if self.running else "done" if work.share_done == 1 else "stopped"
         if self.session.bench.outdated and not self.running:
-            return [[("not run yet", palette.text | BOLD)]]
-        return [
-            [
-                (f"{work.share_done:.0%} · ", palette.dim),
-                (state, palette.good if self.running else palette.text | BOLD),
-            ]
-        ]
+            return [[("not run yet", palette.strong)]]
+        ink = palette.good if self.running else palette.strong
+        return [[(f"{work.share_done:.0%} · ", palette.dim), (state, ink)]]
 
     def set(self, name: str, value: Any) -> None:
         bench = self.session.bench
@@ -209,26 +202,23 @@ class SweepScreen(Page):
 
     def action_toggle_run(self) -> None:
         session, bench = self.session, self.session.bench
-        with self.app.reporting():
-            if bench.work and bench.work.running and not bench.outdated:
-                bench.halt()
-            elif bench.work and bench.work.share_done == 1 and not bench.outdated:
-                self.app.tell("This sweep is done, and would come out the same again.")
-            elif bench.results:
-                session.replace("the new sweep", session.setup, bench=bench.started())
-            else:
-                bench.halt()
-                session.bench = bench.started()
-        self.wake()
+        work = None if bench.outdated else bench.work
+        if work and work.running:
+            bench.halt()
+        elif work and work.share_done == 1:
+            self.app.tell("This sweep is done, and would come out the same again.")
+        elif bench.results:
+            session.replace("the new sweep", session.setup, bench=bench.started())
+        else:
+            bench.halt()
+            session.bench = bench.started()
 
     def action_pick(self, direction: int) -> None:
         self.picked += direction
-        self.redraw()
 
     def action_open_point(self) -> None:
-        if results := self.results:
-            result = results[self.picked % len(results)]
-            self.session.open("opening the point", Simulation.of(result.setup))
+        if point := self.point:
+            self.session.open("opening the point", Simulation.of(point.setup))
             self.session.player.play()
             self.app.action_show("play")
 
@@ -264,4 +254,3 @@ class SweepScreen(Page):
             self.action_open_point()
         else:
             self.picked, self._clicked = nearest, results[nearest].setup
-            self.redraw()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, Self
 
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import Setup
@@ -50,12 +50,32 @@ class Learners:
         """Whether it has been busy for so long that held keys must not pile up more steps."""
         return self.busy and time.monotonic() - self._begun > STUCK_SECONDS
 
-    def with_lanes(self, lanes: Sequence[Simulation]) -> "Learners":
+    def with_lanes(self, lanes: Sequence[Simulation]) -> Self:
         """Other learners, at this pace."""
         raise NotImplementedError
 
     def halt(self) -> None:
         self.playing = False
+
+    def twin(self, lanes: int | None = None) -> Self:
+        """A copy of the first so many, which plays if these did. These pause."""
+        playing, other = self.playing, self.with_lanes(self.copies()[:lanes])
+        other.playing = playing
+        return other
+
+    def tick(self) -> None:
+        """Do the work that has fallen due."""
+        self.raise_failure()
+        if self.playing and not self.busy:
+            self.do(self._advance)
+
+    def pause(self, then: Callable[[Simulation], object] = Simulation.explain) -> None:
+        self.playing = False
+        if not self.stuck:
+            self.do(lambda: [then(lane) for lane in self.lanes])
+
+    def _advance(self) -> None:
+        raise NotImplementedError
 
     def do(self, errand: Callable[[], object]) -> None:
         """Errands run in order. A failure pauses, and is raised here or by the next call."""

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from tuiplay.engine.compile import kernels
 from tuiplay.rules.setup import Setup
@@ -69,17 +69,6 @@ class Player(Learners):
         self.until, self.until_episode, self.playing = until, until_episode, True
         self._owed, self._spent, self._ticked = 1.0, 0.0, time.perf_counter()
         self._steps = self._first_step = self.frame.steps
-
-    def pause(self, then: Callable[[Simulation], object] = Simulation.explain) -> None:
-        self.playing = False
-        if not self.stuck:
-            self.do(lambda: then(self.simulation))
-
-    def tick(self) -> None:
-        """Do the work that has fallen due."""
-        self.raise_failure()
-        if self.playing and not self.busy:
-            self.do(self._advance)
 
     def save(self, path: str) -> None:
         """Waits for the step under way, so call it off the UI's thread."""

@@ -64,16 +64,6 @@ class Race(Learners):
         self._until = until or (self.pause_at if self.episodes < self.pause_at else math.inf)
         self.playing, self._ticked, self._goal = True, time.perf_counter(), self.ahead + 1.0
 
-    def step(self) -> None:
-        self.playing = False
-        if not self.stuck:
-            self.do(lambda: [lane.step() for lane in self.lanes])
-
-    def tick(self) -> None:
-        self.raise_failure()
-        if self.playing and not self.busy:
-            self.do(self._advance)
-
     def _advance(self) -> None:
         now = time.perf_counter()
         allowed = min(now - self._ticked, 1.0) * self.speed

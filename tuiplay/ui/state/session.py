@@ -1,6 +1,6 @@
 """All that the playground holds. It alone changes the world and the settings, for every screen."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -175,8 +175,8 @@ class Session:
         if not learners.frames[0].in_the_past:
             yield
             return
-        playing, whole = learners.playing, learners.with_lanes(learners.copies())
-        learners.playing = playing
+        whole = learners.twin()
+        learners.playing, whole.playing = whole.playing, False
         yield
         if learners.busy or not learners.frames[0].in_the_past:
             self.history.add(Moment("the branch", whole.setups[0], {"player": whole}))
@@ -215,7 +215,10 @@ class Session:
                 parts[name] = each.with_lanes([*map(Simulation.of, self._moved(each, setup))])
             elif moved or changes:
                 world = {"world": setup.world} if moved else {}
-                parts[name] = self._carried(each, changes | world, setup)
+                own = varied(each.setups)
+                shared = {k: v for k, v in (changes | world).items() if k not in own}
+                parts[name] = each.twin()  # So that the original can come back untouched.
+                parts[name].change(range(len(each.frames)), setup, **shared)
         if moved:
             parts.setdefault("editor", None)
         old = Moment(new.cause, self.setup, {name: vars(self).pop(name, None) for name in parts})
@@ -237,15 +240,6 @@ class Session:
             }
 
         return [setup.suited(self.latest(e.algorithm)).but(**own(e)) for e in learners.setups]
-
-    def _carried(self, learners: Learners, changes: Mapping[str, Any], setup: Setup) -> Learners:
-        """A copy that goes on under the changes, so that the original can come back untouched."""
-        playing, own = learners.playing, varied(learners.setups)
-        twin = learners.with_lanes(learners.copies())
-        twin.playing = playing
-        shared = {name: value for name, value in changes.items() if name not in own}
-        twin.change(range(len(twin.frames)), setup, **shared)
-        return twin
 
     def _own(self, setup: Setup) -> None:
         self.setup = setup

@@ -14,7 +14,7 @@ MODES = ("play", "compare", "sweep", "edit", "learn")
 def draw_tabs(canvas: Canvas, mode: str, status: Sequence[Sequence[Span]]) -> Spots:
     palette, spots = canvas.palette, []
     canvas.paper[:] = palette.surface
-    x = canvas.write(0, 0, " tuiplay ", palette.text | BOLD) if canvas.width >= 100 else 0
+    x = canvas.write(0, 0, " tuiplay ", palette.strong) if canvas.width >= 100 else 0
     for number, name in enumerate(MODES, 1):
         start, text = x, f" {number} {name.capitalize()} "
         if name == mode:

@@ -1,6 +1,6 @@
 """A panel of sliders and choosers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,9 +52,13 @@ class Control:
         return float(np.interp(self.value, numbers, np.linspace(0, 1, len(stops))))
 
 
+def chooser(name: str, label: str, value: Any, choices: Iterable[Any], help: str) -> Control:
+    return Control(name, label, str(value), value, tuple(choices), help=help)
+
+
 class Controls(Picture):
-    def __init__(self, id: str = "controls") -> None:
-        super().__init__(id)
+    def __init__(self) -> None:
+        super().__init__("controls")
         self.controls: Sequence[Control] = ()
         self.selected = ""
         self._first = 0
@@ -96,27 +100,20 @@ class Controls(Picture):
 
     def _draw(self, canvas: Canvas, title: str, active: bool) -> None:
         palette, rows = canvas.palette, canvas.height - 2
-        self._first = max(
-            0,
-            min(max(self._first, self.index - rows + 2), self.index - 1, len(self.controls) - rows),
-        )
+        first = max(self._first, self.index - rows + 2)
+        self._first = max(0, min(first, self.index - 1, len(self.controls) - rows))
         hint = [("↑↓ pick ←→ set enter type", palette.dim)] if active else []
-        inside = canvas.frame(
-            [(title, palette.text | BOLD)], hint, palette.accent if active else None
-        )
+        inside = canvas.frame(title, hint, palette.accent if active else None)
         for y, control in enumerate(self.controls[self._first : self._first + rows]):
             _draw_control(
                 inside.part(0, y, inside.width, 1), control, active and control is self.current
             )
-        for more, y, glyph in (
-            (self._first, 1, "▴"),
-            (len(self.controls) > self._first + rows, rows, "▾"),
-        ):
-            if more:
-                canvas.write(canvas.width - 1, y, glyph, palette.accent | BOLD)
+        if self._first:
+            canvas.write(canvas.width - 1, 1, "▴", palette.accent | BOLD)
+        if len(self.controls) > self._first + rows:
+            canvas.write(canvas.width - 1, rows, "▾", palette.accent | BOLD)
         below = inside.part(1, len(self.controls) + 1, inside.width - 2, inside.height)
-        if below.paragraph(0, self.current.help, palette.dim) > below.height:
-            below.glyph[:] = ord(" ")  # Better none than half a sentence.
+        below.whole_paragraph([self.current.help], palette.dim)
 
 
 def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
@@ -124,7 +121,7 @@ def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
     if selected:
         row.paper[:] = palette.surface
         row.write(0, 0, "▸", palette.accent)
-    label = [(control.label, palette.text | BOLD if selected else palette.dim)]
+    label = [(control.label, palette.strong if selected else palette.dim)]
     row.part(1, 0, LABEL_WIDTH, 1).spans(0, 0, label)
     rest = row.part(LABEL_WIDTH + 1, 0, row.width - LABEL_WIDTH - 2, 1)
     text = [(control.text, palette.text | BOLD * selected)]
