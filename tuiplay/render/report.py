@@ -164,27 +164,21 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
 
 def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
     grid, width = world.phases[phase].grid, min(width, MAX_WIDTH)
-    heading = [(title, TERMINAL.strong)]
     note = [(layer.note, TERMINAL.dim)] * bool(layer.note)
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
         lines = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states
         canvas = canvas.part(0, 0, width, len(lines) + 2)
-        more = [("the first states only", TERMINAL.dim)] * bool(
-            world.mdp.reachable[lines[-1] + 1 :].any()
-        )
-        canvas.frame(heading, more or note)
+        more = world.mdp.reachable[lines[-1] + 1 :].any()
+        canvas.frame(title, [("the first states only", TERMINAL.dim)] if more else note)
         return canvas
     numbered = layer.numbers is not None
     across = max(1, min(6 if numbered else 3, (width - 2) // grid.width))
     tall = 2 if across > 3 and 2 * grid.height <= MAX_LINES else 1
-    size = (
-        min(width, max(across * grid.width + 2, len(title) + 4)),
-        min(tall * grid.height + 2, MAX_LINES),
-    )
-    canvas = Canvas.blank(*size, TERMINAL)
+    width = min(width, max(across * grid.width + 2, len(title) + 4))
+    canvas = Canvas.blank(width, min(tall * grid.height + 2, MAX_LINES), TERMINAL)
     cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
-    inside = canvas.frame(heading, [("near the start only", TERMINAL.dim)] * cropped or note)
+    inside = canvas.frame(title, [("near the start only", TERMINAL.dim)] * cropped or note)
     draw_world(inside, Cells.fitted(grid, inside, world.mdp.usual_start), layer)
     return canvas
 
@@ -202,10 +196,8 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
             if (world.mdp.reachable & world.mdp.available.any(1) & ~tried.any(1)).any():
                 layer = replace(layer, note="· not yet learned")
-            title = route_title(result, names)
-            pictures.append(
-                world_picture(world, layer, title, width, world.phases.index(result.phase))
-            )
+            title, phase = route_title(result, names), world.phases.index(result.phase)
+            pictures.append(world_picture(world, layer, title, width, phase))
     while pictures:
         row = [pictures.pop(0)]
         while (

@@ -20,11 +20,8 @@ QUICK_STATES = 2000
 
 def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     world, mdp, horizon = solution.world, solution.evaluation.mdp, solution.horizon
-    what = (
-        f"best ε-greedy policy at ε = {solution.epsilon:g}"
-        if solution.epsilon
-        else "optimal policy"
-    )
+    epsilon = solution.epsilon
+    what = f"best ε-greedy policy at ε = {epsilon:g}" if epsilon else "optimal policy"
     span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
     yield from map(Text, _figures(solution))

@@ -141,17 +141,8 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return "Its rule picks actions by chances that it does not tell, so V is unknown."
         return replace(layer, caption="V under the target policy", numbers=v, by_state=table != "Q")
     if view == "visits":
-        return Layer(
-            np.log(counts),
-            "visits",
-            q,
-            visits,
-            counts,
-            route,
-            whole=True,
-            by_action=visits,
-            headings=("in all", "visits"),
-        )
+        layer = Layer(np.log(counts), "visits", q, visits, counts, route, whole=True)
+        return replace(layer, by_action=visits, headings=("in all", "visits"))
     if truth is None:
         return "Solving…"
     answer = truth.best if view == "best at this ε" else truth.fixed_point

@@ -55,9 +55,8 @@ def setting_controls(
 ) -> tuple[list[Control], list[Control]]:
     """The everyday settings, and the others, that any of these setups uses."""
     everyday, others = list[Control](), list[Control]()
-    for name, setting in in_order(
-        {k: v for s in setups for k, v in s.algorithm.settings.items()}
-    ).items():
+    declared = {k: v for s in setups for k, v in s.algorithm.settings.items()}
+    for name, setting in in_order(declared).items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(s.algorithm.table != "Q" for s in setups):

@@ -18,11 +18,7 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
         return
     text = "".join(grid.rows[r][cells.columns.start : cells.columns.stop] for r in cells.rows)
     letters = np.frombuffer(text.encode(), np.uint8).reshape(states.shape)
-    looks, ground, lettered = (
-        np.zeros((128, 3), np.uint32),
-        np.zeros(128, bool),
-        np.zeros(128, bool),
-    )
+    looks, (ground, lettered) = np.zeros((128, 3), np.uint32), np.zeros((2, 128), bool)
     for letter, tile in grid.tiles.items():
         looks[ord(letter)], ground[ord(letter)] = _look(tile, palette), _is_ground(tile)
         lettered[ord(letter)] = letter not in ".C" and not tile.wall
@@ -42,9 +38,8 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
     if layer:
         draw_route(canvas, cells, layer.drawn_route)
         draw_values(canvas, cells, layer, states[known])
-    for state, has_arrow in zip(
-        states[lettered[letters]].tolist(), known[lettered[letters]], strict=True
-    ):
+    marked = lettered[letters]
+    for state, has_arrow in zip(states[marked].tolist(), known[marked], strict=True):
         _draw_letter(cells.of(canvas, state), cells, cells.grid.letter(state), has_arrow)
 
 

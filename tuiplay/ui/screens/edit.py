@@ -65,13 +65,13 @@ class EditScreen(Page):
 
     def undo(self) -> None:
         """Edits that have not been handed on go first, one at a time."""
-        if self.editor.pending and self.editor.can_undo:
+        if self.editor.pending and self.editor.done:
             self.editor.undo()
         else:
             super().undo()
 
     def redo(self) -> None:
-        if self.editor.can_redo and (self.editor.pending or not self.session.history.undone):
+        if self.editor.undone and (self.editor.pending or not self.session.history.undone):
             self.editor.redo()
         else:
             super().redo()

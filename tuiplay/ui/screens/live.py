@@ -7,7 +7,6 @@ from textual.binding import Binding, BindingType
 
 from tuiplay.render.live_charts import MEASURES, Reading, plain_reading
 from tuiplay.render.views import VIEWS, view_help
-from tuiplay.rules.setup import command_for
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
@@ -41,9 +40,7 @@ class LivePage(Page):
         return self._measure or self.learners.setups[0].world.curve
 
     def command(self) -> str:
-        setups, episodes = self.learners.setups, self.learners.episodes
-        world = self.session.name_for_command(setups[0].world)
-        return command_for(setups, world, episodes, measure=self.measure)
+        return self.session.command(self.learners, measure=self.measure)
 
     def label(self, binding: Binding) -> str:
         playing = binding.action == "toggle_play" and self.learners.playing

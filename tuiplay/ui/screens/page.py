@@ -13,7 +13,6 @@ from textual.timer import Timer
 
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD, Palette
-from tuiplay.rules.setup import command_for
 from tuiplay.ui.shell import Shell
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.session import UNDO, Session
@@ -34,10 +33,7 @@ def key(keys: str, action: str, label: str, tooltip: str) -> Binding:
 
 class Page(Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(name, f"arrow({down}, {right})", show=False)
-            for name, (down, right) in DIRECTIONS.items()
-        ),
+        *(Binding(name, f"arrow{move}", show=False) for name, move in DIRECTIONS.items()),
         Binding("enter", "enter", show=False),
     ]
     MODE: ClassVar[str]
@@ -79,9 +75,7 @@ class Page(Screen[None], inherit_bindings=False):
         return False
 
     def command(self) -> str:
-        frame = self.session.player.frame
-        name = self.session.name_for_command(frame.setup.world)
-        return command_for([frame.setup], name, frame.curve.episodes)
+        return self.session.command(self.session.player)
 
     def view_help(self) -> list[tuple[str, str]]:
         return []
@@ -246,9 +240,8 @@ class Page(Screen[None], inherit_bindings=False):
 def _draw_too_small(canvas: Canvas) -> None:
     needed = "{}×{}".format(*SMALLEST)
     message = f"Too small: {canvas.width}×{canvas.height}. tuiplay needs {needed}. q quits."
-    canvas.paragraph(
-        max(0, canvas.height // 2 - 1) * (canvas.width > 20), message, canvas.palette.text
-    )
+    middle = max(0, canvas.height // 2 - 1)
+    canvas.paragraph(middle if canvas.width > 20 else 0, message, canvas.palette.text)
 
 
 def _draw_banner(canvas: Canvas, task: str) -> list[tuple[range, str]]:

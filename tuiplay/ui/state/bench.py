@@ -177,18 +177,15 @@ class Bench:
         if self.ran.declared.choices:  # They have no order, so each gets a curve.
             name = curve_name(self.shown.removeprefix("final_"))
             return curves_chart(results, name if name in results[0].plan.asked else "return")
-        chart, runs = (
-            sweep_chart(results, self.ran.setting, self.shown),
-            min(r.runs for r in results),
-        )
+        chart = sweep_chart(results, self.ran.setting, self.shown)
+        runs = min(each.runs for each in results)
         judged = min(runs, results[0].plan.kept_runs("judged")) if self.judging else runs
         return replace(chart, title=chart.title.replace(f"of {runs:,} runs", f"of {judged:,} runs"))
 
     def command(self, world_name: str) -> str:
         if self.preset != OWN:
-            return f"tuiplay reproduce {self.preset}" + f" --runs {self.figure_runs}" * bool(
-                self.figure_runs
-            )
+            runs = f" --runs {self.figure_runs}" if self.figure_runs else ""
+            return f"tuiplay reproduce {self.preset}{runs}"
         options = [(self.setting, each) for each in self.values.split()] + list(self.fixed.items())
         options += (self.unit, self.length), ("runs", self.runs)
         options += [("measure", name) for name in self.probes]

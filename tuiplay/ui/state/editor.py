@@ -28,14 +28,12 @@ class Editor:
         try:
             self.draft = Draft.of(world, phase)
         except ValueError as error:
-            self.draft, self.notice = (
-                Draft.of(load_world("cliff")),
-                f"{error}: here is the cliff instead.",
-            )
+            self.draft = Draft.of(load_world("cliff"))
+            self.notice = f"{error}: here is the cliff instead."
         self.saved = None if world.name == EDITED else self.draft
         self.applied, self.cursor = self.draft, 0
-        self._undone: list[Draft] = []
-        self._done: deque[Draft] = deque(maxlen=MAX_UNDO)
+        self.undone: list[Draft] = []
+        self.done: deque[Draft] = deque(maxlen=MAX_UNDO)
 
     @property
     def unsaved(self) -> bool:
@@ -46,20 +44,12 @@ class Editor:
         """Whether it has edits that the other screens have not."""
         return self.draft != self.applied
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
-
     def handed_on(self) -> "Editor":
         """The editor from now on. This one steps back to the old world, for an undo."""
         following = copy(self)
         following.applied, following.notice = self.draft, ""
-        following._done, following._undone = self._done.copy(), self._undone[:]
-        self._undone = [replace(self.draft)]
+        following.done, following.undone = self.done.copy(), self.undone[:]
+        self.undone = [replace(self.draft)]
         self._show(self.applied)
         return following
 
@@ -67,8 +57,8 @@ class Editor:
         """One drag of the mouse is undone as one."""
         if draft != self.draft:
             if not same_stroke:
-                self._done.append(replace(self.draft))
-            self._undone.clear()
+                self.done.append(replace(self.draft))
+            self.undone.clear()
             self._show(draft)
 
     def painted(self, brush: str, states: Sequence[int]) -> Draft:
@@ -77,14 +67,14 @@ class Editor:
         return self.draft.painted(states, BRUSHES[brush])
 
     def undo(self) -> None:
-        if self._done:
-            self._undone.append(replace(self.draft))
-            self._show(self._done.pop())
+        if self.done:
+            self.undone.append(replace(self.draft))
+            self._show(self.done.pop())
 
     def redo(self) -> None:
-        if self._undone:
-            self._done.append(replace(self.draft))
-            self._show(self._undone.pop())
+        if self.undone:
+            self.done.append(replace(self.draft))
+            self._show(self.undone.pop())
 
     def _show(self, draft: Draft) -> None:
         row, column = divmod(self.cursor, self.draft.grid.width)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.world import World
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.setup import RESTARTING, Setup, varied
+from tuiplay.rules.setup import RESTARTING, Setup, command_for, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
@@ -98,9 +98,7 @@ class Session:
             if not same_world(wanted.world, self.setup.world):
                 self.replace("the new world", wanted)
         elif name in RESTARTING and here:
-            if any(
-                vars(each.settings)[name] != vars(wanted.settings)[name] for each in here.setups
-            ):
+            if {vars(each.settings)[name] for each in here.setups} != {vars(wanted.settings)[name]}:
                 self.restart(here, **{name: value})
         else:
             self._own(wanted)
@@ -287,6 +285,10 @@ class Session:
         if name.endswith(fingerprint(world)):
             raise ValueError("no command can name this world, which was made in Python")
         return name
+
+    def command(self, learners: Learners, **more: Any) -> str:
+        world = self.name_for_command(learners.setups[0].world)
+        return command_for(learners.setups, world, learners.episodes, **more)
 
     def close(self) -> None:
         for name in filter(self.has, ("player", "race", "bench")):

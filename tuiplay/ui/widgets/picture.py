@@ -65,17 +65,14 @@ class Picture(Widget):
             self.refresh()
             return
         changed = (old.cells != self.canvas.cells).reshape(self.area.height, -1)
-        first, after = (
-            changed.argmax(axis=1) // 3,
-            self.area.width - changed[:, ::-1].argmax(axis=1) // 3,
-        )
+        first = changed.argmax(axis=1) // 3
+        after = self.area.width - changed[:, ::-1].argmax(axis=1) // 3
         spans = []
         for y in np.flatnonzero(changed.any(axis=1)).tolist():
             self._strips.pop(y, None)
             # One more cell on each side, in case a wide character straddles the edge.
-            spans.append(
-                Region.from_corners(max(0, int(first[y]) - 1), y, int(after[y]) + 1, y + 1)
-            )
+            left = max(0, int(first[y]) - 1)
+            spans.append(Region.from_corners(left, y, int(after[y]) + 1, y + 1))
         if spans:
             self.refresh(*spans)
 
