@@ -1,10 +1,15 @@
 """The estimate that decides whether compiling pays, against a clock that the test sets."""
 
+from collections import defaultdict
+from functools import partial
 from types import SimpleNamespace
 
 from pytest import approx
 
+import tuiplay
+from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.kernels import COMPILE_SECONDS
+from tuiplay.engine.core.loop import advance
 from tuiplay.simulation import pace
 
 
@@ -27,3 +32,13 @@ def test_a_stall_is_not_taken_for_a_long_job(monkeypatch):
         return min(now, 0.3) + max(0, now - 0.58)
 
     assert max(estimates(monkeypatch, stalled, 1.2)) < COMPILE_SECONDS
+
+
+def test_a_job_near_its_end_is_not_compiled_but_many_short_ones_are(monkeypatch):
+    monkeypatch.setattr(kernels, "_interpreted", defaultdict(float))
+    monkeypatch.setattr(kernels, "_kernels", {})
+    monkeypatch.setattr(kernels, "compiled", lambda *_: "a kernel")
+    learner = tuiplay.Simulation().learner
+    ask = partial(kernels.if_worthwhile, advance, learner.run, learner.rule)
+    assert ask(spent=10, elapsed=10, remaining=0.01) is None
+    assert ask(spent=0.01, elapsed=0.01, remaining=0.01) == "a kernel"

@@ -64,8 +64,6 @@ class Job:
         self.plan, self.executor = plan, executor
         plan.require_memory(min(self.jobs, plan.runs * len(plan.setups)))
         rules = {setup.algorithm for setup in plan.setups}
-        if any(rule.draws_at_random for rule in rules) and not executor:
-            self.jobs = 1  # Threads would share Python's and NumPy's global generators.
         self.monitor = Monitor(plan.total, compiled, len(rules))
         self._tallies: dict[int, Tally] = {}
         self._early: dict[tuple[int, int], Tally] = {}

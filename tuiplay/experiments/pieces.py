@@ -65,7 +65,8 @@ def _complete(
                 raise CancelledError
             if kernel is None and compiled is not False:
                 left = math.inf if compiled else monitor.pace.time_left(monitor.share_done)
-                kernel = kernels.if_worthwhile(work, batch, rule, spent, left / monitor.kernels)
+                times = spent, monitor.pace.elapsed, left / monitor.kernels
+                kernel = kernels.if_worthwhile(work, batch, rule, *times)
             pace = (id(plan.setups[0]), kernel)
             batch.budget, begun = monitor.budgets.get(pace, 16), time.thread_time()
             with rule.blaming():

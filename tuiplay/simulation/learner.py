@@ -181,7 +181,7 @@ class Learner:
                 spans = zip((self.steps, run.episodes), first, (step, episode), strict=True)
                 shares = [(now - a) / (b - a) * (b < NEVER) for now, a, b in spans]
                 left = pace.time_left(max(shares))
-                kernel = kernels.if_worthwhile(advance, run, self.rule, self._spent, left)
+                kernel = kernels.if_worthwhile(advance, run, self.rule, self._spent, elapsed, left)
             else:
                 kernel = kernels.ready(advance, run, self.rule)
             trusted &= self._slice(kernel if trusted else None, step, episode, seconds)

@@ -15,6 +15,10 @@ class Pace:
     def __init__(self) -> None:
         self._marks = [Mark(time.perf_counter(), 0.0, 0.0)]
 
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._marks[0].time
+
     def time_left(self, share_done: float) -> float:
         """The least estimate of the latter half of the time so far.
 

@@ -13,7 +13,7 @@ from tuiplay.engine.compile.fingerprint import fingerprint
 from tuiplay.engine.compile.layout import Kernel, Order, Task, constants_of, layout_of
 from tuiplay.engine.core.algorithm import Algorithm
 
-IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.45, 0.1, 3.2
+IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.55, 0.15, 3.2
 """What a kernel costs: importing Numba once, and then loading it from disk or compiling it."""
 
 
@@ -43,19 +43,21 @@ def compiled(task: Task, state: Any, algorithm: Algorithm) -> Kernel | None:
 
 
 def if_worthwhile(
-    task: Task, state: Any, algorithm: Algorithm, spent: float, remaining: float
+    task: Task, state: Any, algorithm: Algorithm, spent: float, elapsed: float, remaining: float
 ) -> Kernel | None:
-    """The compiled task, once interpreting it has cost or will cost more than the wait.
+    """The compiled task, if the wait is shorter than the rest of this job, or than earlier jobs.
 
-    `spent` is the seconds interpreted since the last ask, and `remaining` an estimate of the rest.
-    That is trusted only after a while, since the first episodes are the longest.
+    `spent` is the seconds interpreted since the last ask, `elapsed` those of this job so far, and
+    `remaining` an estimate of the rest. That is trusted only after a while, since the first
+    episodes are the longest.
     """
     key = _key(task, state, algorithm)
     total = _interpreted[key] = _interpreted[key] + spent
     importing = IMPORT_SECONDS * ("numba" not in sys.modules)
 
     def pays(wait: float) -> bool:
-        return total > wait or (remaining > wait and total > wait * min(0.15, 3 * wait / remaining))
+        long = remaining > wait and total > wait * min(0.15, 3 * wait / remaining)
+        return long or total - elapsed > wait
 
     if key in _kernels or not (remaining == float("inf") or pays(importing + LOAD_SECONDS)):
         return _kernels.get(key)
