@@ -184,9 +184,9 @@ async def test_a_rule_that_changes_its_settings_or_picks_its_actions(action):
 async def test_a_lesson_gives_back_what_it_borrowed_and_its_banner_is_redone():
     async with playground(sim := trained(5, alpha=0.3), lesson="greedy-q-learning") as user:
         await user.press("enter", "Z")
-        assert "Then press 5" not in user.screen
+        await user.until(lambda: "Then press 5" not in user.screen)
         await user.press("Y")
-        assert "Then press 5" in " ".join(user.screen.split())
+        await user.until(lambda: "Then press 5" in " ".join(user.screen.split()))
         assert user.session.setup.settings.epsilon == 0
         await user.press("5", "r")
         await user.until(lambda: user.app.current_mode == "compare")
