@@ -61,7 +61,7 @@ def _sample(setup: Setup, policies: Array, phases: Array, runs: Array, found: Ar
         world.phase = int(phases[at])
         while state.episodes:
             left = spent * 10 * (len(phases) - at - 1)
-            kernel = kernels.if_worthwhile(play, state, rule, spent, left)
+            kernel = kernels.if_worthwhile(play, state, rule, spent, 0.0, left)
             state.budget, begun = 1_000_000 if kernel else 20_000, time.thread_time()
             kernel(state) if kernel else play(state, rule.learn)
             spent = time.thread_time() - begun
