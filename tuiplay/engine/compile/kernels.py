@@ -56,7 +56,7 @@ def if_worthwhile(
     importing = IMPORT_SECONDS * ("numba" not in sys.modules)
 
     def pays(wait: float) -> bool:
-        long = remaining > wait and total > wait * min(0.15, 3 * wait / remaining)
+        long = remaining > wait and total > wait * min(0.15, 1.5 * wait / remaining)
         return long or total - elapsed > wait
 
     if key in _kernels or not (remaining == float("inf") or pays(importing + LOAD_SECONDS)):
