@@ -12,6 +12,7 @@ LAYERS = [
     "worlds",
     "rules",
     "simulation",
+    "scripts",
     "checker",
     "experiments",
     "render",

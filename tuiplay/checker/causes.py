@@ -1,105 +1,55 @@
-"""Naming a mistake: make the built-in commit each known one, and see which fits."""
+"""The mistakes that the checker can name, in a student's words."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
-
-from tuiplay.checker.trials import TILES, Scenario, Trial
-from tuiplay.engine.core.algorithm import Algorithm, built_in
-from tuiplay.engine.core.loop import digest, move
-from tuiplay.engine.storage import array
-
-SAMPLE = 40
-LONG_RUN = 4000
-OTHER_RULES = {
-    "q-learning": "max-for-next-action",
-    "sarsa": "sample-for-max",
-    "expected-sarsa": "mean-for-max",
-}
 ADVICE = {
-    "one-step-only": "it makes a one-step update of the latest pair, and no more.",
+    # The target.
+    "max-for-next-action": "it uses the max over Q(S′, ·) in place of A′, as Q-learning does.",
+    "sample-for-max": "it uses a sampled A′, as SARSA does, in place of the max or the mean.",
+    "mean-for-max": "it uses the mean under the exploring policy, as Expected SARSA does.",
+    "other-action": "the action taken is not the A′ of the update. Choose A′ once, and take that "
+    "one next.",
+    "same-action": "it looks up Q(S′, A), with the action just taken, and not the best or the next "
+    "one in S′.",
+    "argmax-for-max": "it uses argmax, the number of the best action, where max, its value, is "
+    "meant.",
+    "wrong-values": "its target is made from the wrong entries of the table.",
+    "wrong-state": "it updates the wrong state. The update is for S, where the action was taken.",
+    "stale-state": "the state is never moved on. After each update, S must become S′.",
+    "epsilon-not-divided": "ε is not divided by the number of actions, so the probabilities in its "
+    "expectation do not sum to 1.",
+    "wrong-probabilities": "the probabilities in its expectation do not sum to 1.",
+    "missing-gamma": "γ is missing or misplaced: the updates are right only when γ = 1.",
+    "wrong-return": "its return adds up the wrong rewards.",
+    "one-table": "one table both picks the best action and gives its value. In Double Q-learning "
+    "the other table gives the value.",
+    # The ends of episodes.
     "past-the-end": "it bootstraps past the end. After termination the target is R alone.",
     "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
     "lost-tail": "it loses the n-step tail. At an episode's end, every waiting step is updated.",
-    "missing-gamma": "γ is missing or misplaced: the updates are right only when γ = 1.",
-    "max-for-next-action": "it uses the max over Q(S′, ·) in place of A′, as Q-learning does.",
-    "other-action": "the action taken is not the A′ of the update. Return that A′ from learn.",
-    "sample-for-max": "it uses a sampled A′, as SARSA does, in place of the max or the mean.",
-    "mean-for-max": "it uses the mean under the exploring policy, as Expected SARSA does.",
-    "other-policy": "it takes actions that the built-in's policy never would.",
+    "last-step-skipped": "it never learns from an episode's last step. Update before leaving the "
+    "loop.",
+    # The update.
     "missing-alpha": "α is missing: the old value is replaced outright.",
+    "assigned-not-added": "it writes = where += is meant, so the old value is lost.",
+    "misplaced-bracket": "a bracket is misplaced. α multiplies all of (target − old value).",
+    "subtracted-twice": "it takes the old value off twice. Write (1 − α) × old + α × target, or "
+    "old + α × (target − old), and not a mixture.",
+    "wrong-sign": "a sign is wrong. It should add α × (R + γ × what follows − old value).",
     "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
     "value is subtracted.",
+    "integer-table": "its table holds whole numbers, so each update is cut off. Make it of floats.",
+    # More than one step.
+    "one-step-only": "it makes a one-step update of the latest pair, and no more.",
+    "last-visit": "it uses each pair's last visit. Going backward, the first that you meet is the "
+    "last.",
+    "traces-kept": "its traces are kept from one episode to the next. Each episode starts at 0.",
+    "traces-not-cut": "its traces go on after an exploratory action. Q(λ) cuts them there.",
+    "trace-decay": "its traces do not fade by γ × λ at each step.",
+    # How it acts.
+    "worst-action": "it takes the action with the lowest value: argmin where argmax is meant.",
+    "inverted-epsilon": "its test of ε is the wrong way round: it explores with chance 1 − ε.",
+    "never-explores": "it never explores, so it cannot find out that another action is better.",
+    "missing-actions": "it never explores some of the actions. Take their number from the world.",
+    "other-policy": "it takes actions that the built-in's policy never would.",
+    "other-rule": "it follows another rule.",
     "unknown": "none of the usual mistakes fits. Work the step above through by hand.",
 }
-
-
-def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> str:
-    """Of the mistakes that explain the first difference, the one that explains most later ones."""
-    trial, votes, first = Trial(own, reference, scenario), Counter[str](), list[str]()
-    for count, _ in enumerate(
-        islice(trial.differences(), 2 if reference.has("model") or reference.has("Q1") else SAMPLE)
-    ):
-        fitting = list(_fitting(trial))
-        first = first if count else fitting
-        votes.update(set(fitting))
-    if first:
-        return max(first, key=votes.__getitem__)
-    undiscounted = replace(scenario, settings=scenario.settings | {"gamma": 1.0})
-    if next(Trial(own, reference, undiscounted).differences(), None) is None:
-        return "missing-gamma"
-    return "out-of-bounds" if _leaves_bounds(own, reference, scenario) else "unknown"
-
-
-def _fitting(trial: Trial) -> Iterator[str]:
-    t, reference, before = trial.run.last, trial.reference, trial.before["Q"]
-    every = range(before.shape[1])
-    if t.terminated and trial.explained_by(replace(t, terminated=False, truncated=True), every):
-        yield "past-the-end"
-    if t.truncated and trial.explained_by(replace(t, terminated=True, truncated=False)):
-        yield "time-out-as-end"
-    if (t.terminated or t.truncated) and reference.has("window") and _skips_updates(trial):
-        yield "lost-tail"
-    if trial.explained_by(t, gamma=1.0):
-        yield "missing-gamma"
-    if trial.explained_by(t, alpha=1.0):
-        yield "missing-alpha"
-    trial.imitate(replace(t, terminated=False), 0)
-    if looks_ahead := trial.looked_ahead:
-        if trial.explained_by(t, [int(before[t.S2].argmax())]):
-            yield "max-for-next-action"
-        if trial.explained_by(t, every):
-            yield "other-action"
-    for name, cause in OTHER_RULES.items():
-        if trial.explained_by(t, None if looks_ahead else every, built_in(name)):
-            yield (
-                "one-step-only" if any(map(reference.has, ("window", "traces", "model"))) else cause
-            )
-
-
-def _skips_updates(trial: Trial) -> bool:
-    """Whether the user's rule moved fewer values than it should have, and no others."""
-    trial.imitate(trial.run.last, max(trial.next_action, 0))
-    due, made = (array(agent.Q) != trial.before["Q"] for agent in (trial.shadow, trial.run.agent))
-    t = trial.run.last
-    going_on = replace(t, truncated=False)
-    fewer = bool((due & ~made).any() and not (made & ~due).any())
-    return fewer or (t.truncated and trial.explained_by(going_on))
-
-
-def _leaves_bounds(own: Algorithm, reference: Algorithm, scenario: Scenario) -> bool:
-    """No discounted sum of this world's rewards lies outside these bounds."""
-    gamma, rewards = scenario.settings["gamma"], [tile["reward"] for tile in TILES.values()]
-    if gamma == 1:
-        return False
-    trial = Trial(own, reference, replace(scenario, steps=LONG_RUN))
-    low, high = min(rewards) / (1 - gamma), max(rewards) / (1 - gamma)
-    q = array(trial.run.agent.Q)
-    for _ in range(LONG_RUN):
-        with trial.own.blaming():
-            move(trial.run)
-            digest(trial.run, trial.own.learn)
-        if not low <= q.min() <= q.max() <= high:
-            return True
-    return False

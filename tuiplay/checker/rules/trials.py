@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.checker import fresh_tail
+from tuiplay.checker.rules import fresh_tail
+from tuiplay.checker.verdict import Difference
 from tuiplay.engine.core.agent import NO_ACTION, choose
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.chance import Chance, reseed, uniform
@@ -70,26 +71,6 @@ def _learned(own: Algorithm, scenario: Scenario) -> bytes:
     with trial.own.blaming():
         advance(trial.run, trial.own.learn)
     return array(trial.run.agent.Q).tobytes()
-
-
-@dataclass(frozen=True)
-class Difference:
-    settings: dict[str, Any]
-    step: int
-    state: int
-    action: int
-    reward: float
-    next_state: int
-    next_action: int | None
-    terminated: bool
-    truncated: bool
-    next_values: list[float]
-    table: str
-    pair: tuple[int, ...]
-    """A state, and an action if the table has those."""
-    before: float
-    expected: float
-    got: float
 
 
 class Trial:

@@ -1,0 +1,1 @@
+"""Checking a file with a `learn` function, against the built-ins."""

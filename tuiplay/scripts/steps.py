@@ -1,0 +1,51 @@
+"""What `step` and `reset` return, in each of their usual forms."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Key = tuple[Any, ...]
+"""A state, an action or an entry, as a flat tuple: 3 is (3,), and ((1, 2), 0) is (1, 2, 0)."""
+
+LONGEST_KEY = 64
+
+
+class Outcome(NamedTuple):
+    observation: Key
+    reward: float
+    terminated: bool
+    truncated: bool
+    one_flag: bool
+    """Whether the world has only `done`, so that `terminated` may also mean a time-out."""
+
+
+def outcome_of(result: Any) -> Outcome | None:
+    """None if this is not what a world's `step` returns."""
+    if not (isinstance(result, tuple | list) and 3 <= len(result) <= 5):
+        return None
+    observation, reward, done, *rest = result
+    if not (isinstance(reward, Real) and isinstance(done, Real | np.bool_) and done in (0, 1)):
+        return None
+    two = bool(rest) and isinstance(rest[0], bool | np.bool_)
+    return Outcome(key_of(observation), float(reward), bool(done), two and bool(rest[0]), not two)
+
+
+def first_observation(result: Any) -> Key:
+    """From what `reset` returns, with or without an `info`."""
+    paired = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)
+    return key_of(result[0] if paired else result)
+
+
+def key_of(value: Any) -> Key:
+    """Empty for what is too large, or too changeable, to name a state."""
+    if type(value) in (int, str, float):
+        return (value,)
+    if isinstance(value, np.ndarray | np.generic):
+        return tuple(value.ravel().tolist()) if value.size <= LONGEST_KEY else ()
+    if isinstance(value, tuple | list | Mapping):
+        parts = value.values() if isinstance(value, Mapping) else value
+        short = len(value) <= LONGEST_KEY
+        return tuple(atom for part in parts for atom in key_of(part)) if short else ()
+    return () if value is None or type(value).__hash__ is None else (value,)

@@ -1,0 +1,92 @@
+"""A script's table of numbers, whatever it is made of, and which of its entries have changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tuiplay.scripts.steps import Key, key_of
+
+LARGEST = 20_000_000
+"""Entries of an array."""
+NUMBERS = (float, int, np.floating, np.integer)
+
+Change = tuple[Key, float]
+
+
+def is_table(value: Any) -> bool:
+    """Whether it could hold a number for each state and action. An empty dict may come to."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 1 and value.size <= LARGEST and value.dtype.kind in "fi"
+    if isinstance(value, dict):
+        return not value or _depth(value) > 0
+    return _depth(value) > 1 if isinstance(value, list) else type(value).__name__ == "DataFrame"
+
+
+def _depth(value: Any, room: int = 6) -> int:
+    """How many indices lead to its first number; negative if none do."""
+    if isinstance(value, NUMBERS):
+        return 0
+    if isinstance(value, np.ndarray):
+        return 1 if value.ndim == 1 and value.dtype.kind in "fi" else -9
+    if not (room and isinstance(value, dict | list)):
+        return -9
+    parts = value.values() if isinstance(value, dict) else value
+    return 1 + _depth(next(iter(parts), 0), room - 1)
+
+
+class Table:
+    def __init__(self, values: Any) -> None:
+        self.values = values
+        """The script's own object, which is only ever read."""
+        self._seen = _copy(values)
+        self.shape: tuple[int, ...] = getattr(self._seen, "shape", ())
+        """Empty unless it is an array."""
+        self.first: Any = self._seen.copy() if self.shape else dict(_changes(self._seen, None, ()))
+        """What it held when it was found, by `Key`."""
+
+    def changes(self) -> list[Change] | None:
+        """The entries that are new or changed since the last look; None if it was no table after
+        all, as when a list has grown."""
+        try:
+            if not self.shape:
+                seen, self._seen = self._seen, _copy(self.values)
+                return list(_changes(self._seen, seen, ()))
+            differs = self.values != self._seen
+            where = np.unravel_index(np.flatnonzero(differs), self.shape)
+            self._seen[where] = now = self.values[where]
+        except (TypeError, ValueError, AttributeError, IndexError):
+            return None
+        keys = zip(*(axis.tolist() for axis in where), strict=True)
+        return list(zip(keys, now.tolist(), strict=True))
+
+
+def _copy(values: Any) -> Any:
+    return values.copy() if isinstance(values, np.ndarray) else _plain(values)
+
+
+def _plain(values: Any) -> Any:
+    """As dicts, lists and numbers, which Python compares quickly."""
+    if isinstance(values, np.ndarray):
+        return values.tolist()
+    if isinstance(values, dict):
+        flat = isinstance(next(iter(values.values()), 0), NUMBERS)
+        return dict(values) if flat else {key: _plain(each) for key, each in values.items()}
+    if isinstance(values, list):
+        flat = not values or isinstance(values[0], NUMBERS)
+        return values.copy() if flat else [_plain(each) for each in values]
+    return values.to_dict("index")  # A DataFrame.
+
+
+def _changes(new: Any, old: Any, path: Key) -> Iterator[Change]:
+    if isinstance(new, dict):
+        old = old or {}
+        changed = [(key, each, old.get(key)) for key, each in new.items() if each != old.get(key)]
+    elif isinstance(new, list):
+        pairs = zip(new, [None] * len(new) if old is None else old, strict=True)
+        changed = [(key, each, was) for key, (each, was) in enumerate(pairs) if each != was]
+    else:
+        yield path, float(new)
+        return
+    for key, each, was in changed:
+        yield from _changes(each, was, path + key_of(key))

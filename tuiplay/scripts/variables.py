@@ -1,0 +1,104 @@
+"""The small values and the tables that a running script can reach by name."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from functools import cache
+from types import FrameType, ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from tuiplay.scripts.running import is_own
+from tuiplay.scripts.steps import Key, key_of
+from tuiplay.scripts.tables import is_table
+
+DEPTH = 3
+"""Attributes and items are followed this far."""
+FEW = 12
+"""A longer list or dict holds data, and not a state, settings or a few tables."""
+
+
+class Variables:
+    """Names are written as `train:agent.alpha`, for a local of `train`, or `:Q` for a global."""
+
+    def __init__(self, frames: Iterable[FrameType]) -> None:
+        self.values: dict[str, Key] = {}
+        self.tables: dict[str, Any] = {}
+        self._entered: set[int] = set()
+        for frame in frames:
+            self._enter(frame.f_globals, ":", 0, frame.f_globals)
+            if frame.f_locals is not frame.f_globals:
+                self._look(frame.f_locals, f"{frame.f_code.co_name}:", 0)
+
+    def _enter(self, scope: Mapping[Any, Any], prefix: str, depth: int, owner: object) -> None:
+        if depth <= DEPTH and id(owner) not in self._entered:
+            self._entered.add(id(owner))
+            self._look(scope, prefix, depth)
+
+    def _look(self, scope: Mapping[Any, Any], prefix: str, depth: int) -> None:
+        for label, value in list(scope.items()):
+            kind = _kind(value.__class__)
+            if not kind or label[:2] == "__":
+                continue
+            name = prefix + label
+            if kind == "value":
+                self.values[name] = key_of(value)
+            elif kind == "holder":
+                self._hold(name, value, depth)
+            elif kind == "object":
+                self._enter(_attributes(value), f"{name}.", depth + 1, value)
+            elif held := _scope(value):
+                self._enter(held, f"{name}.", depth + 1, value)
+
+    def _hold(self, name: str, value: Any, depth: int) -> None:
+        if table := is_table(value):
+            self.tables[name] = value
+        if isinstance(value, np.ndarray):
+            if value.size <= FEW and not table:
+                self.values[name] = key_of(value)
+        elif isinstance(value, dict) and len(value) <= 2 * FEW:
+            if isinstance(next(iter(value), 0), str):
+                self._enter({str(k): v for k, v in value.items()}, f"{name}.", depth + 1, value)
+        elif isinstance(value, tuple | list) and 0 < len(value) <= FEW and not table:
+            if _kind(value[0].__class__) == "value":
+                self.values[name] = key_of(value)
+            elif len(value) == 2:  # Double learning's tables, or a state and an action.
+                self._enter({"0": value[0], "1": value[1]}, f"{name}.", depth + 1, value)
+
+
+def short_name(name: str) -> str:
+    """`alpha` for `train:agent.alpha`."""
+    return name.replace(":", ".").rpartition(".")[2]
+
+
+@cache
+def _kind(kind: type) -> str:
+    if issubclass(kind, int | float | str | np.generic | Enum):
+        return "value"
+    if issubclass(kind, dict | list | tuple | np.ndarray) or kind.__name__ == "DataFrame":
+        return "holder"
+    if issubclass(kind, type | ModuleType):
+        return "code"
+    world = hasattr(kind, "step") and hasattr(kind, "unwrapped")
+    return "object" * (issubclass(kind, Namespace | SimpleNamespace) or _is_users(kind) > world)
+
+
+def _is_users(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    return kind.__module__ == "__main__" or is_own(getattr(module, "__file__", None) or "<frozen")
+
+
+def _attributes(value: Any) -> Mapping[str, Any]:
+    slots = getattr(type(value), "__slots__", None)
+    return {k: getattr(value, k, None) for k in slots} if slots else getattr(value, "__dict__", {})
+
+
+def _scope(code: Any) -> Mapping[str, Any] | None:
+    """What a user's class or module holds."""
+    if isinstance(code, type):
+        return vars(code) if _is_users(code) else None
+    if isinstance(code, ModuleType):
+        return vars(code) if is_own(vars(code).get("__file__") or "<frozen") else None
+    return None
