@@ -57,7 +57,8 @@ def test_links_lead_somewhere(page):
     [
         ("worlds", worlds.NAMES),
         ("scripting", experiments.FIGURES),
-        ("your-own-algorithm", [*ADVICE, *(name for name in vars(toolkit) if name[0] != "_")]),
+        ("checking", ADVICE),
+        ("your-own-algorithm", [name for name in vars(toolkit) if name[0] != "_"]),
     ],
 )
 def test_nothing_is_left_out(page, names):
@@ -66,6 +67,6 @@ def test_nothing_is_left_out(page, names):
 
 
 def test_the_tables_follow_from_the_declarations():
-    page = manual.PAGE.read_text("utf-8")
+    page = "".join(each.read_text("utf-8") for each in manual.PAGES)
     assert all(manual.table(name) in page for name in manual.TABLES), "run make docs"
     assert manual.filled(page.replace("| `sarsa` |", "| stale |")) == page

@@ -1,17 +1,19 @@
-"""Fills the tables in docs/algorithms.md from what algorithms and measures declare."""
+"""Fills the tables in docs/ from what algorithms, measures and the checker declare."""
 
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from tuiplay.checker.causes import ADVICE
 from tuiplay.engine.core.algorithm import COMMON, built_in_settings, built_ins
 from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.probes import measures
 from tuiplay.engine.probes.measure import measure_named
 from tuiplay.files import write_text
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "algorithms.md"
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+PAGES = DOCS / "algorithms.md", DOCS / "checking.md"
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -38,7 +40,18 @@ def measure_rows() -> Rows:
         yield f"`{name}`", about.partition("\n")[0]
 
 
-TABLES = {"algorithms": algorithm_rows, "settings": setting_rows, "measures": measure_rows}
+def cause_rows() -> Rows:
+    yield "Cause", "Meaning"
+    for name, advice in ADVICE.items():
+        yield f"`{name}`", advice[0].upper() + advice[1:] if advice[0].isascii() else advice
+
+
+TABLES = {
+    "algorithms": algorithm_rows,
+    "settings": setting_rows,
+    "measures": measure_rows,
+    "causes": cause_rows,
+}
 
 
 def table(name: str) -> str:
@@ -53,4 +66,5 @@ def filled(page: str) -> str:
 
 
 if __name__ == "__main__":
-    write_text(PAGE, filled(PAGE.read_text("utf-8")))
+    for page in PAGES:
+        write_text(page, filled(page.read_text("utf-8")))

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from tuiplay.checker import check as check
+    from tuiplay.checker.marking import check as check
+    from tuiplay.checker.marking import mark as mark
     from tuiplay.experiments.api import run as run
     from tuiplay.experiments.api import sweep as sweep
     from tuiplay.experiments.figures import reproduce as reproduce
@@ -24,8 +25,9 @@ _HOMES = {
     "Simulation": "simulation.simulation",
     "Step": "simulation.step",
     "Sweep": "experiments.results",
-    "check": "checker",
+    "check": "checker.marking",
     "load_world": "worlds.loading",
+    "mark": "checker.marking",
     "reproduce": "experiments.figures",
     "run": "experiments.api",
     "solve": "simulation.exact",

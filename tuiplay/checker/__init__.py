@@ -1,5 +1,1 @@
-"""`tuiplay.check`"""
-
-from tuiplay.checker.rules.judging import check_rule
-
-check = check_rule
+"""Saying which rule a user's file follows, and what is wrong with it."""

@@ -23,12 +23,12 @@ def lacks_unicode() -> bool:
     return not (sys.stdout.encoding or "").lower().startswith("utf")
 
 
-def show(parts: Callable[[int], Iterable[Any]], plain: bool = False) -> None:
+def show(parts: Callable[[int], Iterable[Any]], plain: bool = False, wrap: bool = True) -> None:
     """Print what `parts` makes for the terminal's width. Text is never read as markup."""
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=not wrap)
     with console.capture() as captured:
         for part in parts(console.width):
             console.print(part)

@@ -146,7 +146,7 @@ def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
     text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
     writer = csv.writer(text, lineterminator="\n")
     for result in results:
-        fixed = {name: _inert(result.settings.get(name)) for name in settings}
+        fixed = {name: inert(result.settings.get(name)) for name in settings}
         fixed |= result.budget | {"runs": result.runs, "version": __version__}
         columns = {name: v for name, v in _columns(result, keep).items() if name not in fixed}
         if result is results[0]:
@@ -157,7 +157,7 @@ def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
     text.detach()
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """Only a file's name can start like a formula, and ./ keeps it both text and the same file."""
     formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"./{value}" if formula else value

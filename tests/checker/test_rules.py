@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import tuiplay
+from tuiplay.checker.rules.judging import check_rule
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.algorithm import built_in
 
@@ -101,7 +101,7 @@ WRONG = [
 
 def check(source, against):
     Path("mine.py").write_text(source)
-    return tuiplay.check("mine.py", against)
+    return check_rule("mine.py", against)
 
 
 @pytest.mark.parametrize("name", NAMES)

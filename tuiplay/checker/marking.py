@@ -1,0 +1,105 @@
+"""`tuiplay.check`, and the same for many files at once."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from numbers import Real
+from pathlib import Path
+
+from tuiplay.checker.processes import Child
+from tuiplay.checker.verdict import Verdict
+from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.core.settings import canonical, unknown
+from tuiplay.experiments import machine
+from tuiplay.files import PathLike
+from tuiplay.rules.sources import read_imports
+
+MEMORY = 2 * 2**30
+"""The most that one file may take."""
+NOT_WORK = "__pycache__", "__MACOSX", "site-packages", "node_modules"
+
+
+def check(file: PathLike, against: str | None = None, timeout: float = 60) -> Verdict:
+    """Which rule a training script or a rule file follows, and what is wrong with it."""
+    if Path(file).expanduser().is_dir():
+        raise ValueError(f"{file} is a folder: give it to tuiplay.mark")
+    return mark([file], against, timeout)[0]
+
+
+def mark(
+    paths: PathLike | Iterable[PathLike],
+    against: str | None = None,
+    timeout: float = 60,
+    progress: Callable[[float], None] | None = None,
+) -> list[Verdict]:
+    """A verdict for each of these files, and for each in these folders."""
+    if against is not None and canonical(str(against)) not in NAMES:
+        raise unknown("algorithm", against, NAMES)
+    if not (isinstance(timeout, Real) and 0 < timeout < math.inf):
+        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    named = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    files = list(dict.fromkeys(file for path in named for file in _files(path)))
+    verdicts = _check_all(files, against and canonical(against), float(timeout), progress)
+    # A module that trains nothing by itself is judged with the file that imports it.
+    idle = {each.file for each in verdicts if not (each.steps or each.algorithm)} - {*named}
+    modules = {module for file in files for module in _imports(file)} if idle else set()
+    return [v for v in verdicts if not (v.file in idle and str(Path(v.file)) in modules)]
+
+
+def _files(path: str) -> list[str]:
+    place = Path(path).expanduser()
+    path = str(place) if path.startswith("~") else path
+    if os.path.isdir(path):  # noqa: PTH112
+        if not (found := sorted(_within(place))):
+            raise ValueError(f"{path} holds no .py files")
+        return [str(each) for each in found]
+    if not os.path.isfile(path):  # noqa: PTH113
+        why = "it is not a file" if os.path.lexists(path) else "No such file or directory"
+        raise ValueError(f"cannot read {path}: {why}")
+    if place.suffix.lower() != ".py":
+        how = ": export the notebook as a script" * (place.suffix == ".ipynb")
+        raise ValueError(f"the file to check must end in .py, not {path!r}{how}")
+    return [path]
+
+
+def _within(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+        folders[:] = [name for name in folders if name[0] != "." and name not in NOT_WORK]
+        for name in names:
+            if name.lower().endswith(".py") and name[0] != "." and name != "__init__.py":
+                yield Path(parent, name)
+
+
+def _imports(file: str) -> Iterable[str]:
+    with suppress(OSError, ValueError, RecursionError, MemoryError):
+        if Path(file).is_file() and Path(file).stat().st_size <= 2**20:
+            return read_imports(file, Path(file).read_text("utf-8-sig", "replace"))
+    return []
+
+
+def _check_all(
+    files: list[str], against: str | None, seconds: float, progress: Callable[[float], None] | None
+) -> list[Verdict]:
+    workers = min(len(files), machine.cores())
+    memory = min(MEMORY, machine.memory() // (workers + 1))
+    waiting, running, done = files[::-1], list[Child](), dict[str, Verdict]()
+    with ExitStack() as children:
+        while waiting or running:
+            while waiting and len(running) < workers:
+                running.append(
+                    children.enter_context(Child(waiting.pop(), against, seconds, memory))
+                )
+                running[-1].start(heard=len(files) == 1)
+            time.sleep(0.01)
+            for child in running[:]:
+                if verdict := child.poll():
+                    done[child.file] = verdict
+                    running.remove(child)
+                    child.close()
+                    if progress:
+                        progress(len(done) / len(files))
+    return [done[file] for file in files]
