@@ -36,6 +36,8 @@ ADVICE = {
     "wrong-sign": "a sign is wrong. It should add α × (R + γ × what follows − old value).",
     "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
     "value is subtracted.",
+    "never-updates": "its table never changes. The update is not reached, or its result is not "
+    "stored in the table.",
     "integer-table": "its table holds whole numbers, so each update is cut off. Make it of floats.",
     # More than one step.
     "one-step-only": "it makes a one-step update of the latest pair, and no more.",

@@ -71,8 +71,9 @@ def _examine(
     errors: int,
 ) -> None:
     if _is_script(file):
-        why = "It has no learn(agent, S, A, R, S2, terminated, truncated)."
-        tell(Verdict(file, against, explanation=why), True)
+        from tuiplay.checker.scripts.examining import examine
+
+        examine(file, against, seconds, tell)
     else:
         from tuiplay.checker.rules.judging import check_rule
 

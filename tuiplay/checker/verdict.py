@@ -26,6 +26,8 @@ class Difference:
     got: float
     episode: int | None = None
     """Of a script's own training."""
+    working: str = ""
+    """The sum that gives `expected`."""
 
 
 @dataclass(frozen=True)
@@ -99,4 +101,5 @@ def _numbers(found: dict[str, Any]) -> list[str]:
         *[f"  Q(S′, ·) = [{values}]"] * bool(values),
         f"  {found['table']}{list(found['pair'])} was "
         + "{before:.6g}, should become {expected:.6g}, and became {got:.6g}".format(**found),
+        *["  {expected:.6g} = {working}".format(**found)] * bool(found["working"]),
     ]

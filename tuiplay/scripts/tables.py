@@ -39,10 +39,10 @@ class Table:
     def __init__(self, values: Any) -> None:
         self.values = values
         """The script's own object, which is only ever read."""
-        self._seen = _copy(values)
+        self._seen: Any = values.copy() if isinstance(values, np.ndarray) else None
         self.shape: tuple[int, ...] = getattr(self._seen, "shape", ())
         """Empty unless it is an array."""
-        self.first: Any = self._seen.copy() if self.shape else dict(_changes(self._seen, None, ()))
+        self.first: Any = values.copy() if self.shape else dict(self.changes() or ())
         """What it held when it was found, by `Key`."""
 
     def changes(self) -> list[Change] | None:
@@ -50,8 +50,9 @@ class Table:
         all, as when a list has grown."""
         try:
             if not self.shape:
-                seen, self._seen = self._seen, _copy(self.values)
-                return list(_changes(self._seen, seen, ()))
+                found = list(_changes(plain := _plain(self.values), self._seen, ()))
+                self._seen = plain
+                return found
             differs = self.values != self._seen
             where = np.unravel_index(np.flatnonzero(differs), self.shape)
             self._seen[where] = now = self.values[where]
@@ -59,10 +60,6 @@ class Table:
             return None
         keys = zip(*(axis.tolist() for axis in where), strict=True)
         return list(zip(keys, now.tolist(), strict=True))
-
-
-def _copy(values: Any) -> Any:
-    return values.copy() if isinstance(values, np.ndarray) else _plain(values)
 
 
 def _plain(values: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Checking an unchanged training script, from what it is seen to do."""

@@ -1,0 +1,143 @@
+"""One verdict for a script, from those of its trainings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, diagnose_idle
+from tuiplay.checker.scripts.findings import Finding
+from tuiplay.checker.scripts.recording import Line, Move, Recorder
+from tuiplay.checker.scripts.source import Source
+from tuiplay.checker.scripts.trainings import trainings
+from tuiplay.checker.verdict import Verdict
+
+OTHER_RULE = (
+    "max-for-next-action",
+    "sample-for-max",
+    "mean-for-max",
+    "one-step-only",
+    "other-rule",
+)
+"""Causes that are no mistake in a script that also trains by the rule that is asked for."""
+NO_STEPS = (
+    "It never called the `step` of a world, with a result like Gymnasium's. If it only defines "
+    "functions, add a call that trains."
+)
+FEW_STEPS = 200
+NO_TABLE = "No table of action values changed in the {:,} steps watched."
+
+
+class Conclusion:
+    def __init__(self, file: str, path: str, against: str | None) -> None:
+        self.file, self.path, self.against = file, path, against
+        self.closed: list[Diagnosis] = []
+        """Of earlier recordings."""
+        self.open: list[Diagnosis] = []
+        self.nothing = NO_STEPS
+        """What to say if there is no training."""
+        self.untouched: Verdict | None = None
+        """What to say if there never is one, though there is a table for it."""
+        self._source: Source | None = None
+
+    def source(self, lines: Iterable[Line]) -> Source:
+        files = {name for name, _ in lines}
+        if not (self._source and files <= self._source.files):
+            self._source = Source(self.path, sorted(files))
+        return self._source
+
+    def consider(self, moves: Sequence[Move], recorder: Recorder) -> Finding | None:
+        """Gives what was found of the training that is still going on, if one is."""
+        source, self.open = (
+            self.source(line for lines in {m.lines for m in moves} for line in lines),
+            [],
+        )
+        self.nothing = NO_TABLE.format(len(moves))
+        if moves and not any(move.outcome.reward for move in moves):
+            self.nothing += " It never met a reward."
+        elif len(moves) >= FEW_STEPS and not self.untouched:
+            self.untouched = diagnose_idle(self.file, self.against, recorder, source)
+        self.untouched = None if recorder.tracks else self.untouched
+        latest = None
+        for candidates in trainings(moves, recorder.tracks, source):
+            # Another run of the same lines would only say the same.
+            known = [each for each in self.closed + self.open if each.found.passed is not None]
+            same = next(
+                (each for each in known if candidates[0].lines <= each.candidate.lines), None
+            )
+            if diagnosis := same or diagnose(self.file, self.against, candidates):
+                self.open += [diagnosis] * (not same)
+                if candidates[0].moves[-1].site == moves[-1].site:
+                    latest = (
+                        replace(diagnosis.found, settled=True, time_outs_seen=True)
+                        if same
+                        else diagnosis.found
+                    )
+        return latest
+
+    def close(self) -> None:
+        self.closed, self.open = self._all(), []
+
+    def writers(self) -> set[Line | None]:
+        return {line for each in self._all() for line in each.candidate.writers}
+
+    @property
+    def is_final(self) -> bool:
+        return any(
+            each.verdict.cause not in (None, *OTHER_RULE)
+            and each.found.passed is not True
+            and each.found.settled
+            for each in self._all()
+        )
+
+    def is_known(self, found: Finding | None, enough: bool, patient: bool) -> bool:
+        if not found:
+            return bool(self._all()) or (enough and not patient and "reward" not in self.nothing)
+        return (enough and found.settled) or (found.passed is not None and not patient)
+
+    def verdict(self, unseen: Line | None = None) -> Verdict:
+        verdicts = [each.verdict for each in self._all()]
+        if not verdicts:
+            return Verdict(self.file, self.against, explanation=self.nothing)
+        chosen = min(self._all(), key=_rank).verdict
+        others = dict.fromkeys(
+            each.observed for each in verdicts if each.observed != chosen.observed
+        )
+        notes = [f"It also trains by {each}." for each in others if each]
+        if unseen and chosen.passed:
+            notes.append(f"It was stopped before line {unseen[1]} ran, so that line is unchecked.")
+        return replace(chosen, notes=[*chosen.notes, *notes])
+
+    def finished(self) -> Verdict:
+        """Once no more of the script is left to see."""
+        return self.untouched if self.untouched and not self._all() else self.verdict()
+
+    def stopped(self, error: BaseException, stack: list[Line], in_training: bool) -> Verdict:
+        """An error that comes after training does not unsay what was found."""
+        verdict = self.verdict()
+        name, line = stack[-1] if stack else (self.path, getattr(error, "lineno", None))
+        words = f"{type(error).__name__}: {getattr(error, 'msg', error)}".splitlines()[0][:300]
+        words = "it waits for input" if isinstance(error, EOFError) else words
+        words = f"{Path(name).name}{f', line {line}' * bool(line)}: {words}"
+        if verdict.passed is False or (verdict.passed and not in_training):
+            return replace(verdict, notes=[*verdict.notes, f"Later it stops. {words}"])
+        return Verdict(self.file, self.against, False, cause="error", explanation=words, line=line)
+
+    def failed(self, error: Exception) -> Verdict:
+        why = f"The check could not follow it ({type(error).__name__}: {error})."
+        return Verdict(self.file, self.against, explanation=why)
+
+    def _all(self) -> list[Diagnosis]:
+        """A training that was joined part of the way through may just not have been understood."""
+        judged = {each.candidate.writers for each in self.closed}
+        return self.closed + [
+            each
+            for each in self.open
+            if each.found.passed is not None or each.candidate.writers not in judged
+        ]
+
+
+def _rank(diagnosis: Diagnosis) -> int:
+    verdict = diagnosis.verdict
+    if verdict.passed is None:
+        return 1 if diagnosis.found.settled and not verdict.against else 4
+    return 2 if verdict.passed else 3 if verdict.cause in OTHER_RULE else 0

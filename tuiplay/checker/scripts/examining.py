@@ -1,0 +1,184 @@
+"""Running a script for as long as it takes to know, and no longer."""
+
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tuiplay.checker.scripts.conclusion import Conclusion
+from tuiplay.checker.scripts.recording import Line, Recorder, site
+from tuiplay.checker.scripts.surroundings import calm
+from tuiplay.checker.verdict import Verdict
+from tuiplay.scripts.running import is_own, own_frames, run_script
+from tuiplay.scripts.steps import Outcome, outcome_of
+
+# Budgets are in steps and not in seconds, so that a busy machine gives the same verdict.
+FIRST_LOOK = 1000
+"""A mistake may show by then."""
+USUAL_LOOK = 4000
+"""Nothing is called right before this, unless the script ends."""
+PATIENCE = 12_000
+"""For an end or a time-out to come up, once the rule is known."""
+MOST_WATCHED = 250_000
+STAGED = 200
+"""Time-outs are staged among so many, if none has come by itself."""
+HURRY = 40_000
+"""For another training to begin."""
+Tell = Callable[[Verdict, bool], None]
+
+
+def examine(file: str, against: str | None, seconds: float, tell: Tell) -> None:
+    """Runs the script in this process. `tell` gets each verdict so far, and then the final one,
+    at which it must end the process."""
+    path = Path(file).resolve()
+    examiner = Examiner(Conclusion(file, str(path), against), seconds, tell)
+    calm(path.parent)
+    threading.Thread(target=examiner.mind_silence, daemon=True).start()
+    examiner.recorder.trace()
+    try:
+        run_script(path, [], examiner.hear)
+    except BaseException as error:
+        examiner.finish(None if isinstance(error, SystemExit) and not error.code else error)
+    else:
+        examiner.finish(None)
+
+
+class Examiner:
+    """Records until a training is understood. Then it hurries the script on, by ending each episode
+    at once, until a line runs that has not run before: that may be another training."""
+
+    def __init__(self, conclusion: Conclusion, seconds: float, tell: Tell) -> None:
+        self.conclusion, self.tell, self.recorder = conclusion, tell, Recorder()
+        self.deadline = time.monotonic() + 0.7 * seconds
+        self.steps, self.next_look, self.stage_until = 0, FIRST_LOOK, 0
+        self.hurrying, self.hurried = False, 0
+        self.familiar: set[Line | tuple[Line, ...]] = set()
+        """The lines that have run, and the calls that have led to a reset."""
+        self.ran: set[Line] = set()
+        self.lock = threading.RLock()
+
+    def hear(
+        self, world: Any, name: str, arguments: tuple[Any, ...], call: Callable[[], Any]
+    ) -> Any:
+        sys.settrace(None)
+        inner: Any = getattr(world, "unwrapped", None)
+        if getattr(inner, "render_mode", None) == "human":
+            inner.render_mode = None
+        if not inner:  # It may be an agent's, whose lines matter.
+            self.recorder.trace()
+        result = call()
+        sys.settrace(None)
+        with self.lock:
+            try:
+                if name == "reset":
+                    self._reset(world, result)
+                elif outcome := outcome_of(result):
+                    self.steps += 1
+                    step = self._cut_short if self.hurrying else self._record
+                    result = step(world, arguments, outcome, result)
+            except Exception as error:
+                self.tell(self.conclusion.failed(error), True)
+        if not self.hurrying or self.hurried % 16 < 4:
+            self.recorder.trace()
+        return result
+
+    def _reset(self, world: Any, result: Any) -> None:
+        if not self.familiar >= (met := {site()} | (self.recorder.ran if self.hurrying else set())):
+            self.familiar |= met
+            if self.hurrying:
+                self.hurrying, self.next_look, self.recorder = False, FIRST_LOOK, Recorder()
+        if not self.hurrying:
+            self.recorder.reset(world, result)
+
+    def _cut_short(self, _: Any, __: tuple[Any, ...], ___: Outcome, result: Any) -> Any:
+        self.hurried += 1
+        if (self.hurried > HURRY and self.conclusion.closed) or time.monotonic() > self.deadline:
+            self.tell(self.conclusion.verdict(self._unseen()), True)
+        return result if self.hurried % 16 < 3 else (*result[:2], True, *result[3:])
+
+    def _record(self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, result: Any) -> Any:
+        ends = outcome.terminated or outcome.truncated
+        staged = self.steps < self.stage_until and not (ends or self.steps % 10)
+        if staged:
+            outcome, result = outcome._replace(truncated=True), (*result[:3], True, *result[4:])
+        self.recorder.step(world, arguments, outcome, staged)
+        late = time.monotonic() > self.deadline or self.recorder.size > MOST_WATCHED
+        if late or self.recorder.size >= self.next_look:
+            self._look(world, late)
+        return result
+
+    def _look(self, world: Any, late: bool) -> None:
+        recorder, conclusion, size = self.recorder, self.conclusion, self.recorder.size
+        found = conclusion.consider(recorder.moves[:-1], recorder)
+        if late or conclusion.is_final:
+            self.tell(conclusion.verdict(), True)
+        self._tell_so_far()
+        self.next_look = next((n for n in (USUAL_LOOK, PATIENCE) if n > size + STAGED), 2 * size)
+        limited = getattr(getattr(world, "spec", None), "max_episode_steps", None)
+        untried = limited and found and found.passed and not found.time_outs_seen
+        if untried and size >= USUAL_LOOK and not self.stage_until:
+            self.stage_until, self.next_look = self.steps + STAGED, size + STAGED + 50
+        elif conclusion.is_known(found, size >= USUAL_LOOK, size < PATIENCE):
+            conclusion.close()
+            if not self._unseen():
+                self.tell(conclusion.finished(), True)
+            self.familiar |= recorder.ran
+            self.hurrying = True
+
+    def _unseen(self) -> Line | None:
+        self.ran |= self.recorder.ran
+        return self.conclusion.source(self.ran).unseen(self.ran, self.conclusion.writers())
+
+    def _tell_so_far(self) -> None:
+        if (verdict := self.conclusion.verdict()).passed is not None:
+            self.tell(verdict, False)
+
+    def finish(self, error: BaseException | None) -> None:
+        with self.lock:
+            sys.settrace(None)
+            stack = [
+                (f.f_code.co_filename, k)
+                for f, k in traceback.walk_tb(error.__traceback__ if error else None)
+            ]
+            stack = [line for line in stack if is_own(line[0])]
+            try:
+                self._take_stock(complete=not self._in_training(stack))
+                verdict = self.conclusion.verdict() if error else self.conclusion.finished()
+                if error and not self.hurried:
+                    verdict = self.conclusion.stopped(error, stack, self._in_training(stack))
+            except Exception as ours:
+                verdict = self.conclusion.failed(ours)
+            self.tell(verdict, True)
+
+    def mind_silence(self) -> None:
+        """A script that has stopped stepping, to draw or to wait, need not be waited for."""
+        main, seen, looked = threading.main_thread().ident or 0, 0, 0
+        while not threading.Event().wait(0.7):
+            with self.lock, suppress(Exception):
+                frames = own_frames(sys._current_frames()[main])
+                stack = [(each.f_code.co_filename, each.f_lineno) for each in frames]
+                if seen == self.steps != looked and not self._in_training(stack):
+                    looked = self.steps
+                    self._take_stock(complete=False)
+                    if self.conclusion.verdict().passed is not None:
+                        self.tell(self.conclusion.verdict(), not self._unseen())
+                seen = self.steps
+
+    def _in_training(self, stack: list[Line]) -> bool:
+        """Whether one of these lines is in a loop that takes the steps that it learns from."""
+        moves = self.recorder.moves
+        changed = [moves[max(track.changes)] for track in self.recorder.tracks if track.changes]
+        sites = {line for move in changed or moves[-1:] for line in move.site}
+        return self.conclusion.source(sites).share_a_loop(stack, sites)
+
+    def _take_stock(self, complete: bool) -> None:
+        recorder = self.recorder
+        if recorder.moves and not self.hurrying:
+            if complete:
+                recorder.moves[-1].last = True
+                recorder.look(None)
+            self.conclusion.consider(recorder.moves[: None if complete else -1], recorder)

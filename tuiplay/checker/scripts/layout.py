@@ -1,0 +1,129 @@
+"""Which entry of the script's table stands for each step's state and action.
+
+That is the observation and the action themselves, or else some variable of the script's, as when
+it puts observations into bins. The right one is that which accounts for the entries that change.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from tuiplay.checker.scripts.recording import Move
+from tuiplay.scripts.steps import Key
+
+SAMPLE = 600
+Changed = Sequence[tuple[int, Key]]
+"""Entries that changed, each with the move that it followed."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    states: list[Key]
+    actions: list[Key]
+    next_states: list[Key]
+    """One for each move; empty where it is not known."""
+    action_first: bool
+
+    def entry(self, state: Key, action: Key) -> Key:
+        return action + state if self.action_first else state + action
+
+    def split(self, entry: Key) -> tuple[Key, Key]:
+        size = len(self.actions[0])
+        return (entry[size:], entry[:size]) if self.action_first else (entry[:-size], entry[-size:])
+
+
+def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout | None:
+    changed = changed[:: 1 + len(changed) // SAMPLE]
+    for actions in _actions(moves):
+        best, most = None, 0.85
+        for number, states in enumerate(_states(moves, changed, len(actions[0]), shape)):
+            for action_first in (False, True):
+                layout = Layout(states, actions, [], action_first)
+                if (share := _accounted_for(layout, moves, changed)) > most:
+                    best, most = layout, share
+            if best and (number == 0 or most == 1):
+                break
+        if best:
+            return Layout(best.states, actions, _next(best.states, moves, shape), best.action_first)
+    return None
+
+
+def _variables(moves: Sequence[Move]) -> Iterator[list[Key]]:
+    """Each of the script's variables at each move: first as before it, and then as after it."""
+    for scopes in ([move.before for move in moves], [move.after for move in moves]):
+        for name in {name: 0 for scope in scopes[:: 1 + len(scopes) // 20] for name in scope}:
+            yield [scope.get(name, ()) for scope in scopes]
+
+
+def _actions(moves: Sequence[Move]) -> Iterator[list[Key]]:
+    """What the world is given, and then each variable that is another name for it."""
+    given = [move.action for move in moves]
+    seen = [given]
+    if all(given):
+        yield given
+    for values in _variables(moves):
+        alike = len(set(zip(values, given, strict=True))) == len(set(values)) == len(set(given))
+        if alike and all(values) and values not in seen:
+            seen.append(values)
+            yield values
+
+
+def _states(moves: Sequence[Move], changed: Changed, size: int, shape: Key) -> Iterator[list[Key]]:
+    yield [move.observation for move in moves]
+    rows = {row for _, entry in changed for row in (entry[:-size], entry[size:])}
+    for values in _variables(moves):
+        if not rows.isdisjoint(values := _wrapped(values, shape)):
+            yield values
+    yield [
+        (str(move.observation if len(move.observation) != 1 else move.observation[0]),)
+        for move in moves
+    ]
+
+
+def _wrapped(states: list[Key], shape: Key) -> list[Key]:
+    """An array's index −1 is its last."""
+    if not shape or not any(type(i) is int and i < 0 for state in set(states) for i in state):
+        return states
+    sizes = (*shape, *[0] * 64)
+    return [
+        tuple(i + n if type(i) is int and i < 0 else i for i, n in zip(s, sizes, strict=False))
+        for s in states
+    ]
+
+
+def _accounted_for(layout: Layout, moves: Sequence[Move], changed: Changed) -> float:
+    """The share of the changes that are to pairs of their episode, or else of an earlier one."""
+    taken: dict[Key, int] = {}
+    entries = zip(map(layout.entry, layout.states, layout.actions), moves, strict=True)
+    done, total = 0, 0.0
+    for number, (step, entry) in enumerate(changed):
+        taken.update((each, move.episode) for each, move in islice(entries, step + 1 - done))
+        done = step + 1
+        total += 1 if taken.get(entry) == moves[step].episode else 0.95 * (entry in taken)
+        if number - total > 0.15 * len(changed):
+            break
+    return total / len(changed)
+
+
+def _next(states: list[Key], moves: Sequence[Move], shape: Key) -> list[Key]:
+    """The state of the next move. After an episode's last, that has to be found another way."""
+    if states == [move.observation for move in moves]:
+        return [move.outcome.observation for move in moves]
+    following = [
+        () if move.last else each for move, each in zip(moves, [*states[1:], ()], strict=True)
+    ]
+    ends = [t for t, each in enumerate(following) if not each]
+    # A variable that holds S′ may still hold S when the loop is left early.
+    held = max(
+        (
+            values
+            for values in (_wrapped(each, shape) for each in _variables(moves))
+            if all(value == each for value, each in zip(values, following, strict=True) if each)
+        ),
+        key=lambda values: sum(values[t] not in ((), states[t]) for t in ends),
+        default=following,
+    )
+    known = {move.observation: state for move, state in zip(moves, states, strict=True)}
+    for t in ends:
+        following[t] = known.get(moves[t].outcome.observation, held[t])
+    return following

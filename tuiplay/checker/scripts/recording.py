@@ -1,0 +1,179 @@
+"""Taking down what a script does: each step, and what it changed before the next."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from types import CodeType, FrameType
+from typing import Any
+
+from tuiplay.scripts.running import is_own, own_frames
+from tuiplay.scripts.steps import Key, Outcome, first_observation, key_of
+from tuiplay.scripts.tables import Change, Table
+from tuiplay.scripts.variables import Variables
+
+Line = tuple[str, int]
+
+
+@dataclass(slots=True)
+class Move:
+    observation: Key
+    action: Key
+    outcome: Outcome
+    episode: int
+    site: tuple[Line, ...]
+    """The script's calls that led to this step."""
+    before: dict[str, Key]
+    after: dict[str, Key] = field(default_factory=dict)
+    """The script's variables, and what its functions returned."""
+    lines: frozenset[Line] = frozenset()
+    """Those that ran after it."""
+    last: bool = False
+    staged: bool = False
+    """Whether the check made it a time-out, to see what the script does with one."""
+
+
+@dataclass(eq=False)
+class Track:
+    """The history of one table."""
+
+    table: Table
+    names: list[str]
+    since: int
+    """The move at which it was found."""
+    changes: dict[int, list[Change]] = field(default_factory=dict)
+    """By the number of the move that they followed."""
+    replaced: bool = False
+    """Whether the script makes a new object for each update, as `Q = Q + …` does."""
+    ended: bool = False
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.moves: list[Move] = []
+        """The latest is not complete until the next `look`."""
+        self.tracks: list[Track] = []
+        self.work = 0
+        """Changes taken down so far."""
+        self.ran: set[Line] = set()
+        self._open: dict[int, Track] = {}
+        self._named: dict[str, Track] = {}
+        self._no_tables: set[str] = set()
+        self._playing: dict[int, tuple[Key, Move | None]] = {}
+        self._episodes = count()
+        self._frames: dict[CodeType, FrameType] = {}
+        self._returned: dict[str, Any] = {}
+        self._lines: set[Line] = set()
+        self._interned: dict[frozenset[Line], frozenset[Line]] = {}
+
+    def reset(self, world: Any, result: Any) -> None:
+        _, move = self._playing.get(id(world), ((), None))
+        self._playing[id(world)] = first_observation(result), None
+        if move:
+            move.last = True
+            self.look(sys._getframe())
+
+    def step(self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, staged: bool) -> None:
+        observation, previous = self._playing.get(id(world), ((), None))
+        if len(arguments) == 2 and not isinstance(arguments[1], bool):  # step(state, action)
+            observation, arguments = key_of(arguments[0]), arguments[1:]
+        elif previous and previous.last:
+            observation = ()
+        episode = previous.episode if previous and not previous.last else next(self._episodes)
+        frame = sys._getframe()
+        move = Move(observation, key_of(arguments[:1]), outcome, episode, site(), self.look(frame))
+        move.last, move.staged = outcome.terminated, staged
+        self.moves.append(move)
+        self._playing[id(world)] = outcome.observation, move
+
+    def look(self, frame: FrameType | None) -> dict[str, Key]:
+        """Note what has changed since the last look, and give the script's variables."""
+        stack = {each.f_code: each for each in own_frames(frame)}
+        found = Variables({**self._frames, **stack}.values())
+        found.values.update((f"{name}:()", key_of(v)) for name, v in self._returned.items())
+        if self.moves:
+            move = self.moves[-1]
+            lines = frozenset(self._lines | move.lines)
+            move.after, move.lines = (
+                move.after or found.values,
+                self._interned.setdefault(lines, lines),
+            )
+        self._frames, self._returned, self._lines = {**stack}, {}, set()
+        self._follow(found.tables)
+        return found.values
+
+    def _follow(self, tables: dict[str, Any]) -> None:
+        present, ending = (
+            {id(each) for each in tables.values()},
+            not self.moves or self.moves[-1].last,
+        )
+        for name, values in tables.items():
+            if name in self._no_tables:
+                continue
+            track = self._open.get(id(values))
+            if not track and (track := self._named.get(name)):
+                if track.ended or (ending and not track.replaced):
+                    track = None
+                elif self._open.pop(id(track.table.values), None):
+                    track.table.values, track.replaced = values, True
+            if not track:
+                track = Track(Table(values), [name], len(self.moves))
+            self._open[id(values)] = self._named[name] = track
+            if name not in track.names:
+                track.names.append(name)
+        for key, track in list(self._open.items()):
+            changes = track.table.changes()
+            if changes is None:
+                self._no_tables.update(track.names)
+                track.changes.clear()
+            if changes is None or (ending and _starts_again(changes, track)):
+                track.ended = True
+            elif changes and self.moves:
+                if not track.changes:
+                    self.tracks.append(track)
+                track.changes.setdefault(len(self.moves) - 1, []).extend(changes)
+                self.work += len(changes) - 1
+            if track.ended or not (key in present or track.changes):
+                del self._open[key]
+            elif key not in present and len(self._open) > 12:  # Out of sight, and probably done.
+                track.ended = bool(self._open.pop(key))
+
+    def idle(self) -> list[Track]:
+        """The tables that have not changed."""
+        return [track for track in self._open.values() if not track.changes]
+
+    @property
+    def size(self) -> int:
+        """In steps, counting those that change much as several."""
+        return len(self.moves) + self.work // 50
+
+    def trace(self) -> None:
+        """Note the lines that run from now on, and the frames of the functions that are called."""
+        for frame in own_frames(sys._getframe()):
+            frame.f_trace = self._ran
+        sys.settrace(self._called)
+
+    def _called(self, frame: FrameType, *_: Any) -> Callable[..., Any] | None:
+        code = frame.f_code
+        if not is_own(code.co_filename) or (code.co_name[0] == "<" and code.co_name != "<module>"):
+            return None
+        self._frames[code] = frame
+        return self._ran
+
+    def _ran(self, frame: FrameType, event: str, value: Any) -> Callable[..., Any]:
+        if event == "line":
+            self._lines.add(line := (frame.f_code.co_filename, frame.f_lineno))
+            self.ran.add(line)
+        elif event == "return":
+            self._returned[frame.f_code.co_name] = value
+        return self._ran
+
+
+def site() -> tuple[Line, ...]:
+    return tuple((each.f_code.co_filename, each.f_lineno) for each in own_frames(sys._getframe()))
+
+
+def _starts_again(changes: list[Change], track: Track) -> bool:
+    """Whether a table that had been learned has been wiped."""
+    wiped = len(changes) > 8 and len({value for _, value in changes}) == 1
+    return wiped and len(track.changes) > 1 and bool(track.table.shape or track.table.first)

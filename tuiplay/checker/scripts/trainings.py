@@ -1,0 +1,143 @@
+"""Sorting a recording into trainings: which tables hold action values, and from which episodes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tuiplay.checker.scripts.history import History, Learned
+from tuiplay.checker.scripts.layout import find_layout
+from tuiplay.checker.scripts.recording import Line, Move, Track
+from tuiplay.checker.scripts.source import Source
+from tuiplay.scripts.variables import short_name
+
+VALUES = r"^_*q|_q\d?$|_q_|val|table"
+OTHERS = (
+    r"^_*[nezc]$|count|visit|trace|elig|polic|^pi$|model|return|sum|reward|prob|hist|old|prev|best"
+)
+"""Names only settle which table is tried first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A table, or Double Q's two, with the moves that it may have learned from."""
+
+    moves: list[Move]
+    tables: list[Learned]
+    source: Source
+    writers: frozenset[Line | None]
+    """The lines that write to it."""
+
+    @cached_property
+    def lines(self) -> frozenset[Line]:
+        return frozenset().union(*{move.lines for move in self.moves})
+
+    def history(self) -> History | None:
+        """None if its entries are not those of the states and actions."""
+        changed = sorted(
+            (each for table in self.tables for each in table.updates()), key=lambda each: each[0]
+        )
+        layout = find_layout(self.moves, changed, self.tables[0].shape) if changed else None
+        return History(self.moves, self.tables, layout, self.source) if layout else None
+
+    def parts(self) -> Iterator["Candidate"]:
+        """The tables that are stacked in this one: Double Q's two, or one for each run."""
+        table = self.tables[0]
+        keys = {key for _, key in table.updates()}
+        for axis in (
+            (0, -1, -2) if len(self.tables) == 1 and min(map(len, keys), default=0) > 2 else ()
+        ):
+            layers = sorted({key[axis] for key in keys}, key=str)
+            if len(layers) == 2 or (axis == 0 and len(layers) == 1):
+                yield replace(self, tables=[_layer(table, axis, each) for each in layers])
+
+
+def trainings(
+    moves: Sequence[Move], tracks: Sequence[Track], source: Source
+) -> Iterator[list[Candidate]]:
+    """For each, the tables that changed during it, the likeliest to be its values first."""
+    episodes = {
+        track: found
+        for track in tracks
+        if (found := {moves[t].episode for t in track.changes if t < len(moves)})
+    }
+    left = sorted(episodes, key=_unlikeliness)
+    groups = []
+    while left:
+        group = [track for track in left if episodes[track] & episodes[left[0]]]
+        left = [track for track in left if track not in group]
+        groups.append(group)
+    for group in sorted(groups, key=lambda group: min(episodes[group[0]])):
+        others = set[int]().union(*(episodes[each[0]] for each in groups if each is not group))
+        pairs = [[group[0], other] for other in group[1:3] if _take_turns(group[0], other)]
+        yield [
+            _candidate(moves, each, others, source)
+            for each in pairs[:1] or [[t] for t in group[:4]]
+        ]
+
+
+def _unlikeliness(track: Track) -> tuple[int, bool, int]:
+    names = [short_name(name).lower() for name in track.names]
+    named = max(bool(re.search(VALUES, n)) - bool(re.search(OTHERS, n)) for n in names)
+    whole = all(v % 1 == 0 for each in list(track.changes.values())[:200] for _, v in each)
+    return -named, whole, -len(track.changes)
+
+
+def _take_turns(one: Track, other: Track) -> bool:
+    """Whether they are alike, and each step changes only one of them."""
+    if one.table.shape != other.table.shape or _unlikeliness(one)[:2] != _unlikeliness(other)[:2]:
+        return False
+    these, those = ({t for t, _ in _learned(each, None).updates()} for each in (one, other))
+    return len(these & those) <= 0.3 * min(len(these), len(those)) and len(these) < 4 * len(
+        those
+    ) < 16 * len(these)
+
+
+def _candidate(
+    moves: Sequence[Move], tracks: list[Track], others: set[int], source: Source
+) -> Candidate:
+    """Leaves out the episodes that it only played."""
+    steps = [t for track in tracks for t in track.changes if t < len(moves)]
+    names = {short_name(name) for track in tracks for name in track.names}
+    sites = {moves[t].site for t in steps}
+    writers = {source.writer(lines, names) for lines in {moves[t].lines for t in steps}}
+    since = min(track.since for track in tracks)
+    learning = {moves[t].episode for t in steps} | {
+        move.episode
+        for move in moves[since : max(steps)]
+        if move.site in sites and move.episode not in others and not writers.isdisjoint(move.lines)
+    }
+    kept = [t for t in range(since, len(moves)) if moves[t].episode in learning]
+    number = {t: k for k, t in enumerate(kept)}
+    chosen = [moves[t] for t in kept]
+    for k, move in enumerate(chosen[:-1]):
+        if not move.last and move.episode != chosen[k + 1].episode:
+            chosen[k] = replace(move, last=True)
+    return Candidate(
+        chosen, [_learned(track, number) for track in tracks], source, frozenset(writers)
+    )
+
+
+def _learned(track: Track, number: dict[int, int] | None) -> Learned:
+    changes = (
+        track.changes
+        if number is None
+        else {number[t]: each for t, each in track.changes.items() if t in number}
+    )
+    return Learned([short_name(name) for name in track.names], track.table.first, changes)
+
+
+def _layer(table: Learned, axis: int, layer: int) -> Learned:
+    def rest(key: tuple[int, ...]) -> tuple[int, ...]:
+        return key[:axis] + key[axis:][1:]
+
+    if table.shape:
+        first = np.take(table.first, layer, axis)
+    else:
+        first = {rest(key): value for key, value in table.first.items() if key[axis] == layer}
+    changes = {
+        t: [(rest(k), v) for k, v in each if k[axis] == layer] for t, each in table.changes.items()
+    }
+    return Learned(table.names, first, {t: each for t, each in changes.items() if each})
