@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from tuiplay.simulation.exact import solve as solve
     from tuiplay.simulation.simulation import Simulation as Simulation
     from tuiplay.simulation.step import Step as Step
+    from tuiplay.worlds.from_arrays import from_arrays as from_arrays
+    from tuiplay.worlds.from_table import from_table as from_table
     from tuiplay.worlds.loading import load_world as load_world
     from tuiplay.worlds.loading import to_gymnasium as to_gymnasium
 
@@ -26,6 +28,8 @@ _HOMES = {
     "Step": "simulation.step",
     "Sweep": "experiments.results",
     "check": "checker.marking",
+    "from_arrays": "worlds.from_arrays",
+    "from_table": "worlds.from_table",
     "load_world": "worlds.loading",
     "mark": "checker.marking",
     "reproduce": "experiments.figures",

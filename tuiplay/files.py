@@ -23,9 +23,10 @@ def read_text(path: PathLike, megabytes: int) -> str:
 
 
 def built_in_files(folder: Path, first: str = "") -> dict[str, Path]:
-    """Its TOML files by name: those in `first`, then the rest, so a new one needs no edit."""
-    names = *first.split(), *sorted(each.stem for each in folder.glob("*.toml"))
-    return {name: folder / f"{name}.toml" for name in names}
+    """Its files by name: those in `first`, then the rest, so a new one needs no edit."""
+    paths = sorted([*folder.glob("*.toml"), *folder.glob("[!_]*.py")], key=lambda each: each.stem)
+    files = {path.stem.replace("_", "-"): path for path in paths}
+    return {name: files[name] for name in first.split()} | files
 
 
 def require_writable(path: PathLike) -> None:

@@ -53,7 +53,7 @@ def test_one_world_however_it_is_saved(text):
         ("XXXX\nS..G\n", "line 1, column 1: unknown tile 'X'"),
         (".XY.\nS..G\n", "line 1, column 2: unknown tile 'X'"),
         ("S,,G\n.,.,.\n", "line 1, column 2: empty cell"),
-        ("#S  G#\n##  ##\n", "line 1, column 3: empty cell"),
+        ("S. .G\n.....\n", "line 1, column 3: empty cell"),
         ("", "there is no map"),
         ("S.G".encode("utf-16"), "not UTF-8"),
     ],

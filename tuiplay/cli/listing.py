@@ -19,13 +19,14 @@ def list_all() -> None:
     from rich.text import Text
 
     from tuiplay.engine.core.algorithm import built_ins
+    from tuiplay.worlds.loading import load_world
 
     def said(key: str, files: dict[str, Path]) -> dict[str, str]:
         return {name: tomllib.loads(path.read_text("utf-8"))[key] for name, path in files.items()}
 
     sections = {
         "Algorithms (--algo)": {each.name: each.summary for each in built_ins()},
-        "Worlds (--world)": said("about", worlds.FILES),
+        "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
         "Figures (tuiplay reproduce)": said("title", experiments.FIGURES),
         "Lessons (tuiplay learn)": said("title", lessons.FILES),
     }

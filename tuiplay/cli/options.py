@@ -96,7 +96,8 @@ world_option = click.option(
     "--world",
     multiple=True,
     metavar="NAME",
-    help="A built-in world, a .txt, .csv or .toml file, or gym:ID,option=value.  [cliff]",
+    help="A built-in world, a .txt, .csv or .toml file, or gym:ID. Options follow after commas, "
+    "as in cliff,slip=0.1.  [cliff]",
     shell_complete=completing(worlds.NAMES, files=True),
 )
 algo_option = click.option(

@@ -66,13 +66,15 @@ def run(
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan
     from tuiplay.experiments.result_charts import chart_of, require_chart, swept_setting
+    from tuiplay.worlds.loading import split_name
 
     sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
     job = Job(make_plan(keep=keep, measures=asked, **sizes, **typed(options)), jobs)
     require_destinations(out, plot)
     if plot is not None:
         require_chart(job.plan)
-    if out and Path(out).resolve() in (Path(each.world.name).resolve() for each in job.plan.setups):
+    files = (split_name(name)[0] for name in {each.world.name for each in job.plan.setups})
+    if out and Path(out).resolve() in (Path(file).resolve() for file in files):
         raise ValueError(f"{out} is the world: --out would overwrite it")
     with progress() as report, redirect_stdout(sys.stderr):  # A user's rule may print.
         sweep = job.run(report)

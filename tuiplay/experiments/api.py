@@ -9,6 +9,7 @@ from tuiplay.engine.compile.kernels import Notice
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import is_several, make_plan
 from tuiplay.experiments.results import Result, Sweep
+from tuiplay.worlds.loading import is_one_world
 
 
 def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **options: Any) -> Result:
@@ -19,7 +20,8 @@ def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **opti
     """
     for name, value in {"world": world, "algo": algo, **options}.items():
         ranged = name not in ("world", "algo") and isinstance(value, str) and ":" in value
-        if name != "measures" and (ranged or is_several(value)):
+        whole = name == "measures" or (name == "world" and is_one_world(value))
+        if not whole and (ranged or is_several(value)):
             raise ValueError(f"run takes one value of {name}: for several, use tuiplay.sweep")
     result = sweep(world, algo, keep=keep, **options)[0]
     if result.overflowed_runs:

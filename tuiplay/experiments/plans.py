@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import Setup, require_used
-from tuiplay.worlds.loading import load_world
+from tuiplay.worlds.loading import is_one_world, load_world
 
 MAX_COMBINATIONS = 1000
 MAX_LENGTH = {"episode": 10**8, "step": 10**9}
@@ -189,8 +190,9 @@ def make_plan(
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
     # First, since a world's file may name their settings.
     algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
-    sources = [load_world(w) if isinstance(w, Mapping) else w for w in _listed("world", world)]
-    worlds = [load_world(each) for each in dict.fromkeys(sources)]
+    sources = [world] if is_one_world(world) else _listed("world", world)
+    distinct = {each if isinstance(each, str | PathLike) else id(each): each for each in sources}
+    worlds = list(dict.fromkeys(map(load_world, distinct.values())))
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     _require_few(math.prod(map(len, values.values())) // MAX_COMBINATIONS)
     setups: dict[object, Setup] = {}

@@ -11,21 +11,22 @@ import numpy as np
 from tuiplay.engine.core.algorithm import COMMON, setting_named
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import grids, tables
+from tuiplay.worlds import columns, grids, tables
 from tuiplay.worlds.fields import Fields, label, place
 
 KEYS = ("title", "about", "curve", "continuing", "settings")
+KINDS = {"map": grids.KEYS, "transitions": tables.KEYS, "columns": columns.KEYS}
 CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
     if misplaced := COMMON.keys() & spec.keys():
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
-    kind = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS))
-    if ("map" in kind) == ("transitions" in kind):
+    given_keys = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS, "columns"))
+    if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
         raise ValueError("a world needs either a map or transitions, and not both")
-    fields = Fields(spec, (*KEYS, *(grids.KEYS if "map" in kind else tables.KEYS)))
-    world = _grid_world(fields, name) if "map" in kind else _table_world(fields, name)
+    fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
+    world = _grid_world(fields, name) if "map" in fields else _table_world(fields, name)
     if not fields.get("continuing", False):
         for phase in world.phases:
             _require_goal(world, phase)
@@ -72,7 +73,8 @@ def _grid_world(fields: Fields, name: str) -> World:
 
 
 def _table_world(fields: Fields, name: str) -> World:
-    mdp, state_names, action_names = tables.read_table(fields)
+    read = columns.read_columns if "columns" in fields else tables.read_table
+    mdp, state_names, action_names = read(fields)
     grid: Grid | None = None
     if "picture" in fields:
         with place("picture"):

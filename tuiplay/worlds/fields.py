@@ -1,9 +1,12 @@
 """Typed access to the tables of a world file, with errors that say where."""
 
+import json
 import math
 import re
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from numbers import Real
 from typing import Any
 
 from tuiplay.engine.core.settings import unknown
@@ -21,6 +24,19 @@ def place(where: str) -> Iterator[None]:
         raise ValueError(f"{where}: {error}") from None
 
 
+def brief(value: object) -> str:
+    """Short, and on one line, however large the value."""
+    return " ".join(reprlib.repr(value).split())
+
+
+def plain(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy, and one that can be saved."""
+    try:
+        return dict(json.loads(json.dumps(dict(data), default=lambda each: each.tolist())))
+    except (TypeError, AttributeError):
+        raise ValueError(f"a world's data must be as plain as JSON, not {brief(data)}") from None
+
+
 def number(value: object, what: str, low: float = -MAX_REWARD, high: float = MAX_REWARD) -> float:
     """A number, or a fraction in quotes such as "1/3"."""
     parsed = math.nan
@@ -28,7 +44,7 @@ def number(value: object, what: str, low: float = -MAX_REWARD, high: float = MAX
         if isinstance(value, str):
             top, slash, bottom = value.partition("/")
             parsed = float(top) / (float(bottom) if slash else 1)
-        elif isinstance(value, int | float) and not isinstance(value, bool):
+        elif isinstance(value, Real) and not isinstance(value, bool):
             parsed = float(value)
     if not low <= parsed <= high:
         raise ValueError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}")

@@ -9,6 +9,7 @@ from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_OUTCOMES, MDP, Grid, Phase, Tile
 from tuiplay.worlds.fields import Fields, place, whole
+from tuiplay.worlds.listings import map_text
 from tuiplay.worlds.maps import parse_map
 from tuiplay.worlds.tiles import read_tiles
 
@@ -76,7 +77,7 @@ def grid_phases(spec: Fields) -> tuple[Phase, ...]:
 def _with_weather(grid: Grid, spec: Fields) -> Grid:
     rows = grid.rows
     if "map" in spec:
-        rows = parse_map(spec.get("map", ""), grid.tiles, "map line")
+        rows = parse_map(map_text(spec.table["map"]), grid.tiles, "map line")
     wind = tuple(whole(push, "wind", -100, 100) for push in spec.get("wind", list(grid.wind)))
     if wind and len(wind) != len(rows[0]):
         raise ValueError(f"wind has {len(wind)} numbers but the map has {len(rows[0])} columns")

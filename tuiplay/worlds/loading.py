@@ -1,46 +1,78 @@
 """Finding a world by name, path or Gymnasium id, and saving one as a file."""
 
-import json
+import importlib
 import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from tuiplay.engine.core.settings import canonical, unknown
+import numpy as np
+
+from tuiplay.engine.core.settings import SEVERAL, canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
 from tuiplay.worlds import FILES, NAMES
-from tuiplay.worlds.building import build_world, fingerprint, unnamed
-from tuiplay.worlds.fields import place
+from tuiplay.worlds.building import KINDS, build_world, fingerprint, unnamed
+from tuiplay.worlds.fields import brief, place, plain
+from tuiplay.worlds.from_table import from_table, is_table
+from tuiplay.worlds.listings import map_text
 from tuiplay.worlds.maps import parse_map
+from tuiplay.worlds.options import made_with, split_options, varied
 
 MAX_MEGABYTES = 32
+MAX_COMMAS = 20
+OTHERS = "a .txt, .csv or .toml file", "gym:ID (as in gym:Taxi-v4)"
+NAMED = re.compile(r"^gym:|\.(txt|csv|toml)\b", re.IGNORECASE)
+ROW = re.compile(r"[sgfchSGFCH\W\d]+|[^a-z]*[SG][^a-z]*")
+PASTED = re.compile(
+    r".*\n.*\S|\s*(\w+\s*=\s*)?[\[(].*[\])]\s*$|(?=.*S)(?=.*G)[SGFCH.#, ]+$", re.DOTALL
+)
 
 
 def load_world(source: Any) -> World:
-    """A world from a built-in's name, a file, `gym:ID`, an environment or a file's data."""
+    """A world from a name or a file, either with options; a map, a file's data, a table `P`, or
+    an environment."""
     if isinstance(source, World):
         return source
-    if isinstance(source, Mapping):
-        try:
-            spec = json.loads(json.dumps(dict(source)))  # A copy, and one that can be saved.
-        except TypeError as error:
-            raise ValueError(f"a world's data must be as plain as JSON: {error}") from None
-        return unnamed(build_world(spec, "world"))
-    if isinstance(source, str) and canonical(source) in NAMES:
-        return _built_in(canonical(source))
     if hasattr(source, "unwrapped") or (isinstance(source, str) and source[:4].lower() == "gym:"):
         from tuiplay.worlds.gym_import import import_world
 
         return import_world(source)
-    if isinstance(source, str | os.PathLike) and (Path(source).suffix or Path(source).is_file()):
-        return _from_file(os.fspath(source), Path(source))
-    raise unknown(
-        "world", source, [*NAMES, "a .txt, .csv or .toml file", "gym:ID (as in gym:Taxi-v4)"]
-    )
+    if _is_table(source):
+        return from_table(source)
+    if isinstance(source, Mapping):
+        return unnamed(build_world(plain(source), "world"))
+    if _is_map(source):
+        return unnamed(build_world(_plain_map(map_text(source)), "world"))
+    if not isinstance(source, str | os.PathLike):
+        advice = "for transition arrays, use tuiplay.from_arrays(P, R)"
+        raise ValueError(f"{brief(source)} is not a world" + f": {advice}" * _is_numbers(source))
+    name, options = split_name(os.fspath(source))
+    if isinstance(source, str) and canonical(name) in NAMES:
+        return _built_in(canonical(name), options)
+    if not (Path(name).suffix or _is_file(name)):
+        raise unknown("world", name, [*NAMES, *OTHERS])
+    return _world(name, Path(name), options)
+
+
+def is_one_world(source: Any) -> bool:
+    """Whether a list is a single world, as the rows of a map are, and not a list of worlds."""
+    return _is_numbers(source) or _is_table(source) or _is_map(source)
+
+
+def split_name(text: str) -> tuple[str, tuple[str, ...]]:
+    """A name, and the options after it. A comma in the name of a file that exists is its own."""
+    parts = text.split(",")
+    for count in range(min(len(parts), MAX_COMMAS), 0, -1):
+        name = ",".join(parts[:count])
+        if _is_file(name) or (count == 1 and canonical(name) in NAMES):
+            if all(canonical(each) in NAMES or _is_file(each) for each in parts[count:] or [""]):
+                raise ValueError(f"unknown world {text!r}{SEVERAL}")
+            return name, split_options(text[len(name) :])
+    return re.split(r",\s*[\w-]+\s*=", text)[0], ()
 
 
 def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
@@ -49,27 +81,73 @@ def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
     return WorldEnv(load_world(world), render_mode)
 
 
-@cache
-def _built_in(name: str) -> World:
-    return _from_file(name, FILES[name])
+def _is_file(name: str) -> bool:
+    return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
 
 
-def _from_file(name: str, path: Path) -> World:
+def _is_table(source: Any) -> bool:
+    """A dict is a table, if a faulty one, unless it looks like a file's data."""
+    if not isinstance(source, Mapping):
+        return is_table(source) and not _is_numbers(source)
+    if not all(isinstance(key, str) for key in source):
+        return True
+    kind = any(key.lower() in KINDS and not is_table(value, 3) for key, value in source.items())
+    return not kind and bool(source) and all(isinstance(v, Mapping | list) for v in source.values())
+
+
+def _is_numbers(source: Any) -> bool:
+    """An array, or a list such as (P, R) that starts with one."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    return hasattr(first, "tocoo") or (isinstance(first, np.ndarray) and first.dtype.kind in "biuf")
+
+
+def _is_map(source: Any) -> bool:
+    """Rows in a list, or a map's own text in place of a name."""
+    if isinstance(source, str):
+        return not _is_file(source) and bool(PASTED.match(source))
+    rows = source.tolist() if isinstance(source, np.ndarray) else source
+    if not isinstance(rows, list | tuple) or not rows:
+        return False
+    if all(isinstance(row, list | tuple) for row in rows):
+        return all(isinstance(cell, str | bytes) and len(cell) == 1 for row in rows for cell in row)
+    if not all(isinstance(row, str) for row in rows):
+        return False
+    named = any(canonical(row.split(",")[0]) in NAMES or NAMED.search(row) for row in rows)
+    return not named and not any(map(_is_file, rows)) and any(map(ROW.fullmatch, rows))
+
+
+def _plain_map(text: str) -> dict[str, str]:
+    return {"map": "\n".join(parse_map(text)) + "\n"}
+
+
+@lru_cache(maxsize=256)
+def _built_in(name: str, options: tuple[str, ...]) -> World:
+    return _world(name, FILES[name], options)
+
+
+def _world(name: str, path: Path, options: tuple[str, ...]) -> World:
     if path.suffix.lower() == ".tuiplay":
         raise ValueError(f"{name} is a saved learner: open it with tuiplay --open")
+    if path.suffix == ".py" and path in FILES.values():
+        module = importlib.import_module(f"tuiplay.worlds.built_in.{path.stem}")
+        return made_with(options, name, module.OPTIONS, module.spec)
     text = read_text(path, MAX_MEGABYTES)
     with place(name):
-        if path.suffix.lower() != ".toml":
-            return build_world({"map": "\n".join(parse_map(text)) + "\n"}, name)
-        try:
-            return build_world(tomllib.loads(text), name)
-        except tomllib.TOMLDecodeError as error:
-            fraction = re.search(r"=\s*\d+\s*/\s*\d", text)
-            raise ValueError(
-                f"{error}" + '; a fraction goes in quotes: "2/3"' * bool(fraction)
-            ) from None
-        except RecursionError:
-            raise ValueError("the file is nested too deeply") from None
+        spec = _toml(text) if path.suffix.lower() == ".toml" else _plain_map(text)
+        world = build_world(spec, name)
+    return varied(world, options) if options else world
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        fraction = re.search(r"=\s*\d+\s*/\s*\d", text)
+        raise ValueError(
+            f"{error}" + '; a fraction goes in quotes: "2/3"' * bool(fraction)
+        ) from None
+    except RecursionError:
+        raise ValueError("the file is nested too deeply") from None
 
 
 def save_world(spec: Mapping[str, Any], path: PathLike) -> None:

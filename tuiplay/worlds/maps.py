@@ -1,4 +1,4 @@
-"""Reading a map as people type it or a spreadsheet saves it."""
+"""Reading a map as people type it, a program has it, or a spreadsheet saves it."""
 
 import re
 from collections.abc import Collection
@@ -7,14 +7,18 @@ from typing import NamedTuple
 
 from tuiplay.engine.world import MAX_STATES
 from tuiplay.worlds.fields import place
+from tuiplay.worlds.frames import spaces_as_floor, unframed
+from tuiplay.worlds.legends import EXAMPLE, read_legend, size_in
+from tuiplay.worlds.listings import Line, lines_of
 from tuiplay.worlds.remarks import is_prose, require_remark
 
 LETTERS = "SG.#CH"
 SEPARATORS = ",;\t|"
 PADDING = SEPARATORS + ' "\xa0'
+IN_DIGITS = f"digits need a line that says what they mean, such as {EXAMPLE}"
 
 
-class Line(NamedTuple):
+class Row(NamedTuple):
     number: int
     text: str
     cells: list[str]
@@ -22,70 +26,182 @@ class Line(NamedTuple):
 
 def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line") -> tuple[str, ...]:
     """The map's rows, spelled as in `letters`. `unit` is what errors call a line."""
-    exact = {"F": "."} | {letter: letter for letter in letters}
+    exact = {"F": ".", "█": "#"} | {letter: letter for letter in letters}
+    _require_few(sum(map(text.count, exact)) - 1000)  # A title may hold a few too.
+    lines = lines_of(text, unit)
+    blank = {line.number for line in lines if not line.text.strip(PADDING)}
+    lines, notes, legend, unclear = _without_legend(lines, letters, unit)
+    exact |= legend
     meanings = {c.swapcase(): exact[c] for c in exact if c in ascii_letters} | exact
-    known = set(meanings)
-    if sum(map(text.count, known)) > MAX_STATES + 1000:  # A title may hold a few too.
-        raise ValueError(f"the map has more than the limit of {MAX_STATES:,} cells")
-    lines = [
-        Line(number, line, _cells(line))
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip(PADDING)
-    ]
+    known = {*meanings, *unclear}
+    _require_few(sum(map(text.count, known - {"-", "|"})) // 2)
+    lines, sizes = _without_size(unframed(lines, known, unit), known, unit)
     lines, remarks = _rows_and_remarks(lines, known)
     if not lines:
-        raise ValueError(f"there is no map: draw a rectangle of {' '.join(letters)}")
-    margin = min(next((k for k, cell in enumerate(line.cells) if cell), 0) for line in lines)
-    first, width = lines[0].number, len(lines[0].cells) - margin
-    for number, _, cells in lines:
-        if not known.issuperset(cells[margin:]):
-            column = next(k for k in range(margin, len(cells)) if cells[k] not in known)
-            what = f"unknown tile {cells[column][:20]!r}" if cells[column].strip() else "empty cell"
-            where = f"{unit} {number}, column {column + 1}"
-            raise ValueError(f"{where}: {what}; use one of {' '.join(letters)}")
-        if len(cells) - margin != width:
-            raise ValueError(
-                f"{unit} {number} has {len(cells) - margin} cells but {unit} {first} has "
-                f"{width}: a map is a rectangle"
-            )
-    if len(lines) * width > MAX_STATES:
-        raise ValueError(f"the map has more than the limit of {MAX_STATES:,} cells")
-    for remark in remarks:
+        drawn = any(re.fullmatch(r"[\W\d]*\d[\W\d]*", each.text) for each in remarks[:9])
+        raise ValueError(
+            IN_DIGITS if drawn else f"there is no map: draw a rectangle of {' '.join(letters)}"
+        )
+    floor = [symbol for symbol, tile in meanings.items() if tile == "."]
+    rows = _in_cells(lines, known, floor, unit)
+    width = _width(rows, known, unclear, letters, unit)
+    _require_few(len(rows) * width)
+    _require_size(sizes, len(rows), width, unit)
+    spaced = any(" " in line.text for line in lines) and set(floor).isdisjoint(
+        "".join(line.text for line in lines)
+    )
+    for remark in [*remarks, *notes]:
         with place(f"{unit} {remark.number}"):
-            require_remark(remark.text, known, width)
-    table = str.maketrans(meanings)
-    rows = tuple("".join(line.cells).translate(table) for line in lines)
-    _require_one_rectangle(lines, rows, unit)
-    return rows
+            require_remark(remark.text, known, width, spaced)
+    found = tuple("".join(meanings[cell] for cell in row.cells if cell) for row in rows)
+    _require_one_rectangle(rows, found, blank, unit)
+    return found
 
 
-def _cells(line: str) -> list[str]:
+def _require_few(cells: int) -> None:
+    if cells > MAX_STATES:
+        raise ValueError(f"the map has more than the limit of {MAX_STATES:,} cells")
+
+
+def _without_legend(
+    lines: list[Line], letters: Collection[str], unit: str
+) -> tuple[list[Line], list[Line], dict[str, str], dict[str, str]]:
+    """The other lines; the rest of the legend's; each symbol's tile; and why some have none."""
+    others, notes, legend, unclear = [], [], dict[str, str](), {}
+    declared = set(letters) - set(LETTERS)
+    for line in lines:
+        entries, rest = read_legend(line.text, letters)
+        if not entries:
+            others.append(line)
+            continue
+        notes.append(line._replace(text=rest))
+        for symbol, words, tile in (each for each in entries if each.symbol not in declared):
+            if tile is None:
+                unclear[symbol] = (
+                    f"{unit} {line.number} calls {symbol} {words[:40]!r}, but a legend can say "
+                    "only floor, wall, start, goal, cliff or hole: for more, use a .toml file"
+                )
+            elif legend.setdefault(symbol, tile) != tile:
+                unclear[symbol] = f"{unit} {line.number} gives {symbol} a second meaning"
+    return others, notes, legend, unclear
+
+
+def _without_size(lines: list[Line], known: set[str], unit: str) -> tuple[list[Line], list[Line]]:
+    """The other lines, and those above the map that give its size."""
+    sizes, filled = [], [line for line in lines if line.text.strip(PADDING)]
+    widths = {len(cells) for each in filled[-3:] if known >= set(cells := _cells(each.text, known))}
+    for line in filled[:5]:
+        cells, numbers = _cells(line.text, known), size_in(line.text)
+        if line.listed or (known.issuperset(cells) and (len(cells) in widths or not numbers)):
+            if not line.listed and sorted(numbers) == sorted([len(filled) - 1, len(cells)]):
+                raise ValueError(f"{unit} {line.number} could be a row or the map's size")
+            break
+        # Longer runs of digits are rows, or the columns' numbers.
+        sizes += [line] * bool(
+            numbers and numbers[0] and not re.fullmatch(r"\d{4,}", line.text.strip())
+        )
+    return [line for line in lines if line not in sizes], sizes
+
+
+def _require_size(sizes: list[Line], height: int, width: int, unit: str) -> None:
+    said = [each for line in sizes for each in size_in(line.text)]
+    numbered = "".join(map(str, said)) == "123"[:width] and width < 4
+    if said and not numbered and sorted(said) not in ([height], [width], sorted([height, width])):
+        raise ValueError(
+            f"{unit} {sizes[0].number} gives the size {' by '.join(map(str, said))}, "
+            f"but the map has {height} rows of {width} cells"
+        )
+
+
+def _cells(line: str, known: set[str]) -> list[str]:
     line = line.replace('"', "").replace("\xa0", " ").rstrip(SEPARATORS + " ").lstrip(" \t")
     if any(separator in line for separator in SEPARATORS):
         return [cell.strip() for cell in re.split(f"[{SEPARATORS}]", line)]
     words = line.split()
-    # Spaces separate cells only if they stand between all of them; else they are kept, to be
-    # refused, since they may be meant as floor.
-    return words if all(len(word) == 1 for word in words) else list(line)
+    # Spaces separate cells only if they stand between all of them.
+    return words if all(len(word) == 1 or word in known for word in words) else list(line)
 
 
 def _rows_and_remarks(lines: list[Line], known: set[str]) -> tuple[list[Line], list[Line]]:
     """Remarks stand above and below the map. A row with a mistake in it stays a row."""
+    if listed := [line for line in lines if line.listed]:
+        return listed, [line for line in lines if not line.listed and not line.text.startswith("#")]
     fences = [line for line in lines if line.text.startswith("```")]
     lines = [line for line in lines if not line.text.startswith(("sep=", "```"))]
-    widths = {len(line.cells) for line in lines if known.issuperset(line.cells)}
-    rows = [k for k, line in enumerate(lines) if not is_prose(line.cells, known, widths)]
-    top, bottom = (rows[0], rows[-1] + 1) if rows else (0, len(lines))
-    return lines[top:bottom], [*fences, *lines[:top], *lines[bottom:]]
+    filled = {k: _cells(x.text, known) for k, x in enumerate(lines) if x.text.strip(PADDING)}
+    widths = {len(cells) for cells in filled.values() if known.issuperset(cells)}
+    rows = [k for k, cells in filled.items() if not is_prose(cells, known, widths)]
+    if not rows:
+        return [], lines
+    top, bottom, length = rows[0], rows[-1] + 1, len(lines[rows[0]].text)
+
+    def all_floor(k: int) -> bool:
+        return 0 <= k < len(lines) and k not in filled and len(lines[k].text) == length
+
+    while all_floor(top - 1):
+        top -= 1
+    while all_floor(bottom):
+        bottom += 1
+    remarks = [lines[k] for k in filled if not top <= k < bottom]
+    return lines[top:bottom], [*fences, *remarks]
 
 
-def _require_one_rectangle(lines: list[Line], rows: tuple[str, ...], unit: str) -> None:
+def _in_cells(lines: list[Line], known: set[str], floor: list[str], unit: str) -> list[Row]:
+    filled = [line for line in lines if line.text.strip(PADDING)]
+    if all(line.bounded and re.search(r"[|\t]", line.text) for line in filled):  # A table.
+        cells = [
+            [cell.strip() for cell in re.split(r"[|\t]", line.text)] for line in lines if line.text
+        ]
+        return [
+            Row(line.number, "", [cell or "." for cell in row])
+            for line, row in zip([line for line in lines if line.text], cells, strict=True)
+        ]
+    long_symbols = any(len(symbol) > 1 for symbol in known)
+    if filled and not long_symbols and (texts := spaces_as_floor(lines, floor, unit)):
+        return [Row(number, "", list(text)) for number, text in texts]
+    return [Row(line.number, line.text, _cells(line.text, known)) for line in filled]
+
+
+def _width(
+    rows: list[Row], known: set[str], unclear: dict[str, str], letters: Collection[str], unit: str
+) -> int:
+    """That of every row, all of whose cells are tiles. A spreadsheet may leave columns empty."""
+    if not rows:
+        raise ValueError(f"there is no map: draw a rectangle of {' '.join(letters)}")
+    margin = min(next((k for k, cell in enumerate(row.cells) if cell), 0) for row in rows)
+    first, width = rows[0].number, len(rows[0].cells) - margin
+    for count, (number, _, cells) in enumerate(rows, 1):
+        # Where a list is all on one line, its rows have only their order.
+        shared = len(rows) > 1 and rows[1].number == first
+        here, there = (
+            (f"row {count}", "row 1") if shared else (f"{unit} {number}", f"{unit} {first}")
+        )
+        if not known.issuperset(cells[margin:]):
+            column = next(k for k in range(margin, len(cells)) if cells[k] not in known)
+            what = f"unknown tile {cells[column][:20]!r}" if cells[column].strip() else "empty cell"
+            advice = IN_DIGITS if cells[column].isdigit() else f"use one of {' '.join(letters)}"
+            if re.fullmatch(r"[^\s\d]", cells[column]) and cells[column].isprintable():
+                advice += f", or say what it is on a line such as {cells[column]} = wall"
+            raise ValueError(f"{here}, column {column + 1}: {what}; {advice}")
+        for symbol in sorted(unclear.keys() & set(cells)):
+            raise ValueError(unclear[symbol])
+        if len(cells) - margin != width:
+            raise ValueError(
+                f"{here} has {len(cells) - margin} cells but {there} has {width}: "
+                "a map is a rectangle"
+            )
+    return width
+
+
+def _require_one_rectangle(
+    lines: list[Row], rows: tuple[str, ...], blank: set[int], unit: str
+) -> None:
     """Blank lines and indentation do not matter, unless they look meant."""
     indents = [len(line.text) - len(line.text.lstrip()) for line in lines]
     if len(set(indents)) > 1 and len({len(line.text) for line in lines}) == 1:
         number = lines[indents.index(max(indents))].number
         raise ValueError(f"{unit} {number} starts with an empty cell: write floor as .")
-    tops = [k for k, line in enumerate(lines) if not k or line.number > lines[k - 1].number + 1]
+    tops = [k for k, line in enumerate(lines) if not k or line.number - 1 in blank]
     blocks = [(a, "".join(rows[a:b])) for a, b in zip(tops, [*tops[1:], len(rows)], strict=True)]
     whole = [top for top, cells in blocks if "S" in cells and "G" in cells]
     if len(whole) > 1 and len(blocks) < len(rows):

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from itertools import groupby
 
 SETTING = re.compile(
-    r"\s*((map|moves|step_reward|gamma|slip|wind|gusts)\s*=|(slip|wind|gusts)\s*:\s*\[?[\d.])",
+    r"\s*((map|moves|step_reward|gamma|slip|wind|gusts)\s*=|(slip|wind|gusts)\s*:\s*\[?[\d.]"
+    r"|\[+(tiles|settings|changes)\b|(tiles|settings)\s*[.=]\s*[{\w])",
     re.IGNORECASE,
 )
 
@@ -20,8 +21,8 @@ def is_prose(cells: list[str], known: set[str], widths: Collection[int]) -> bool
     return len(foreign) > 1
 
 
-def require_remark(line: str, known: set[str], width: int) -> None:
-    """Refuse a line of prose that may have been meant to shape the world."""
+def require_remark(line: str, known: set[str], width: int, spaced: bool) -> None:
+    """Refuse prose that may have been meant to shape the world. If `spaced`, spaces are floor."""
     if SETTING.match(line):
         raise ValueError("a setting counts only as a key of a .toml file, outside its map")
     words = _words(re.sub(r"^```(te?xt|csv)\s*$", "", line))
@@ -30,7 +31,11 @@ def require_remark(line: str, known: set[str], width: int) -> None:
     if lone and words[0] in ("".join(map(str, range(k, width + k))) for k in (0, 1)):
         return
     stripe = width > 2 and len(words) > 1 and words[-1] != words[0] == words[0][0] * width
-    if lone or stripe or any(_holds_row(word, known, width) for word in words):
+    ends = [line[:width], line[-width:]] * (spaced and len(line) >= width)
+    gappy = any(end.strip() and set(end) - known <= {" "} for end in ends) or (
+        spaced and len(line) == width and not re.search(r"[^\W\d]{3}", line)
+    )
+    if lone or stripe or gappy or any(_holds_row(word, known, width) for word in words):
         raise ValueError(
             f"{line.strip()[:40]!r} could be a row or a remark: "
             "leave only tiles on a row, and reword or delete a remark"

@@ -24,17 +24,21 @@ class Outcome(NamedTuple):
 
 
 Choices = dict[str, dict[str, list[Outcome]]]
+Table = tuple[MDP, tuple[str, ...], tuple[tuple[str, ...], ...]]
+"""The MDP, its states' names, and the names of each state's actions."""
 
 
-def read_table(spec: Fields) -> tuple[MDP, tuple[str, ...], tuple[tuple[str, ...], ...]]:
-    """The MDP, its states' names, and the names of each state's actions."""
-    choices = _read_choices(spec)
-    actions = max(map(len, choices.values()))
-    if len(choices) > MAX_STATES or len(choices) * actions > MAX_OUTCOMES:
+def require_size(states: int, actions: int) -> None:
+    if states > MAX_STATES or states * actions > MAX_OUTCOMES:
         raise ValueError(
             f"the limit is {MAX_STATES:,} states and a Q table of {MAX_OUTCOMES:,} entries, "
-            f"and this one has {len(choices):,} states by {actions:,} actions"
+            f"and this one has {states:,} states by {actions:,} actions"
         )
+
+
+def read_table(spec: Fields) -> Table:
+    choices = _read_choices(spec)
+    require_size(len(choices), max(map(len, choices.values())))
     index = {name: k for k, name in enumerate(choices)}
     pairs: list[list[Outcome]] = []
     for state, offered in choices.items():
@@ -79,7 +83,7 @@ def _read_choices(spec: Fields) -> Choices:
             )
     for state, offered in choices.items():
         for action, listed in offered.items():
-            total = _sum_to_one([o.probability for o in listed], f"{action!r} in state {state!r}")
+            total = sum_to_one([o.probability for o in listed], f"{action!r} in state {state!r}")
             offered[action] = [
                 o._replace(probability=o.probability / total) for o in listed if o.probability
             ]
@@ -97,11 +101,11 @@ def _read_start(spec: Fields, choices: Choices) -> Array:
     for name in chances:
         if not choices.get(name):
             raise ValueError(f"the start {name!r} is not a state with transitions")
-    total = _sum_to_one(list(chances.values()), "start")
+    total = sum_to_one(list(chances.values()), "start")
     return np.array([chances.get(name, 0.0) / total for name in choices])
 
 
-def _sum_to_one(chances: list[float], what: str) -> float:
+def sum_to_one(chances: list[float], what: str) -> float:
     total = sum(sorted(chances))
     if abs(total - 1) > SLACK:
         raise ValueError(f"the probabilities of {what} sum to {total:.6g}, not 1")

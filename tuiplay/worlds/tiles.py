@@ -6,6 +6,8 @@ from typing import Any
 
 from tuiplay.engine.world import Tile
 from tuiplay.worlds.fields import Fields, place
+from tuiplay.worlds.frames import unframed
+from tuiplay.worlds.listings import lines_of, map_text
 from tuiplay.worlds.maps import LETTERS, PADDING
 
 
@@ -67,9 +69,7 @@ def _differs_from_capital(letter: str, spec: Fields) -> bool:
 def _drawn(spec: Fields) -> set[str]:
     """The characters in the rows of the file's maps, as they are typed."""
     changes = [each for each in spec.get("changes", []) if isinstance(each, dict)]
-    maps = [
-        str(v) for each in (spec.table, *changes) for k, v in each.items() if k.lower() == "map"
-    ]
+    maps = [v for each in (spec.table, *changes) for k, v in each.items() if k.lower() == "map"]
     known = set("".join([LETTERS, "F", PADDING, *spec.table["tiles"]]).upper())
-    rows = (line for text in maps for line in text.splitlines() if known.issuperset(line.upper()))
-    return set("".join(rows))
+    lines = (line.text for each in maps for line in unframed(lines_of(map_text(each)), known))
+    return set("".join(line for line in lines if known.issuperset(line.upper())))

@@ -283,7 +283,7 @@ class Session:
             remedy = "" if self.served else ": save it first, on the Edit screen"
             raise ValueError(f"no command can name the edited world{remedy}")
         if name.endswith(fingerprint(world)):
-            raise ValueError("no command can name this world, which was made in Python")
+            raise ValueError("no command can name this world, which has no file")
         return name
 
     def command(self, learners: Learners, **more: Any) -> str:
