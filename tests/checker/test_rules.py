@@ -1,5 +1,8 @@
+"""Each file in rules/ starts with its built-in and its verdict, and says `# here` at a fault."""
+
 import inspect
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -7,65 +10,10 @@ import pytest
 from tuiplay.checker.rules.judging import check_rule
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.algorithm import built_in
+from tuiplay.rules.starter import write_starter
 
-HEAD = """
-import numpy as np
-from tuiplay.engine.toolkit import *
-pending, z = [], {}
-def learn(agent, S, A, R, S2, terminated, truncated):
-    Q, alpha, gamma = agent.Q, agent.alpha, agent.gamma
-"""
-OWN_N_STEP = """
-    pending.append((S, A, R))
-    A2 = None if terminated else choose(agent, S2)
-    tail = 0.0 if terminated else Q[S2, A2]
-    while len(pending) >= agent.n or (pending and (terminated or truncated)):
-        G = sum(gamma**k * r for k, (_, _, r) in enumerate(pending)) + gamma ** len(pending) * tail
-        s, a, _ = pending.pop(0)
-        Q[s, a] += alpha * (G - Q[s, a])
-    return A2
-"""
-RIGHT = [
-    ("sarsa", """
-    if uniform(agent.chance) > 1 - agent.epsilon:
-        A2 = below(agent.chance, 4)
-    else:
-        A2 = int(np.argmax(Q[S2]))
-    Q[S, A] = (1 - alpha) * Q[S, A] + alpha * (R + gamma * Q[S2, A2] * (not terminated))
-    return A2
-"""),
-    ("q-learning", "    Q[S, A] += alpha * (R - Q[S, A] + (0 if terminated else gamma * max(Q[S2])))\n"),
-    ("expected-sarsa", """
-    chances = np.full(4, agent.epsilon / 4)
-    chances[Q[S2].argmax()] += 1 - agent.epsilon
-    update(agent, S, A, R + (0 if terminated else gamma * chances @ Q[S2]))
-"""),
-    ("n-step-sarsa", OWN_N_STEP),
-    ("n-step-sarsa", OWN_N_STEP.replace("len(pending) * tail", "len(pending) * (0.0 if terminated else Q[S2, A2])")),
-    ("sarsa-lambda", """
-    A2 = choose(agent, S2)
-    delta = R + gamma * Q[S2, A2] * (not terminated) - Q[S, A]
-    z[S, A] = 1.0
-    for pair in z:
-        Q[pair] += alpha * delta * z[pair]
-        z[pair] *= gamma * agent.lam
-    if terminated or truncated:
-        z.clear()
-    return A2
-"""),
-    ("double-q", """
-    one, other = (agent.Q2, agent.Q1) if below(agent.chance, 6) % 2 else (agent.Q1, agent.Q2)
-    one[S, A] += alpha * (R + (0 if terminated else gamma * other[S2, one[S2].argmax()]) - one[S, A])
-    Q[S, A] = 0.5 * one[S, A] + 0.5 * other[S, A]
-"""),
-    ("dyna-q", """
-    z[S, A] = R, S2, terminated
-    for k in range(agent.planning_steps + 1):
-        s, a = list(z)[below(agent.chance, len(z))] if k else (S, A)
-        r, s2, ended = z[s, a]
-        Q[s, a] += alpha * (r + (0 if ended else gamma * Q[s2].max()) - Q[s, a])
-"""),
-]  # fmt: skip
+pytestmark = pytest.mark.filterwarnings("ignore:.*random numbers of its own")
+FILES = sorted(Path(__file__).with_name("rules").glob("*.py"))
 WRONG = [
     ("sarsa", "agent.Q[S2, A2])", "agent.Q[S2].max())", "max-for-next-action"),
     ("sarsa", "return A2", "return None", "other-action"),
@@ -86,48 +34,51 @@ WRONG = [
     ("n-step-sarsa", "flush(agent, S2, A2)", "back_up(agent, window.length, 0.0)", "time-out-as-end"),
     ("monte-carlo", "if truncated:", "if False:", "lost-tail"),
     ("sarsa-lambda", "agent.gamma * ", "", "missing-gamma"),
-    ("q-lambda", "cut(agent)", "pass", "unknown"),
-    ("double-q", "judge[S2", "picker[S2", "unknown"),
+    ("q-lambda", "cut(agent)", "pass", "traces-not-cut"),
+    ("double-q", "judge[S2", "picker[S2", "one-table"),
     ("dyna-q", "range(agent.planning_steps)", "range(0)", "one-step-only"),
     ("ucb", "math.sqrt(log_t / N)", "log_t / N", "other-policy"),
     ("ucb", "R + agent.gamma * ", "R + ", "missing-gamma"),
     ("actor-critic", "0.0 if terminated else V[S2]", "V[S2]", "past-the-end"),
     ("actor-critic", "agent.discount *= agent.gamma", "pass", "missing-gamma"),
-    ("off-policy-n-step-sarsa", "rho *= window.rho[k]", "pass", "unknown"),
+    ("off-policy-n-step-sarsa", "rho *= window.rho[k]", "pass", "other-rule"),
     ("q-sigma", "sigma * rho", "sigma", "unknown"),
     ("prioritized-sweeping", "consider(agent, agent.source[k])", "pass", "one-step-only"),
 ]  # fmt: skip
 
 
-def check(source, against):
-    Path("mine.py").write_text(source)
-    return check_rule("mine.py", against)
-
-
 @pytest.mark.parametrize("name", NAMES)
-def test_every_built_in_agrees_with_itself_and_not_with_a_one_step_rule(name):
-    source = inspect.getsource(built_in(name).module)
-    assert check(source, name).passed
-    assert not check(source, "expected-sarsa" if name == "sarsa" else "sarsa").passed
+def test_a_copy_of_a_built_in_is_known_for_it_with_nothing_to_remark(name):
+    write_starter("mine.py", name)
+    verdict = check_rule("mine.py")
+    assert (verdict.passed, verdict.algorithm, verdict.notes) == (True, name, [])
 
 
-@pytest.mark.parametrize(("against", "body"), RIGHT)
-def test_right_rules_written_differently_pass(against, body):
-    verdict = check(HEAD + body, against)
-    assert verdict.passed, verdict.lines()
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_rules_in_other_styles(file):
+    lines = file.read_text("utf-8").splitlines()
+    name, due, alone = re.fullmatch(r"# (\S+): (.+?)(?:, alone (.+))?", lines[0]).groups()
+    verdict = check_rule(file, name if alone else None)
+    assert (verdict.cause or verdict.word) == due, verdict.lines()
+    assert check_rule(file).word == alone if alone else verdict.algorithm == name
+    for number, line in enumerate(lines, 1):
+        if line.endswith("# here"):
+            assert verdict.line == number and verdict.code[-1].startswith(f"line {number}: ")
 
 
 @pytest.mark.parametrize(("against", "right", "wrong", "cause"), WRONG)
 def test_wrong_rules_get_their_cause(against, right, wrong, cause):
     source = inspect.getsource(built_in(against).module)
     assert right in source
-    verdict = check(source.replace(right, wrong), against)
+    Path("mine.py").write_text(source.replace(right, wrong), "utf-8")
+    verdict = check_rule("mine.py", against)
     assert (verdict.passed, verdict.cause) == (False, cause)
 
 
 def test_gamma_in_place_of_its_power():
-    wrong = OWN_N_STEP.replace("gamma ** len(pending)", "gamma")
-    assert check(HEAD + wrong, "n-step-sarsa").cause == "missing-gamma"
+    source = FILES[0].with_name("book_indices.py").read_text("utf-8")
+    Path("mine.py").write_text(source.replace("gamma ** (end - tau)", "gamma"), "utf-8")
+    assert check_rule("mine.py", "n-step-sarsa").cause == "missing-gamma"
 
 
 def test_the_command_grades_and_shows_the_numbers(cli):

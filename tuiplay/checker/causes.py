@@ -17,10 +17,14 @@ ADVICE = {
     "epsilon-not-divided": "ε is not divided by the number of actions, so the probabilities in its "
     "expectation do not sum to 1.",
     "wrong-probabilities": "the probabilities in its expectation do not sum to 1.",
+    "ties-not-shared": "where actions tie for best, each gets all of 1 − ε in its expectation. "
+    "They must share it.",
     "missing-gamma": "γ is missing or misplaced: the updates are right only when γ = 1.",
     "wrong-return": "its return adds up the wrong rewards.",
     "one-table": "one table both picks the best action and gives its value. In Double Q-learning "
     "the other table gives the value.",
+    "same-roles": "its two tables do not change roles. The one that is updated picks the action, "
+    "and the other gives its value.",
     # The ends of episodes.
     "past-the-end": "it bootstraps past the end. After termination the target is R alone.",
     "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
@@ -33,16 +37,25 @@ ADVICE = {
     "misplaced-bracket": "a bracket is misplaced. α multiplies all of (target − old value).",
     "subtracted-twice": "it takes the old value off twice. Write (1 − α) × old + α × target, or "
     "old + α × (target − old), and not a mixture.",
+    "swapped-weights": "α and 1 − α have changed places. α is the weight of the new target.",
     "wrong-sign": "a sign is wrong. It should add α × (R + γ × what follows − old value).",
     "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
     "value is subtracted.",
     "never-updates": "its table never changes. The update is not reached, or its result is not "
     "stored in the table.",
+    "own-constants": "it uses numbers of its own in place of the settings. Read agent.alpha, "
+    "agent.gamma, agent.epsilon and so on.",
+    "four-actions": "it is right only in a world with four actions. Take their number from "
+    "action_count(agent, S).",
     "integer-table": "its table holds whole numbers, so each update is cut off. Make it of floats.",
     # More than one step.
     "one-step-only": "it makes a one-step update of the latest pair, and no more.",
     "last-visit": "it uses each pair's last visit. Going backward, the first that you meet is the "
     "last.",
+    "steps-kept": "its list of steps is kept from one episode to the next. Empty it at each end.",
+    "no-model": "it replays only its latest steps. Dyna keeps a model of every pair that it has "
+    "tried, and plans from any of them.",
+    "real-for-remembered": "its planning uses the real step's R or S′ in place of the model's.",
     "traces-kept": "its traces are kept from one episode to the next. Each episode starts at 0.",
     "traces-not-cut": "its traces go on after an exploratory action. Q(λ) cuts them there.",
     "trace-decay": "its traces do not fade by γ × λ at each step.",
@@ -51,6 +64,8 @@ ADVICE = {
     "inverted-epsilon": "its test of ε is the wrong way round: it explores with chance 1 − ε.",
     "never-explores": "it never explores, so it cannot find out that another action is better.",
     "missing-actions": "it never explores some of the actions. Take their number from the world.",
+    "unused-tables": "it acts on agent.Q, which it never updates. Keep Q1 + Q2 there, or write an "
+    "act method.",
     "other-policy": "it takes actions that the built-in's policy never would.",
     "other-rule": "it follows another rule.",
     "unknown": "none of the usual mistakes fits. Work the step above through by hand.",

@@ -64,7 +64,7 @@ class Verdict:
 
     def lines(self) -> list[str]:
         found = _numbers(self.difference) if self.difference else []
-        named = self.word == "wrong" and bool(found or self.code)
+        named = self.word == "wrong" and bool(found or self.code or self.explanation[:1].islower())
         return [
             self._headline(),
             *[f"  It follows {self.observed}."] * bool(self.observed),

@@ -1,89 +1,168 @@
-"""Naming a mistake: make the built-in commit each known one, and see which fits."""
+"""The usual mistakes, each as a change to a sound way. Of two that fit, the earlier is named."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import product
 
-from tuiplay.checker.rules.trials import TILES, Scenario, Trial
-from tuiplay.engine.core.algorithm import Algorithm, built_in
-from tuiplay.engine.core.loop import digest, move
-from tuiplay.engine.storage import array
+from tuiplay.checker.rules import following as by
+from tuiplay.checker.rules.variations import Change, changed, quirk
+from tuiplay.checker.rules.way import Moment, Way
 
-SAMPLE = 40
-LONG_RUN = 4000
-OTHER_RULES = {
-    "q-learning": "max-for-next-action",
-    "sarsa": "sample-for-max",
-    "expected-sarsa": "mean-for-max",
+MOST_CONSTANTS = 7
+BORROWED = "max-for-next-action", "sample-for-max", "mean-for-max"
+"""Another rule's target, which is a mistake only where a certain rule was asked for."""
+
+
+def _onward(value: Callable[[Moment, list[float]], float]) -> Change:
+    return {"onward": lambda x, row: [value(x, row)]}
+
+
+def _weights(value: Callable[[float, list[float], float, int], float]) -> Change:
+    """An expectation from ε, the values, their max, and their number."""
+    return {"onward": lambda x, q: [value(e, q, max(q), len(q)) for e in x.epsilons()]}
+
+
+def _here(x: Moment) -> list[float]:
+    return x.step.before[x.way.tables[0]][x.t.S]
+
+
+ANY: dict[str, list[Change]] = {
+    "past-the-end": [
+        {"ends": lambda t: replace(t, terminated=False, truncated=t.terminated or t.truncated)}
+    ],
+    "time-out-as-end": [
+        {"ends": lambda t: replace(t, terminated=t.terminated or t.truncated, truncated=False)}
+    ],
+    "missing-gamma": [{"settings": {"gamma": 1.0}}],
+    "missing-alpha": [{"settings": {"alpha": 1.0}}],
 }
+# In a form, q is the old value, a is α, g is the discount and v is the value of what follows.
+FORMS: dict[str, list[Change]] = {
+    "assigned-not-added": [{"form": lambda q, a, R, g, v: a * (R + g * v - q)}],
+    "misplaced-bracket": [
+        {"form": lambda q, a, R, g, v: a * (R + g * v)},
+        {"form": lambda q, a, R, g, v: a * R + g * v},
+        {"form": lambda q, a, R, g, v: q + a * (R + g * (v - q))},
+        {"form": lambda q, a, R, g, v: q + a * (g * (R + v) - q)},
+    ],
+    "subtracted-twice": [{"form": lambda q, a, R, g, v: (1 - a) * q + a * (R + g * v - q)}],
+    "wrong-sign": [
+        {"form": lambda q, a, R, g, v: q - a * (R + g * v - q)},
+        {"form": lambda q, a, R, g, v: q + a * (R + g * v + q)},
+        {"form": lambda q, a, R, g, v: q + a * (R - g * v - q)},
+    ],
+    "out-of-bounds": [
+        {"form": lambda q, a, R, g, v: q + a * (R + g * v)},
+        {"form": lambda q, a, R, g, v: 2 * q + a * (R + g * v - q)},
+    ],
+    "swapped-weights": [{"form": lambda q, a, R, g, v: a * q + (1 - a) * (R + g * v)}],
+}
+TARGETS: dict[str, list[Change]] = {
+    "max-for-next-action": [_onward(lambda x, q: max(q))],
+    "sample-for-max": [{"onward": by.sampled}],
+    "mean-for-max": [{"onward": by.expected}],
+    "same-action": [_onward(lambda x, q: q[x.t.A])],
+    "argmax-for-max": [_onward(lambda x, q: q.index(max(q)))],
+    "wrong-values": [
+        _onward(lambda x, q: min(q)),
+        _onward(lambda x, q: sum(q) / len(q)),
+        _onward(lambda x, q: sum(q)),
+        _onward(lambda x, q: max(_here(x))),
+        _onward(lambda x, q: max(map(max, x.step.before[x.way.tables[0]]))),
+        _onward(lambda x, q: q[_here(x).index(max(_here(x)))]),
+        {"onward": lambda x, q: by.sampled(x, _here(x))},
+        {"onward": lambda x, q: by.expected(x, _here(x))},
+    ],
+    "other-action": [{"onward": lambda x, q: q}],
+}
+EXPECTATIONS: dict[str, list[Change]] = {
+    "epsilon-not-divided": [
+        _weights(lambda e, q, top, n: (1 - e) * top + e * sum(q)),
+        _weights(lambda e, q, top, n: (1 - e) * top + e * (sum(q) - top)),
+        _weights(lambda e, q, top, n: (1 - e + e / n) * top + e * (sum(q) - top)),
+    ],
+    "ties-not-shared": [
+        _weights(lambda e, q, top, n: (1 - e) * top * q.count(top) + e * sum(q) / n)
+    ],
+    "wrong-probabilities": [
+        _weights(lambda e, q, top, n: (1 - e) * top + e * (sum(q) - top) / n),
+        _weights(lambda e, q, top, n: (1 - e + e / n) * top),
+    ],
+    "assigned-not-added": [
+        _weights(lambda e, q, top, n: (e / n + (1 - e) * (q[-1] == top)) * q[-1])
+    ],
+    "inverted-epsilon": [_weights(lambda e, q, top, n: e * top + (1 - e) * sum(q) / n)],
+}
+RETURNS: dict[str, list[Change]] = {
+    "lost-tail": [
+        quirk("lost tail"),
+        quirk("lost tail", "kept"),
+        quirk("lost tail", "kept at a time-out"),
+    ],
+    "steps-kept": [quirk("kept")],
+    "last-visit": [quirk("last visit")],
+    "assigned-not-added": [{"rewards": lambda Rs, k, g: g ** (len(Rs) - k - 1) * Rs[-1]}],
+    "wrong-return": [
+        {"rewards": lambda Rs, k, g: Rs[k]},
+        {"rewards": lambda Rs, k, g: sum(g**i * R for i, R in enumerate(Rs))},
+        {"rewards": lambda Rs, k, g: sum(g**i * R for i, R in enumerate(Rs[k::-1]))},
+        {"rewards": lambda Rs, k, g: sum(g**i * R for i, R in enumerate(Rs[k:][::-1]))},
+        {"rewards": lambda Rs, k, g: sum(g**i * R for i, R in enumerate(Rs[k + 1 :]))},
+    ],
+}
+ONE_STEP = {"last-step-skipped": [quirk("lost tail")], "wrong-state": [quirk("next state")]}
+TRACES = {
+    "traces-kept": [quirk("kept"), quirk("kept at a time-out")],
+    "trace-decay": [
+        quirk("no γ in decay"),
+        quirk("no λ in decay"),
+        quirk("no γ in decay", "no λ in decay"),
+        quirk("fades first"),
+    ],
+    "traces-not-cut": [quirk("never cuts")],
+    "assigned-not-added": [quirk("assigns"), quirk("assigns all")],
+}
+TWO_TABLES = {"one-table": [quirk("one table")], "same-roles": [quirk("same roles")]}
+PLANNING = {
+    "past-the-end": [quirk("model never ends")],
+    "time-out-as-end": [quirk("model ends at a time-out")],
+    "real-for-remembered": [quirk("real reward"), quirk("real S′")],
+}
+BUILT_IN: dict[str, list[Change]] = {"lost-tail": [{"ends": lambda t: replace(t, truncated=False)}]}
 
 
-def likely_cause(own: Algorithm, reference: Algorithm, scenario: Scenario) -> str:
-    """Of the mistakes that explain the first difference, the one that explains most later ones."""
-    trial, votes, first = Trial(own, reference, scenario), Counter[str](), list[str]()
-    for count, _ in enumerate(
-        islice(trial.differences(), 2 if reference.has("model") or reference.has("Q1") else SAMPLE)
-    ):
-        fitting = list(_fitting(trial))
-        first = first if count else fitting
-        votes.update(set(fitting))
-    if first:
-        return max(first, key=votes.__getitem__)
-    undiscounted = replace(scenario, settings=scenario.settings | {"gamma": 1.0})
-    if next(Trial(own, reference, undiscounted).differences(), None) is None:
-        return "missing-gamma"
-    return "out-of-bounds" if _leaves_bounds(own, reference, scenario) else "unknown"
+def mistakes(way: Way) -> Iterator[Change]:
+    groups = {
+        by.by_returns: [FORMS, TARGETS, ONE_STEP if way.settings.get("n") == 1 else RETURNS],
+        by.by_traces: [TRACES, FORMS, TARGETS],
+        by.by_two_tables: [FORMS, TWO_TABLES],
+        by.by_planning: [PLANNING, FORMS, TARGETS],
+        by.by_built_in: [BUILT_IN],
+    }
+    for group in (ANY, *[EXPECTATIONS] * (way.onward is by.expected), *groups[way.follow]):  # type: ignore[index]
+        for cause, changes in group.items():
+            # To look up one action where the max or the mean is due is to sample.
+            sampling = cause == "other-action" and way.onward is not by.sampled
+            name = "sample-for-max" if sampling else cause
+            yield from (each | {"causes": (name,)} for each in changes)
 
 
-def _fitting(trial: Trial) -> Iterator[str]:
-    t, reference, before = trial.run.last, trial.reference, trial.before["Q"]
-    every = range(before.shape[1])
-    if t.terminated and trial.explained_by(replace(t, terminated=False, truncated=True), every):
-        yield "past-the-end"
-    if t.truncated and trial.explained_by(replace(t, terminated=True, truncated=False)):
-        yield "time-out-as-end"
-    if (t.terminated or t.truncated) and reference.has("window") and _skips_updates(trial):
-        yield "lost-tail"
-    if trial.explained_by(t, gamma=1.0):
-        yield "missing-gamma"
-    if trial.explained_by(t, alpha=1.0):
-        yield "missing-alpha"
-    trial.imitate(replace(t, terminated=False), 0)
-    if looks_ahead := trial.looked_ahead:
-        if trial.explained_by(t, [int(before[t.S2].argmax())]):
-            yield "max-for-next-action"
-        if trial.explained_by(t, every):
-            yield "other-action"
-    for name, cause in OTHER_RULES.items():
-        if trial.explained_by(t, None if looks_ahead else every, built_in(name)):
-            yield (
-                "one-step-only" if any(map(reference.has, ("window", "traces", "model"))) else cause
-            )
+def in_one_branch(way: Way) -> Iterator[Way]:
+    """An update is often written twice, for the end and for other steps, and one may be wrong."""
+    for each in mistakes(way):
+        for at_end in (True, False) * ("form" in each or each["causes"] == ("missing-alpha",)):
+            yield changed(way, each, {"branch": (at_end, way)})
 
 
-def _skips_updates(trial: Trial) -> bool:
-    """Whether the user's rule moved fewer values than it should have, and no others."""
-    trial.imitate(trial.run.last, max(trial.next_action, 0))
-    due, made = (array(agent.Q) != trial.before["Q"] for agent in (trial.shadow, trial.run.agent))
-    t = trial.run.last
-    going_on = replace(t, truncated=False)
-    fewer = bool((due & ~made).any() and not (made & ~due).any())
-    return fewer or (t.truncated and trial.explained_by(going_on))
-
-
-def _leaves_bounds(own: Algorithm, reference: Algorithm, scenario: Scenario) -> bool:
-    """No discounted sum of this world's rewards lies outside these bounds."""
-    gamma, rewards = scenario.settings["gamma"], [tile["reward"] for tile in TILES.values()]
-    if gamma == 1:
-        return False
-    trial = Trial(own, reference, replace(scenario, steps=LONG_RUN))
-    low, high = min(rewards) / (1 - gamma), max(rewards) / (1 - gamma)
-    q = array(trial.run.agent.Q)
-    for _ in range(LONG_RUN):
-        with trial.own.blaming():
-            move(trial.run)
-            digest(trial.run, trial.own.learn)
-        if not low <= q.min() <= q.max() <= high:
-            return True
-    return False
+def own_constants(way: Way, numbers: list[float]) -> Iterator[Change]:
+    """Numbers from the file's text in place of settings, the fewest first."""
+    shares = [each for each in numbers if 0 < each < 1][:MOST_CONSTANTS]
+    counts: list[float] = [each for each in numbers if isinstance(each, int) and 1 < each <= 1000]
+    values = {"alpha": shares, "gamma": shares, "lam": shares, "kappa": shares}
+    values |= {"epsilon": shares * (way.onward is by.expected)}
+    values |= dict.fromkeys(("n", "planning_steps"), counts[:MOST_CONSTANTS])
+    names = [name for name in values if name in way.rule.settings]
+    picks = product(*([None, *values[name]] for name in names))
+    found = ({k: v for k, v in zip(names, each, strict=True) if v is not None} for each in picks)
+    for settings in sorted(filter(None, found), key=len):
+        yield {"settings": settings, "causes": ("own-constants",)}

@@ -1,0 +1,5 @@
+# q-learning: right
+def learn(agent, S, A, R, S2, terminated, truncated):
+    if terminated:
+        agent.Q[S2, :] = 0
+    agent.Q[S, A] += agent.alpha * (R + agent.gamma * agent.Q[S2].max() - agent.Q[S, A])
