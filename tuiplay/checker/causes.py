@@ -64,6 +64,7 @@ ADVICE = {
     "inverted-epsilon": "its test of ε is the wrong way round: it explores with chance 1 − ε.",
     "never-explores": "it never explores, so it cannot find out that another action is better.",
     "missing-actions": "it never explores some of the actions. Take their number from the world.",
+    "chosen-in-old-state": "it chooses A′ by the values of S, where it was, and not of S′.",
     "unused-tables": "it acts on agent.Q, which it never updates. Keep Q1 + Q2 there, or write an "
     "act method.",
     "other-policy": "it takes actions that the built-in's policy never would.",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -39,9 +39,13 @@ class Conduct:
 class Choices:
     """Actions taken in states whose best actions were the same before and after the last update."""
 
-    def __init__(self, way: Way, trial: Trial, first: bool = False) -> None:
-        """They are the `first` actions of episodes, which `learn` cannot choose, or the others."""
-        steps = [(a, b.t) for a, b in pairwise(trial.steps) if a.ends == first]
+    def __init__(self, way: Way, trial: Trial, first: bool = False, behind: bool = False) -> None:
+        """They are the `first` actions of episodes, which `learn` cannot choose, or the others.
+
+        If `behind`, each is set beside the values of the state before its own.
+        """
+        pairs = [(a, b.t) for a, b in pairwise(trial.steps) if a.ends == first]
+        steps = [(a, replace(t, S=a.t.S) if behind else t) for a, t in pairs]
         shape = len(steps), 2, len(way.tables), len(trial.steps[0].chances)
         rows = [[at[k][t.S] for k in way.tables] for a, t in steps for at in (a.before, a.after)]
         before, after = np.reshape(rows, shape).sum(2).swapaxes(0, 1)
@@ -55,7 +59,7 @@ class Choices:
     def leaning(self, marked: np.ndarray) -> float:
         """How far it favours these actions: 0 for a random policy, and 1 − ε for ε-greedy."""
         took, chance = marked[np.arange(len(self.taken)), self.taken].sum(), marked.mean(1).sum()
-        return float((took - chance) / (len(self.taken) - chance))
+        return float((took - chance) / max(1, len(self.taken) - chance))
 
     def explores_by(self, epsilon: float) -> bool:
         """Whether or not exploring may pick a best action."""
@@ -78,6 +82,11 @@ def conduct(way: Way, trials: list[Trial], run: Callable[[Scenario], Trial], tex
     for each in (low, high):
         if each.error:
             raise each.error
+    now, behind = Choices(way, low), Choices(way, low, behind=True)
+    if len(behind.taken) > 50 and behind.leaning(behind.best) > max(
+        0.7, now.leaning(now.best) + 0.1
+    ):
+        return Conduct("chosen-in-old-state")
     # One that explores only at the very start shows it where values differ from the start.
     early = any(not Choices(way, each).greedy.all() for each in trials if way.tables == ("Q",))
     later, first = (

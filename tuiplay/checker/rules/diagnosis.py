@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 
 from tuiplay.checker.rules import following as by
 from tuiplay.checker.rules.fitting import Fit, best_fit, fit
@@ -10,10 +10,11 @@ from tuiplay.checker.rules.mistakes import in_one_branch, mistakes, own_constant
 from tuiplay.checker.rules.text import Text
 from tuiplay.checker.rules.trials import REWARDS, SCENARIOS, WIDE, Scenario, Trial
 from tuiplay.checker.rules.variations import Change, changed, sound_ways
-from tuiplay.checker.rules.way import Way
+from tuiplay.checker.rules.way import Pair, Way
 from tuiplay.engine.core.algorithm import Algorithm
 
 LONG_RUN = 2000
+MOST_PAIRED = 80
 LUCK = 4
 """A mistake that accounts for fewer further steps than this may do so by chance."""
 
@@ -21,13 +22,20 @@ LUCK = 4
 class Subject:
     """A user's rule. Its trials are run once, and serve for every built-in."""
 
-    def __init__(self, own: Algorithm, blank: bool = False) -> None:
-        """`blank` is for one whose real table is out of sight, and so starts at 0 regardless."""
+    def __init__(self, own: Algorithm) -> None:
         self.own, self.text, self._trials = own, Text(own), dict[str, Trial]()
-        self.scenarios = [
-            replace(each, scrambled=False).but(initial_q=0.0) if blank else each
-            for each in SCENARIOS
-        ]
+        self.scenarios = list(SCENARIOS)
+        if self._ignores_the_start():
+            self.scenarios = [replace(s, scrambled=False).but(initial_q=0.0) for s in SCENARIOS]
+        self.first = self.run(self.scenarios[0])
+
+    def _ignores_the_start(self) -> bool:
+        """So does a rule that keeps a table of its own, and copies from it to the agent's."""
+        wandering = replace(SCENARIOS[0], steps=20).but(epsilon=1.0)
+        trials = (self.run(replace(wandering, scrambled=each)).steps for each in (False, True))
+        alike = takewhile(lambda steps: steps[0].t == steps[1].t, zip(*trials, strict=False))
+        same = [q == b.after["Q"][S][A] for a, b in alike for (S, A), q in a.changes("Q").items()]
+        return len(same) > 2 and all(same)
 
     def run(self, scenario: Scenario) -> Trial:
         if (key := repr(scenario)) not in self._trials:
@@ -49,7 +57,7 @@ class Subject:
         for scenario, usual in zip(self.scenarios, SCENARIOS, strict=True):
             if usual.scrambled or not chooses:
                 trial = self.run(scenario)
-                if not (best := best_fit(sound_ways(rule, trial), trial)):
+                if not (best := best_fit(sound_ways(rule, self.first), trial)):
                     break
                 found.append(best)
                 if trial.error or not best.whole:
@@ -76,7 +84,11 @@ def diagnose(subject: Subject, sound: Fit, thorough: bool) -> Diagnosis:
         return Diagnosis(sound, ("four-actions",))
     # Only Monte Carlo is commonly written with averages.
     sizes = {"set", sound.way.size, *["updates"] * (rule.has("window") and not rule.has("n"))}
-    ways = [w for w in sound_ways(rule, trial) if w.size in sizes and "any order" not in w.quirks]
+    ways = [
+        w
+        for w in sound_ways(rule, subject.first)
+        if w.size in sizes and "any order" not in w.quirks
+    ]
 
     def changes(way: Way) -> Iterator[Change]:
         yield from mistakes(way)
@@ -97,8 +109,8 @@ def diagnose(subject: Subject, sound: Fit, thorough: bool) -> Diagnosis:
         if best.mistaken:
             meant, first = best.sound.way, best.mistaken.way
             best = search(((meant, changed(first, c)) for c in mistakes(meant)), best)
-    if thorough and not best.causes:
-        pairs = combinations([*mistakes(way := sound.way), *list(changes(way))[-30:]], 2)
+    if thorough and not (best.whole or rule.has("window") or rule.has("model")):
+        pairs = combinations(islice(changes(way := sound.way), MOST_PAIRED), 2)
         tries = (changed(way, a, b) for a, b in pairs if a["causes"] != b["causes"])
         if (found := search(((way, each) for each in tries), best)).whole:
             best = found
@@ -112,7 +124,7 @@ def diagnose(subject: Subject, sound: Fit, thorough: bool) -> Diagnosis:
 def _is_right_undiscounted(subject: Subject, sound: Fit) -> bool:
     scenario, rule = sound.trial.scenario, sound.way.rule
     undiscounted = subject.run(scenario.but(gamma=1.0))
-    found = best_fit(sound_ways(rule, undiscounted), undiscounted)
+    found = best_fit(sound_ways(rule, subject.first), undiscounted)
     return bool(found and found.whole and not undiscounted.error)
 
 
@@ -130,12 +142,10 @@ def neglect(found: Fit) -> str | None:
         return "one-table"
     if not way.rule.has("model"):
         return None
-    recent = set[int]()
+    recent = set[Pair]()
     for step in steps:
-        recent |= {step.t.S * len(step.chances) + step.t.A}
-        values = zip(sum(step.before["Q"], []), sum(step.after["Q"], []), strict=True)  # noqa: RUF017
-        moved = {k for k, (a, b) in enumerate(values) if a != b}
-        if not step.t.terminated and moved - recent:
+        recent.add((step.t.S, step.t.A))
+        if not step.t.terminated and step.changes("Q").keys() - recent:
             return None
         recent = set() if step.ends else recent
     return "one-step-only" if way.rule.has("theta") else "no-model"

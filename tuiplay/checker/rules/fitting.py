@@ -13,7 +13,8 @@ from tuiplay.checker.rules.way import Moment, Pair, Way
 from tuiplay.checker.verdict import Difference
 from tuiplay.engine.core.agent import NO_ACTION
 
-TOLERANCE = 1e-7
+TOLERANCE = 1e-6
+"""Enough for a rule that works in single precision."""
 Entry = tuple[int, int, int]
 """A table's place in `Way.tables`, a state and an action."""
 

@@ -138,18 +138,20 @@ def by_two_tables(x: Moment, memory: Any) -> Outcomes:
 def by_planning(x: Moment, memory: Any) -> Outcomes:
     """The real step and the planned ones, in any order and from any outcome that has been seen."""
     (Q,), t, gamma, real = x.tables(), x.t, x.settings["gamma"], (x.t.S, x.t.A)
-    model, now = memory or (dict[Pair, Any](), 0)
+    model, now, first_seen = memory or (dict[Pair, Any](), 0, dict[int, int]())
     ended = x.step.ends if x.does("model ends at a time-out") else t.terminated
     seen = t.R, t.S2, ended and not x.does("model never ends")
     model = model | {real: ((*model.get(real, [()])[0], seen), now := now + 1)}
+    first_seen = {t.S: now} | first_seen
     bonus = x.settings["kappa"] * x.does("bonus")
-    lag = x.does("counts from 1") - x.does("counts from -1")
+    lag = x.does("clock ahead") - x.does("clock behind")
 
     def moves(S: int, A: int) -> list[Any]:
         """Each is a pair, and the outcomes whose mean is its target."""
         if (S, A) not in model and not bonus:
             return []
-        outcomes, last = model.get((S, A), (((0.0, S, False),), 0))
+        since = first_seen.get(S, 0) if x.does("untried since seen") else x.does("untried since 1")
+        outcomes, last = model.get((S, A), (((0.0, S, False),), since))
         extra = bonus * math.sqrt(max(0, now - last + lag))
         paid = [(R + extra, S2, end) for R, S2, end in outcomes]
         if x.does("real reward") or x.does("real S′"):
@@ -167,18 +169,18 @@ def by_planning(x: Moment, memory: Any) -> Outcomes:
             new[S][A] = x.way.form(new[S][A], x.alpha(S, A), R, gamma, value)
         return new
 
-    after, count = x.step.after[x.way.tables[0]], x.settings["planning_steps"]
-    changed = [(S, A) for S, row in enumerate(Q) for A, q in enumerate(row) if q != after[S][A]]
+    after, count = x.step.after["Q"], x.settings["planning_steps"]
+    changed = x.step.changes("Q")
     options = [move for pair in changed for move in moves(*pair)]
     direct = t.S, t.A, [(t.R, t.S2, t.terminated)]
     if "planning_steps" in x.way.settings and len(options) ** count > MOST_PLANS:
         known = all(moves(*pair) or (t.terminated and pair[0] == t.S2) for pair in changed)
-        yield [after if known else Q], (model, now)  # There are too many orders to try.
+        yield [after if known else Q], (model, now, first_seen)  # There are too many orders to try.
         return
     for length in range(count, -1, -1):
         for plan in islice(product(options, repeat=length), MOST_PLANS):
             for whole in [(direct, *plan), (*plan, direct), *[plan] * x.does("any order")]:
-                yield [planned(whole)], (model, now)
+                yield [planned(whole)], (model, now, first_seen)
         # A value that has settled is planned for, and does not change.
         idle = (
             m for pair in model for m in moves(*pair) if planned([direct, m]) == planned([direct])

@@ -1,7 +1,6 @@
 """The verdict on a rule file."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -46,10 +45,6 @@ def check_rule(file: PathLike, against: str | None = None) -> Verdict:
     try:
         own = from_source(name, source, *read_imports(name, source).items())
         verdict = Judge(Subject(own)).verdict(against)
-        if verdict.cause == "unknown" or (verdict.passed is None and verdict.difference):
-            with suppress(AlgorithmError):
-                again = Judge(Subject(own, blank=True)).sound(against)
-                verdict = again if again and again.passed else verdict
     except AlgorithmError as error:
         found = re.match(rf"{re.escape(name)}, line (\d+)", str(error))
         line = int(found[1]) if found else None
@@ -63,19 +58,22 @@ class Judge:
         self.rules = list(dict.fromkeys([*map(built_in, FAMILIES), *built_ins()]))
 
     def verdict(self, against: str | None) -> Verdict:
-        if found := self.sound(against):
-            return found
-        if not (trial := self.subject.run(self.subject.scenarios[0])).changing:
+        if not (trial := self.subject.first).changing:
             if trial.error:
                 raise trial.error
             return _faulted(Verdict(self.subject.own.name), "never-updates")
+        if found := self.sound(against):
+            return found
+        if not any(map(self.fits, self.rules)):
+            why = f"It learns in {' and '.join(trial.changing)}, and never writes to agent.Q."
+            return Verdict(self.subject.own.name, explanation=why)
         if against is None:
             return self._wrong(self._nearest(), asked=False)
         rule = built_in(against)
         if other := self.sound(None):
             return self._another(rule, built_in(str(other.algorithm)))
         if not (fits := self.fits(rule)):
-            why = f"Its tables were not found. Those of {rule.name} must be declared in its class."
+            why = f"The tables of {rule.name} were not found. Declare them in the agent's class."
             return Verdict(self.subject.own.name, explanation=why)
         verdict = self._wrong(meant := diagnose(self.subject, fits[-1], thorough=True), asked=True)
         if meant.whole and not {*meant.causes} & {*BORROWED}:
@@ -128,8 +126,8 @@ class Judge:
             made = sum(s.before != s.after for s in reached.trial.steps[: reached.agreed])
             vague = {*found.causes} & {*BORROWED, "other-action"}
             return (
-                found.whole,
                 len(self.fits(rule)),
+                found.whole,
                 0 if found.whole else made,
                 -len(found.causes),
                 "other-action" not in vague and not vague,
@@ -178,8 +176,6 @@ class Judge:
     def _unjudged(self, sound: Fit) -> str:
         """Why a difference from the built-in need not be a mistake."""
         own, rule = self.subject.own, sound.way.rule
-        if not {*sound.way.tables} & {*sound.trial.changing} and sound.trial.changing:
-            return f"It learns in tables other than {' and '.join(sound.way.tables)}."
         weighs = rule.has("sigma") or "target_epsilon" in rule.settings
         if not own.tells_behaviour and (weighs or "ratios" in sound.way.quirks):
             played = (

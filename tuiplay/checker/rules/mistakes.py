@@ -158,7 +158,7 @@ def own_constants(way: Way, numbers: list[float]) -> Iterator[Change]:
     """Numbers from the file's text in place of settings, the fewest first."""
     shares = [each for each in numbers if 0 < each < 1][:MOST_CONSTANTS]
     counts: list[float] = [each for each in numbers if isinstance(each, int) and 1 < each <= 1000]
-    values = {"alpha": shares, "gamma": shares, "lam": shares, "kappa": shares}
+    values = {"alpha": shares, "gamma": [*shares, 1.0], "lam": shares, "kappa": shares}
     values |= {"epsilon": shares * (way.onward is by.expected)}
     values |= dict.fromkeys(("n", "planning_steps"), counts[:MOST_CONSTANTS])
     names = [name for name in values if name in way.rule.settings]

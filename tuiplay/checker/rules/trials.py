@@ -70,6 +70,17 @@ class Step:
     chances: list[float]
     """Of the behaviour policy in S′."""
 
+    def changes(self, name: str) -> dict[tuple[int, int], float]:
+        """The new values in that table."""
+        rows = enumerate(zip(self.before[name], self.after[name], strict=True))
+        return {
+            (S, A): q
+            for S, (old, new) in rows
+            if old != new
+            for A, q in enumerate(new)
+            if q != old[A]
+        }
+
     @property
     def ends(self) -> bool:
         return self.t.terminated or self.t.truncated

@@ -65,7 +65,10 @@ FAMILIES: dict[str, tuple[Change, list[list[Change]]]] = {
     "dyna-q": ({"follow": by.by_planning}, [SIZES[:2]]),
     "dyna-q-plus": (
         {"follow": by.by_planning} | quirk("bonus"),
-        [[{}, quirk("counts from 1"), quirk("counts from -1")]],
+        [
+            [{}, quirk("clock ahead"), quirk("clock behind")],
+            [{}, quirk("untried since 1"), quirk("untried since seen")],
+        ],
     ),
     "off-policy-n-step-sarsa": (
         {"follow": by.by_returns, "onward": by.sampled} | quirk("ratios"),
@@ -83,7 +86,7 @@ OWN_NAMES = "alpha", "gamma", "lam", "n", "planning_steps", "kappa"
 
 
 def sound_ways(rule: Algorithm, trial: Trial) -> Iterator[Way]:
-    """The built-in's own way is the first."""
+    """The built-in's own way is the first. There are none if the rule lacks its tables."""
     family, choices = FAMILIES.get(rule.name, ({}, []))
     way = changed(Way(rule, by.by_built_in), family)
     for tables, settings, *picked in product(_tables(rule, trial), _renamed(rule, trial), *choices):
@@ -96,7 +99,7 @@ def _tables(rule: Algorithm, trial: Trial) -> list[tuple[str, ...]]:
 
     def fits(names: tuple[str, ...]) -> bool:
         widths = [len(own[name][0]) == 1 if name in own else None for name in names]
-        return widths == [name == "V" for name in usual]
+        return widths == [name == "V" for name in usual] and bool({*names} & {*trial.changing})
 
     others = permutations(trial.changing, len(usual)) if len(usual) > 1 else ()
     return list(dict.fromkeys(filter(fits, [usual, *others])))
