@@ -3,6 +3,7 @@
 import json
 import re
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -197,3 +198,11 @@ def test_any_such_text_is_a_world_or_one_line(text):
         assert re.fullmatch(r"world\.txt: .*(line|row|map|goal|digits).*", str(error))
     else:
         assert tuiplay.load_world(world.spec).grid.rows == world.grid.rows
+
+
+@pytest.mark.parametrize("letter", "XC#g1 ")
+def test_a_lake_with_a_letter_of_its_own(letter):
+    env = gymnasium.make("FrozenLake-v1", desc=[f"S{letter}F", "FHG"], is_slippery=False)
+    world = tuiplay.load_world(env)
+    assert world.grid.rows == ("SX." if letter == "X" else "S?.", ".HG")
+    assert tuiplay.solve(world).start_value == approx(0.99**2)

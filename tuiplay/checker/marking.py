@@ -2,18 +2,23 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from tuiplay.checker.processes import Child
 from tuiplay.checker.verdict import Verdict
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.experiments import machine
-from tuiplay.files import PathLike
+from tuiplay.files import PathLike, write_text
+from tuiplay.rules.cells import is_live_rule, write_out
 from tuiplay.rules.sources import read_imports
 
 MEMORY = 2 * 2**30
@@ -21,11 +26,25 @@ MEMORY = 2 * 2**30
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages", "node_modules"
 
 
-def check(file: PathLike, against: str | None = None, timeout: float = 60) -> Verdict:
-    """Which rule a training script or a rule file follows, and what is wrong with it."""
+def check(file: Any, against: str | None = None, timeout: float = 60) -> Verdict:
+    """Which rule a training script, a rule file or a function follows, and what is wrong."""
+    if is_live_rule(file):
+        return _check_function(file, against, timeout)
     if Path(file).expanduser().is_dir():
         raise ValueError(f"{file} is a folder: give it to tuiplay.mark")
     return mark([file], against, timeout)[0]
+
+
+def _check_function(rule: Any, against: str | None, timeout: float) -> Verdict:
+    """As the file that it is written out to, whose name and line numbers would mean nothing."""
+    name, source, imports, _ = write_out(rule)
+    with TemporaryDirectory() as folder:
+        for file, text in {**imports, "rule.py": source}.items():
+            write_text(path := Path(folder, file), text)
+        verdict = check(path, against, timeout)
+    explanation = re.sub(rf"{re.escape(str(path))}(, line \d+)?", name, verdict.explanation)
+    code = [re.sub(r"^\s*\d+", "", line) for line in verdict.code]
+    return replace(verdict, file=name, explanation=explanation, line=None, code=code)
 
 
 def mark(

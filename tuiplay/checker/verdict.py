@@ -56,6 +56,12 @@ class Verdict:
     """That line and those that feed it, each after its number."""
     notes: list[str] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        return f"<Verdict: {self._headline()[:-1]}{f' ({self.cause})' * bool(self.cause)}>"
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
     @property
     def word(self) -> str:
         if self.cause in ("error", "timeout"):

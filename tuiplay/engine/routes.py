@@ -47,6 +47,9 @@ class Route:
     rests_on: tuple[int, ...] = field(default=(), compare=False)
     """The states whose greedy actions decide all this."""
 
+    def __repr__(self) -> str:
+        return f"<Route: {self.words}>"
+
     @property
     def words(self) -> str:
         if self.end == "arrives":

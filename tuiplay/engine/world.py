@@ -240,6 +240,9 @@ class World:
     spec: Mapping[str, Any] = field(default_factory=dict)
     """The plain data of a world file that builds this world again."""
 
+    def __repr__(self) -> str:
+        return f"<World {self.name}: {self.mdp.states:,} states, {self.mdp.actions:,} actions>"
+
     @property
     def mdp(self) -> MDP:
         return self.phases[0].mdp

@@ -54,6 +54,9 @@ class Chart:
     ceiling: float = math.inf
     """What y cannot exceed: 1 or 100 for a share."""
 
+    def __repr__(self) -> str:
+        return f"<Chart {self.title!r}: {len(self.series)} series>"
+
     @property
     def y_bounds(self) -> tuple[float, float]:
         """What the y-axis stays within. It crosses zero only if something drawn does."""

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,14 +12,19 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tuiplay import __version__
+from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.storage import Array
+from tuiplay.experiments import KEEP
 from tuiplay.experiments.runs import Runs
+from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 from tuiplay.worlds import NAMES
 from tuiplay.worlds.loading import save_unnamed
 
 SUFFIXES = (".csv", ".json", ".npz")
 CSV_BATCH = 2**16
+
+Block = tuple[dict[str, Any], dict[str, Array]]
 
 
 def require_exportable(path: PathLike) -> None:
@@ -139,17 +144,34 @@ def _columns(result: Runs, keep: str) -> dict[str, Array]:
     return columns
 
 
-def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
+def _blocks(results: Sequence[Runs], keep: str | None = None) -> Iterator[Block]:
+    """For each result, what all its rows have in common, and its columns."""
     kinds = {each.plan.keep for each in results}
-    keep = kinds.pop() if len(kinds) == 1 else "summary"
-    settings = list(dict.fromkeys(name for each in results for name in each.settings))
+    keep = keep or (min(kinds) if len(kinds) == 1 else "summary")
+    if keep not in KEEP:
+        raise unknown("keep", keep, KEEP)
+    if KEEP.index(keep) < max(map(KEEP.index, kinds)):
+        raise ValueError(f"the {keep} were not kept: run it with keep={keep!r}")
+    names = list(dict.fromkeys(name for each in results for name in each.settings))
+    for result in results:
+        fixed = dict.fromkeys(names) | result.settings | result.budget | {"runs": result.runs}
+        yield fixed, {name: v for name, v in _columns(result, keep).items() if name not in fixed}
+
+
+def dataframe(results: Sequence[Runs], keep: str | None = None) -> Any:
+    pandas, blocks = require("pandas", "pandas"), list(_blocks(results, keep))
+    sizes = [len(next(iter(columns.values()))) for _, columns in blocks]
+    fixed = pandas.DataFrame([each for each, _ in blocks])
+    own = {name: np.concatenate([each[name] for _, each in blocks]) for name in blocks[0][1]}
+    return fixed.loc[fixed.index.repeat(sizes)].reset_index(drop=True).assign(**own)
+
+
+def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
     text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
     writer = csv.writer(text, lineterminator="\n")
-    for result in results:
-        fixed = {name: inert(result.settings.get(name)) for name in settings}
-        fixed |= result.budget | {"runs": result.runs, "version": __version__}
-        columns = {name: v for name, v in _columns(result, keep).items() if name not in fixed}
-        if result is results[0]:
+    for count, (settings, columns) in enumerate(_blocks(results)):
+        fixed = {name: inert(value) for name, value in settings.items()} | {"version": __version__}
+        if not count:
             writer.writerow([*fixed, *columns])
         for start in range(0, len(next(iter(columns.values()))), CSV_BATCH):
             cells = [_plain(column[start : start + CSV_BATCH]) for column in columns.values()]

@@ -15,11 +15,10 @@ from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
 from tuiplay.experiments.chart_data import Chart, Series
-from tuiplay.experiments.export import export
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
 from tuiplay.experiments.result_charts import label_of, sweep_chart
-from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.results import Exportable, Result, Sweep
 from tuiplay.experiments.slides import draw
 from tuiplay.experiments.statistics import Moments
 from tuiplay.files import PathLike
@@ -119,7 +118,7 @@ def load_figure(name: str) -> Figure:
 
 
 @dataclass(frozen=True)
-class Reproduction:
+class Reproduction(Exportable):
     figure: Figure
     sweeps: list[Sweep]
 
@@ -131,11 +130,16 @@ class Reproduction:
     def chart(self) -> Chart:
         return self.figure.chart(self.sweeps)
 
-    def save(self, path: PathLike) -> None:
-        export(self.results, path)
+    @property
+    def _all(self) -> Sequence[Result]:
+        return self.results
 
-    def plot(self, path: PathLike) -> None:
-        draw(self.chart, path)
+    def __repr__(self) -> str:
+        return f"<Reproduction of {self.figure.name}: {len(self.results)} results>"
+
+    def plot(self, path: PathLike | None = None, measure: str | None = None) -> Any:
+        """The book's figure, unless a `measure` is asked for."""
+        return super().plot(path, measure) if measure else draw(self.chart, path)
 
 
 def reproduce(

@@ -16,7 +16,7 @@ from tuiplay.experiments.machine import cores
 from tuiplay.experiments.pieces import Monitor, do_piece
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Result, Sweep
-from tuiplay.experiments.statistics import Moments
+from tuiplay.experiments.statistics import Moments, Samples
 from tuiplay.experiments.tallies import Piece, Tally
 
 EXECUTOR_JOBS = 32
@@ -69,7 +69,7 @@ class Job:
         self._early: dict[tuple[int, int], Tally] = {}
         self._arrays: list[dict[str, Array]] = [{} for _ in plan.setups]
         self._scores: dict[int, dict[int, Array]] = {}
-        self._paired: Moments | None = None
+        self._paired: Any = None
 
     @property
     def so_far(self) -> Sweep:
@@ -132,7 +132,8 @@ class Job:
             block = np.stack(
                 [scores for _, scores in sorted(self._scores.pop(due).items())], axis=2
             )
-            moments = Moments.of(block, paired=True)
+            few = plan.runs < len(plan.setups)
+            moments = Samples(block) if few else Moments.of(block, paired=True)
             self._paired = self._paired + moments if self._paired else moments
 
 

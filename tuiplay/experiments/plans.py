@@ -16,18 +16,22 @@ from tuiplay.engine.core.settings import Setting, canonical, count, unknown
 from tuiplay.engine.probes.measure import measure_named
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
-from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.loading import load_algorithm, named_apart
 from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import is_one_world, load_world
 
-MAX_COMBINATIONS = 1000
+MAX_COMBINATIONS = 100_000
 MAX_LENGTH = {"episode": 10**8, "step": 10**9}
 MAX_RUNS = 10**9
 PIECE = {"episode": 2**16, "step": 2**19}
 MAX_STEP_POINTS = 10_000
 SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
+MANY_SETUPS = 1000
+"""Beyond so many, the setups alone are enough pieces to share out."""
 JUDGED_RUNS = 200
+RESULT_NUMBERS = 1000
+"""About the memory that a result takes besides its arrays."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Plan:
     measures: tuple[str, ...] = ()
     """Those of the probes: return and length are always there."""
     asked: tuple[str, ...] = ()
+    fewest_pieces: int = MIN_PIECES
+    """For each setup, if there are runs enough."""
 
     @property
     def plotted(self) -> tuple[str, ...]:
@@ -78,7 +84,7 @@ class Plan:
     @property
     def block(self) -> int:
         """Runs in a piece. It ignores the number of workers, so sums always round the same way."""
-        return max(1, min(PIECE[self.unit] // self.length, self.runs // MIN_PIECES))
+        return max(1, min(PIECE[self.unit] // self.length, self.runs // self.fewest_pieces))
 
     @property
     def bin(self) -> int:
@@ -108,6 +114,9 @@ class Plan:
         # Episodes may be short, and with a budget of steps nobody knows how short.
         episodes = self.length if self.unit == "episode" else max(self.points, self.length // 10)
         numbers = sum(tables) * (4 + kept_runs) + 8 * workers * (episodes + max(tables))
+        paired = 2 * len(self.scores) * min(self.runs, len(tables))
+        policies = sum(tables) * self.kept_runs("policies") // 8
+        numbers += policies + len(tables) * (paired + RESULT_NUMBERS)
         per_episode = (2 + len(self.measures)) * (kept_runs + 3 * (self.keep != "summary"))
         if self.evaluate_every:
             per_episode += math.ceil(2 * self.kept_runs("judged") / self.evaluate_every)
@@ -189,25 +198,26 @@ def make_plan(
     if evaluate_every and keep == "summary":
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
     # First, since a world's file may name their settings.
-    algorithms = list(dict.fromkeys(map(load_algorithm, _listed("algo", algo))))
+    algorithms = named_apart(map(load_algorithm, _listed("algo", algo)))
     sources = [world] if is_one_world(world) else _listed("world", world)
     distinct = {each if isinstance(each, str | PathLike) else id(each): each for each in sources}
     worlds = list(dict.fromkeys(map(load_world, distinct.values())))
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
-    _require_few(math.prod(map(len, values.values())) // MAX_COMBINATIONS)
+    # Vary only what an algorithm can use, so that the other settings multiply nothing.
+    grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}
+    _require_few(len(worlds) * sum(math.prod(map(len, own.values())) for own in grids.values()))
     setups: dict[object, Setup] = {}
-    for place, algorithm in itertools.product(worlds, algorithms):
-        # Vary only what this algorithm can use, so that the other settings multiply nothing.
-        own = {k: v if k in algorithm.settings else v[:1] for k, v in values.items()}
+    for place, (algorithm, own) in itertools.product(worlds, grids.items()):
         for chosen in itertools.product(*own.values()):
             setup = Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
             setups.setdefault((place, *setup.in_effect.items()), setup)
-            _require_few(len(setups))
     require_used(values, list(setups.values()))
     for name, setup in itertools.product(probes, setups.values()):
         # Refuse now what has no exact answer to measure against. The answers are kept.
         new_state(measure_named(name), setup.context(setup.algorithm))
-    return Plan(tuple(setups.values()), length, runs, keep, evaluate_every, unit, probes, asked)
+    sizes = length, runs, keep, evaluate_every, unit
+    pieces = MIN_PIECES if len(setups) <= MANY_SETUPS else 1
+    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces)
 
 
 def curve_name(name: object) -> str:

@@ -1,18 +1,26 @@
 """What a job gives back."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from tuiplay.experiments.export import export
+from tuiplay.engine.world import World
+from tuiplay.experiments.export import dataframe, export
 from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.result_charts import chart_of
 from tuiplay.experiments.runs import Runs, score_index
 from tuiplay.experiments.scores import lower_is_better
 from tuiplay.experiments.slides import draw
-from tuiplay.experiments.statistics import Estimate, Moments, margin
+from tuiplay.experiments.statistics import Estimate, Moments, Samples
 from tuiplay.files import PathLike
+from tuiplay.rules.cells import is_live_rule
+from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.setup import varied
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def _same(have: object, wanted: object) -> bool:
@@ -22,22 +30,55 @@ def _same(have: object, wanted: object) -> bool:
     return have == wanted
 
 
-class Result(Runs):
+class Exportable:
+    """What a result, a sweep and a figure of the book can all be turned into."""
+
+    @property
+    def _all(self) -> Sequence["Result"]:
+        raise NotImplementedError
+
+    def table(self) -> list[dict[str, Any]]:
+        """One row of settings and totals for each result, ready for `pandas.DataFrame`."""
+        return [each.settings | each.summary() for each in self._all]
+
+    def to_dataframe(self, keep: str | None = None) -> Any:
+        """The rows of the CSV file. `keep` asks for less detail: "curves" or "summary"."""
+        return dataframe(self._all, keep)
+
     def save(self, path: PathLike) -> None:
         """Write CSV, JSON or NPZ, by the extension."""
-        Sweep((self,), None).save(path)
+        export(self._all, path)
 
-    def plot(self, path: PathLike, measure: str | None = None) -> None:
-        """Write PNG, SVG or PDF, by the extension."""
-        Sweep((self,), None).plot(path, measure)
+    def plot(self, path: PathLike | None = None, measure: str | None = None) -> "Figure":
+        """A Matplotlib figure. With a `path`, it is written as PNG, SVG or PDF."""
+        return draw(chart_of(self._all, measure), path)
+
+
+class Result(Runs, Exportable):
+    @property
+    def _all(self) -> Sequence["Result"]:
+        return (self,)
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class Sweep(Exportable):
     """One Result for each combination. Run k of each has the same seed."""
 
     results: tuple[Result, ...]
-    paired: Moments | None
+    paired: Moments | Samples | None
+
+    def __repr__(self) -> str:
+        names = ", ".join(varied([each.setup for each in self]))
+        runs = f", {self[0].runs:,} runs each" if self.results else ""
+        return f"<Sweep of {len(self):,} results{f' over {names}' * bool(names)}{runs}>"
+
+    @property
+    def _all(self) -> Sequence[Result]:
+        return self.results
+
+    @cached_property
+    def _places(self) -> dict[Result, int]:
+        return {result: k for k, result in enumerate(self.results)}
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
@@ -55,10 +96,6 @@ class Sweep:
             raise ValueError(f"{len(found)} results have the settings {settings}: see table()")
         return found[0]
 
-    def table(self) -> list[dict[str, Any]]:
-        """One row of settings and totals for each result, ready for `pandas.DataFrame`."""
-        return [each.settings | each.summary() for each in self]
-
     def best(self, measure: str = "return", **settings: Any) -> Result:
         """Among those with these settings. Results in different worlds have no one best."""
         found, sign = self._having(settings), -1 if lower_is_better(measure) else 1
@@ -72,10 +109,16 @@ class Sweep:
         )
 
     def _having(self, settings: dict[str, Any]) -> list[Result]:
+        wanted, found = dict(settings), list(self)
+        if isinstance(wanted.get("world"), World):
+            wanted["world"] = wanted["world"].name
+        if is_live_rule(wanted.get("algo")):
+            source = load_algorithm(wanted.pop("algo")).source
+            found = [each for each in found if each.setup.algorithm.source == source]
         return [
             each
-            for each in self
-            if all(_same(each.settings.get(name), value) for name, value in settings.items())
+            for each in found
+            if all(_same(each.settings.get(name), value) for name, value in wanted.items())
         ]
 
     def difference(self, a: Result, b: Result, measure: str = "return") -> Estimate:
@@ -85,15 +128,6 @@ class Sweep:
             return Estimate.of(a.judged(measure)[:runs] - b.judged(measure)[:runs])
         if self.paired is None:
             return Estimate(math.nan, math.nan)
-        i, j, index = self.results.index(a), self.results.index(b), score_index(a.plan, measure)
-        mean, products = self.paired.mean[index], self.paired.squares[index]
-        squares = products[i, i] + products[j, j] - 2 * products[i, j]
-        return Estimate(float(mean[i] - mean[j]), float(margin(squares, self.paired.runs)))
-
-    def save(self, path: PathLike) -> None:
-        """Write CSV, JSON or NPZ, by the extension."""
-        export(self.results, path)
-
-    def plot(self, path: PathLike, measure: str | None = None) -> None:
-        """Write PNG, SVG or PDF, by the extension."""
-        draw(chart_of(self.results, measure), path)
+        if a not in self._places or b not in self._places:
+            raise ValueError("both results must be of this sweep")
+        return self.paired.gap(score_index(a.plan, measure), self._places[a], self._places[b])

@@ -29,6 +29,11 @@ class Measured(NamedTuple):
     values: Any
     """(runs, points), if each run's were kept."""
 
+    def __repr__(self) -> str:
+        return (
+            f"<Measured at {len(self.x):,} points, from {self.mean[0]:.4g} to {self.mean[-1]:.4g}>"
+        )
+
 
 def score_index(plan: Plan, name: str) -> int:
     name = "steps" if name == "length" else name
@@ -52,7 +57,10 @@ class Runs:
 
     def __repr__(self) -> str:
         mean, spread = self.estimate()
-        return f"<Result {self.settings}: {self.runs} runs, return {mean:.4g} ± {spread:.2g}>"
+        runs = f"{self.runs:,} runs" if self.runs > 1 else "1 run"
+        earned = f"{mean:.4g}" + f" ± {spread:.2g}" * (self.runs > 1)
+        budget = f"{self.plan.length:,} {self.plan.unit}s"
+        return f"<Result of {self.setup}: {runs} of {budget}, return {earned}>"
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -10,21 +10,13 @@ from tuiplay.experiments.chart_data import Chart, RouteMap
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 SUFFIXES = (".png", ".svg", ".pdf")
 # No orange, which is the greedy route's. Markers tell the lines apart in grey.
 COLOURS = ("#0072B2", "#6AA010", "#C0308A", "#009E96", "#5A48D0", "#56B4E9", "#000000")
 MARKERS = "os^DXP"
-STYLE = {
-    "font.size": 17,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.color": "#e6e6e6",
-    "axes.formatter.useoffset": False,
-    "text.parse_math": False,  # A $ in a name stays a $.
-    "text.usetex": False,  # Whatever the user's matplotlibrc says.
-    "axes.formatter.use_mathtext": False,
-}
 SHADES = {
     "floor": (0.93, 0.93, 0.93),
     "wall": (0.3, 0.3, 0.3),
@@ -43,11 +35,15 @@ def require_plottable(path: PathLike) -> None:
     require_writable(path)
 
 
-def draw(chart: Chart, path: PathLike) -> None:
-    require_plottable(path)
+def draw(chart: Chart, path: PathLike | None = None) -> "Figure":
+    """Writes it to `path`, or else has a notebook show it."""
+    if path is not None:
+        require_plottable(path)
     matplotlib = require("matplotlib", "plot")
+    from tuiplay.experiments.slide_figure import STYLE, Slide
+
     with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
-        figure = require("matplotlib.figure", "plot").Figure((12.8, 7.2), 150, layout="constrained")
+        figure: Any = Slide((12.8, 7.2), 150, layout="constrained")
         figure.suptitle(_escaped(chart.title), x=0.01, ha="left", fontweight="bold", **WRAPPED)
         panels = figure.add_gridspec(len(chart.maps) or 1, 3 if chart.maps else 2)
         for row, route in enumerate(chart.maps):
@@ -84,8 +80,12 @@ def draw(chart: Chart, path: PathLike) -> None:
             figure.legend(*shown, title=title, loc="outside right center", fontsize=13)
         elif lines:
             axes.legend(*shown, title=title, fontsize=17 if len(lines) < 4 else 13)
-        with replacing(path) as file:
-            figure.savefig(file, format=Path(path).suffix[1:].lower())
+        if path is None:
+            figure.show_after_cell()
+        else:
+            with replacing(path) as file:
+                figure.savefig(file, format=Path(path).suffix[1:].lower())
+    return cast("Figure", figure)
 
 
 def _escaped(text: str) -> str:

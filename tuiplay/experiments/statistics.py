@@ -64,3 +64,26 @@ class Moments:
     @property
     def margin(self) -> Array:
         return margin(self.squares, self.runs)
+
+    def gap(self, row: int, i: int, j: int) -> Estimate:
+        """Column i less column j, run by run, if it is paired."""
+        mean, products = self.mean[row], self.squares[row]
+        squares = products[i, i] + products[j, j] - 2 * products[i, j]
+        return Estimate(float(mean[i] - mean[j]), float(margin(squares, self.runs)))
+
+
+@dataclass(frozen=True)
+class Samples:
+    """In place of paired `Moments` where there are fewer runs than columns, as it is smaller."""
+
+    values: Array
+
+    @property
+    def runs(self) -> int:
+        return len(self.values)
+
+    def __add__(self, other: "Samples") -> "Samples":
+        return Samples(np.concatenate([self.values, other.values]))
+
+    def gap(self, row: int, i: int, j: int) -> Estimate:
+        return Estimate.of(self.values[:, row, i] - self.values[:, row, j])

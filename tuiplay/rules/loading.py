@@ -1,9 +1,10 @@
-"""An algorithm from a file that the user has named."""
+"""An algorithm from a file that the user has named, or from a function."""
 
 import os
 import pickle
 import warnings
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
 from tuiplay.files import read_text
+from tuiplay.rules.cells import is_live_rule, write_out
 from tuiplay.rules.examining import faults_of_class
 from tuiplay.rules.program import Program
 from tuiplay.rules.sources import read_imports
@@ -88,15 +90,34 @@ def is_file_name(name: object) -> bool:
 
 
 def load_algorithm(name: Any) -> Algorithm:
-    """A built-in, or the `.py` file as it and those that it imports stand on disk now."""
+    """A built-in; a `.py` file, as it stands on disk now; or a function, with all that it uses."""
     if isinstance(name, Algorithm):
         return name
+    if isinstance(name, ModuleType):
+        name = getattr(name, "__file__", name.__name__)
+    if is_live_rule(name):
+        name, source, imports, copied = write_out(name)
+        if copied:
+            message = f"{name} works on a copy of {', '.join(dict.fromkeys(copied))} in each run"
+            warnings.warn(f"{message}, so yours will not change", Notice, 2)
+        return from_source(name, source, *imports.items())
     if is_file_name(name):
         name, source = os.fspath(name), read_text(name, megabytes=1)
         return from_source(name, source, *read_imports(name, source).items())
     if isinstance(name, str) and canonical(name) not in NAMES and os.path.isfile(f"{name}.py"):  # noqa: PTH113
         raise ValueError(f"unknown algorithm {name!r}: to run your file, name it as {name}.py")
     return built_in(name)
+
+
+def named_apart(algorithms: Iterable[Algorithm]) -> list[Algorithm]:
+    """Each once. Different functions of one name become `learn`, `learn-2` and so on."""
+    seen, apart = Counter[str](), []
+    for each in dict.fromkeys(algorithms):
+        seen[each.name] += 1
+        if seen[each.name] > 1 and each.source and not is_file_name(each.name):
+            each = from_source(f"{each.name}-{seen[each.name]}", each.source, *each.imports.items())
+        apart.append(each)
+    return apart
 
 
 @lru_cache(maxsize=32)

@@ -130,7 +130,7 @@ class Program:
         for file, text in reversed(self._texts.items()):
             if found := re.search(pattern, text, re.MULTILINE):
                 line = text.count("\n", 0, found.start()) + 1
-                return AlgorithmError(f"{file}, line {line}: {name} {fault}")
+                return AlgorithmError(f"{_place(file, line)}: {name} {fault}")
         return AlgorithmError(f"{self.name}: {name} {fault}")
 
     @contextmanager
@@ -149,7 +149,7 @@ class Program:
             places = [place for place in places if place[0] in self._texts]
             file, line = places[-1] if places else (self.name, 0)
             code = "".join(self._texts[file].split("\n")[line - 1 : line]).strip()
-            message = f"{file}{f', line {line}' * bool(line)}: {type(error).__name__}: {message}"
+            message = f"{_place(file, line)}: {type(error).__name__}: {message}"
             message += f" in `{code}`" * bool(code)
             lack = rf"'{self.agent.__name__}' object (has no )?attribute '(\w+)'"
             if found := re.search(lack, message):
@@ -200,6 +200,11 @@ class Program:
             if not hasattr(module, each) and self._file(f"{name}.{each}"):
                 self._load(f"{name}.{each}")
         return module if fromlist else self._modules[top]
+
+
+def _place(file: str, line: int) -> str:
+    """The text of a rule from a notebook is no file that the user could look a line up in."""
+    return f"{file}, line {line}" if line and file.lower().endswith(".py") else file
 
 
 def _how_to_have(name: str) -> str:

@@ -31,6 +31,10 @@ class Setup:
         algorithm = load_algorithm(algo)  # First, since a world's file may name its settings.
         return cls(load_world(world), algorithm, {}).but(**settings)
 
+    def __repr__(self) -> str:
+        chosen = (f", {name}={value}" for name, value in self.unusual.items())
+        return f"{self.algorithm.name} in {self.world.name}{''.join(chosen)}"
+
     def but(self, **changes: Any) -> "Setup":
         algorithm = load_algorithm(changes.pop("algo", self.algorithm))
         world = load_world(changes.pop("world", self.world))

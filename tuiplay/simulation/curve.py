@@ -20,6 +20,9 @@ class Curve:
     recent: Array = field(default_factory=lambda: np.zeros((len(COLUMNS), 0)))
     """The latest episodes, one by one."""
 
+    def __repr__(self) -> str:
+        return f"<Curve of {self.episodes:,} episodes>"
+
     def extended(self, rows: Array) -> "Curve":
         """With (COLUMNS, episodes) added. The result does not depend on how they were batched."""
         done, stride, sums, taken = self.episodes, self.stride, self.sums.copy(), 0

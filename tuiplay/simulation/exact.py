@@ -45,6 +45,11 @@ class Solution:
     """Whether the policy was sought, and not given."""
     evaluation: "Evaluation | Limited"
 
+    def __repr__(self) -> str:
+        terms = f"gamma={self.gamma:g}" + f", epsilon={self.epsilon:g}" * bool(self.epsilon)
+        terms += f", horizon={self.horizon}" * bool(self.horizon)
+        return f"<Solution of {self.world.name}, {terms}: start value {self.start_value:.6g}>"
+
     @property
     def q(self) -> Array:
         return self.evaluation.q

@@ -35,6 +35,10 @@ class Readings(NamedTuple):
     x: Array
     values: Array
 
+    def __repr__(self) -> str:
+        last = f", the last {self.values[-1]:.4g}" if len(self.values) else ""
+        return f"<Readings at {len(self.x):,} points{last}>"
+
 
 class Simulation:
     """One learner that can be stepped, changed while it learns, rewound and saved.
@@ -52,6 +56,9 @@ class Simulation:
         simulation = cls.__new__(cls)
         simulation._begin(source if isinstance(source, Learner) else Learner(Timeline(source)))
         return simulation
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self.setup}: {self.episodes:,} episodes, {self.steps:,} steps>"
 
     def _begin(self, learner: Learner) -> None:
         self.learner = learner

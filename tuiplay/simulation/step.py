@@ -1,6 +1,6 @@
 """The record of one step, and of what was learned from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tuiplay.engine.core.agent import NO_ACTION, Core, action_count
 from tuiplay.engine.core.declarations import Context
@@ -23,7 +23,7 @@ class Step:
     exploratory: bool
     """Whether the action was not a greedy one when it was chosen."""
     fell: bool
-    learned: tuple[Record, ...]
+    learned: tuple[Record, ...] = field(repr=False)
     """Usually this step's update. When driving it may be the last step's, both, or neither."""
 
     @property

@@ -78,7 +78,7 @@ def _table_world(fields: Fields, name: str) -> World:
     grid: Grid | None = None
     if "picture" in fields:
         with place("picture"):
-            picture = Fields(fields.table["picture"], ("map", "moves"))
+            picture = Fields(fields.table["picture"], ("map", "moves", "tiles"))
             picture.required("map")
             grid = grids.read_grid(picture)
             if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):

@@ -134,8 +134,11 @@ def _spec(env: Any) -> dict[str, Any]:
 
 def _picture(core: Any) -> dict[str, Any]:
     if _is(core, "FrozenLakeEnv"):
-        rows = [b"".join(row).decode() for row in core.desc]
-        return {"map": "\n".join(rows), "moves": ["left", "down", "right", "up"]}
+        # A letter of the lake's own is only drawn. It must not pass for one of ours.
+        drawn = "\n".join(re.sub("[^ABD-Z]", "?", b"".join(row).decode()) for row in core.desc)
+        tiles: dict[str, Any] = {letter: {} for letter in sorted(set(drawn) - set("SFHG\n"))}
+        picture = {"map": drawn, "moves": ["left", "down", "right", "up"]}
+        return picture | ({"tiles": tiles} if tiles else {})
     if _is(core, "CliffWalkingEnv"):
         rows = ["." * 12] * 3 + ["S" + "C" * 10 + "G"]
         return {"map": "\n".join(rows), "moves": ["up", "right", "down", "left"]}
