@@ -23,8 +23,8 @@ OWN_WAY = (
 )
 FIRST_OF_TIES = "Of equally good actions it always takes the first, which can slow early learning."
 RANDOM = (
-    "Its updates are right, but its actions look random even at ε = 0.1. That may be a mistake, or "
-    "exploration of its own that fades too slowly to be seen."
+    "Its updates are right, but its actions look random even late in a run at ε = 0.1. That may "
+    "be a mistake, or exploration of its own that fades too slowly to be seen."
 )
 
 
@@ -56,10 +56,11 @@ class Choices:
         self.taken = self.all[kept]
         self.greedy = self.best[np.arange(len(self.taken)), self.taken]
 
-    def leaning(self, marked: np.ndarray) -> float:
+    def leaning(self, marked: np.ndarray, since: int = 0) -> float:
         """How far it favours these actions: 0 for a random policy, and 1 − ε for ε-greedy."""
-        took, chance = marked[np.arange(len(self.taken)), self.taken].sum(), marked.mean(1).sum()
-        return float((took - chance) / max(1, len(self.taken) - chance))
+        marked, taken = marked[since:], self.taken[since:]
+        took, chance = marked[np.arange(len(taken)), taken].sum(), marked.mean(1).sum()
+        return float((took - chance) / max(1, len(taken) - chance))
 
     def explores_by(self, epsilon: float) -> bool:
         """Whether or not exploring may pick a best action."""
@@ -116,7 +117,8 @@ def _judge(low: Choices, high: Choices, early: bool, text: Text) -> Conduct:
         return Conduct("missing-actions")
     if fixed and low.explores_by(fixed):
         return Conduct("own-constants")
-    if greed < ERRORS / math.sqrt(len(low.taken) * (actions - 1)):
+    last = len(low.taken) // 3  # By then, exploration that fades has had time to.
+    if low.leaning(low.best, -last) < ERRORS / math.sqrt(last * (actions - 1)):
         return Conduct(doubt=RANDOM)
     tied = low.greedy & (low.best.sum(1) > 1)
     firsts = tied.sum() > 10 and (low.best.argmax(1) == low.taken)[tied].all()

@@ -4,7 +4,7 @@ Each step starts from the user's own values, so that neither rounding nor a mist
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -74,6 +74,21 @@ def fit(way: Way, trial: Trial) -> Fit:
     if way.size == "falling" and not _falls(sizes.values()):
         return Fit(way, trial, 0)
     return Fit(way, trial, len(trial.steps), memory)
+
+
+def likeness(way: Way, trial: Trial) -> int:
+    """For how many steps it moves the same values as the user's rule, by whatever amounts."""
+    memory = None
+    for count, step in enumerate(trial.steps):
+        moved = [step.changes(name).keys() for name in way.tables]
+        for tables, kept in way.follow(next(_moments(way, trial, step, memory)), memory):
+            due = replace(step, after=dict(zip(way.tables, tables, strict=True)))
+            if moved == [due.changes(name).keys() for name in way.tables]:
+                memory = kept
+                break
+        else:
+            return count
+    return len(trial.steps)
 
 
 def best_fit(ways: Iterable[Way], trial: Trial) -> Fit | None:

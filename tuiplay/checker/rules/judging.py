@@ -8,7 +8,7 @@ from typing import Any
 from tuiplay.checker.causes import ADVICE
 from tuiplay.checker.rules import acting
 from tuiplay.checker.rules.diagnosis import Diagnosis, Subject, diagnose, leaves_bounds, neglect
-from tuiplay.checker.rules.fitting import Fit
+from tuiplay.checker.rules.fitting import Fit, likeness
 from tuiplay.checker.rules.following import sampled
 from tuiplay.checker.rules.mistakes import BORROWED
 from tuiplay.checker.rules.variations import FAMILIES
@@ -78,7 +78,7 @@ class Judge:
         verdict = self._wrong(meant := diagnose(self.subject, fits[-1], thorough=True), asked=True)
         if meant.whole and not {*meant.causes} & {*BORROWED}:
             return verdict
-        return replace(verdict, algorithm=self._nearest().sound.way.rule.name)
+        return replace(verdict, algorithm=self._nearest(rule.name).sound.way.rule.name)
 
     def sound(self, against: str | None) -> Verdict | None:
         """The verdict, if all its updates are those of this built-in, or of any."""
@@ -118,8 +118,14 @@ class Judge:
         notes = dict.fromkeys([*way.notes, *found.notes])
         return replace(verdict, passed=None if doubt else True, explanation=doubt, notes=[*notes])
 
-    def _nearest(self) -> Diagnosis:
+    def _nearest(self, hint: str | None = None) -> Diagnosis:
         subject, fits = self.subject, [each[-1] for each in map(self.fits, self.rules) if each]
+
+        @cache
+        def like(rule: Algorithm) -> int:
+            last = self.fits(rule)[-1]
+            # A planner can move any value, so for one that shows little.
+            return 0 if rule.has("theta") or neglect(last) else likeness(last.way, last.trial)
 
         def nearness(found: Diagnosis) -> tuple[Any, ...]:
             rule, reached = found.sound.way.rule, found.mistaken or found.sound
@@ -128,7 +134,9 @@ class Judge:
             return (
                 len(self.fits(rule)),
                 found.whole,
-                0 if found.whole else made,
+                ()
+                if found.whole
+                else (like(rule), len(reached.way.tables), rule.name == hint, made),
                 -len(found.causes),
                 "other-action" not in vague and not vague,
                 "other-action" in vague,

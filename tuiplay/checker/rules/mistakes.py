@@ -28,10 +28,11 @@ def _here(x: Moment) -> list[float]:
 
 ANY: dict[str, list[Change]] = {
     "past-the-end": [
-        {"ends": lambda t: replace(t, terminated=False, truncated=t.terminated or t.truncated)}
+        {"ends": lambda t: replace(t, terminated=False, truncated=t.terminated or t.truncated)},
     ],
     "time-out-as-end": [
-        {"ends": lambda t: replace(t, terminated=t.terminated or t.truncated, truncated=False)}
+        {"ends": lambda t: replace(t, terminated=t.terminated or t.truncated, truncated=False)},
+        {"ends": lambda t: replace(t, terminated=t.truncated, truncated=t.terminated)},
     ],
     "missing-gamma": [{"settings": {"gamma": 1.0}}],
     "missing-alpha": [{"settings": {"alpha": 1.0}}],

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ OTHER |= {"planning_steps": 1, "target_epsilon": 0.15, "seed": 1}
 class Scenario:
     spec: dict[str, Any]
     settings: dict[str, Any]
-    steps: int = 300
+    steps: int = 200
     scrambled: bool = True
     """Whether values start all different, even at the goal, so that no mistake can hide."""
 
@@ -119,8 +119,12 @@ class Trial:
         fields = [each for each in stored_fields(agent) if each.metadata.get("by_state")]
         names = [f.name for f in fields if array(getattr(agent, f.name)).dtype == float]
 
+        @lru_cache(maxsize=len(names) + 1)  # Most tables are as they were a moment ago.
+        def rows(data: bytes) -> Any:
+            return np.frombuffer(data).reshape(len(agent.Q), -1).tolist()
+
         def tables() -> dict[str, Rows]:
-            return {k: getattr(agent, k).reshape(len(agent.Q), -1).tolist() for k in names}
+            return {name: rows(getattr(agent, name).tobytes()) for name in names}
 
         def settings(name: str) -> list[Any]:
             return [getattr(agent, name)] if own.has(name) else []
