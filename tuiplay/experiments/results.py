@@ -98,15 +98,22 @@ class Sweep(Exportable):
 
     def best(self, measure: str = "return", **settings: Any) -> Result:
         """Among those with these settings. Results in different worlds have no one best."""
-        found, sign = self._having(settings), -1 if lower_is_better(measure) else 1
-        if not found:
+        if not (found := self._having(settings)):
             raise ValueError(f"no result has the settings {settings}: see table()")
         if len(worlds := dict.fromkeys(each.setup.world for each in found)) > 1:
             example = f"best(world={next(iter(worlds)).name!r})"
             raise ValueError(f"each of these {len(worlds)} worlds has its own best: ask {example}")
-        return max(
-            found, key=lambda each: (not each.overflowed_runs, sign * each.estimate(measure).mean)
-        )
+        return Sweep(tuple(found), None).ranked(measure)[0]
+
+    def ranked(self, measure: str = "return") -> list[Result]:
+        """From the best. Those that overflowed, or have no such score, come last."""
+        sign = 1 if lower_is_better(measure) else -1
+
+        def rank(result: Result) -> tuple[bool, bool, float]:
+            mean = result.estimate(measure).mean
+            return bool(result.overflowed_runs), math.isnan(mean), sign * mean
+
+        return sorted(self, key=rank)
 
     def _having(self, settings: dict[str, Any]) -> list[Result]:
         wanted, found = dict(settings), list(self)

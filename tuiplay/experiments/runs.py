@@ -64,7 +64,7 @@ class Runs:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.setup.in_effect
+        return dict(self.setup.in_effect)
 
     @property
     def runs(self) -> int:

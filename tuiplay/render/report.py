@@ -34,6 +34,7 @@ from tuiplay.simulation.truth import best_success, falls_short
 
 MAX_WIDTH = 120
 MAX_LINES = 42
+MAX_ROWS, BEST_ROWS = 1000, 20
 
 
 def estimate_words(estimate: Estimate) -> str:
@@ -57,6 +58,13 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     )
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
     yield Text(_settings_words(common), "dim")
+    if len(results) > MAX_ROWS:
+        measure = first.plan.measure
+        yield Text(
+            f"The best {BEST_ROWS} of {len(results):,} by {score_words(measure)}; "
+            "--out and --json have all."
+        )
+        results = Sweep(tuple(results), None).ranked(measure)[:BEST_ROWS]
     by_steps = all(each.setup.world.curve == "steps" for each in results)
     table = Table("", box=None, pad_edge=False, header_style="bold")
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)

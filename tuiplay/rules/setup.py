@@ -80,8 +80,8 @@ class Setup:
         setting, values = self.algorithm.settings.get(name), vars(self.settings)
         return setting is not None and all(values[k] in allowed for k, *allowed in setting.needs)
 
-    @property
-    def in_effect(self) -> dict[str, Any]:
+    @cached_property
+    def in_effect(self) -> Mapping[str, Any]:
         """Keywords that give this very setup again."""
         used = {name: value for name, value in vars(self.settings).items() if self.uses(name)}
         return {"world": self.world.name, "algo": self.algorithm.name, **used}

@@ -41,7 +41,7 @@ def pick_world(app: Shell, take: Take) -> None:
     current = app.session.setup.world
     own = [current.name] * (current.name not in worlds.NAMES)
     names = [*own, *worlds.NAMES, *[FROM_FILE] * (not app.session.served)]
-    about = "A .txt or .csv map, a .toml world, or gym:ID."
+    about = "A .txt or .csv map, a .toml world, gym:ID, or options: cliff,slip=0.1"
 
     def load(typed: str) -> World:
         app.session.require_files()

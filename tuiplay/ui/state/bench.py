@@ -18,6 +18,7 @@ from tuiplay.experiments.scores import probe_of
 from tuiplay.rules.setup import Setup, run_command
 from tuiplay.ui.state.background import Background
 
+MAX_VALUES = 1000
 OWN = "your own"
 CHOSEN = (
     "preset",
@@ -92,8 +93,10 @@ class Bench:
 
     def change(self, name: str, value: Any) -> None:
         if name == "values":
-            if None in values_of(self.setting, value.split(), *self.algorithms):
+            if None in (values := values_of(self.setting, value.split(), *self.algorithms)):
                 raise ValueError("give numbers, or a range such as 0:0.2:0.02")
+            if len(values) > MAX_VALUES:
+                raise ValueError(f"the limit here is {MAX_VALUES:,} values: use tuiplay run")
             self.values = " ".join(value.split())
         else:
             setattr(self, name, value)
