@@ -37,7 +37,7 @@ class Text:
         for _, node in self._nodes:
             match node:
                 case ast.Compare(ast.Call(), [ast.Lt() | ast.LtE()], [ast.Constant(float(value))]):
-                    found.append(value)
+                    found += [value] * (value != 0.5)  # That is a coin.
                 case ast.Assign([name], ast.Constant(float(value))) if _is_epsilon(name):
                     found.append(value)
                 case ast.Name(_, ast.Store()) | ast.Attribute(_, _, ast.Store()):

@@ -100,8 +100,6 @@ class Trial:
         try:
             self.steps.extend(self.walk())
         except AlgorithmError as error:  # A wrong update that led to it comes first.
-            if not self.start:
-                raise
             self.error = error
 
     @cached_property
