@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tuiplay
-from tests.checker.mistakes import STILL_RIGHT, WRONG
+from tests.checker.mistakes import NOT_KNOWN, STILL_RIGHT, WRONG
 
 SCRIPTS = Path(__file__).parent / "scripts"
 RIGHT = [
@@ -64,3 +64,72 @@ def test_mistakes_are_named(tmp_path, row):
         assert found["expected"] != pytest.approx(found["got"], rel=1e-9)
         working = re.sub(",.*", "", found["working"]).replace("×", "*")
         assert eval(working) == pytest.approx(found["expected"], rel=1e-4, abs=1e-5)
+
+
+@pytest.mark.parametrize("row", NOT_KNOWN, ids=lambda row: row[1])
+def test_it_says_why_it_cannot_tell(tmp_path, row):
+    v = tuiplay.check(edited(tmp_path, row[0], *row[2:]))
+    assert (v.passed, v.cause) == (None, None), v.lines()
+    assert row[1] in v.explanation
+
+
+def test_the_first_wrong_update_and_its_line(tmp_path):
+    """Up, down, up, up: only at the fourth step is Q(S′, A) not the best of its row."""
+    script = edited(
+        tmp_path,
+        "bare_cliff",
+        *("np.max(Q[next_state])", "Q[next_state, action]"),
+        *("        next_state, r", "        action = next(planned, action)\n        next_state, r"),
+        *("Q = np", "planned = iter([0, 2, 0, 0])\nQ = np"),
+        *("np.zeros((48, 4))", "np.zeros((48, 4))\nQ[12, 0] = -4"),
+    )
+    v = tuiplay.check(script)
+    found = v.difference
+    assert (v.cause, v.line, found["step"], found["episode"]) == ("same-action", 17, 4, 1)
+    assert (found["state"], found["action"], found["next_state"]) == (24, 0, 12)
+    assert (found["before"], found["expected"], found["got"]) == pytest.approx((0, -0.5, -2.3))
+    assert v.code[0] == "line 16: target = reward + gamma * Q[next_state, action]"
+
+
+@pytest.mark.parametrize(
+    ("name", "against", "cause"),
+    [
+        ("bare_cliff", "sarsa", "max-for-next-action"),
+        ("glue_agent", "q-learning", "sample-for-max"),
+        ("glue_agent", "n-step-sarsa", "one-step-only"),
+        ("corridor_backward", "sarsa", "other-rule"),
+        ("both_rules", "q-learning", None),
+    ],
+)
+def test_against(name, against, cause):
+    v = tuiplay.check(SCRIPTS / f"{name}.py", against)
+    assert (v.passed, v.cause) == (cause is None, cause), v.lines()
+
+
+def test_an_error_in_training_is_an_error_and_one_after_it_is_a_note(tmp_path):
+    moved = "    state, done ="
+    v = tuiplay.check(edited(tmp_path, "bare_cliff", moved, f"    assert Q.min() > -60\n{moved}"))
+    assert (v.passed, v.cause, v.line) == (False, "error", 9)
+    ending = "        action = agent.agent_step(reward, state)\n"
+    v = tuiplay.check(edited(tmp_path, "glue_agent", ending, f"{ending}input()\n"))
+    assert v.passed and "waits for input" in v.notes[0]
+
+
+def test_a_hang_after_training_is_not_waited_for(tmp_path):
+    ending = "        action = agent.agent_step(reward, state)\n"
+    v = tuiplay.check(edited(tmp_path, "glue_agent", ending, f"{ending}while True: pass\n"))
+    assert (v.passed, v.notes) == (True, [])
+
+
+def test_what_a_script_saves_is_left_as_it_was(tmp_path):
+    (saved := tmp_path / "values.npy").write_text("mine")
+    again = "assert np.load('values.npy').shape == (4, 48)"
+    v = tuiplay.check(edited(tmp_path, "softmax_walk", "300", "20", "input(", f"{again}\nprint("))
+    assert (v.passed, v.notes, saved.read_text()) == (True, [], "mine")
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_time_out_that_never_came_is_only_a_note(tmp_path):
+    edits = "* np.max(", "* (not (terminated or truncated)) * np.max(", "range(99)", "range(30)"
+    v = tuiplay.check(edited(tmp_path, "lake_notebook", *edits))
+    assert v.passed and "would take a time-out for the end" in v.notes[0]

@@ -13,6 +13,9 @@ ADVICE = {
     "meant.",
     "wrong-values": "its target is made from the wrong entries of the table.",
     "wrong-state": "it updates the wrong state. The update is for S, where the action was taken.",
+    "wrong-action": "it updates the wrong action. The update is for A, which was taken in S, and "
+    "not for A′.",
+    "whole-row": "it updates every action of S, and not only the one that was taken.",
     "stale-state": "the state is never moved on. After each update, S must become S′.",
     "epsilon-not-divided": "ε is not divided by the number of actions, so the probabilities in its "
     "expectation do not sum to 1.",
@@ -34,6 +37,10 @@ ADVICE = {
     # The update.
     "missing-alpha": "α is missing: the old value is replaced outright.",
     "assigned-not-added": "it writes = where += is meant, so the old value is lost.",
+    "added-not-assigned": "it writes += where = is meant, so the old value is counted twice.",
+    "wrong-formula": "its update is not old + α × (R + γ × what follows − old).",
+    "swapped-settings": "α and γ have changed places.",
+    "setting-out-of-range": "α and γ must each be from 0 to 1.",
     "misplaced-bracket": "a bracket is misplaced. α multiplies all of (target − old value).",
     "subtracted-twice": "it takes the old value off twice. Write (1 − α) × old + α × target, or "
     "old + α × (target − old), and not a mixture.",
@@ -41,6 +48,9 @@ ADVICE = {
     "wrong-sign": "a sign is wrong. It should add α × (R + γ × what follows − old value).",
     "out-of-bounds": "its values go beyond what the rewards allow. Check signs, and that the old "
     "value is subtracted.",
+    "shared-rows": "every state has the very same row, so each update changes them all. Make a new "
+    "row for each: `[row] * n` and `dict.fromkeys` only repeat one.",
+    "table-forgotten": "its table is made anew for each episode, so it forgets what it learned.",
     "never-updates": "its table never changes. The update is not reached, or its result is not "
     "stored in the table.",
     "own-constants": "it uses numbers of its own in place of the settings. Read agent.alpha, "
@@ -63,6 +73,8 @@ ADVICE = {
     "worst-action": "it takes the action with the lowest value: argmin where argmax is meant.",
     "inverted-epsilon": "its test of ε is the wrong way round: it explores with chance 1 − ε.",
     "never-explores": "it never explores, so it cannot find out that another action is better.",
+    "not-greedy": "it is greedy far less often than ε says. Check the random number, and the row "
+    "that it takes the argmax of.",
     "missing-actions": "it never explores some of the actions. Take their number from the world.",
     "chosen-in-old-state": "it chooses A′ by the values of S, where it was, and not of S′.",
     "unused-tables": "it acts on agent.Q, which it never updates. Keep Q1 + Q2 there, or write an "

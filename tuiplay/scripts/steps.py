@@ -10,6 +10,7 @@ Key = tuple[Any, ...]
 """A state, an action or an entry, as a flat tuple: 3 is (3,), and ((1, 2), 0) is (1, 2, 0)."""
 
 LONGEST_KEY = 64
+PLAIN = frozenset({int, float, bool, str})
 
 
 class Outcome(NamedTuple):
@@ -40,12 +41,22 @@ def first_observation(result: Any) -> Key:
 
 def key_of(value: Any) -> Key:
     """Empty for what is too large, or too changeable, to name a state."""
-    if type(value) in (int, str, float):
+    if type(value) in PLAIN:
         return (value,)
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.generic):
+        return (value.item(),)
+    if type(value) is tuple and PLAIN.issuperset(map(type, value)):
+        return value if len(value) <= LONGEST_KEY else ()
+    if isinstance(value, np.ndarray):
         return tuple(value.ravel().tolist()) if value.size <= LONGEST_KEY else ()
     if isinstance(value, tuple | list | Mapping):
         parts = value.values() if isinstance(value, Mapping) else value
         short = len(value) <= LONGEST_KEY
         return tuple(atom for part in parts for atom in key_of(part)) if short else ()
     return () if value is None or type(value).__hash__ is None else (value,)
+
+
+def shown(key: Key) -> Any:
+    """As the script would write it, and as JSON can hold it."""
+    atoms = tuple(each if isinstance(each, int | float | str) else str(each) for each in key)
+    return atoms[0] if len(atoms) == 1 else atoms

@@ -1,6 +1,9 @@
 """A script's table of numbers, whatever it is made of, and which of its entries have changed."""
 
 from collections.abc import Iterator
+from itertools import compress
+from math import isnan
+from operator import ne
 from typing import Any
 
 import numpy as np
@@ -19,7 +22,7 @@ def is_table(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 1 and value.size <= LARGEST and value.dtype.kind in "fi"
     if isinstance(value, dict):
-        return not value or _depth(value) > 0
+        return not value or _depth(value) > (not isinstance(next(iter(value)), tuple))
     return _depth(value) > 1 if isinstance(value, list) else type(value).__name__ == "DataFrame"
 
 
@@ -39,7 +42,8 @@ class Table:
     def __init__(self, values: Any) -> None:
         self.values = values
         """The script's own object, which is only ever read."""
-        self._seen: Any = values.copy() if isinstance(values, np.ndarray) else None
+        self._seen: Any = values.copy() if isinstance(values, np.ndarray) else {}
+        self._marks: dict[Any, Any] = {}
         self.shape: tuple[int, ...] = getattr(self._seen, "shape", ())
         """Empty unless it is an array."""
         self.first: Any = values.copy() if self.shape else dict(self.changes() or ())
@@ -50,16 +54,39 @@ class Table:
         all, as when a list has grown."""
         try:
             if not self.shape:
-                found = list(_changes(plain := _plain(self.values), self._seen, ()))
-                self._seen = plain
-                return found
-            differs = self.values != self._seen
-            where = np.unravel_index(np.flatnonzero(differs), self.shape)
+                return list(self._changed_rows())
+            where = np.unravel_index((self.values != self._seen).ravel().nonzero()[0], self.shape)
             self._seen[where] = now = self.values[where]
         except (TypeError, ValueError, AttributeError, IndexError):
             return None
         keys = zip(*(axis.tolist() for axis in where), strict=True)
-        return list(zip(keys, now.tolist(), strict=True))
+        return [each for each in zip(keys, now.tolist(), strict=True) if not isnan(each[1])]
+
+    def _changed_rows(self) -> Iterator[Change]:
+        """This runs at every step, so the rows that are the same are passed over in C."""
+        table, seen = self.values, self._seen
+        keys: Any
+        rows: Any
+        if isinstance(table, list):
+            if seen and len(seen) != len(table):
+                raise ValueError("a list that grows is a log")
+            keys, rows = range(len(table)), table
+        else:
+            keys = table = table if isinstance(table, dict) else _plain(table)
+            rows = table.values()
+        first = next(iter(rows), 0)
+        if isinstance(first, np.ndarray):
+            rows = map(np.ndarray.tobytes, rows)
+        elif _depth(first) > 1:
+            rows = map(_plain, rows)
+        for key in list(compress(keys, map(ne, rows, map(self._marks.get, keys)))):
+            row = table[key] if isinstance(table[key], NUMBERS) else _plain(table[key])
+            yield from _changes(row, seen.get(key), key_of(key))
+            seen[key] = row
+            self._marks[key] = table[key].tobytes() if isinstance(first, np.ndarray) else row
+
+    def has_shrunk(self) -> bool:
+        return isinstance(self.values, dict) and len(self.values) < len(self._seen)
 
 
 def _plain(values: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.scripts.running import is_own
-from tuiplay.scripts.steps import Key, key_of
+from tuiplay.scripts.steps import PLAIN, Key, key_of
 from tuiplay.scripts.tables import is_table
 
 DEPTH = 3
@@ -39,11 +39,12 @@ class Variables:
 
     def _look(self, scope: Mapping[Any, Any], prefix: str, depth: int) -> None:
         for label, value in list(scope.items()):
-            kind = _kind(value.__class__)
-            if not kind or label[:2] == "__":
+            if not (kind := _kind(value.__class__)) or label[:2] == "__":
                 continue
             name = prefix + label
-            if kind == "value":
+            if kind == "plain":
+                self.values[name] = (value,)
+            elif kind == "value":
                 self.values[name] = key_of(value)
             elif kind == "holder":
                 self._hold(name, value, depth)
@@ -62,7 +63,7 @@ class Variables:
             if isinstance(next(iter(value), 0), str):
                 self._enter({str(k): v for k, v in value.items()}, f"{name}.", depth + 1, value)
         elif isinstance(value, tuple | list) and 0 < len(value) <= FEW and not table:
-            if _kind(value[0].__class__) == "value":
+            if _kind(value[0].__class__) in ("plain", "value"):
                 self.values[name] = key_of(value)
             elif len(value) == 2:  # Double learning's tables, or a state and an action.
                 self._enter({"0": value[0], "1": value[1]}, f"{name}.", depth + 1, value)
@@ -75,6 +76,8 @@ def short_name(name: str) -> str:
 
 @cache
 def _kind(kind: type) -> str:
+    if kind in PLAIN:
+        return "plain"
     if issubclass(kind, int | float | str | np.generic | Enum):
         return "value"
     if issubclass(kind, dict | list | tuple | np.ndarray) or kind.__name__ == "DataFrame":
@@ -95,6 +98,7 @@ def _attributes(value: Any) -> Mapping[str, Any]:
     return {k: getattr(value, k, None) for k in slots} if slots else getattr(value, "__dict__", {})
 
 
+@cache
 def _scope(code: Any) -> Mapping[str, Any] | None:
     """What a user's class or module holds."""
     if isinstance(code, type):

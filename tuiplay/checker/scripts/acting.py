@@ -1,6 +1,7 @@
 """How a script chooses its actions, seen beside the values that it had at the time."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from tuiplay.checker.scripts.guesses import at, best
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.recording import Line
 from tuiplay.engine.storage import Array
 
 ENOUGH = 300
@@ -18,7 +20,7 @@ SUSPECTS = {
     "inverted-epsilon": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)",
     "never-explores": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)|argmax",
     "missing-actions": r"randint|integers|randrange",
-    "other-policy": r"argmax",
+    "not-greedy": r"(rand|uniform).*[<>]",
 }
 """What the line at fault looks like."""
 
@@ -47,6 +49,8 @@ class Choices:
         self.at = np.flatnonzero(known & (h.step > h.begin))
         self.rows, self.A, self.worse = now[self.at], h.A[self.at], worse[self.at]
         self.explored = (at(worse, h.A) & at(worse_earlier, h.A))[self.at]
+        edges = np.linspace(0, len(self.at), PARTS + 1).astype(int)
+        self.parts = [slice(*each) for each in pairwise(edges)]
         offered = (~np.isnan(self.rows)).sum(1)
         self.blind = (worse & worse_earlier)[self.at].sum(1) / offered
         """The chance that an action drawn at random is seen to be exploratory."""
@@ -59,8 +63,7 @@ class Choices:
         )
 
     def _as_often(self, chance: Array) -> bool:
-        edges = np.linspace(0, len(chance), PARTS + 1).astype(int)
-        spans = [slice(*each) for each in pairwise(edges)] + [slice(None)]
+        spans = [*self.parts, slice(None)]
         return all(
             abs((self.explored[s] - chance[s]).sum())
             <= 4 * np.sqrt((chance[s] * (1 - chance[s])).sum()) + 2
@@ -74,89 +77,88 @@ class Choices:
     def rate(self, span: slice = slice(None)) -> float:
         return min(1.0, float(self.explored[span].sum() / max(1.0, self.blind[span].sum())))
 
-    def takes_worst(self, width: int) -> tuple[float, float]:
-        """How often it explored the lowest of the first `width` actions, and chance would."""
-        rows, worse = self.rows[self.explored, :width], self.worse[self.explored, :width]
+    def rates(self) -> list[float]:
+        return [self.rate(part) for part in self.parts]
+
+    def is_blind(self, among: Array) -> bool:
+        """Whether it explores the worst of these actions as often as a blind draw would."""
+        rows, worse = (
+            np.where(among, self.rows, np.nan)[self.explored],
+            self.worse[self.explored] & among,
+        )
         lowest = (rows == -best(-rows)[:, None]) & worse
-        taken = at(lowest, np.minimum(self.A[self.explored], width - 1))
-        return float(taken.sum()), float((lowest.sum(1) / np.maximum(1, worse.sum(1))).sum())
+        by_chance = (lowest.sum(1) / np.maximum(1, worse.sum(1))).sum()
+        clever = re.search("softmax|boltz|ucb|temperature", self.history.source.text, re.I)
+        return not clever and at(lowest, self.A[self.explored]).sum() >= by_chance - 4 * np.sqrt(
+            by_chance
+        )
 
     def never_explored(self) -> list[int]:
-        """The last actions, if it would have explored each of them a dozen times by now."""
-        worse, width = self.worse[self.explored], self.history.width
+        """The actions that it would have explored twenty times by now."""
+        worse = self.worse[self.explored]
         due = (worse / worse.sum(1, keepdims=True)).sum(0)
-        used = int(self.A[self.explored].max(initial=0)) + 1
-        taken, at_random = self.takes_worst(used)
-        plain = used < width and (due[used:] > 12).all() and taken > 0.6 * at_random
+        used = np.isin(np.arange(self.history.width), self.A[self.explored])
         masked = re.search(r"mask|valid|legal|avail|allow|possible", self.history.source.text, re.I)
-        return list(range(used, width)) if plain and not masked else []
+        return (
+            np.flatnonzero(~used & (due > 20)).tolist()
+            if self.is_blind(used) and not masked
+            else []
+        )
 
 
-def judge_acting(history: History, on_policy: bool) -> Acting:
-    c, steps = Choices(history), len(history.S)
+def judge_acting(history: History, ran: Collection[Line]) -> Acting:
+    c, source = Choices(history), history.source
     if len(c.at) < 20:
         return Acting()
-    share, text = float(c.explored.mean()), history.source.text
-    lowest = at(c.rows, c.A) == -best(-c.rows)
-    if (
-        len(c.at) > 50
-        and lowest.mean() > 0.6
-        and share > c.blind.mean() + 0.1
-        and re.search("min", text)
-    ):
-        return Acting(
-            cause="worst-action", detail=f"It did so in {lowest.mean():.0%} of its choices."
-        )
-    named = [
-        each
-        for each in history.called("epsilon", before=True)
-        if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1
-    ]
-    written = [np.full(steps, each) for each in history.source.compared if 0 < each < 1]
+    lowest = (at(c.rows, c.A) == -best(-c.rows)).mean()
+    perverse = len(c.at) > 50 and lowest > 0.6 and c.explored.mean() > c.blind.mean() + 0.1
+    if perverse and source.matching(SUSPECTS["worst-action"], ran):
+        return Acting(cause="worst-action", detail=f"It did so in {lowest:.0%} of its choices.")
     if missing := c.never_explored():
         names = ", ".join(str(history.actions[a][0]) for a in missing)
-        return Acting(
-            cause="missing-actions", detail=f"In {c.explored.sum():,} tries it never drew {names}."
-        )
-    for own in (named, written):
-        if fitting := [
-            each for each in own if c.fit(each) and (share or np.nanmax(each) or own is named)
-        ]:
-            return Acting(_ends(max(fitting, key=c.likelihood)))
-        if fitting := [each for each in own if c.fit(1 - each) and share]:
-            first, last = _ends(max(fitting, key=lambda each: c.likelihood(1 - each)))
-            wrong = last < first or (
-                last == first < 0.5
-            )  # Or else it is the chance of being greedy.
-            lately = c.rate(slice(-len(c.at) // PARTS, None))
-            detail = f"With ε = {last:.3g}, {lately:.0%} of its actions were random."
-            return Acting(
-                (1 - first, 1 - last), False, "inverted-epsilon" if wrong else None, detail * wrong
-            )
-    if not share:
-        hopeful = np.nanmin(history.first) > 0 and not named
-        if len(c.at) < ENOUGH or c.dealt or hopeful:
+        detail = f"In {c.explored.sum():,} tries it never drew {names}."
+        return Acting(cause="missing-actions", detail=detail)
+    called = history.called("epsilon", before=True)
+    named = [each for each in called if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1]
+    written = [np.full(len(history.S), each) for each in source.compared if 0 < each < 1]
+    return _by_its_own(c, named) or _by_its_own(c, written) or _by_counting(c, named, ran)
+
+
+def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:
+    """If it explores as often as one of the script's numbers says, or as seldom."""
+    if fitting := [each for each in epsilons if c.fit(each)]:
+        return Acting(_ends(max(fitting, key=c.likelihood)))
+    telling = (each for each in epsilons if c.explored.any() or np.ptp(_ends(each)))
+    if not (fitting := [each for each in telling if c.fit(1 - each)]):
+        return None
+    first, last = _ends(max(fitting, key=lambda each: c.likelihood(1 - each)))
+    if last > first or last == first >= 0.5:  # It is the chance of being greedy.
+        return Acting((1 - first, 1 - last))
+    detail = f"With ε = {last:.3g}, {c.rates()[-1]:.0%} of its actions were random."
+    return Acting((1 - first, 1 - last), False, "inverted-epsilon", detail)
+
+
+def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting:
+    h, rates = c.history, c.rates()
+    if not c.explored.any():
+        if len(c.at) < ENOUGH or c.dealt or (np.nanmedian(h.first) > 0 and not named):
             return Acting((0.0, 0.0), True)
-        return Acting(
-            (0.0, 0.0), True, "never-explores", f"All {len(c.at):,} of its choices were greedy."
-        )
-    taken, at_random = c.takes_worst(history.width)
-    if taken < at_random - 4 * np.sqrt(at_random) or re.search("softmax|boltz|ucb", text, re.I):
+        detail = f"All {len(c.at):,} of its choices were greedy."
+        return Acting((0.0, 0.0), True, "never-explores", detail)
+    if not c.is_blind(np.ones(h.width, bool)):
         return Acting()
-    if (
-        on_policy
-        and c.rate() > 0.9
-        and named
-        and all(0.01 <= np.nanmax(each) <= 0.5 for each in named)
-    ):
-        return Acting(
-            (1.0, 1.0), True, "other-policy", "It is no more greedy than chance, whatever ε says."
-        )
-    part = len(c.at) // PARTS
-    steady = c.fit(np.full(steps, c.rate()))
-    return Acting(
-        (c.rate(),) * 2 if steady else (c.rate(slice(part)), c.rate(slice(-part, None))), True
-    )
+    steady = c.fit(np.full(len(h.S), c.rate()))
+    counted = (c.rate(), c.rate()) if steady else (rates[0], rates[-1])
+    most = max((float(np.nanmax(each)) for each in named), default=1.0)
+    # A test with `or` in it may begin with a spell of random actions.
+    tested = h.source.matching(r"^(?!.*\bor\b).*rand.*[<>]=? *[\w.]*eps", ran)
+    if tested and len(c.at) > ENOUGH and min(rates) > most + 0.25:
+        detail = f"With ε = {most:.3g}, {c.explored.mean():.0%} of its actions were not greedy."
+        return Acting(counted, True, "not-greedy", detail)
+    unnamed = (np.full(len(h.S), each) for each in h.fractions("epsilon") if steady)
+    if len(fitting := [each for each in unnamed if c.fit(each)]) == 1:
+        return Acting(_ends(fitting[0]))
+    return Acting(counted, True)
 
 
 def _ends(series: Array) -> tuple[float, float]:

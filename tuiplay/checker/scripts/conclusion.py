@@ -1,15 +1,18 @@
 """One verdict for a script, from those of its trainings."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, diagnose_idle
+from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, flawed
 from tuiplay.checker.scripts.findings import Finding
 from tuiplay.checker.scripts.recording import Line, Move, Recorder
 from tuiplay.checker.scripts.source import Source
+from tuiplay.checker.scripts.structure import unsound_table, untouched
 from tuiplay.checker.scripts.trainings import trainings
 from tuiplay.checker.verdict import Verdict
+from tuiplay.scripts.steps import shown
 
 OTHER_RULE = (
     "max-for-next-action",
@@ -24,7 +27,7 @@ NO_STEPS = (
     "functions, add a call that trains."
 )
 FEW_STEPS = 200
-NO_TABLE = "No table of action values changed in the {:,} steps watched."
+NO_TABLE = "In {:,} steps, no table with an entry for each state and action was seen to change."
 
 
 class Conclusion:
@@ -35,6 +38,8 @@ class Conclusion:
         self.open: list[Diagnosis] = []
         self.nothing = NO_STEPS
         """What to say if there is no training."""
+        self.rewarded = False
+        self.flawed: Verdict | None = None
         self.untouched: Verdict | None = None
         """What to say if there never is one, though there is a table for it."""
         self._source: Source | None = None
@@ -52,11 +57,20 @@ class Conclusion:
             [],
         )
         self.nothing = NO_TABLE.format(len(moves))
-        if moves and not any(move.outcome.reward for move in moves):
+        self.rewarded = any(move.outcome.reward for move in moves)
+        if moves and not self.rewarded:
+            action, count = Counter(move.action for move in moves).most_common(1)[0]
             self.nothing += " It never met a reward."
-        elif len(moves) >= FEW_STEPS and not self.untouched:
-            self.untouched = diagnose_idle(self.file, self.against, recorder, source)
+            if count > 0.6 * len(moves):
+                share = f"{count / len(moves):.0%} of its actions were {shown(action)}"
+                self.nothing += (
+                    f" {share}: argmax takes the first of equal values. Draw among them."
+                )
+        elif len(moves) >= FEW_STEPS and (flaw := untouched(recorder, source)):
+            self.untouched = self.untouched or flawed(self.file, self.against, flaw, source)
         self.untouched = None if recorder.tracks else self.untouched
+        if flaw := unsound_table(recorder, source):
+            self.flawed = flawed(self.file, self.against, flaw, source)
         latest = None
         for candidates in trainings(moves, recorder.tracks, source):
             # Another run of the same lines would only say the same.
@@ -64,7 +78,8 @@ class Conclusion:
             same = next(
                 (each for each in known if candidates[0].lines <= each.candidate.lines), None
             )
-            if diagnosis := same or diagnose(self.file, self.against, candidates):
+            diagnosis = same or diagnose(self.file, self.against, candidates)
+            if diagnosis and (self.rewarded or diagnosis.found.passed is not None):
                 self.open += [diagnosis] * (not same)
                 if candidates[0].moves[-1].site == moves[-1].site:
                     latest = (
@@ -80,21 +95,22 @@ class Conclusion:
     def writers(self) -> set[Line | None]:
         return {line for each in self._all() for line in each.candidate.writers}
 
-    @property
-    def is_final(self) -> bool:
-        return any(
-            each.verdict.cause not in (None, *OTHER_RULE)
-            and each.found.passed is not True
-            and each.found.settled
+    def is_wrong(self, enough: bool) -> bool:
+        """For good. How it acts is known only by counting, which takes `enough` steps."""
+        return bool(self.flawed) or any(
+            enough if each.found.passed else each.found.settled
             for each in self._all()
+            if each.verdict.cause not in (None, *OTHER_RULE)
         )
 
     def is_known(self, found: Finding | None, enough: bool, patient: bool) -> bool:
         if not found:
-            return bool(self._all()) or (enough and not patient and "reward" not in self.nothing)
+            return bool(self._all()) or (enough and not patient and self.rewarded)
         return (enough and found.settled) or (found.passed is not None and not patient)
 
     def verdict(self, unseen: Line | None = None) -> Verdict:
+        if self.flawed:
+            return self.flawed
         verdicts = [each.verdict for each in self._all()]
         if not verdicts:
             return Verdict(self.file, self.against, explanation=self.nothing)

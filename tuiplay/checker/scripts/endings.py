@@ -23,9 +23,7 @@ class Endings:
     def judge(self, found: Finding) -> Finding:
         found = self._terminations(found)
         found = self._time_outs(found) if found.passed else found
-        if found.passed and not self.fit.updates.terminated.any():
-            return found.noting("No episode reached an end, so its last update was not tried.")
-        return found
+        return replace(found, ends_seen=bool(self.fit.updates.terminated.any()))
 
     def _terminations(self, found: Finding) -> Finding:
         fit, u, h = self.fit, self.fit.updates, self.fit.updates.history
@@ -36,12 +34,13 @@ class Endings:
             return replace(
                 found, settled=found.settled and (u.terminated & ~self.skipped).sum() > 2
             )
-        slip = fit.slip(bad, fit.guess)
-        if self.skipped[bad].all():
+        slip, past = fit.slip(bad, fit.guess), self.goes_on & self.known
+        # A mistake in the code shows at most ends. One odd end is something else.
+        if self.skipped[bad].all() and 3 * bad.sum() >= (u.terminated & ~self.skipped).sum():
             return found.wrong("lost-tail" if u.n > 1 else "last-step-skipped", slip)
-        if (self.goes_on & self.known)[bad].all():
+        if past[bad].all():
             return found.wrong("past-the-end", slip)
-        if u.n > 1 and (self.skipped | self.goes_on & self.known)[bad].all():
+        if u.n > 1 and (self.skipped | past)[bad].all() and past[bad].any():
             return found.wrong("lost-tail", fit.slip(bad & self.skipped, fit.guess))
         targets = (u.old + (u.new - u.old) / fit.alphas)[bad]
         if (u.new == fit.guess.earned(u))[bad].all():

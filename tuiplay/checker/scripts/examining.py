@@ -114,7 +114,7 @@ class Examiner:
     def _look(self, world: Any, late: bool) -> None:
         recorder, conclusion, size = self.recorder, self.conclusion, self.recorder.size
         found = conclusion.consider(recorder.moves[:-1], recorder)
-        if late or conclusion.is_final:
+        if late or conclusion.is_wrong(size >= USUAL_LOOK):
             self.tell(conclusion.verdict(), True)
         self._tell_so_far()
         self.next_look = next((n for n in (USUAL_LOOK, PATIENCE) if n > size + STAGED), 2 * size)

@@ -40,6 +40,7 @@ class Finding:
     """How it differs from the rule that it is checked against."""
     settled: bool = False
     """Whether watching for longer could change nothing."""
+    ends_seen: bool = True
     time_outs_seen: bool = True
     """Whether it is known what it does when an episode is cut short."""
 

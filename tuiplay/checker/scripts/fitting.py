@@ -1,7 +1,7 @@
 """Finding the guess that accounts for every one of a script's updates."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,10 +26,12 @@ class Fit:
 
     @classmethod
     def of(cls, guess: Guess, updates: Updates, precision: Precision) -> "Fit":
-        judged = _judged(updates)
-        return cls(
-            guess, updates, precision, *step_sizes(updates, guess.terms(updates, precision), judged)
-        )
+        terms = guess.terms(updates, precision)
+        return cls(guess, updates, precision, *step_sizes(updates, terms))
+
+    def at(self, alpha: float) -> "Fit":
+        every = np.full(len(self.updates), alpha)
+        return replace(self, sizes=StepSizes("constant", every, every))
 
     @cached_property
     def terms(self) -> Terms:
@@ -52,7 +54,7 @@ class Fit:
         later = (
             np.abs((guess or self.guess).rest(u, u.terminated)[:, 0]) > 0 if u.n else u.length > 1
         )
-        return int((later & _judged(u) & ((u.old != u.new) | (u.n > 0))).sum())
+        return int((later & (u.judged if u.n else u.moving)).sum())
 
     def slip(self, rows: Array, right: Guess) -> Slip:
         """The first of these updates, as the right guess would have made it."""
@@ -92,12 +94,7 @@ def nearest(updates: Updates, precision: Precision, guesses: Guesses) -> Fit:
     return Fit.of(min(tried, key=lambda fit: fit.misfits).guess, updates, precision)
 
 
-def _judged(updates: Updates) -> Array:
-    """The ends of episodes have mistakes of their own, and are judged afterwards."""
-    return ~updates.final | (updates.n == 0)
-
-
 def _sample(updates: Updates) -> Array:
     """Those that change something, spread over the training."""
-    moving = np.flatnonzero(_judged(updates) & (updates.old != updates.new))
+    moving = np.flatnonzero(updates.moving)
     return moving[:: 1 + len(moving) // SAMPLE]

@@ -1,5 +1,6 @@
 """A guess at how a script updates, and the sound and the mistaken ways to make a target."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -18,17 +19,19 @@ Form = Callable[[Array, Array, Array, Array, float], tuple[Array, Array]]
 MISTAKEN_FORMS: list[tuple[str, Form]] = [
     ("assigned-not-added", lambda old, new, R, rest, _: (new, R + rest - old)),
     ("out-of-bounds", lambda old, new, R, rest, _: (new - old, R + rest)),
+    ("subtracted-twice", lambda old, new, R, rest, _: (new - old, R + rest - 2 * old)),
+    ("added-not-assigned", lambda old, new, R, rest, _: (new - 2 * old, R + rest - old)),
     ("misplaced-bracket", lambda old, new, R, rest, _: (new, R + rest)),
     ("misplaced-bracket", lambda old, new, R, rest, _: (new - rest, R + 0 * rest)),
     ("misplaced-bracket", lambda old, new, R, rest, _: (new - old - rest, R - old + 0 * rest)),
     ("missing-gamma", lambda old, new, R, rest, gamma: (new - old, R + rest - gamma * old)),
-    ("subtracted-twice", lambda old, new, R, rest, _: (new - old, R + rest - 2 * old)),
     ("wrong-sign", lambda old, new, R, rest, _: (old - new, R + rest - old)),
     ("wrong-sign", lambda old, new, R, rest, _: (new - old, R - rest - old)),
     ("wrong-sign", lambda old, new, R, rest, _: (new - old, R + rest + old)),
     ("wrong-sign", lambda old, new, R, rest, _: (new - old, rest - R - old)),
     ("wrong-return", lambda old, new, R, rest, _: (new - old, rest - old)),
 ]
+OF_BLENDS = "subtracted-twice", "added-not-assigned"
 
 
 def usual_form(old: Array, new: Array, R: Array, rest: Array, _: float) -> tuple[Array, Array]:
@@ -102,10 +105,23 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
     sound, n = list(sound_guesses(updates, gamma)), updates.n
     top, sampled = sound
     if top.rule == "double-q":
-        yield top.but("one-table", onward=lambda u: best(u.ahead))
-        yield top.but("one-table", onward=lambda u: best(u.other))
-        yield top.but("same-action", onward=lambda u: at(u.other, u.A))
-        yield top.but("argmax-for-max", onward=lambda u: u.ahead.argmax(1))
+        crossed = "The table that is updated should pick the action, and the other give its value."
+        for cause, words, wrong in [
+            ("one-table", "", lambda u: best(u.ahead)),
+            ("one-table", "", lambda u: best(u.other)),
+            ("wrong-values", crossed, lambda u: _of_best(u.ahead, u.other)),
+            (
+                "wrong-values",
+                "It picks the best of S, and not of S′.",
+                lambda u: _of_best(u.other, u.here),
+            ),
+            ("same-action", "", lambda u: at(u.other, u.A)),
+            ("argmax-for-max", "", lambda u: u.ahead.argmax(1)),
+        ]:
+            for tables in (0, 1), (0,), (1,):
+                only = " Only one of its two branches is wrong." * (len(tables) == 1)
+                mixed = partial(_in_tables, tables, wrong, top.onward)
+                yield top.but(cause, (words + only).strip(), onward=mixed)
     else:
         yield top.but("same-action", onward=lambda u: at(u.ahead, u.A))
         yield top.but("argmax-for-max", onward=lambda u: u.ahead.argmax(1))
@@ -114,6 +130,11 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
             (sampled, "Q(S, A′), and not Q(S′, A′)", lambda u: _of_taken(u.here, u)),
             (sampled, "Q(S, A), and not Q(S′, A′)", lambda u: at(u.here, u.A)),
             (top, "the min over Q(S′, ·), and not the max", lambda u: -best(-u.ahead)),
+            (
+                top,
+                "the plain mean of Q(S′, ·), as if it acted at random",
+                lambda u: u.ahead.mean(1),
+            ),
             (top, "the sum of Q(S′, ·)", lambda u: np.nansum(u.ahead, 1)),
             (top, "the best action of S, and not of S′", lambda u: _of_best(u.ahead, u.here)),
             (top, "the max over the whole table", _best_of_all),
@@ -133,7 +154,7 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
              for each in epsilons(updates.history)[:1] if top.rule != "double-q"]  # fmt: skip
     steps = np.arange(n)
     for guess in sound + named:
-        yield from (guess.but(cause, form=form) for cause, form in MISTAKEN_FORMS)
+        yield from mistaken_forms(guess, updates.history)
         for words, powers, extra in [
             ("The first reward is discounted too.", steps + 1, 0),
             ("The first reward is discounted too.", steps + 1, 1),
@@ -156,12 +177,20 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
             yield guess.but("wrong-return", words, earned=partial(_discounted, gamma, weights))
 
 
+def mistaken_forms(guess: Guess, history: History) -> Iterator[Guess]:
+    """With α = 0.5 some are alike, and only a `(1 - alpha)` in the text tells which it is."""
+    blends = bool(re.search(r"\(\s*1[.0]*\s*-\s*[\w.]*(alpha|lr|rate|size)", history.source.text, re.I))
+    ordered = sorted(MISTAKEN_FORMS, key=lambda each: (each[0] in OF_BLENDS) != blends)
+    return (guess.but(cause, form=form) for cause, form in ordered)
+
+
 @lru_cache(1)
 def epsilons(history: History) -> list[Array]:
     """The ε of each step, for each that the script might use."""
     named = [*history.called("epsilon", before=True), *history.called("epsilon")]
     series = [*named, *(1 - each for each in named)]
-    series += (np.full(len(history.S), each) for each in history.fractions("epsilon") if each)
+    written = [each for each in history.fractions("epsilon") if 0 < each < 1 + (not named)]
+    series += (np.full(len(history.S), each) for each in written)
     return list({each.tobytes(): each for each in series if 0 < np.nanmax(each) <= 1}.values())
 
 
@@ -190,6 +219,11 @@ def _of_best(rows: Array, by: Array) -> Array:
     return np.column_stack(
         [at(rows, by.argmax(1)), np.where(by == best(by)[:, None], rows, np.nan)]
     )
+
+
+def _in_tables(tables: tuple[int, ...], inside: Part, outside: Part, updates: Updates) -> Array:
+    these, others = (part(updates).reshape(len(updates), -1) for part in (inside, outside))
+    return np.where(np.isin(updates.table, tables)[:, None], these, others)
 
 
 def _best_offered(updates: Updates) -> Array:

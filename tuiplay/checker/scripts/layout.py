@@ -4,9 +4,10 @@ That is the observation and the action themselves, or else some variable of the 
 it puts observations into bins. The right one is that which accounts for the entries that change.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from tuiplay.checker.scripts.recording import Move
 from tuiplay.scripts.steps import Key
@@ -33,10 +34,11 @@ class Layout:
 
 
 def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout | None:
-    changed = changed[:: 1 + len(changed) // SAMPLE]
+    every, changed = changed, changed[:: 1 + len(changed) // SAMPLE]
     for actions in _actions(moves):
         best, most = None, 0.85
-        for number, states in enumerate(_states(moves, changed, len(actions[0]), shape)):
+        named = _states(moves, changed, len(actions[0]), shape)
+        for number, states in enumerate(chain(named, _given_away(moves, actions, every))):
             for action_first in (False, True):
                 layout = Layout(states, actions, [], action_first)
                 if (share := _accounted_for(layout, moves, changed)) > most:
@@ -48,10 +50,11 @@ def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout |
     return None
 
 
-def _variables(moves: Sequence[Move]) -> Iterator[list[Key]]:
-    """Each of the script's variables at each move: first as before it, and then as after it."""
+def _variables(moves: Sequence[Move], lengths: Container[int]) -> Iterator[list[Key]]:
+    """Each variable of such a length at each move: first as before it, and then as after it."""
     for scopes in ([move.before for move in moves], [move.after for move in moves]):
-        for name in {name: 0 for scope in scopes[:: 1 + len(scopes) // 20] for name in scope}:
+        some = (each for scope in scopes[:: 1 + len(scopes) // 20] for each in scope.items())
+        for name in {name: 0 for name, value in some if len(value) in lengths}:
             yield [scope.get(name, ()) for scope in scopes]
 
 
@@ -61,7 +64,7 @@ def _actions(moves: Sequence[Move]) -> Iterator[list[Key]]:
     seen = [given]
     if all(given):
         yield given
-    for values in _variables(moves):
+    for values in _variables(moves, (1, 2)):
         alike = len(set(zip(values, given, strict=True))) == len(set(values)) == len(set(given))
         if alike and all(values) and values not in seen:
             seen.append(values)
@@ -71,13 +74,45 @@ def _actions(moves: Sequence[Move]) -> Iterator[list[Key]]:
 def _states(moves: Sequence[Move], changed: Changed, size: int, shape: Key) -> Iterator[list[Key]]:
     yield [move.observation for move in moves]
     rows = {row for _, entry in changed for row in (entry[:-size], entry[size:])}
-    for values in _variables(moves):
+    for values in _variables(moves, {*map(len, rows)}):
         if not rows.isdisjoint(values := _wrapped(values, shape)):
             yield values
     yield [
         (str(move.observation if len(move.observation) != 1 else move.observation[0]),)
         for move in moves
     ]
+
+
+def _given_away(moves: Sequence[Move], actions: list[Key], changed: Changed) -> Iterator[list[Key]]:
+    """If no variable holds the row, take the one that changes when an observation comes up."""
+    size = len(actions[0])
+    if all(moves[t].last for t, _ in changed):
+        steps = defaultdict[int, list[int]](list)
+        for t, move in enumerate(moves):
+            steps[move.episode].append(t)
+        causes = [steps[moves[t].episode] for t, _ in changed]
+    elif len(changed) < 1.2 * len({t for t, _ in changed}):
+        some = changed[:SAMPLE]
+        delay = max(
+            range(17), key=lambda d: sum(t >= d and actions[t - d] == e[-size:] for t, e in some)
+        )
+        causes = [[t - delay] * (t >= delay and not (delay and moves[t].last)) for t, _ in changed]
+    else:
+        return
+    together = Counter(
+        (seen, entry[:-size])
+        for (_, entry), among in zip(changed, causes, strict=True)
+        for seen in {moves[t].observation for t in among if actions[t] == entry[-size:]}
+    )
+    sightings, updates = (
+        Counter(m.observation for m in moves),
+        Counter(e[:-size] for _, e in changed),
+    )
+    likely = sorted(
+        together, key=lambda pair: together[pair] / (sightings[pair[0]] + updates[pair[1]])
+    )
+    rows = dict(likely)
+    yield [rows.get(move.observation, ()) for move in moves]
 
 
 def _wrapped(states: list[Key], shape: Key) -> list[Key]:
@@ -117,7 +152,7 @@ def _next(states: list[Key], moves: Sequence[Move], shape: Key) -> list[Key]:
     held = max(
         (
             values
-            for values in (_wrapped(each, shape) for each in _variables(moves))
+            for values in (_wrapped(each, shape) for each in _variables(moves, {*map(len, states)}))
             if all(value == each for value, each in zip(values, following, strict=True) if each)
         ),
         key=lambda values: sum(values[t] not in ((), states[t]) for t in ends),

@@ -46,6 +46,8 @@ class Track:
     replaced: bool = False
     """Whether the script makes a new object for each update, as `Q = Q + …` does."""
     ended: bool = False
+    wiped: int | None = None
+    """The move after which it was cleared for a new start, so that its update was not seen."""
 
 
 class Recorder:
@@ -94,19 +96,15 @@ class Recorder:
         if self.moves:
             move = self.moves[-1]
             lines = frozenset(self._lines | move.lines)
-            move.after, move.lines = (
-                move.after or found.values,
-                self._interned.setdefault(lines, lines),
-            )
+            move.after = move.after or found.values
+            move.lines = self._interned.setdefault(lines, lines)
         self._frames, self._returned, self._lines = {**stack}, {}, set()
         self._follow(found.tables)
         return found.values
 
     def _follow(self, tables: dict[str, Any]) -> None:
-        present, ending = (
-            {id(each) for each in tables.values()},
-            not self.moves or self.moves[-1].last,
-        )
+        present = {id(each) for each in tables.values()}
+        ending = not self.moves or self.moves[-1].last
         for name, values in tables.items():
             if name in self._no_tables:
                 continue
@@ -126,8 +124,8 @@ class Recorder:
             if changes is None:
                 self._no_tables.update(track.names)
                 track.changes.clear()
-            if changes is None or (ending and _starts_again(changes, track)):
-                track.ended = True
+            if changes is None or _starts_again(changes, track, ending):
+                track.ended, track.wiped = True, len(self.moves) - 1
             elif changes and self.moves:
                 if not track.changes:
                     self.tracks.append(track)
@@ -173,7 +171,8 @@ def site() -> tuple[Line, ...]:
     return tuple((each.f_code.co_filename, each.f_lineno) for each in own_frames(sys._getframe()))
 
 
-def _starts_again(changes: list[Change], track: Track) -> bool:
+def _starts_again(changes: list[Change], track: Track, ending: bool) -> bool:
     """Whether a table that had been learned has been wiped."""
-    wiped = len(changes) > 8 and len({value for _, value in changes}) == 1
-    return wiped and len(track.changes) > 1 and bool(track.table.shape or track.table.first)
+    level = ending and len(changes) > 8 and len({value for _, value in changes}) == 1
+    made_whole = bool(track.table.shape or track.table.first)
+    return track.table.has_shrunk() or (level and made_whole and len(track.changes) > 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tuiplay.checker.scripts.guesses import MISTAKEN_FORMS, Guess
+from tuiplay.checker.scripts.guesses import Guess, mistaken_forms
 from tuiplay.checker.scripts.updates import Updates
 from tuiplay.engine.storage import Array
 
@@ -67,7 +67,7 @@ def mistaken_returns(updates: Updates, gamma: float) -> Iterator[Guess]:
     sound = list(right.sound(gamma))
     yield sound[0].but("last-visit", earned=right.guess(gamma, 1.0 * (right.later == 0), "").earned)
     for guess in sound[:2]:
-        yield from (guess.but(cause, form=form) for cause, form in MISTAKEN_FORMS)
+        yield from mistaken_forms(guess, h)
     age, starts, plain = h.step - h.begin, h.step == h.begin, _backward(R, h.last, 1.0)
     onward, carried = np.where(h.last, 0, np.roll(G, -1)), np.lexsort((h.step, -h.episode))
     unreset = _backward(R[carried], 0 * h.last, gamma)[np.argsort(carried)]

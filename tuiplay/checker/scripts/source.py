@@ -52,6 +52,12 @@ class Source:
 
         return max(self._statements.keys() & ran, key=likelihood, default=None)
 
+    def maker(self, ran: Collection[Line], name: str) -> Line | None:
+        """The first of these lines that assigns to that name, or else any that does."""
+        lines = [line for line, node in self._statements.items() if _root(_target(node)) == name]
+        whole = [line for line in lines if not self.writes(line, [name])]
+        return min(whole, key=lambda line: (line not in ran, line), default=None)
+
     def writes(self, line: Line, names: Collection[str]) -> bool:
         target = _target(self._statements[line])
         return isinstance(target, ast.Subscript) and _root(target) in names

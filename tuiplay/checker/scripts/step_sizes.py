@@ -28,6 +28,8 @@ class Precision(NamedTuple):
         rounded = [d for d in range(2, 9) if (values.round(d) == values).all()]
         if rounded and len(np.unique(values)) > 50:
             return cls(1e-11, 10.0 ** -rounded[0], 2e-2)
+        if len(np.unique(values)) > 50 and (values.astype(np.float16) == values).all():
+            return cls(2e-3, 1e-7, 0.1)
         single = (values.astype(np.float32) == values).all()
         return cls(5e-7, 1e-37, 1e-3) if single else cls(1e-11, 1e-300, 1e-6)
 
@@ -62,8 +64,9 @@ class StepSizes:
         return np.asarray(fitting.any(1) | np.isnan(errors).all(1))
 
 
-def step_sizes(updates: Updates, terms: Terms, judged: Array) -> tuple[StepSizes, int]:
-    """Those that leave the fewest of the `judged` unexplained, and how many that is."""
+def step_sizes(updates: Updates, terms: Terms) -> tuple[StepSizes, int]:
+    """Those that leave the fewest unexplained, and how many that is."""
+    judged = updates.judged
     ratios = terms.moved / terms.errors[:, 0]
     telling = judged & ~np.isnan(ratios)
     usable = telling & terms.clear() & (ratios > 0) & (ratios <= 1 + terms.near)

@@ -34,6 +34,12 @@ class Candidate:
     def lines(self) -> frozenset[Line]:
         return frozenset().union(*{move.lines for move in self.moves})
 
+    def writer(self, step: int) -> Line | None:
+        """The line that wrote to it after that step, or that should have."""
+        changed = [t for table in self.tables for t, _ in table.updates()]
+        ran = self.moves[min(changed, key=lambda t: (abs(t - step), -t))].lines
+        return self.source.writer(ran, [name for table in self.tables for name in table.names])
+
     def history(self) -> History | None:
         """None if its entries are not those of the states and actions."""
         changed = sorted(
@@ -62,13 +68,20 @@ def trainings(
         track: found
         for track in tracks
         if (found := {moves[t].episode for t in track.changes if t < len(moves)})
+        and len(next(iter(track.changes.values()))[0][0]) > 1
     }
     left = sorted(episodes, key=_unlikeliness)
     groups = []
     while left:
         group = [track for track in left if episodes[track] & episodes[left[0]]]
-        left = [track for track in left if track not in group]
-        groups.append(group)
+        # Traces may be made anew for each episode, also for those in which no value changes.
+        helpers = {name for track in group[1:] for name in track.names} - {*group[0].names}
+        left = [
+            t
+            for t in left
+            if t not in group and not (helpers.issuperset(t.names) and len(episodes[t]) == 1)
+        ]
+        groups += [group] * (_unlikeliness(group[0])[0] < 1)
     for group in sorted(groups, key=lambda group: min(episodes[group[0]])):
         others = set[int]().union(*(episodes[each[0]] for each in groups if each is not group))
         pairs = [[group[0], other] for other in group[1:3] if _take_turns(group[0], other)]
@@ -90,9 +103,8 @@ def _take_turns(one: Track, other: Track) -> bool:
     if one.table.shape != other.table.shape or _unlikeliness(one)[:2] != _unlikeliness(other)[:2]:
         return False
     these, those = ({t for t, _ in _learned(each, None).updates()} for each in (one, other))
-    return len(these & those) <= 0.3 * min(len(these), len(those)) and len(these) < 4 * len(
-        those
-    ) < 16 * len(these)
+    fewer, more = sorted(map(len, (these, those)))
+    return len(these & those) <= 0.3 * fewer and more < 4 * fewer
 
 
 def _candidate(
@@ -109,7 +121,8 @@ def _candidate(
         for move in moves[since : max(steps)]
         if move.site in sites and move.episode not in others and not writers.isdisjoint(move.lines)
     }
-    kept = [t for t in range(since, len(moves)) if moves[t].episode in learning]
+    until = min(len(moves), *(track.wiped or len(moves) for track in tracks))
+    kept = [t for t in range(since, until) if moves[t].episode in learning]
     number = {t: k for k, t in enumerate(kept)}
     chosen = [moves[t] for t in kept]
     for k, move in enumerate(chosen[:-1]):

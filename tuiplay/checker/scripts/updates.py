@@ -80,6 +80,15 @@ class Updates:
         """Whether it is made as an episode ends, however that comes about."""
         return np.asarray(self.step == self.history.end[self.step])
 
+    @cached_property
+    def judged(self) -> Array:
+        """The ends of episodes have mistakes of their own, and are judged afterwards."""
+        return np.asarray(~self.final | (self.n == 0))
+
+    @cached_property
+    def moving(self) -> Array:
+        return np.asarray(self.judged & (self.old != self.new))
+
 
 def usual_delay(history: History) -> int | None:
     """How many steps after a pair is taken it is updated, if only one is within an episode."""
@@ -106,6 +115,9 @@ def n_step(history: History, R: Array, n: int, late: int = 0) -> tuple[Updates, 
     updates = _updates(h, R, n, h.step, step, made, table)
     if len(h.tables) == 2:  # If neither table changed, there is no telling which was meant.
         due &= (updates.old != updates.new) | h.terminated
+    if n > 1:  # Among the updates at a time-out, some may use what others have just written.
+        moved = h.row(h.S2[step], made + 1, table) != updates.ahead
+        due &= ~(updates.final & ~updates.terminated & (moved & ~np.isnan(updates.ahead)).any(1))
     return updates.some(due & (repeats[which] == 1) & _finite(updates)), _strays(h, moments)
 
 

@@ -1,0 +1,99 @@
+"""Mistakes in which entries change, or in the table itself, whatever the rule."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tuiplay.checker.scripts.findings import FEW, PLENTY
+from tuiplay.checker.scripts.history import NAMES
+from tuiplay.checker.scripts.recording import Line, Move, Recorder, Track
+from tuiplay.checker.scripts.source import Source
+from tuiplay.checker.scripts.trainings import Candidate
+from tuiplay.scripts.steps import Key, shown
+from tuiplay.scripts.variables import short_name
+
+SURELY_VALUES = r"_*q_?(table|values?|vals)?"
+PLACES: list[tuple[str, Callable[[Key, Move, Move], Key]]] = [
+    ("stale-state", lambda start, move, _: start + move.action),
+    ("wrong-state", lambda _, move, __: move.outcome.observation + move.action),
+    ("wrong-state", lambda _, __, following: following.observation + following.action),
+    ("wrong-action", lambda _, move, following: move.observation + following.action),
+]
+"""The entry that each mistake updates, from the episode's first state, a move and the next."""
+
+
+class Flaw(NamedTuple):
+    cause: str
+    detail: str
+    line: Line | None
+
+
+def misplaced(candidate: Candidate) -> Flaw | None:
+    """If each update goes to some other pair than the one just taken."""
+    moves, name = candidate.moves, candidate.tables[0].names[0]
+    within = (each for each in candidate.tables[0].updates() if each[0] + 1 < len(moves))
+    changed = [(t, key) for t, key in within if not moves[t].last]
+    astray = [(t, key) for t, key in changed if key != moves[t].observation + moves[t].action]
+    if len(astray) < PLENTY // 2:
+        return None
+    starts = {move.episode: move.observation for move in reversed(moves)}
+    causes = [
+        cause
+        for cause, place in PLACES
+        if all(key == place(starts[moves[t].episode], *moves[t : t + 2]) for t, key in changed)
+    ]
+    in_the_row = all(key[:-1] == moves[t].observation for t, key in changed)
+    if in_the_row and re.fullmatch(SURELY_VALUES, name, re.I):
+        steps, width = len({t for t, _ in changed}), len({key[-1] for _, key in changed})
+        causes += ["whole-row"] * (width > 1 and len(changed) > 0.98 * width * steps)
+    if not causes:
+        return None
+    t, key = astray[0]
+    did = f"took action {shown(moves[t].action)} in state {shown(moves[t].observation)}"
+    words = f"At step {t + 1:,} it {did}, and changed {name}{list(key)}."
+    return Flaw(causes[0], words, candidate.writer(t))
+
+
+def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:
+    """One whose rows are all the same row, or that is made anew for each episode."""
+    moves, tracks = recorder.moves, _of_values(recorder.tracks)
+    for track, name in tracks:
+        if _shares_rows(track.table.values):
+            return Flaw("shared-rows", "", source.maker(recorder.ran, name))
+    learned = [track.changes.keys() for track, _ in tracks if track.changes]
+    single = [steps for steps in learned if len({moves[t].episode for t in steps}) == 1]
+    ended = {move.episode for move in moves if move.outcome.terminated or move.outcome.truncated}
+    episodes = {moves[min(steps)].episode for steps in single}
+    if len(single) == len(learned) and len(episodes & ended) >= FEW // 2:
+        return Flaw("table-forgotten", "", source.maker(moves[max(single[0])].lines, tracks[0][1]))
+    return None
+
+
+def untouched(recorder: Recorder, source: Source) -> Flaw | None:
+    """A table that stays as it was made, in a script that means to learn."""
+    means_to = re.search(NAMES["gamma"], source.text, re.I)
+    for track, name in _of_values(recorder.idle()) if means_to else ():
+        first = track.table.first
+        values = np.ravel(first if track.table.shape else list(first.values()))
+        if len(np.unique(values)) == 1:
+            line = source.writer(recorder.ran, [name])
+            line = line if line and source.writes(line, [name]) else None
+            cause = "integer-table" if line and values.dtype.kind == "i" else "never-updates"
+            steps = len(recorder.moves)
+            return Flaw(cause, f"After {steps:,} steps, all of {name} is {values[0]:g}.", line)
+    return None
+
+
+def _of_values(tracks: Sequence[Track]) -> list[tuple[Track, str]]:
+    named = ((track, short_name(track.names[0])) for track in tracks)
+    return [(track, name) for track, name in named if re.fullmatch(SURELY_VALUES, name, re.I)]
+
+
+def _shares_rows(table: Any) -> bool:
+    if not isinstance(table, dict | list) or len(table) < 3:
+        return False
+    rows = list(table.values() if isinstance(table, dict) else table)
+    is_row = isinstance(rows[0], dict | list | np.ndarray)
+    return is_row and (all(row is rows[0] for row in rows) or _shares_rows(rows[0]))
