@@ -58,3 +58,4 @@ TOO_LITTLE = Finding(
     detail="Too few of its updates drew on a value that it had learned, so any rule would fit. "
     "It needs more episodes, or more rewards."
 )
+COSTS = Finding().unknown("It seems to minimise costs, where the rules maximise rewards.")

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tuiplay.checker.scripts.findings import PLENTY, Finding
+from tuiplay.checker.scripts.findings import COSTS, PLENTY, Finding
 from tuiplay.checker.scripts.fitting import Fit
 from tuiplay.checker.scripts.guesses import Guess, Part, at, best, sound_guesses
 from tuiplay.checker.scripts.soundness import judge_sound, named
@@ -54,8 +54,9 @@ def judge_formula(u: Updates, precision: Precision, against: str | None) -> Find
         return (
             found.noting("It scales or shifts the world's rewards.") if found and scaled else found
         )
-    costs = weights[REWARD] < 0 and "min Q(S′, ·)" in weights
-    if costs or (within and not (alphas and gammas)):
+    if weights[REWARD] < 0 and "min Q(S′, ·)" in weights:
+        return COSTS
+    if within and not (alphas and gammas):
         return None
     rule = list(sound_guesses(u, min(1.0, *gammas[:1], gamma if gamma > 0 and not gammas else 1)))
     right, meant = rule[TAKEN in weights], min(1.0, abs((alphas or [weights[REWARD]])[0]))

@@ -179,7 +179,9 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
 
 def mistaken_forms(guess: Guess, history: History) -> Iterator[Guess]:
     """With α = 0.5 some are alike, and only a `(1 - alpha)` in the text tells which it is."""
-    blends = bool(re.search(r"\(\s*1[.0]*\s*-\s*[\w.]*(alpha|lr|rate|size)", history.source.text, re.I))
+    blends = bool(
+        re.search(r"\(\s*1[.0]*\s*-\s*[\w.]*(alpha|lr|rate|size)", history.source.text, re.I)
+    )
     ordered = sorted(MISTAKEN_FORMS, key=lambda each: (each[0] in OF_BLENDS) != blends)
     return (guess.but(cause, form=form) for cause, form in ordered)
 

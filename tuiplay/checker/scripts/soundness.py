@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from tuiplay.checker.scripts.endings import Endings
-from tuiplay.checker.scripts.findings import FEW, PLENTY, TOO_LITTLE, Finding, Slip
+from tuiplay.checker.scripts.findings import COSTS, FEW, PLENTY, TOO_LITTLE, Finding, Slip
 from tuiplay.checker.scripts.fitting import Fit
 from tuiplay.checker.scripts.guesses import Guess, rarer_guesses, sound_guesses
 from tuiplay.checker.scripts.returns import sound_returns
@@ -52,7 +52,7 @@ def judge_mistaken(fit: Fit) -> Finding:
     if (telling := max(fit.telling(), fit.telling(right))) < FEW or wrong.sum() < 3:
         return TOO_LITTLE
     if "the min" in guess.detail and h.R.min() >= 0:
-        return Finding().unknown("It seems to minimise costs, where the rules maximise rewards.")
+        return COSTS
     if 0 in h.constants("gamma"):
         return Finding().unknown("With γ = 0, all the rules are alike.")
     found = named(fit).wrong(guess.cause, fit.slip(wrong, right), guess.detail)
