@@ -2,16 +2,18 @@
 
 import json
 import re
+from contextlib import suppress
 
 import gymnasium
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 import tuiplay
 from tests.worlds.test_files import CLEAN, load
+from tuiplay.worlds.maps import parse_map
 
 PLAIN = "....\n.#H.\nSCCG\n"
 DIGITS = "0000\n0150\n2443\n"
@@ -72,6 +74,9 @@ BORDERS = [
 LEGENDS = [
     LEGEND + DIGITS,
     DIGITS + "\n" + LEGEND,
+    "0=., 1=#, 2=S, 3=G, 4=C, 5=H\n" + DIGITS,
+    LEGEND + spread(DIGITS, ".0,").replace("\n", ".0\n"),
+    LEGEND + spread(DIGITS, ".00e+00 "),
     "3 4\n" + spread(DIGITS, " ") + "Legend:\n" + legend("  {}: {}"),
     legend("# {}={}") + spread(DIGITS, ","),
     "# " + legend("{}={}", " ") + DIGITS,
@@ -111,6 +116,9 @@ def test_one_world_however_it_is_written(text):
         ("S# G\n    \n #  \n", "S#.G .... .#.."),
         ("|S    |\n|    G|\n", "S.... ....G"),
         ("S C G\n", "SCG"),
+        ("S  \n   \n  G\n", "S.. ... ..G"),
+        ("+---+\n|S G|\n+---+\n", "S.G"),
+        ("|S. |\n| .G|\n", "S.. ..G"),
     ],
 )
 def test_spaces_as_floor(text, rows):
@@ -135,6 +143,8 @@ def test_spaces_as_floor(text, rows):
         ("+--+--+\n|S    |\n+--+  +\n|G    |\n+--+--+\n", "line 3 has walls between cells"),
         ("+-----+\n|S.|.G|\n|.....|\n+-----+\n", r"line \d"),
         ("+----+\n|S..G|\n|...|\n+----+\n", "line 3 has 3 cells but line 2 has 4"),
+        ("S   \n # \n   G\n", "line 2: it is shorter than other rows"),
+        ("S   # G\n# #    \n", "could be floor, or stand between cells"),
         ("S   G\n", "line 1: its spaces could be floor, or stand between cells"),
         ("S  #\n #\n#  G\n", "line 2: it is shorter than other rows"),
         ("  S  #\n   # G\n", "floor or indentation"),
@@ -206,3 +216,18 @@ def test_a_lake_with_a_letter_of_its_own(letter):
     world = tuiplay.load_world(env)
     assert world.grid.rows == ("SX." if letter == "X" else "S?.", ".HG")
     assert tuiplay.solve(world).start_value == approx(0.99**2)
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from(["{}", "|{}|", '"{}",']), st.integers(1, 5), st.integers(2, 6))
+def test_a_map_in_spaces_is_read_as_drawn_or_refused(data, form, height, width):
+    cells = data.draw(
+        st.permutations(["S", "G", *"# H    #  #   #    #   #  #  "[: height * width - 2]])
+    )
+    rows = ["".join(cells[k : k + width]) for k in range(0, len(cells), width)]
+    # Bare rows have the benefit of the doubt: margins and single spaces in every row do not count.
+    blank = [k for k in range(width) if all(row[k] == " " for row in rows)]
+    assume(not blank or (form != "{}" and not {0, width - 1} <= set(blank)))
+    with suppress(ValueError):
+        found = parse_map("\n".join(map(form.format, rows)))
+        assert found == tuple(row.replace(" ", ".") for row in rows)

@@ -26,12 +26,13 @@ FORWARD = re.compile(
     r"(?:\s*(?P<sign>=>?|:|->|→|[-–—](?=\s))\s*|\s+|[,;])"
     r"(?=[\"'`]?(an? )?[^\W\d]{2})"
 )
+LETTERED = re.compile(r"(?<![\w.])(-?\d+)\s*(?:=|->)\s*[\"']?([SGFCH.#])[\"']?(?![^\s,;)])")
 SIDE = (
     r"(?:(?:size|rows?|col(?:umn)?s?|height|width|[nmhw])\s*[=:]?\s*)?"
     r"(\d{1,7})(?:\s*(?:rows|columns|cols))?"
 )
 SIZE = re.compile(
-    rf"[\s,;(\"]*{SIDE}(?:(?:\s*(?:[x×*,;]|by)\s*|\s+){SIDE})?[\s,;)\"]*", re.IGNORECASE
+    rf"[\s,;(\"#]*{SIDE}(?:(?:\s*(?:[x×*,;]|by)\s*|\s+){SIDE})?[\s,;)\"]*", re.IGNORECASE
 )
 
 
@@ -67,6 +68,10 @@ def read_legend(text: str, letters: Collection[str]) -> tuple[list[Entry], str]:
 
 def _entries(text: str) -> Iterator[tuple[str, str, bool, str]]:
     """Each symbol, its words, whether a sign joins them, and all of that as it is written."""
+    if lettered := list(LETTERED.finditer(text)):
+        names = {tile: words.split()[0] for tile, words in WORDS.items()} | {"F": "floor"}
+        yield from ((each[1], names[each[2]], True, each[0]) for each in lettered)
+        return
     backward = [each for each in BACKWARD.finditer(text) if each["words"].lower() in MEANINGS]
     yield from ((each["symbol"], each["words"], True, each[0]) for each in backward)
     found = [] if backward else list(FORWARD.finditer(text))

@@ -15,6 +15,7 @@ from tuiplay.worlds.remarks import is_prose, require_remark
 LETTERS = "SG.#CH"
 SEPARATORS = ",;\t|"
 PADDING = SEPARATORS + ' "\xa0'
+WHOLE = re.compile(r"(?<![\w.])(\d)(\.0*(?=[\s,;]|$)|(\.0*)?[eE]\+00)(?![\w.])")
 IN_DIGITS = f"digits need a line that says what they mean, such as {EXAMPLE}"
 
 
@@ -31,6 +32,8 @@ def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line")
     lines = lines_of(text, unit)
     blank = {line.number for line in lines if not line.text.strip(PADDING)}
     lines, notes, legend, unclear = _without_legend(lines, letters, unit)
+    if any(symbol.isdigit() for symbol in legend):  # NumPy writes 1 as 1.0, 1. or 1.000e+00.
+        lines = [line._replace(text=WHOLE.sub(r"\1", line.text)) for line in lines]
     exact |= legend
     meanings = {c.swapcase(): exact[c] for c in exact if c in ascii_letters} | exact
     known = {*meanings, *unclear}
@@ -180,7 +183,7 @@ def _width(
             column = next(k for k in range(margin, len(cells)) if cells[k] not in known)
             what = f"unknown tile {cells[column][:20]!r}" if cells[column].strip() else "empty cell"
             advice = IN_DIGITS if cells[column].isdigit() else f"use one of {' '.join(letters)}"
-            if re.fullmatch(r"[^\s\d]", cells[column]) and cells[column].isprintable():
+            if re.fullmatch(r"[^\s\d=]", cells[column]) and cells[column].isprintable():
                 advice += f", or say what it is on a line such as {cells[column]} = wall"
             raise ValueError(f"{here}, column {column + 1}: {what}; {advice}")
         for symbol in sorted(unclear.keys() & set(cells)):
