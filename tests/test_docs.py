@@ -41,8 +41,10 @@ def test_examples_run(page, cli, monkeypatch):
                 program, *words = shlex.split(line, comments=True)
                 status, _, err = cli(shlex.join(words))
                 assert program == "tuiplay" and (status == 0 or "needs a terminal" in err), err
+    if page.name == "worlds.md":
+        assert tuiplay.solve(scope["forest"]).v == pytest.approx([26.244, 29.484, 33.484])
     if page.name == "recipes.md":
-        assert tuiplay.solve("stay.toml").start_value == pytest.approx(-7)
+        assert tuiplay.solve("windy,moves=king-and-stay").start_value == pytest.approx(-7)
         assert scope["curves"].groupby(["n", "alpha"]).ngroups == 16
 
 
