@@ -27,6 +27,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/compiling.py
+	$(BIN)/python benchmarks/bringing.py
 	$(BIN)/python benchmarks/playground.py
 
 $(BIN)/python:

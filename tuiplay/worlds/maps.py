@@ -92,10 +92,11 @@ def _without_legend(
 def _without_size(lines: list[Line], known: set[str], unit: str) -> tuple[list[Line], list[Line]]:
     """The other lines, and those above the map that give its size."""
     sizes, filled = [], [line for line in lines if line.text.strip(PADDING)]
-    widths = {len(cells) for each in filled[-3:] if known >= set(cells := _cells(each.text, known))}
+    backward = (_cells(each.text, known) for each in reversed(filled))
+    width = next((len(cells) for cells in backward if known.issuperset(cells)), 0)
     for line in filled[:5]:
         cells, numbers = _cells(line.text, known), size_in(line.text)
-        if line.listed or (known.issuperset(cells) and (len(cells) in widths or not numbers)):
+        if line.listed or (known.issuperset(cells) and (len(cells) == width or not numbers)):
             if not line.listed and sorted(numbers) == sorted([len(filled) - 1, len(cells)]):
                 raise ValueError(f"{unit} {line.number} could be a row or the map's size")
             break
