@@ -67,6 +67,11 @@ def test_a_bare_table_is_a_world(table):
     assert len(tuiplay.sweep([table, "cliff"], steps=5)) == 2
 
 
+def test_a_list_of_files_data_is_not_a_table():
+    specs = [{"tiles": {"G": {"reward": reward}}, "map": "SG"} for reward in (1, 2)]
+    assert [values(each.setup.world)[0] for each in tuiplay.sweep(specs, steps=1)] == approx([1, 2])
+
+
 def test_gymnasiums_table_gives_gymnasiums_world():
     core = gymnasium.make("FrozenLake-v1").unwrapped
     ours = from_table(core.P, core.initial_state_distrib, gamma=0.99)

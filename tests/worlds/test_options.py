@@ -46,6 +46,15 @@ def test_options_give_what_a_file_would():
     assert (value(world), world.defaults) == (approx(-8), {"max_steps": 4})
 
 
+def test_a_small_letter_is_not_taken_for_the_goal():
+    load('map = "SgG"\ntiles.g.reward = -5', "own.toml")
+    assert value("own.toml,goal_reward=2") == approx(-3)
+    assert value("own.toml,g_reward=-2") == approx(-3)
+    load('map = "s.g"\ntiles.g = { reward = 5, noise = 1 }', "small.toml")
+    assert value("small.toml,goal_reward=2") == approx(1)
+    assert tuiplay.load_world("small.toml,goal_reward=2").mdp.noisy
+
+
 def test_commas_in_the_names_of_files():
     load(POND, "pond, small.txt")
     load("S.G", "a,slip=1.txt")

@@ -53,7 +53,7 @@ def from_table(P: Any, start: Any = 0, **settings: Any) -> World:
 
 def is_table(value: Any, depth: int = 4) -> bool:
     """Whether P[s][a][k][0] is a number, which tells a table from a list of worlds."""
-    if not depth or not isinstance(value, (Mapping, *LISTS)):
+    if not depth or not isinstance(value, (Mapping, *LISTS) if depth > 2 else LISTS):
         return not depth and isinstance(value, Real)
     inner = value.values() if isinstance(value, Mapping) else value
     first = next((each for each in inner if not hasattr(each, "__len__") or len(each)), None)

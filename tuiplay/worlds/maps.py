@@ -153,13 +153,8 @@ def _rows_and_remarks(lines: list[Line], known: set[str]) -> tuple[list[Line], l
 def _in_cells(lines: list[Line], known: set[str], floor: list[str], unit: str) -> list[Row]:
     filled = [line for line in lines if line.text.strip(PADDING)]
     if all(line.bounded and re.search(r"[|\t]", line.text) for line in filled):  # A table.
-        cells = [
-            [cell.strip() for cell in re.split(r"[|\t]", line.text)] for line in lines if line.text
-        ]
-        return [
-            Row(line.number, "", [cell or "." for cell in row])
-            for line, row in zip([line for line in lines if line.text], cells, strict=True)
-        ]
+        split = ((x.number, re.split(r"[|\t]", x.text)) for x in lines if x.text)
+        return [Row(number, "", [cell.strip() or "." for cell in row]) for number, row in split]
     long_symbols = any(len(symbol) > 1 for symbol in known)
     if filled and not long_symbols and (texts := spaces_as_floor(lines, floor, unit)):
         return [Row(number, "", list(text)) for number, text in texts]

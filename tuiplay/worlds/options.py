@@ -13,7 +13,8 @@ from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.core.settings import Setting, unknown
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, setting_name
-from tuiplay.worlds.fields import label, number, place
+from tuiplay.worlds.fields import Fields, label, number, place
+from tuiplay.worlds.tiles import declared_tiles
 
 SETTINGS = ("gamma", "max_steps")
 """They define the task, so every world takes them."""
@@ -40,6 +41,8 @@ def varied(world: World, options: Sequence[str]) -> World:
     """A file's world, with other values for some of its keys."""
     with place(world.name):
         paths, spec = _paths(world), dict(world.spec)
+        if "map" in spec and "tiles" in spec:  # By the letters that they have in the grid.
+            spec["tiles"] = declared_tiles(Fields(spec, list(spec)))
         for key, text in _given(options, paths).items():
             spec = _with(spec, paths[key], _value(key, text))
         return _named(spec, world.name, options)
@@ -64,7 +67,8 @@ def _paths(world: World) -> dict[str, Path]:
         paths |= {key: (key,) for key in keys}
         drawn = set("".join(row for phase in world.phases if phase.grid for row in phase.grid.rows))
         for letter in sorted(drawn - set("S.#")):
-            if letter.isalnum():
+            twin = letter.islower() and letter.upper() in drawn - TILES.keys()
+            if letter.isalnum() and not twin:
                 paths[f"{TILES.get(letter, letter.lower())}_reward"] = "tiles", letter, "reward"
     elif "start" in world.spec:
         paths["start"] = ("start",)
@@ -97,8 +101,8 @@ def _with(table: Any, path: Path, value: Any) -> Any:
     """A copy with that value at that place, under the spelling that the file has for it."""
     if not path:
         return value
-    alike = [key for key in table if setting_name(key) == setting_name(path[0])]
-    key = path[0] if path[0] in table or not alike else alike[0]
+    alike = (key for key in table if len(key) > 1 and setting_name(key) == path[0])
+    key = next(alike, path[0])
     return {**table, key: _with(table.get(key, {}), path[1:], value)}
 
 
