@@ -43,7 +43,7 @@ def _check_function(rule: Any, against: str | None, timeout: float) -> Verdict:
             write_text(path := Path(folder, file), text)
         verdict = check(path, against, timeout)
     explanation = re.sub(rf"{re.escape(str(path))}(, line \d+)?", name, verdict.explanation)
-    code = [re.sub(r"^\s*\d+", "", line) for line in verdict.code]
+    code = [re.sub(r"^\s*line \d+: ", "", line) for line in verdict.code]
     return replace(verdict, file=name, explanation=explanation, line=None, code=code)
 
 
