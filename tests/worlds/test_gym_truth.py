@@ -55,11 +55,6 @@ class Hurried(FrozenLakeEnv):
         return *super().step(action)[:3], self.clock >= 500, {}
 
 
-class Broken(FrozenLakeEnv):
-    def step(self, action):
-        raise RuntimeError("two\nlines")
-
-
 def patched_outside():
     env = gymnasium.make("CliffWalking-v1")
     step = env.step
@@ -77,15 +72,14 @@ def patched_outside():
         (lambda: Elsewhere(desc=["SSG"]), "as often as"),
         (Firmer, "probabilities"),
         (Hurried, "truncated=True after 500 steps"),
-        (Broken, "RuntimeError"),
         (patched_outside, "not in P"),
         (lambda: patched(lambda e, s, r, done, cut: (s, r, done and r > 0, cut)), "=False"),
         (lambda: patched(lambda e, s, r, *rest: (s, min(r, 10), *rest), "Taxi-v4"), "reward 10"),
     ],
 )
-def test_a_table_that_is_not_followed_is_refused(make, words):
+def test_a_table_that_is_not_followed_is_not_solved(make, words):
     with pytest.raises(ValueError, match=f"does not describe it: .*{words}") as error:
-        tuiplay.load_world(make())
+        tuiplay.solve(make())
     assert "\n" not in str(error.value)
 
 

@@ -56,7 +56,7 @@ def test_run_takes_an_environment_with_its_own_options():
 )
 def test_refusals(source, words):
     with pytest.raises(ValueError, match=words):
-        tuiplay.load_world(source)
+        tuiplay.solve(source)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -162,6 +162,18 @@ class MDP:
     def noisy(self) -> bool:
         return bool(self.noise.any())
 
+    @cached_property
+    def has_falls(self) -> bool:
+        return bool(self.fell.any())
+
+    @property
+    def outcome_room(self) -> int:
+        """The most outcomes that a learner's model can come across."""
+        return len(self.reward)
+
+    def require_table(self, what: str) -> None:
+        """Raises ValueError in a world that has none."""
+
     def outcomes(self, state: int, action: int) -> range:
         pair = self.first_pair[state] + action
         return range(self.first[pair], self.first[pair + 1])
@@ -239,6 +251,8 @@ class World:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     spec: Mapping[str, Any] = field(default_factory=dict)
     """The plain data of a world file that builds this world again."""
+    stepped: ClassVar[bool] = False
+    """Whether it has no table, so that its `mdp` tells no more than its size."""
 
     def __repr__(self) -> str:
         return f"<World {self.name}: {self.mdp.states:,} states, {self.mdp.actions:,} actions>"
@@ -255,6 +269,11 @@ class World:
     def deciding(self) -> Array:
         """The states in which the agent can have to decide, in any phase."""
         return np.logical_or.reduce([phase.mdp.reachable for phase in self.phases])  # type: ignore[no-any-return]
+
+    @property
+    def table_size(self) -> int:
+        """The numbers in one run's Q."""
+        return self.mdp.states * self.mdp.actions
 
     def phase_at(self, step: int) -> Phase:
         return [phase for phase in self.phases if phase.step <= max(step, 0)][-1]

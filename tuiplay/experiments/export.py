@@ -52,6 +52,8 @@ def strict_json(data: Any) -> str:
 
 def _plain(data: Any) -> Any:
     """Lists for arrays, and None for NaN and the infinities."""
+    if isinstance(data, np.ndarray) and data.dtype.kind == "U":
+        return data.tolist()
     if isinstance(data, np.ndarray):
         return np.where(np.isfinite(data), data.astype(object), None).tolist()  # type: ignore[call-overload]
     if isinstance(data, Mapping):
@@ -73,7 +75,8 @@ def document(results: Sequence[Runs], *, arrays: bool = True) -> dict[str, Any]:
         "worlds": {
             each.world.name: each.world.spec
             for each in setups
-            if each.world.name not in NAMES and not each.world.name.startswith("gym:")
+            if each.world.name not in NAMES
+            and not (each.world.name.startswith("gym:") or each.world.stepped)
         },
         "algorithms": {
             name: text
@@ -97,6 +100,8 @@ def _arrays(result: Runs) -> dict[str, Array]:
     if plan.keep == "runs":
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
+    if plan.keep == "runs" and result.setup.world.stepped:
+        arrays["observations"] = result.observations.as_array()
     return {name: getattr(result, name) for name in names} | arrays
 
 

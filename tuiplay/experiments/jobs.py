@@ -51,6 +51,13 @@ class _Threads(Executor):
         self.shutdown()  # For the next thread.
 
 
+class _Here(Executor):
+    def submit(self, work: Any, /, *arguments: Any, **_: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(work(*arguments))
+        return future
+
+
 class Job:
     def __init__(
         self,
@@ -85,11 +92,16 @@ class Job:
     def run(self, progress: Callable[[float], None] | None = None) -> Sweep:
         plan, pieces = self.plan, self.plan.pieces()
         singles = [replace(plan, setups=(setup,)) for setup in plan.setups]
-        executor = self.executor or _Threads(self.jobs)
+        # A stepped world holds the interpreter, and must be handed back as soon as Ctrl-C comes.
+        here = not self.executor and any(setup.world.stepped for setup in plan.setups)
+        executor = self.executor or (_Here() if here else _Threads(self.jobs))
+        ahead = 1 if here else 3 * self.jobs
+        if here and progress:
+            self.monitor.report = lambda: progress(self.monitor.share_done)
         pending: dict[Future[Piece], tuple[int, int]] = {}
         try:
             while True:
-                for first, index in islice(pieces, 3 * self.jobs - len(pending)):
+                for first, index in islice(pieces, ahead - len(pending)):
                     # An executor may pickle its arguments at any moment, so share nothing with it.
                     own = Monitor(plan.total // self.jobs + 1, self.monitor.compiled)
                     monitor = own if self.executor else self.monitor

@@ -1,4 +1,4 @@
-"""How good greedy policies are within the step limit: exactly, or in large worlds by sampling."""
+"""How good greedy policies are within the step limit: exactly, or else by sampling."""
 
 import time
 
@@ -15,6 +15,7 @@ from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_
 from tuiplay.engine.storage import Array, array, view
 from tuiplay.engine.world import MDP, World
 from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.stepped_runs import judge_stepped
 from tuiplay.rules.setup import Setup
 
 JUDGED = ("greedy_success", "greedy_return")
@@ -23,11 +24,16 @@ SAMPLED_EPISODES = 20
 
 
 def is_exact(world: World) -> bool:
-    return world.mdp.states <= MAX_EXACT_STATES
+    return not world.stepped and world.mdp.states <= MAX_EXACT_STATES
 
 
 def judge(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
     """A row of JUDGED for each row of packed greedy marks, in that phase of the world."""
+    if setup.world.stepped:
+        judged = zip(policies, runs.tolist(), strict=True)
+        return np.array(
+            [judge_stepped(setup, greedy, steps, run) for (greedy, steps), run in judged]
+        )
     found = np.empty((len(phases), len(JUDGED)))
     if not is_exact(setup.world):
         _sample(setup, policies, phases, runs, found)

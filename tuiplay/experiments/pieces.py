@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from copy import copy
 from dataclasses import dataclass, field
@@ -12,10 +13,11 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.batch import Batch, clock, work
 from tuiplay.engine.core.loop import begin_episode
-from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.runs import new_run, stretch
 from tuiplay.engine.storage import part_names, widened, zeros
 from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.stepped_runs import Harvest
 from tuiplay.experiments.tallies import Piece, reduce_batch
 from tuiplay.rules.program import AlgorithmError
 from tuiplay.simulation.pace import Pace
@@ -38,6 +40,8 @@ class Monitor:
     finished: int = 0
     under_way: dict[int, int] = field(default_factory=dict)
     budgets: dict[Any, int] = field(default_factory=dict)
+    report: Callable[[], None] | None = None
+    """Called between slices, where the pieces run on the thread that would do the reporting."""
 
     @property
     def share_done(self) -> float:
@@ -56,9 +60,12 @@ def do_piece(plan: Plan, first: int, monitor: Monitor) -> Piece:
 def _complete(
     plan: Plan, rule: Algorithm, first: int, monitor: Monitor, compiled: bool | None
 ) -> Piece:
-    policies, kernel, spent = Policies(plan, first), None, 0.0
+    context, kernel, spent = plan.setups[0].context(rule), None, 0.0
+    policies = Harvest(plan, first) if context.world.stepped else Policies(plan, first)
     batch = _new_batch(plan, rule, first, policies.moments)
     ledger = batch.run.ledger
+    # An environment may spend its time waiting.
+    clock_of_work = time.perf_counter if context.world.stepped else time.thread_time
     try:
         while batch.done < batch.count:
             if monitor.cancelled:
@@ -68,21 +75,24 @@ def _complete(
                 times = spent, monitor.pace.elapsed, left / monitor.kernels
                 kernel = kernels.if_worthwhile(work, batch, rule, *times)
             pace = (id(plan.setups[0]), kernel)
-            batch.budget, begun = monitor.budgets.get(pace, 16), time.thread_time()
-            with rule.blaming():
+            budget, begun = monitor.budgets.get(pace, 16), clock_of_work()
+            with stretch(batch.run, context, budget) as batch.budget, rule.blaming():
                 if kernel:
                     kernel(batch)
                 else:  # Each run of a user's rule starts with its variables afresh.
                     work(batch, rule.learn if rule.source is None else partial(_learn, rule))
-            spent = time.thread_time() - begun
+            spent = clock_of_work() - begun
             if batch.policies == len(batch.phases) or batch.done == batch.count:
-                policies.take(batch)
+                with rule.blaming():
+                    policies.take(batch)
             if batch.done < batch.count:
                 growth = min(8.0, SLICE_SECONDS / (1 if kernel else 3) / max(spent, 1e-6))
                 monitor.budgets[pace] = max(1, min(2**40, int(batch.budget * growth)))
                 for name in ("returns", "lengths", "falls") * (ledger.rows == len(ledger.returns)):
                     setattr(ledger, name, widened(getattr(ledger, name), 2 * ledger.rows))
             monitor.under_way[id(batch)] = batch.done * plan.length + clock(batch.run) % plan.length
+            if monitor.report:
+                monitor.report()
     finally:
         monitor.under_way.pop(id(batch), None)
     return reduce_batch(plan, batch, policies.arrays())
@@ -99,6 +109,7 @@ def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
     run.by_episode = plan.unit == "episode"
     tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
     room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
+    tables *= not setup.world.stepped
     batch = Batch(
         run,
         _numbers(run.agent),

@@ -50,6 +50,10 @@ class Plan:
     fewest_pieces: int = MIN_PIECES
     """For each setup, if there are runs enough."""
 
+    def __post_init__(self) -> None:
+        if any(setup.world.stepped for setup in self.setups):  # Each run gets a fresh copy of it.
+            object.__setattr__(self, "fewest_pieces", self.runs)
+
     @property
     def plotted(self) -> tuple[str, ...]:
         by_steps = all(setup.world.curve == "steps" for setup in self.setups)
@@ -109,7 +113,7 @@ class Plan:
                 yield first, index
 
     def require_memory(self, workers: int) -> None:
-        tables = [setup.world.mdp.available.size for setup in self.setups]
+        tables = [setup.world.table_size for setup in self.setups]
         kept_runs = self.runs if self.keep == "runs" else 0
         # Episodes may be short, and with a budget of steps nobody knows how short.
         episodes = self.length if self.unit == "episode" else max(self.points, self.length // 10)

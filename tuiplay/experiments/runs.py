@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.envs.observations import Observations
+from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.probes import measures
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
@@ -14,6 +16,7 @@ from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
 from tuiplay.experiments.plans import Plan, curve_name
 from tuiplay.experiments.statistics import Estimate, Moments
+from tuiplay.experiments.stepped_runs import in_common
 from tuiplay.experiments.tallies import Tally
 from tuiplay.rules.setup import Setup
 
@@ -95,6 +98,28 @@ class Runs:
         return self._per_run("v")
 
     @property
+    def observations(self) -> Observations:
+        """That of each row of `q`. Its `index` gives the row of an observation."""
+        if "tables" in self.arrays:
+            return self._in_common[0]
+        world = self.setup.world
+        if isinstance(world, SteppedWorld):
+            return world.observations
+        return Observations(range(world.mdp.states))
+
+    @cached_property
+    def _in_common(self) -> tuple[Observations, dict[str, Array]]:
+        room, initial_q = self.setup.world.mdp.states, self.setup.settings.initial_q
+        return in_common(self.arrays["tables"][: self.runs], room, initial_q)
+
+    def first(self, name: str) -> Array:
+        """Q or V of run 0, which are always kept."""
+        return np.asarray(self._array(name)[0])
+
+    def _array(self, name: str) -> Array:
+        return self.arrays[name] if name in self.arrays else self._in_common[1][name]
+
+    @property
     def greedy_returns(self) -> Array:
         """(judged runs, evaluations)"""
         return self._on_the_way("greedy_return")
@@ -144,12 +169,13 @@ class Runs:
 
     @property
     def greedy_sampled(self) -> bool:
-        """Whether the world is too large for the greedy measures to be exact."""
+        """Whether the world has no table, or too large a one, for exact greedy measures."""
         return not is_exact(self.setup.world)
 
     @property
     def route(self) -> Route:
         """The greedy route of run 0, in the world as it stood at that run's end."""
+        self.phase.mdp.require_table("a route")
         return find_route(self.phase.mdp, self.arrays["q"][0], self.setup.settings.initial_q)
 
     @property
@@ -208,7 +234,7 @@ class Runs:
     def _per_run(self, name: str) -> Array:
         if self.plan.keep != "runs":
             raise ValueError(f"{name} of each run were not kept: pass keep='runs'")
-        return self.arrays[name]
+        return self._array(name)
 
     def _evaluated(self) -> int:
         if not self.plan.evaluate_every:

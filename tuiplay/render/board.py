@@ -9,6 +9,7 @@ from tuiplay.render.grid.cells import Cells, q_cell_size
 from tuiplay.render.grid.overlays import draw_agent, draw_cursor
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD, Palette
+from tuiplay.render.plane import Plane, draw_plane
 from tuiplay.render.table import Rows, draw_table
 from tuiplay.render.views import Layer, layer_of
 from tuiplay.simulation.frame import Frame
@@ -25,7 +26,7 @@ def draw_board(
     border: int | None = None,
     steady: bool = False,
     footing: Sequence[Span] = (),
-) -> Cells | Rows:
+) -> Cells | Rows | Plane:
     """Returns what lies where, counted from inside the border. `footing` goes before the legend."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
     inside, grid = canvas.frame(title, ink=border), frame.phase.grid
@@ -35,14 +36,16 @@ def draw_board(
     if isinstance(layer, str):
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
-    if grid is None:
+    plane = draw_plane(inside, frame, layer, cursor)
+    if grid is None and not plane:
         layer = layer.for_table(frame.phase.mdp.reachable, frame.phase.mdp.available)
-    legends = _legends(layer, _route(layer, frame, truth, palette), palette, bool(grid))
+    legends = _legends(layer, _route(layer, frame, truth, palette), palette, bool(grid or plane))
+    legends = legends[2:] if plane else legends
     legend = first_that_fits(([*footing, *each] for each in (*legends, ())), canvas.width - 4)
     if legend:
         canvas.spans(1, canvas.height - 1, [(" ", 0), *legend, (" ", 0)])
     if grid is None:
-        return draw_table(inside, frame.setup.world, layer, frame, cursor, steady)
+        return plane or draw_table(inside, frame.setup.world, layer, frame, cursor, steady)
     least = q_cell_size(grid, inside.width, inside.height) if layer.listed else (1, 1)
     cells = Cells.fitted(grid, inside, frame.path[-1] if cursor is None else cursor, least)
     draw_world(inside, cells, layer)
@@ -82,7 +85,7 @@ def _weather(frame: Frame) -> str:
 
 def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) -> list[Span]:
     """Where chance or the start decides, one route says little: give the chance of arriving."""
-    if not (route := layer.route):
+    if not (route := layer.route) or frame.setup.world.stepped:
         return []
     inks = {"loops": palette.danger, "falls": palette.danger, "undecided": palette.dim}
     text, ink = route.words, inks.get(route.end, palette.route)

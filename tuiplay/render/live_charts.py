@@ -105,14 +105,15 @@ def learning_chart(
     y_range = _range(measure, [each.y for each in series], [level for _, level in levels])
     if truth and truth.greedy is not None:
         x, y = truth.greedy[:, 4 * by_steps], truth.greedy[:, 3 if measure == "steps" else 2]
-        series.append(Series("greedy", x[x <= now], y[x <= now], 1, dashed=True, joined=False))
+        name = "greedy" + ", sampled" * frame.setup.world.stepped
+        series.append(Series(name, x[x <= now], y[x <= now], 1, dashed=True, joined=False))
     chart = _chart([frame], [reading], by_steps, window, series)
     chart = replace(chart, y_range=y_range, x_range=(start, end), levels=levels)
     if not curve.episodes:
         waiting = "The first episode is under way" if measure in COLUMNS else chart.title
         chart = replace(chart, title=waiting, series=())
     falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))
-    return chart, falls if frame.phase.mdp.fell.any() else None
+    return chart, falls if frame.phase.mdp.has_falls else None
 
 
 def race_chart(

@@ -51,6 +51,10 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
     if frame.truncations:
         falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
+    if frame.setup.world.stepped:  # Nobody knows what a fall is there.
+        falls = [(words.counted(frame.truncations, "time-out", 4), palette.dim)] * bool(
+            frame.truncations
+        )
     title = [(policy_words(frame).capitalize(), palette.strong)]
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
@@ -108,7 +112,10 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         column = inside.part((0, third, 2 * third + 2)[k], top, third + (0, 2, 0)[k], 2)
         column.centre(0, [(("predicts", "worth", "earns")[k], palette.dim)])
         column.centre(1, [(text, palette.accent | BOLD)])
-    if not advice:
+    stepped = frame.setup.world.stepped
+    if stepped:
+        _row(inside, top + 2, ["best, worth"], "need a table", palette.dim)
+    elif not advice:
         limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
         at = " at ε" * (not frame.own_policy)
         labels = [f"best value{at}", "best value"] if frame.settings.gamma < 1 or not at else []
@@ -116,7 +123,9 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         labels = [f"{best}{at},{limit} steps"] * bool(limit) + (labels or ["best at ε"])
         _row(inside, top + 2, labels, _best_words(truth))
     greedy = words.value(truth.greedy_return, 7)
-    _row(inside, top + 3 - bool(advice), ["greedy return"], greedy)
+    _row(
+        inside, top + 3 - bool(advice), ["greedy, sampled" if stepped else "greedy return"], greedy
+    )
     if advice:
         inside.paragraph(3, advice.brief, palette.danger)
 
@@ -147,6 +156,9 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
     ]
     if frame.own_policy:
         groups[2] = [("best value", _best_words(truth))]
+    if frame.setup.world.stepped:
+        del groups[1][1]
+        groups[2:] = [[("greedy return, sampled", words.value(truth.greedy_return, 7))]]
     if advice:
         del groups[4], groups[0]
     y, roomy = 0, inside.height >= sum(map(len, groups)) + len(groups) - 1

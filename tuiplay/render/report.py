@@ -11,6 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
+from tuiplay.engine.envs.stepped import listing
 from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import Reproduction
@@ -94,7 +95,8 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         limits = sorted({each.setup.settings.max_steps for each in group})
         yield Text(
             f"{who}: {sum(each.truncated_episodes for each in group):,} of "
-            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes were truncated at "
+            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes were truncated "
+            f"{'by the environment, or ' * any(each.setup.world.stepped for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
 
@@ -121,8 +123,12 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
         f"the first {first.judged_runs} runs'" if first.judged_runs < first.runs else "each run's"
     )
     sampled = [each.greedy_sampled for each in results]
+    stepped = [each.setup.world.stepped for each in results]
     how = f"sampled from {SAMPLED_EPISODES} episodes a run" if any(sampled) else "exact"
     how += f" in worlds of over {MAX_EXACT_STATES:,} states" * (any(sampled) and not all(sampled))
+    if any(stepped):
+        how = "sampled, as there is no table" if all(stepped) else "sampled where it is not solved"
+        how += ". Success is any end but a known fall or a time-out, whatever it pays"
     yield Text(f"Greedy: {whose} final policy, within {limits} steps; {how}.", "dim")
     for result in sound if len(results) <= MAX_MAPS else ():
         mdp, limit = result.phase.mdp, result.setup.settings.max_steps
@@ -195,7 +201,9 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
     names, pictures = varied([each.setup for each in results]), []
     for result in results if len(results) <= MAX_MAPS else ():
-        if not result.overflowed_runs:
+        if not result.overflowed_runs and result.setup.world.stepped:
+            pictures += _seen_rows(result, f"{label_of(result.setup, names)}, run 0", width)
+        elif not result.overflowed_runs:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
             tried = (q != result.setup.settings.initial_q) & world.mdp.available
             tried[list(route.states[:-1]), list(route.actions)] = True
@@ -215,6 +223,18 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def _seen_rows(result: Result, title: str, width: int) -> list[Canvas]:
+    """The rows of a stepped world in which something was learned."""
+    q, table = result.first("q"), result.setup.algorithm.table
+    tried = q != result.setup.settings.initial_q
+    if not (rows := np.flatnonzero(tried.any(axis=1)).tolist()):
+        return []
+    world = listing(result.setup.world, [result.observations[row] for row in rows])
+    heat = result.first("v")[rows] if table != "Q" else q[rows].max(axis=1)
+    layer = Layer(heat, "", q[rows], tried[rows], headings=("V", table), by_state=table != "Q")
+    return [world_picture(world, layer, title, width)]
 
 
 def chart_picture(chart: Chart, width: int, height: int = 16) -> Canvas:

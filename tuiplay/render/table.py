@@ -36,7 +36,8 @@ def draw_table(
     steady: bool = False,
 ) -> Rows:
     """A `steady` table stays at the start: following a fast agent would make it unreadable."""
-    palette, mdp, states = canvas.palette, world.mdp, np.flatnonzero(world.mdp.reachable)
+    palette, mdp = canvas.palette, frame.phase.mdp if frame else world.mdp
+    states = np.flatnonzero(mdp.reachable)
     position = frame.path[-1] if frame else mdp.usual_start
     if frame and not mdp.reachable[position]:
         position = frame.path[max(0, len(frame.path) - 2)]

@@ -18,6 +18,7 @@ from tuiplay.engine.compile import alike
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
+from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.rules.libraries import SHARED, Libraries
 from tuiplay.rules.memory import HOME, Memory
@@ -138,7 +139,7 @@ class Program:
         """Turn whatever its code raises into one line that points into its files."""
         try:
             yield
-        except AlgorithmError:
+        except (AlgorithmError, WorldError):
             raise
         except (Exception, SystemExit) as error:
             frames = traceback.walk_tb(error.__traceback__)

@@ -103,7 +103,8 @@ class Setup:
         a, b = self.world, new.world
         if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
             return None
-        if a.grid or b.grid or (a.state_names, a.action_names) != (b.state_names, b.action_names):
+        alike = (a.state_names, a.action_names) == (b.state_names, b.action_names)
+        if a.grid or b.grid or a.stepped or b.stepped or not alike:
             return "the new world has other actions or states"
         return None
 

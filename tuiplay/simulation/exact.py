@@ -104,6 +104,7 @@ def solve(
     is ignored. Raises ValueError where the return is unbounded or has no limit.
     """
     epsilon, world = COMMON["epsilon"].parse(epsilon), load_world(world)
+    world.mdp.require_table("solving")
     gamma = COMMON["gamma"].parse(usual(world, "gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
     mdp = world.phase_at(step).mdp

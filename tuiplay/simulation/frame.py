@@ -10,9 +10,10 @@ import numpy as np
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
+from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.probes.watch import TRAIL
-from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.routes import Route, find_route, over_actions
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase
 from tuiplay.rules.setup import Setup
@@ -62,7 +63,7 @@ class Frame:
         just_fell = watch.last_fall_step > max(0, steps - recent_steps)
         return cls(
             setup=simulation.setup,
-            phase=simulation.phase,
+            phase=_phase(simulation),
             steps=steps,
             falls=round(curve.total("falls")) + run.episode_falls,
             truncations=run.truncations,
@@ -119,6 +120,8 @@ class Frame:
 
     @cached_property
     def route(self) -> Route:
+        if self.setup.world.stepped:
+            return Route((self.phase.mdp.usual_start,), (), "varies")
         return find_route(self.phase.mdp, self.q, self.setup.settings.initial_q)
 
     @cached_property
@@ -165,6 +168,16 @@ class Frame:
     def prediction(self) -> float:
         start = self.phase.mdp.start
         return float(self.values(start > 0) @ start[start > 0])
+
+
+def _phase(simulation: Simulation) -> Phase:
+    """Of a stepped world, only the states and starts that the learner has seen are known."""
+    run, mdp = simulation.learner.run, simulation.phase.mdp
+    if not (isinstance(run.world, Stepped) and isinstance(mdp, Shape)):
+        return simulation.phase
+    seen = over_actions(np.add, array(run.agent.visits)) > 0
+    seen[run.state] = True
+    return Phase(0, mdp.seen(seen, array(run.world.started)))
 
 
 def _credit(simulation: Simulation) -> dict[int, float]:

@@ -9,11 +9,13 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.layout import Kernel
 from tuiplay.engine.core.agent import NO_ACTION, NOT_YET, Undecided, max_q
 from tuiplay.engine.core.algorithm import Algorithm
-from tuiplay.engine.core.assembly import new_state
+from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance, begin_episode, move
 from tuiplay.engine.core.record import Record
-from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.runs import new_run, stretch
+from tuiplay.engine.envs.outside import WorldError
+from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER, dynamics_of
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
@@ -80,7 +82,8 @@ class Learner:
 
     def checkpoint(self) -> Checkpoint:
         snapshot, own = snapshots.take(self.run), self.rule.remember(self.run.agent)
-        return Checkpoint(self.steps, self.changes, self.waiting, snapshot, self.curve, own)
+        moment = (outside := outside_of(self.run)) and outside.remember()
+        return Checkpoint(self.steps, self.changes, self.waiting, snapshot, self.curve, own, moment)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         setup = self.timeline.setup_after(checkpoint.changes)
@@ -90,6 +93,8 @@ class Learner:
         if setup.world is not self.setup.world or context.algorithm is not self.rule:
             self.run.agent, self.picks_itself = new_state(context.algorithm.agent, context), False
         snapshots.put_back(self.run, checkpoint.snapshot, context)
+        if outside := outside_of(self.run):
+            outside.recall(checkpoint.outside)
         context.algorithm.recall(checkpoint.variables, setup.settings.seed, 0, self.run.agent)
         self.setup, self.changes, self.waiting = setup, checkpoint.changes, checkpoint.waiting
         self.context, self._curve, self.run.ledger.rows, self.last = (
@@ -137,6 +142,8 @@ class Learner:
         run, begun, before = self.run, time.perf_counter(), self.steps
         drive = self.timeline.drives.get(before)
         action = drive.action if drive else None
+        if before % (MOST_STEPS // 2) == 0 and outside_of(run):
+            configure(run.agent, self.context)  # As `stretch` does.
         try:
             learned = self._settle(action)
             if action is not None:
@@ -155,7 +162,7 @@ class Learner:
             else:
                 own = self._settle(drive.then if drive else None)
             learned, next_action = learned + own, own[0].next_action if own else None
-        except (AlgorithmError, KeyboardInterrupt):
+        except (AlgorithmError, WorldError, KeyboardInterrupt):
             self.seek(before)  # Half a step has been taken.
             raise
         self.last = step = Step(*facts, next_action, explored, fell, learned)
@@ -194,15 +201,16 @@ class Learner:
         run, before, begun = self.run, self.steps, time.perf_counter()
         compiled = self.was_compiled = kernel is not None
         budget = 1 + int(self._rates[compiled] * (seconds or SLICE_SECONDS))
-        run.until_step = min(step, before + budget, self.timeline.next_event(before, self.changes))
+        step = min(step, self.timeline.next_event(before, self.changes))
         run.until_episode = min(episode, run.episodes + LEDGER_ROWS - run.ledger.rows)
         try:
-            with self.rule.blaming():
+            with stretch(run, self.context, budget) as budget, self.rule.blaming():
+                run.until_step = min(step, before + budget)
                 if kernel:
                     kernel(run)
                 else:
                     advance(run, self.rule.learn)
-        except (AlgorithmError, KeyboardInterrupt) as error:
+        except (AlgorithmError, WorldError, KeyboardInterrupt) as error:
             failed_at = before if kernel else max(before, self.steps - 1)
             self.seek(failed_at)
             if kernel and isinstance(error, AlgorithmError):

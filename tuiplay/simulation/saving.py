@@ -16,7 +16,9 @@ from tuiplay import __version__
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_in_settings
 from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 from tuiplay.files import PathLike, replacing
 from tuiplay.rules.loading import absent
 from tuiplay.rules.program import AlgorithmError
@@ -28,6 +30,8 @@ from tuiplay.simulation.migrations import stored_world, up_to_date
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
 from tuiplay.worlds.building import build_world, setting_name
 from tuiplay.worlds.fields import label
+from tuiplay.worlds.gym_stepping import moment_from, plain_state
+from tuiplay.worlds.loading import load_world
 
 FORMAT = 2
 DOCUMENT = "tuiplay.json"
@@ -41,6 +45,11 @@ class _Refusal(ValueError):
 
 
 def write(learner: Learner, path: PathLike) -> None:
+    if isinstance(world := learner.setup.world, SteppedWorld) and not world.is_named:
+        raise ValueError(
+            f"cannot save a learner in {world.title}: a saved file holds no code, so not "
+            "your environment. Keep its q and observations"
+        )
     now, timeline = learner.checkpoint(), learner.timeline.copy()
     timeline.checkpoints = [each for each in timeline.checkpoints if each.step < now.step]
     timeline.checkpoints.append(now)
@@ -87,13 +96,31 @@ def _document(timeline: Timeline) -> dict[str, Any]:
         ],
         "changes": [[change.step, change.episode] for change in timeline.changes],
         "drives": [[step, drive.action, drive.then] for step, drive in timeline.drives.items()],
-        "checkpoints": [
-            {**vars(each), "curve": vars(each.curve), "variables": each.variables and True}
-            for each in timeline.checkpoints
-        ],
+        "checkpoints": [_stored(each, timeline.origin.world) for each in timeline.checkpoints],
         "tables": list(timeline.tables.items()),
         "table_stride": timeline.table_stride,
     }
+
+
+def _stored(checkpoint: Checkpoint, world: World) -> dict[str, Any]:
+    stored = {**vars(checkpoint), "curve": vars(checkpoint.curve)}
+    stored["variables"], moment = checkpoint.variables and True, stored.pop("outside")
+    return stored | (
+        {"outside": plain_state(world, moment)} if isinstance(world, SteppedWorld) else {}
+    )
+
+
+def _checkpoint(stored: dict[str, Any], world: World) -> Checkpoint:
+    moment = moment_from(world, stored["outside"]) if isinstance(world, SteppedWorld) else None
+    return Checkpoint(**{**stored, "curve": Curve(**stored["curve"]), "outside": moment})
+
+
+def _stepped_world(name: str) -> World:
+    _require(name.partition(",")[0].partition("-")[0] in ("gym:Blackjack", "gym:Taxi"))
+    try:
+        return load_world(name)
+    except (ImportError, ValueError) as error:
+        raise _Refusal(str(error)) from None
 
 
 def read(path: PathLike, own: Sequence[Algorithm]) -> Learner:
@@ -172,6 +199,9 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
     worlds = []
     for each in document["worlds"]:
         spec = json.loads(each["spec"])
+        if "stepped" in spec:
+            worlds.append(_stepped_world(spec["stepped"]))
+            continue
         if "settings" in spec and any(rule.absent for rule in algorithms):  # Some may be its own.
             given = spec["settings"].items()
             spec["settings"] = {k: v for k, v in given if setting_name(k) in built_in_settings()}
@@ -192,10 +222,7 @@ def _timeline(document: dict[str, Any], own: Sequence[Algorithm]) -> Timeline:
         setups[0],
         [Change(int(step), int(k), new, new.differences(old)) for (step, k), (old, new) in moves],
         {int(step): Drive(action, then) for step, action, then in sorted(document["drives"])},
-        [
-            Checkpoint(**{**each, "curve": Curve(**each["curve"])})
-            for each in document["checkpoints"]
-        ],
+        [_checkpoint(each, setups[0].world) for each in document["checkpoints"]],
         {int(step): table for step, table in document["tables"]},
         int(document["table_stride"]),
     )

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.settings import Settings, canonical, count, unknown
+from tuiplay.engine.envs.observations import Observations
+from tuiplay.engine.envs.stepped import outside_of
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
@@ -24,6 +26,7 @@ from tuiplay.simulation.gauge import Gauge
 from tuiplay.simulation.handover import start_from_q
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.portrait import Portrait
+from tuiplay.simulation.replays import no_replay, replays, same_past
 from tuiplay.simulation.step import Step
 from tuiplay.simulation.timeline import Change, Drive, Timeline
 
@@ -112,22 +115,33 @@ class Simulation:
 
     @property
     def visits(self) -> Array:
-        return _frozen_copy(self.learner.run.agent.visits)
+        return _frozen_copy(array(self.learner.run.agent.visits)[: self._rows])
+
+    @property
+    def observations(self) -> Observations:
+        """That of each row of `q`. Its `index` gives the row of an observation."""
+        outside = outside_of(self.learner.run)
+        return outside.rows.listed() if outside else Observations(range(self._rows))
+
+    @property
+    def _rows(self) -> int:
+        outside = outside_of(self.learner.run)
+        return outside.rows.size if outside else self.world.mdp.states
 
     @property
     def q(self) -> Array:
         """A read-only copy, (states, actions); −inf where a state does not offer the action."""
-        return _frozen_copy(self.learner.run.agent.Q)
+        return _frozen_copy(array(self.learner.run.agent.Q)[: self._rows])
 
     @q.setter
     def q(self, values: ArrayLike) -> None:
         """Learning goes on from this table. No rewind goes back past this point."""
-        available, learner = self.world.mdp.available, self.learner
+        available, learner = self.world.mdp.available[: self._rows], self.learner
         table = np.asarray(values, float)
         if table.shape != available.shape or not np.isfinite(table[available]).all():
             raise ValueError(f"q must be a finite array of shape {available.shape}")
         self._branch()
-        array(learner.run.agent.Q)[available] = table[available]
+        array(learner.run.agent.Q)[: self._rows][available] = table[available]
         learner.run.agent.forget_episode()
         start_from_q(learner.run.agent)
         learner.timeline.checkpoints[:] = [learner.checkpoint()]
@@ -135,8 +149,8 @@ class Simulation:
     @property
     def v(self) -> Array:
         """(states,): its own estimate of each state's value; 0 where the agent never decides."""
-        deciding = np.flatnonzero(self.world.deciding)
-        values = np.zeros(self.world.mdp.states)
+        outside, values = outside_of(self.learner.run), np.zeros(self._rows)
+        deciding = list(outside.rows.values()) if outside else np.flatnonzero(self.world.deciding)
         values[deciding] = Portrait(self.learner).values(deciding)
         return values
 
@@ -148,6 +162,8 @@ class Simulation:
         if not gauge or gauge.first is not past.checkpoints[0]:
             gauge = Gauge(past, name, keep=True)
         gauge.follow(past, self.steps)
+        if self.world.stepped and not same_past(gauge.checkpoint(), self.learner.checkpoint()):
+            raise no_replay(self.learner, "measure its past")
         self._gauges[name] = gauge
         if gauge.refusal:
             raise ValueError(gauge.refusal)
@@ -155,6 +171,7 @@ class Simulation:
         return Readings(x, np.array(gauge.values)[: len(x)])
 
     def route(self) -> Route:
+        self.phase.mdp.require_table("a route")
         return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
 
     def step(self, action: int | None = None) -> Step:
@@ -233,6 +250,8 @@ class Simulation:
 
     def seek(self, step: int) -> None:
         """Be as after that many steps, or as near to it as the past reaches."""
+        if not replays(self.learner, step):
+            raise no_replay(self.learner, "rewind")
         if self.steps >= self._furthest and step < self.steps:
             self._furthest, self.ghost = self.steps, self.curve
             self.learner.timeline.keep(self.learner.checkpoint())
@@ -249,7 +268,10 @@ class Simulation:
 
     def explain(self) -> Step | None:
         """The latest step, replayed if it was taken in bulk."""
-        if self.learner.last is None and self.steps > self.learner.timeline.checkpoints[0].step:
+        in_bulk = (
+            self.learner.last is None and self.steps > self.learner.timeline.checkpoints[0].step
+        )
+        if in_bulk and replays(self.learner, self.steps):
             self.learner.seek(self.steps)
         return self.learner.last
 
@@ -324,7 +346,8 @@ class Simulation:
         learner, now = self.learner, self.steps
         timeline = learner.timeline
         self._branch()
-        if learner.run.action not in (NO_ACTION, action) and timeline.checkpoints[0].step < now:
+        other = learner.run.action not in (NO_ACTION, action) and timeline.checkpoints[0].step < now
+        if other and replays(learner, now):
             # The last update used an A′ that will not be taken after all: make it again.
             timeline.drives[now - 1] = Drive(timeline.drives.get(now - 1, Drive()).action, action)
             timeline.forget_states_after(now - 1)

@@ -44,6 +44,8 @@ class Checkpoint:
     curve: Curve
     variables: Any = None
     """Those of a user's algorithm. They may be any objects, so a file only says True."""
+    outside: Any = None
+    """The state of a stepped environment."""
 
 
 @dataclass

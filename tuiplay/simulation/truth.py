@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
 from tuiplay.engine.routes import Route, find_route, greedy_policy
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
 MAX_LIVE_STATES = 50_000
+SAMPLED_STEPS = 1000
 CURVE_OUTCOMES = 500_000
 """The greedy curve of a large world has fewer points: as many as back up this many outcomes."""
 
@@ -93,6 +95,9 @@ def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
     mdp, setup = frame.phase.mdp, frame.setup
     gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
+    if setup.world.stepped:
+        note = "this world is stepped, with no table of transitions, so nothing in it is solved"
+        return Truth(mdp, setup, greedy=None if frame.overflowed else _sampled(frame), note=note)
     if mdp.states > MAX_LIVE_STATES:
         return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
     if not (0 <= gamma <= 1 and 0 <= frame.epsilon <= 1):
@@ -175,9 +180,22 @@ def _greedy_curve(frame: Frame) -> Array:
         for q, *totals in zip(tables, *totals_within(mdp, policies, limit), strict=True):
             _judged[id(q)] = tuple(totals)
             weakref.finalize(q, _judged.pop, id(q), None)
+    return _rows(frame, moments)
+
+
+def _rows(frame: Frame, moments: list[tuple[int, Array, Setup]]) -> Array:
     rows = np.array([(step, *_judged[id(q)], step) for step, q, _ in moments if id(q) in _judged])
     rows[:, 0] = frame.curve.episodes_by(rows[:, 0])
     return rows
+
+
+def _sampled(frame: Frame) -> Array:
+    """Like `_greedy_curve`, from episodes. Each call takes on a few more earlier tables."""
+    due = [(q, setup) for _, q, setup in frame.past[::-1] if id(q) not in _judged][:3]
+    for q, setup in [*due, (frame.q, frame.setup)]:
+        _judged[id(q)] = sample_stepped(setup.world, setup.settings, Greedy.of(q), SAMPLED_STEPS, 0)
+        weakref.finalize(q, _judged.pop, id(q), None)
+    return _rows(frame, [*frame.past, (frame.steps, frame.q, frame.setup)])
 
 
 def _answer(evaluation: "Evaluation") -> Answer:

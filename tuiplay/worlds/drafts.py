@@ -32,7 +32,8 @@ class Draft:
         """One phase of the world, without its timed changes."""
         grid = world.phases[phase].grid
         if grid is None or "map" not in world.spec:
-            raise ValueError(f"{world.title} is a table of transitions, not a map")
+            kind = "an environment" if world.stepped else "a table of transitions"
+            raise ValueError(f"{world.title} is {kind}, not a map")
         if max(grid.height, grid.width) > MAX_SIDE:
             raise ValueError(f"{world.title} is larger than the editor's {MAX_SIDE}×{MAX_SIDE}")
         spec = {k: v for k, v in world.spec.items() if k not in ("changes", "title", "about")}

@@ -1,19 +1,31 @@
-"""Importing a Gymnasium environment whose table of transitions describes it."""
+"""Importing a Gymnasium environment: by its table if that describes it, or else to be stepped."""
 
 import re
 from contextlib import suppress
+from operator import eq
 from typing import Any
 
-from tuiplay.engine.core.algorithm import usual
+from tuiplay.engine.core.algorithm import COMMON, usual
+from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.fields import place
 from tuiplay.worlds.gym_export import WorldEnv
 from tuiplay.worlds.gym_names import gymnasium, likely_name, make_env
 from tuiplay.worlds.gym_probe import mismatch
+from tuiplay.worlds.gym_stepping import fell_in_hole, named, plain_state
+from tuiplay.worlds.stepping import stepped_world
 
 TAXI_ACTIONS = ["south", "north", "east", "west", "pick up", "drop off"]
+ACTIONS = {
+    "TaxiEnv": TAXI_ACTIONS,
+    "BlackjackEnv": ["stick", "hit"],
+    "FrozenLakeEnv": ["left", "down", "right", "up"],
+    "CliffWalkingEnv": ["up", "right", "down", "left"],
+}
+BLACKJACK_SETTINGS = {"alpha": 0.05}
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
+LONGEST = int(COMMON["max_steps"].high)
 HARMLESS = (
     gymnasium.wrappers.TimeLimit,
     gymnasium.wrappers.OrderEnforcing,
@@ -26,12 +38,49 @@ TRUSTED = ("gymnasium.core", "gymnasium.wrappers.", "gymnasium.envs.toy_text.", 
 
 
 def import_world(source: Any) -> World:
-    named = isinstance(source, str)
-    with place(source if named else _kind(source)):
-        world = table_world(make_env(source) if named else source)
-        if isinstance(world, str):
-            raise ValueError(world)
-    return world
+    if isinstance(source, type):
+        return stepped_world(source)  # Which says what to pass.
+    with place(source if isinstance(source, str) else _kind(source)):
+        env = make_env(source) if isinstance(source, str) else source
+        world = table_world(env)
+    if not isinstance(world, str):
+        return world
+    stepped = _stepped(env, world)
+    with suppress(ValueError):
+        if _is_stock(env) and (name := likely_name(env, _step_limit(_layers(env)))):
+            again = make_env(name)
+            tables = (getattr(each.unwrapped, "P", None) for each in (env, again))
+            if eq(*tables) and plain_state(_stepped(again, world)) == plain_state(stepped):
+                return named(stepped, name)
+    return unnamed(stepped)
+
+
+def _stepped(env: Any, why: str) -> SteppedWorld:
+    layers, core, limit = _layers(env), env.unwrapped, _step_limit(_layers(env))
+    # The loop keeps the step limit itself, so that `max_steps` can change it.
+    inner = next(each for each in layers if not (isinstance(each, HARMLESS) and _is_trusted(each)))
+    lake, stock = _is(core, "FrozenLakeEnv"), _is_stock(env)
+    settings = LAKE_SETTINGS if lake else BLACKJACK_SETTINGS if _is(core, "BlackjackEnv") else {}
+    names = next((names for kind, names in ACTIONS.items() if _is(core, kind)), None)
+    # Only these wrappers are sure to leave the meaning of actions alone.
+    plain = (*HARMLESS, gymnasium.RewardWrapper, gymnasium.ObservationWrapper)
+    kept = all(isinstance(each, plain) for each in layers[:-1]) and _is_trusted(core)
+    return stepped_world(
+        inner,
+        _kind(env),
+        why,
+        trusted=stock,
+        settings=settings | ({"max_steps": min(limit, LONGEST)} if limit else {}),
+        action_names=names if kept else None,
+        fell=fell_in_hole if lake else None,
+    )
+
+
+def _is_stock(env: Any) -> bool:
+    layers = _layers(env)
+    harmless = all(isinstance(each, HARMLESS) for each in layers[:-1])
+    ours = type(layers[-1]).__module__.startswith("gymnasium.envs.toy_text.")
+    return harmless and ours and all(map(_is_trusted, layers))
 
 
 def table_world(env: Any) -> World | str:
@@ -51,9 +100,13 @@ def table_world(env: Any) -> World | str:
         return "it does not publish its table (P and initial_state_distrib)"
     if getattr(core, "fickle_passenger", False) and getattr(core, "fickle_probability", 1):
         return "its table does not describe the fickle passenger"
-    spec = _spec(env)
-    name = _name(env, spec)
-    world = build_world(spec, name or custom)
+    try:
+        name = _name(env, spec := _spec(env))
+        world = build_world(spec, name or custom)
+    except ValueError as error:
+        if trusted:
+            raise
+        return f"its table cannot be read: {error}"
     if not trusted and (found := mismatch(layers, world, limit)):
         return f"its table does not describe it: {found}"
     return world if name else unnamed(world)
@@ -137,9 +190,9 @@ def _picture(core: Any) -> dict[str, Any]:
         # A letter of the lake's own is only drawn. It must not pass for one of ours.
         drawn = "\n".join(re.sub("[^ABD-Z]", "?", b"".join(row).decode()) for row in core.desc)
         tiles: dict[str, Any] = {letter: {} for letter in sorted(set(drawn) - set("SFHG\n"))}
-        picture = {"map": drawn, "moves": ["left", "down", "right", "up"]}
+        picture = {"map": drawn, "moves": ACTIONS["FrozenLakeEnv"]}
         return picture | ({"tiles": tiles} if tiles else {})
     if _is(core, "CliffWalkingEnv"):
         rows = ["." * 12] * 3 + ["S" + "C" * 10 + "G"]
-        return {"map": "\n".join(rows), "moves": ["up", "right", "down", "left"]}
+        return {"map": "\n".join(rows), "moves": ACTIONS["CliffWalkingEnv"]}
     return {}

@@ -41,6 +41,10 @@ def load_world(source: Any) -> World:
         from tuiplay.worlds.gym_import import import_world
 
         return import_world(source)
+    if hasattr(source, "step") and hasattr(source, "reset"):
+        from tuiplay.worlds.stepping import stepped_world
+
+        return unnamed(stepped_world(source))
     if _is_table(source):
         return from_table(source)
     if isinstance(source, Mapping):
@@ -60,7 +64,7 @@ def load_world(source: Any) -> World:
 
 def is_one_world(source: Any) -> bool:
     """Whether a list is a single world, as the rows of a map are, and not a list of worlds."""
-    return _is_numbers(source) or _is_table(source) or _is_map(source)
+    return hasattr(source, "step") or _is_numbers(source) or _is_table(source) or _is_map(source)
 
 
 def split_name(text: str) -> tuple[str, tuple[str, ...]]:
@@ -78,7 +82,8 @@ def split_name(text: str) -> tuple[str, tuple[str, ...]]:
 def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
     from tuiplay.worlds.gym_export import WorldEnv
 
-    return WorldEnv(load_world(world), render_mode)
+    (world := load_world(world)).mdp.require_table("to_gymnasium")
+    return WorldEnv(world, render_mode)
 
 
 def _is_file(name: str) -> bool:
@@ -165,5 +170,5 @@ def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
 def save_unnamed(worlds: Iterable[World], folder: Path) -> None:
     """Write NAME.toml for each world that its name alone cannot bring back."""
     for world in worlds:
-        if world.name.endswith(fingerprint(world)):
+        if world.name.endswith(fingerprint(world)) and not world.stepped:
             save_world(world.spec, folder / f"{Path(world.name).name}.toml")

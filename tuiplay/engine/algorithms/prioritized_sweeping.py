@@ -35,7 +35,7 @@ def pairs(_: Any, agent: "SweepingAgent") -> int:
 
 def room_for_links(context: Any, agent: "SweepingAgent") -> int:
     """Those that there are, those in a model left by Dyna, and one for each outcome to come."""
-    outcomes = sum(len(phase.mdp.reward) for phase in context.world.phases)
+    outcomes = sum(phase.mdp.outcome_room for phase in context.world.phases)
     return agent.links + len(agent.model.S2) + outcomes
 
 

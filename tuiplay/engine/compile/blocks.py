@@ -5,6 +5,7 @@ Fixed fields are constants of the block's type, so what they switch off drops ou
 
 import sys
 from collections.abc import Callable
+from types import MethodType
 from typing import Any
 
 import numba
@@ -22,7 +23,7 @@ from tuiplay.engine.compile.layout import Layout
 CODE = sys._getframe().f_code
 SLOT = 8
 WORD = ir.IntType(64)
-NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
+NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64, MethodType: types.int64}
 
 
 class Block(types.Record):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from inspect import getmembers_static
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from tuiplay.engine.storage import (
@@ -21,7 +21,7 @@ SCALARS = (bool, int, float)
 class Member(NamedTuple):
     name: str
     kind: Any
-    """One of SCALARS, a Layout, or an array's (dtype, dimensions)."""
+    """One of SCALARS, MethodType, a Layout, or an array's (dtype, dimensions)."""
     constant: Any = None
     """The value of a Fixed field, or the width of a table."""
     choices: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ def layout_of(state: Any) -> Layout:
             kind = layout_of(value)
         elif kind in SCALARS or (kind := type(value)) in SCALARS:
             constant = value if marked(field, "fixed") else None
-        else:
+        elif kind is not MethodType:
             kind = array(value).dtype.name, value.ndim
             constant = (getattr(state, "width", 0) or None) if value.ndim == 2 else None
         members.append(Member(field.name, kind, constant, getattr(value, "choices", ())))

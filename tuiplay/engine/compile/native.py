@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterator
 from functools import partial, reduce
 from operator import attrgetter
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import llvmlite
@@ -26,17 +26,17 @@ from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from tuiplay.engine.compile import blocks, cache, guards, inlining, strict
+from tuiplay.engine.compile import blocks, cache, calling, guards, inlining, strict
 from tuiplay.engine.compile.blocks import SLOT, WORD
 from tuiplay.engine.compile.fingerprint import fingerprint, is_library, is_namespace, mentioned
 from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
 from tuiplay.engine.core.journal import is_aside
 from tuiplay.engine.waiting import interruptibly
 
-FORMATS = {bool: "?7x", int: "q", float: "d"}
+FORMATS = {bool: "?7x", int: "q", float: "d", MethodType: "q"}
 SWITCHED_OFF = bool(numba.config.DISABLE_JIT)
 COMPILER = fingerprint(
-    [sys._getframe().f_code, blocks.CODE, guards.CODE, inlining.CODE, strict.CODE],
+    [sys._getframe().f_code, blocks.CODE, calling.CODE, guards.CODE, inlining.CODE, strict.CODE],
     sys.version,
     [library.__version__ for library in (numba, llvmlite, np)],
     {k: v for k, v in os.environ.items() if k.startswith("NUMBA_") and k != "NUMBA_CACHE_DIR"},
@@ -56,6 +56,8 @@ def compile_order(order: Order) -> Kernel:
             if kind in SCALARS:
                 owners[len(words)] = path
                 words.append(value)
+            elif kind is MethodType:
+                words.append(id(value))
             else:
                 words += (
                     np.asarray(value).__array_interface__["data"][0],
@@ -177,6 +179,8 @@ def _jit_within(scope: dict[str, Any], names: set[str], checked: bool) -> None:
         value = scope[name]
         if isinstance(value, FunctionType) and not is_library(str(value.__module__)):
             scope[name] = _jitted(value, checked)
+        elif value is operator.call and scope["__name__"].startswith("tuiplay."):
+            scope[name] = calling.call
         elif is_namespace(value):  # toolkit.update, or BaseAgent.act
             scope[name] = ModuleType(f"{value.__name__}_{id(scope)}_{name}")
             vars(scope[name]).update({k: getattr(value, k) for k in names.intersection(dir(value))})

@@ -179,7 +179,7 @@ def _sized(stored: Any, about: Any, context: Context, owner: Any) -> Any:
         return stored
     kept = 0 if stored is None else len(stored)
     values = array(zeros(size, about["dtype"]) if stored is None else widened(stored, size))
-    if start:
+    if context.settings.initial_q if start == LIKE_Q else start:
         values[kept:] = context.settings.initial_q if start == LIKE_Q else start
     if start == LIKE_Q and not about["size"] and mdp.ragged:
         values[~mdp.available] = -inf

@@ -27,6 +27,8 @@ class Environment(Protocol):
     states: int
     phase: int
     steady: bool
+    cut: bool
+    """Whether it has truncated the episode itself, at the latest step."""
 
     def start(self, chance: Chance) -> int: ...
     def step(self, chance: Chance, last: Transition) -> None:
@@ -112,7 +114,8 @@ def move(run: Run) -> None:
     last.S, last.A = S, A
     run.world.step(agent.chance, last)
     agent.steps += 1
-    last.truncated = agent.steps - run.episode_start >= agent.max_steps and not last.terminated
+    late = run.world.cut or agent.steps - run.episode_start >= agent.max_steps
+    last.truncated = late and not last.terminated
     run.state, run.action = last.S2, NO_ACTION
     run.episode_return += last.R
     run.episode_falls += last.fell

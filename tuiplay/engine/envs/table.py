@@ -38,6 +38,7 @@ class Dynamics:
     terminated: Vector[bool]
     fell: Vector[bool]
     phase: Saved[int] = 0
+    cut: Fixed[bool] = False
 
     def start(self, chance: Chance) -> int:
         low, high = 0, len(self.starts) - 1

@@ -24,7 +24,7 @@ def _pairs(context: Context, _: object) -> int:
 
 
 def _entries(context: Context, model: "Model") -> int:
-    outcomes = sum(len(phase.mdp.reward) for phase in context.world.phases)
+    outcomes = sum(phase.mdp.outcome_room for phase in context.world.phases)
     return _pairs(context, model) + model.extras + outcomes * _stochastic(context)
 
 

@@ -80,6 +80,8 @@ def each_reading(probe: Probe) -> Iterator[Readings]:
 @lru_cache(maxsize=32)
 def solved(world: "World", epsilon: float, gamma: float) -> list["Evaluation"]:
     """The best ε-greedy policy in each phase of the world."""
+    world.mdp.require_table("this measure")
+
     from tuiplay.engine.solver.optimal import best_policy
 
     return [best_policy(phase.mdp, epsilon, gamma) for phase in world.phases]

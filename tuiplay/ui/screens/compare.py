@@ -152,7 +152,7 @@ class CompareScreen(LivePage):
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
             for brief in (False, True)
         )
-        figures = score + falls * bool(frame.phase.mdp.fell.any())
+        figures = score + falls * frame.phase.mdp.has_falls
         forms = full + figures, full + score, brief + figures, brief + score, full
         title = [*first_that_fits(forms, canvas.width - 4)] or brief
         if by_steps:  # Down there, a bare number of steps would be taken for the route's.

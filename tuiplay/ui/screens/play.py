@@ -86,7 +86,9 @@ class PlayScreen(PlayActions):
             self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
             self.call_after_refresh(self._solve)
         slow = self._slow or frame
-        truth = self.truth if self.truth and self.truth.mdp is frame.phase.mdp else None
+        world, truth = frame.setup.world, self.truth
+        if truth and truth.mdp is not frame.phase.mdp:
+            truth = truth if world.stepped and truth.setup.world is world else None
         (reading,), shape = self.readings([slow]), (self.by_steps, self.zoomed)
 
         def curve(canvas: Canvas) -> Axes | None:

@@ -81,7 +81,9 @@ class Player(Learners):
 
     def _why_never(self, event: str | None) -> str | None:
         frame, mdps = self.frame, [phase.mdp for phase in self.setup.world.phases]
-        if event == "fall" and not any(mdp.fell.any() for mdp in mdps):
+        if event == "route" and frame.setup.world.stepped:
+            return f"a route needs a table, and {frame.setup.world.title} has none"
+        if event == "fall" and not any(mdp.has_falls for mdp in mdps):
             return f"{frame.setup.world.title} has nowhere to fall"
         if event == "exploration" and frame.uniform_epsilon == 0:
             return "ε is 0, so every action is greedy"

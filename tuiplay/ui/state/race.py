@@ -20,6 +20,7 @@ from tuiplay.ui.state.learners import Learners
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf)
 BOOK_EPISODES = 500
 CROWD = 1000
+STEPPED_CROWD = 50
 CROWD_EPISODES = 2000
 NEWCOMERS = ("sarsa", "q-learning", "expected-sarsa", "sarsa-lambda")
 
@@ -98,7 +99,8 @@ class Crowd(Background):
     def __init__(self, setups: Sequence[Setup], episodes: int) -> None:
         plan = Plan(tuple(setups), min(CROWD_EPISODES, max(BOOK_EPISODES, episodes)), CROWD, "runs")
         # Each run's table is kept too, which a huge world cannot afford a thousand times.
-        runs = min(CROWD, 2**26 // setups[0].world.mdp.available.size)
+        world = setups[0].world
+        runs = min(STEPPED_CROWD if world.stepped else CROWD, 2**26 // world.table_size)
         self.plan = replace(plan, runs=runs)
         super().__init__([self.plan])
 

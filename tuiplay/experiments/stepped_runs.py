@@ -1,0 +1,82 @@
+"""What runs in a stepped world leave. Each has a batch to itself, and may have rows of its own."""
+
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.batch import Batch
+from tuiplay.engine.envs.observations import Observations, Rows
+from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
+from tuiplay.engine.envs.stepped import rows_of
+from tuiplay.engine.storage import Array, array
+from tuiplay.experiments.plans import Plan
+from tuiplay.rules.setup import Setup
+
+SHARE = 5
+"""Judging a policy gets one step for so many of learning."""
+LEAST_STEPS = 200
+
+
+def judge_stepped(setup: Setup, greedy: Greedy, steps: int, run: int) -> tuple[float, ...]:
+    budget = max(LEAST_STEPS, steps // SHARE)
+    return sample_stepped(setup.world, setup.settings, greedy, budget, run)[:2]
+
+
+class Harvest:
+    """In place of `Policies`. It reads the agent itself, at each moment that the batch marks."""
+
+    def __init__(self, plan: Plan, first: int) -> None:
+        self.plan, self.first, self.moments, self.steps = plan, first, 1, 0
+        self.judged: list[tuple[float, ...]] = []
+        self.found: dict[str, Array] = {}
+
+    def take(self, batch: Batch) -> None:
+        plan, agent, rows = self.plan, batch.run.agent, rows_of(batch.run)
+        q = array(agent.Q)[: rows.size]
+        greedy = Greedy.of(q, rows) if batch.policies else None
+        batch.policies = 0
+        if greedy and plan.evaluate_every:
+            steps, self.steps = agent.steps - self.steps, agent.steps
+            self.judged.append(judge_stepped(plan.setups[0], greedy, steps, self.first))
+        if not batch.done:
+            return
+        batch.overflowed[0] = not np.isfinite(q).all()
+        if greedy:
+            self.found |= {"policies": _boxed((greedy, agent.steps)), "phases": np.zeros(1, int)}
+        if self.first < plan.kept_runs("q"):
+            tables = {"q": q.copy(), "v": _values(agent, rows)}
+            if rows.ranges:
+                self.found |= {name: values[None] for name, values in tables.items()}
+            else:
+                self.found["tables"] = _boxed((dict(rows), tables))
+
+    def arrays(self) -> dict[str, Array]:
+        if not self.judged:
+            return self.found
+        whole = self.judged[: self.plan.length // self.plan.evaluate_every]
+        return self.found | {"judged": np.array([whole])}
+
+
+def _values(agent: Core, rows: Rows) -> Array:
+    values, seen = np.zeros(rows.size), list(rows.values())
+    values[seen] = [agent.value(S) for S in seen]
+    return values
+
+
+def _boxed(thing: Any) -> Array:
+    box = np.empty(1, object)
+    box[0] = thing
+    return box
+
+
+def in_common(runs: Array, room: int, initial_q: float) -> tuple[Observations, dict[str, Array]]:
+    """Run 0 keeps its rows, and what only later runs have seen comes after."""
+    rows = Rows((), room * len(runs))
+    places = [[rows[key] for key in seen] for seen, _ in runs]
+    q = np.full((len(runs), rows.size, runs[0][1]["q"].shape[1]), initial_q)
+    v = np.zeros(q.shape[:2])
+    for k, (seen, tables) in enumerate(runs):
+        own = list(seen.values())
+        q[k, places[k]], v[k, places[k]] = tables["q"][own], tables["v"][own]
+    return rows.listed(), {"q": q, "v": v}

@@ -1,0 +1,40 @@
+"""Whether a stepped environment does again what it did. It may keep state where no copy has it."""
+
+from operator import attrgetter
+
+import numpy as np
+
+from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.simulation.learner import Learner
+from tuiplay.simulation.timeline import Checkpoint, Timeline
+
+
+def no_replay(learner: Learner, what: str) -> ValueError:
+    return ValueError(
+        f"cannot {what}: {learner.setup.world.title} does not repeat its steps, since it has "
+        "state or chance outside its own object"
+    )
+
+
+def replays(learner: Learner, step: int) -> bool:
+    """Tries the stretch between the checkpoints on either side of that step."""
+    world, past = learner.setup.world, learner.timeline
+    if not isinstance(world, SteppedWorld) or world.is_named:
+        return True
+    if not world.repeatable:
+        return False
+    known = sorted([*past.checkpoints, learner.checkpoint()], key=attrgetter("step"))
+    start, end = (
+        past.checkpoint_for(step - 1),
+        next((c for c in known if c.step >= step), known[-1]),
+    )
+    twin = Learner(Timeline(past.origin, past.changes, past.drives, [start], table_stride=2**62))
+    twin.restore(start)
+    twin.run_until(step=end.step)
+    return same_past(twin.checkpoint(), end)
+
+
+def same_past(a: Checkpoint, b: Checkpoint) -> bool:
+    paths = "agent.visits", "watch.trail", "state", "episode_return"
+    same = all(np.array_equal(a.snapshot[path], b.snapshot[path]) for path in paths)
+    return same and np.array_equal(a.curve.sums[:3], b.curve.sums[:3])
