@@ -288,7 +288,10 @@ def test_rewinding_repeats_or_refuses():
     simulation.run_steps(300)
     q = simulation.q
     simulation.rewind(120), simulation.run_steps(120)
-    assert np.array_equal(simulation.q, q) and len(simulation.measure("reward").x) > 10
+    assert (
+        np.array_equal(simulation.q, q)
+        and len(simulation.measure("reward").x) == simulation.episodes
+    )
     with pytest.raises(ValueError, match="holds no code"):
         simulation.save("own.tuiplay")
     calls = count()
@@ -324,7 +327,9 @@ def test_commands_and_exports(cli):
     )
     common = "run --world gym:Blackjack-v1 --algo mine.py --algo sarsa --steps 300 --runs 2"
     code, text, *_ = cli(f"{common} --measure reward --evaluate-every 100 --keep runs --out o.json")
-    assert code == 0 and "sampled, as there is no table" in text and "stick" in text
+    assert (
+        code == 0 and "sampled, as there is no table" in " ".join(text.split()) and "stick" in text
+    )
     result = json.loads(Path("o.json").read_text())["results"][0]
     assert result["observations"][-1] == [31, 10, 1] and np.shape(result["greedy_returns"]) == (
         2,

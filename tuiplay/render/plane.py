@@ -65,7 +65,7 @@ def draw_plane(canvas: Canvas, frame: Frame, layer: Layer, cursor: int | None) -
     for more, y, glyph in ((first, 1, "▴"), (first + lines < len(down), lines + 1, "▾")):
         canvas.write(canvas.width - 1, y, glyph * bool(more), palette.accent | BOLD)
     papers = np.array([*palette.tints(LEVELS), palette.surface])[layer.levels(layer.heat[states])]
-    greedy, places = greedy_mask(layer.q[states]), {}
+    greedy, places = greedy_mask(layer.q[states]), dict[tuple[int, int], int]()
     position = next(state for state in reversed(frame.path) if seen[state])
     for k, state in enumerate(states.tolist()):
         if not first <= row[k] < first + lines:

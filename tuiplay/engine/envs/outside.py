@@ -124,7 +124,7 @@ class Outside(Copy):
     ) -> tuple[bool, bool, bool]:
         if isinstance(fourth, Mapping):  # The older form: one flag for both kinds of end.
             info, fourth = fourth, done and fourth.get("TimeLimit.truncated", False)
-            done = done and not fourth
+            done = not fourth and done
         elif info is None and not isinstance(fourth, bool | np.bool_):
             fourth = False  # An `info` of its own.
         if done not in (0, 1) or fourth not in (0, 1) or (observation is None and not done):
