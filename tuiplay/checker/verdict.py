@@ -73,7 +73,8 @@ class Verdict:
         named = self.word == "wrong" and bool(found or self.code or self.explanation[:1].islower())
         return [
             self._headline(),
-            *[f"  It follows {self.observed}."] * bool(self.observed),
+            *[f"  {'It follows' if self.passed else 'Nearest rule:'} {self.observed}."]
+            * bool(self.observed),
             *found,
             *(f"  {line}" for line in self.code),
             *["Likely cause: " * named + self.explanation] * bool(self.explanation),

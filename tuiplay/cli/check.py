@@ -65,11 +65,14 @@ def check(
         write_text(out, sheet(out.lower().endswith(".json")))
     if as_json or as_csv:
         sys.stdout.write(sheet(as_json))
-    else:
-        lines = sheets.as_lines(verdicts) if several else verdicts[0].lines()
-        rows = len(verdicts) + 1 if several else 0
+    elif several:
+        lines, rows = sheets.as_lines(verdicts), len(verdicts) + 1
         show(lambda _: map(sheets.printable, lines[:rows]), wrap=False)
         show(lambda _: map(sheets.printable, lines[rows:]))
+    else:
+        from tuiplay.render.diagnosis import diagnosis
+
+        show(lambda _: diagnosis(verdicts[0]))
     words = {each.word for each in verdicts} - {"right"}
     return UNTOLD if words == {"cannot tell"} else int(bool(words))
 

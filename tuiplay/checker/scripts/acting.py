@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.guesses import at, best
 from tuiplay.checker.scripts.history import History
-from tuiplay.checker.scripts.recording import Line
 from tuiplay.engine.storage import Array
 
 ENOUGH = 300
@@ -150,8 +150,11 @@ def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Actin
     steady = c.fit(np.full(len(h.S), c.rate()))
     counted = (c.rate(), c.rate()) if steady else (rates[0], rates[-1])
     most = max((float(np.nanmax(each)) for each in named), default=1.0)
-    # A test with `or` in it may begin with a spell of random actions.
-    tested = h.source.matching(r"^(?!.*\bor\b).*rand.*[<>]=? *[\w.]*eps", ran)
+    tested = h.source.matching(r"rand.*[<>]=? *[\w.]*eps", ran)
+    # With an `or`, it may begin with a spell of random actions.
+    tested = [
+        (name, k) for name, k in tested if " or " not in h.source.texts[name].split("\n")[k - 1]
+    ]
     if tested and len(c.at) > ENOUGH and min(rates) > most + 0.25:
         detail = f"With ε = {most:.3g}, {c.explored.mean():.0%} of its actions were not greedy."
         return Acting(counted, True, "not-greedy", detail)

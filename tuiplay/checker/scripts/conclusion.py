@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, flawed
 from tuiplay.checker.scripts.findings import Finding
-from tuiplay.checker.scripts.recording import Line, Move, Recorder
+from tuiplay.checker.scripts.recording import Move, Recorder
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.structure import unsound_table, untouched
 from tuiplay.checker.scripts.trainings import trainings
@@ -46,7 +47,7 @@ class Conclusion:
 
     def source(self, lines: Iterable[Line]) -> Source:
         files = {name for name, _ in lines}
-        if not (self._source and files <= self._source.files):
+        if not (self._source and files <= self._source.texts.keys()):
             self._source = Source(self.path, sorted(files))
         return self._source
 

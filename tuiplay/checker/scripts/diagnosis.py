@@ -47,9 +47,11 @@ def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) ->
 
 
 def flawed(file: str, against: str | None, flaw: Flaw, source: Source) -> Verdict:
-    words, line = f"{ADVICE[flaw.cause]} {flaw.detail}".strip(), flaw.line
-    code = source.quote([line] if line else [])
-    return Verdict(file, against, False, 0, flaw.cause, words, line=line and line[1], code=code)
+    words, quoted = (
+        f"{ADVICE[flaw.cause]} {flaw.detail}",
+        source.quote([flaw.line] if flaw.line else []),
+    )
+    return Verdict(file, against, False, 0, flaw.cause, words.strip(), **quoted)
 
 
 def _verdict(
@@ -85,10 +87,11 @@ def _verdict(
         lines = h.source.matching(SUSPECTS[cause], candidate.lines)
     elif slip and (line := candidate.writer(slip.made)):
         ran = candidate.moves[slip.made].lines
-        lines = h.source.feeding(line, ran if line in ran else candidate.lines)
+        near = (each for each in (ran if line in ran else candidate.lines) if each[0] == line[0])
+        lines = h.source.feeding(line, sorted(each for each in near if 0 < line[1] - each[1] < 25))
     else:
         lines = []
-    return replace(verdict, line=lines[-1][1], code=h.source.quote(lines)) if lines else verdict
+    return replace(verdict, **h.source.quote(lines))
 
 
 def _difference(h: History, slip: Slip, found: Finding) -> dict[str, Any]:

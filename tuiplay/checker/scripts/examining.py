@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.conclusion import Conclusion
-from tuiplay.checker.scripts.recording import Line, Recorder, site
+from tuiplay.checker.scripts.recording import Recorder, site
 from tuiplay.checker.scripts.surroundings import calm
 from tuiplay.checker.verdict import Verdict
 from tuiplay.scripts.running import is_own, own_frames, run_script

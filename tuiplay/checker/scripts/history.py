@@ -162,7 +162,7 @@ class History:
             *self.constants(meaning),
             1.0,
             *_steady(self.variables.values()),
-            *self.source.constants,
+            *map(float, self.source.numbers),
         )
         return [each for each in dict.fromkeys(every) if 0 <= each <= 1]
 

@@ -7,12 +7,11 @@ from itertools import count
 from types import CodeType, FrameType
 from typing import Any
 
+from tuiplay.checker.code import Line
 from tuiplay.scripts.running import is_own, own_frames
 from tuiplay.scripts.steps import Key, Outcome, first_observation, key_of
 from tuiplay.scripts.tables import Change, Table
 from tuiplay.scripts.variables import Variables
-
-Line = tuple[str, int]
 
 
 @dataclass(slots=True)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.findings import FEW, PLENTY
 from tuiplay.checker.scripts.history import NAMES
-from tuiplay.checker.scripts.recording import Line, Move, Recorder, Track
+from tuiplay.checker.scripts.recording import Move, Recorder, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.scripts.steps import Key, shown

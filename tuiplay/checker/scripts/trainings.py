@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.history import History, Learned
 from tuiplay.checker.scripts.layout import find_layout
-from tuiplay.checker.scripts.recording import Line, Move, Track
+from tuiplay.checker.scripts.recording import Move, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.scripts.variables import short_name
 
