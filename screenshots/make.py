@@ -2,16 +2,24 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
+from rich.console import Console, Group
+from rich.padding import Padding
+from rich.segment import Segment
+from rich.terminal_theme import MONOKAI
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 from tests.ui.driving import User, playground, trained  # noqa: E402
+from tuiplay import check  # noqa: E402
+from tuiplay.render.diagnosis import diagnosis  # noqa: E402
 
 WIDE, TALL = 9, 18
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
@@ -20,10 +28,12 @@ DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
 def photograph(user: User) -> Image.Image:
-    width, height = user.app.size
-    image = Image.new("RGB", (width * WIDE, height * TALL))
+    return picture(user.app.screen._compositor.render_strips(), user.app.size.width)
+
+
+def picture(strips: Sequence[Iterable[Segment]], width: int) -> Image.Image:
+    image = Image.new("RGB", (width * WIDE, len(strips) * TALL))
     pen = ImageDraw.Draw(image)
-    strips = user.app.screen._compositor.render_strips()
     cells = [
         (column * WIDE, row * TALL, glyph, style)
         for row, strip in enumerate(strips)
@@ -32,7 +42,7 @@ def photograph(user: User) -> Image.Image:
     for x, y, _, style in cells:
         pen.rectangle((x, y, x + WIDE, y + TALL), style.bgcolor.get_truecolor())
     for x, y, glyph, style in (cell for cell in cells if cell[2] != " "):
-        ink = style.color.get_truecolor()
+        ink = style.color.get_truecolor(MONOKAI)
         if ord(glyph) >> 8 == 0x28:  # The font has no braille.
             for column, row in (dot for bit, dot in enumerate(DOTS) if ord(glyph) >> bit & 1):
                 left, top = x + 1 + column * 4.5, y + 1 + row * 4.5
@@ -105,7 +115,18 @@ async def still(scene: Callable[[User], Awaitable[None]], size: tuple[int, int])
         photograph(user).save(HERE / f"{scene.__name__}.png", optimize=True)
 
 
+def checked() -> None:
+    """What the check says of a script that takes a time-out for the end."""
+    script = (HERE.parent / "tests/checker/scripts/taxi_one_flag.py").read_text("utf-8")
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("taxi.py").write_text(script, "utf-8")
+        shown = Group("$ tuiplay check taxi.py", "", *diagnosis(check("taxi.py")))
+    rows = Console(width=96).render_lines(Padding(shown, (1, 2), style="#dddddd on #15171c"))
+    picture(rows, 96).save(HERE / "check.png", optimize=True)
+
+
 if __name__ == "__main__":
+    checked()
     asyncio.run(animation())
     asyncio.run(still(play, (160, 48)))
     for scene in (compare, sweep, edit, learn):

@@ -6,6 +6,7 @@ CHOICE = "np.random.randint(4) if np.random.rand() < epsilon else np.argmax(Q[st
 MOVE_ON = "        state = next_state\n"
 
 WRONG = [
+    ("taxi_one_flag", "time-out-as-end"),
     ("bare_cliff", "argmax-for-max", "np.max(Q[next_state])", "np.argmax(Q[next_state])"),
     ("bare_cliff", "same-action", "np.max(Q[next_state])", "np.max(Q[next_state, action])"),
     ("bare_cliff", "wrong-values", "np.max(Q[next_state])", "np.max(Q[state])"),
