@@ -56,12 +56,8 @@ class History:
         self, moves: Sequence[Move], tables: Sequence[Learned], layout: Layout, source: Source
     ) -> None:
         self.moves, self.tables, self.layout, self.source = moves, tables, layout, source
-        pairs = {
-            key: layout.split(key)
-            for table in tables
-            for each in table.changes.values()
-            for key, _ in each
-        }
+        keys = (key for table in tables for each in table.changes.values() for key, _ in each)
+        pairs = {key: layout.split(key) for key in dict.fromkeys(keys)}
         self.states = list(
             dict.fromkeys(
                 [(), *layout.states, *layout.next_states, *(s for s, _ in pairs.values())]
@@ -99,9 +95,12 @@ class History:
             ),
             np.concatenate([each[:, 2] for each in changes]),
         )
-        keys = self.moment(self.changed, self.changed_at)
-        order = np.argsort(keys, kind="stable")
-        self._keys, self._values = np.append(-1, keys[order]), np.append(0, self.changed_to[order])
+        moments = self.moment(self.changed, self.changed_at)
+        order = np.argsort(moments, kind="stable")
+        self._keys, self._values = (
+            np.append(-1, moments[order]),
+            np.append(0, self.changed_to[order]),
+        )
 
     def moment(self, entry: Array, step: Array) -> Array:
         return np.asarray(entry * (len(self.moves) + 1) + step)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from tuiplay.checker.scripts.history import NAMES
 from tuiplay.checker.scripts.recording import Move, Recorder, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.trainings import Candidate
+from tuiplay.engine.storage import Array
 from tuiplay.scripts.steps import Key, shown
 from tuiplay.scripts.variables import short_name
 
@@ -34,8 +36,8 @@ class Flaw(NamedTuple):
 def misplaced(candidate: Candidate) -> Flaw | None:
     """If each update goes to some other pair than the one just taken."""
     moves, name = candidate.moves, candidate.tables[0].names[0]
-    within = (each for each in candidate.tables[0].updates() if each[0] + 1 < len(moves))
-    changed = [(t, key) for t, key in within if not moves[t].last]
+    some = islice(candidate.tables[0].updates(), 4000)
+    changed = [(t, key) for t, key in some if t + 1 < len(moves) and not moves[t].last]
     astray = [(t, key) for t, key in changed if key != moves[t].observation + moves[t].action]
     if len(astray) < PLENTY // 2:
         return None
@@ -67,7 +69,8 @@ def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:
     single = [steps for steps in learned if len({moves[t].episode for t in steps}) == 1]
     ended = {move.episode for move in moves if move.outcome.terminated or move.outcome.truncated}
     episodes = {moves[min(steps)].episode for steps in single}
-    if len(single) == len(learned) and len(episodes & ended) >= FEW // 2:
+    fresh = len({*chain.from_iterable(_start(track) for track, _ in tracks)}) <= 1
+    if fresh and len(single) == len(learned) and len(episodes & ended) >= FEW // 2:
         return Flaw("table-forgotten", "", source.maker(moves[max(single[0])].lines, tracks[0][1]))
     return None
 
@@ -76,9 +79,7 @@ def untouched(recorder: Recorder, source: Source) -> Flaw | None:
     """A table that stays as it was made, in a script that means to learn."""
     means_to = re.search(NAMES["gamma"], source.text, re.I)
     for track, name in _of_values(recorder.idle()) if means_to else ():
-        first = track.table.first
-        values = np.ravel(first if track.table.shape else list(first.values()))
-        if len(np.unique(values)) == 1:
+        if len(values := _start(track)) == 1:
             line = source.writer(recorder.ran, [name])
             line = line if line and source.writes(line, [name]) else None
             cause = "integer-table" if line and values.dtype.kind == "i" else "never-updates"
@@ -90,6 +91,12 @@ def untouched(recorder: Recorder, source: Source) -> Flaw | None:
 def _of_values(tracks: Sequence[Track]) -> list[tuple[Track, str]]:
     named = ((track, short_name(track.names[0])) for track in tracks)
     return [(track, name) for track, name in named if re.fullmatch(SURELY_VALUES, name, re.I)]
+
+
+def _start(track: Track) -> Array:
+    """The different values that it began with."""
+    first = track.table.first
+    return np.unique(first if track.table.shape else list(first.values()))
 
 
 def _shares_rows(table: Any) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from tuiplay.checker.scripts.recording import Move, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.scripts.variables import short_name
 
+MOST_PLACED = 30_000
+"""So many changes are enough to tell how a table is indexed."""
 VALUES = r"^_*q|_q\d?$|_q_|val|table"
 OTHERS = (
     r"^_*[nezc]$|count|visit|trace|elig|polic|^pi$|model|return|sum|reward|prob|hist|old|prev|best"
@@ -37,14 +41,18 @@ class Candidate:
 
     def writer(self, step: int) -> Line | None:
         """The line that wrote to it after that step, or that should have."""
-        changed = [t for table in self.tables for t, _ in table.updates()]
+        changed = [
+            t
+            for table in self.tables
+            for t in (table.changes if table.shape else dict(table.updates()))
+        ]
         ran = self.moves[min(changed, key=lambda t: (abs(t - step), -t))].lines
         return self.source.writer(ran, [name for table in self.tables for name in table.names])
 
     def history(self) -> History | None:
         """None if its entries are not those of the states and actions."""
         changed = sorted(
-            (each for table in self.tables for each in table.updates()), key=lambda each: each[0]
+            chain(*(islice(t.updates(), MOST_PLACED) for t in self.tables)), key=itemgetter(0)
         )
         layout = find_layout(self.moves, changed, self.tables[0].shape) if changed else None
         return History(self.moves, self.tables, layout, self.source) if layout else None
