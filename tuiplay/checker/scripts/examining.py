@@ -71,13 +71,14 @@ class Examiner:
             inner.render_mode = None
         if not inner:  # It may be an agent's, whose lines matter.
             self.recorder.trace()
-        result = call()
+        steps, result = self.steps, call()
         sys.settrace(None)
         with self.lock:
             try:
                 if name == "reset":
                     self._reset(world, result)
-                elif outcome := outcome_of(result):
+                # A `step` that only hands on another's is not a second step.
+                elif self.steps == steps and (outcome := outcome_of(result)):
                     self.steps += 1
                     step = self._cut_short if self.hurrying else self._record
                     result = step(world, arguments, outcome, result)

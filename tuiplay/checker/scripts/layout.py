@@ -43,7 +43,7 @@ def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout |
                 layout = Layout(states, actions, [], action_first)
                 if (share := _accounted_for(layout, moves, changed)) > most:
                     best, most = layout, share
-            if best and (number == 0 or most == 1):
+            if best and (most == 1 or (number == 0 and all(states))):
                 break
         if best:
             return Layout(best.states, actions, _next(best.states, moves, shape), best.action_first)
