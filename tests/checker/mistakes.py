@@ -4,9 +4,23 @@ TARGET = "reward + gamma * np.max(Q[next_state])"
 UPDATE = "Q[state, action] += alpha * (target - Q[state, action])"
 CHOICE = "np.random.randint(4) if np.random.rand() < epsilon else np.argmax(Q[state])"
 MOVE_ON = "        state = next_state\n"
+OWN_WRAPPER = """
+class Mine:
+    inner = gym.make("CliffWalking-v1")
+    def reset(self): return self.inner.reset()
+    def step(self, action): return self.inner.step(action)
+env = Mine()"""
 
 WRONG = [
+    ("alpha_sweep", "wrong-values"),
+    ("cartpole", "past-the-end"),
+    ("double_branches", "one-table"),
+    ("lake_lambda", "traces-kept"),
+    ("lake_returns", "wrong-return"),
+    ("maze", "inverted-epsilon"),
+    ("taxi_agent", "argmax-for-max"),
     ("taxi_one_flag", "time-out-as-end"),
+    ("both_rules", "argmax-for-max", "            if method == \"on\":\n                target = r + gamma * Q[s2, a2]\n            else:\n                target = r + gamma * Q[s2].max()", "            target = r + gamma * (Q[s2, a2] if method == 'on' else Q[s2].argmax())"),
     ("bare_cliff", "argmax-for-max", "np.max(Q[next_state])", "np.argmax(Q[next_state])"),
     ("bare_cliff", "same-action", "np.max(Q[next_state])", "np.max(Q[next_state, action])"),
     ("bare_cliff", "wrong-values", "np.max(Q[next_state])", "np.max(Q[state])"),
@@ -81,6 +95,8 @@ STILL_RIGHT = [
     ("bare_cliff", "q-learning", "    state, done =", "    if episode % 15 == 0: Q[:] = 0\n    state, done =", "for _ in", "for episode in"),
     ("bare_cliff", "q-learning", "(48, 4)", "(4, 12, 4)", "Q[state,", "Q[state // 12, state % 12,", "Q[state]", "Q[divmod(state, 12)]", "Q[next_state]", "Q[divmod(next_state, 12)]"),
     ("windy_traces", "sarsa-lambda", "        state, action = after", "        E[E < 0.01] = 0\n        state, action = after"),
+    ("bare_cliff", "q-learning", "    state, done =", "    alpha = 0.5 * (episode % 2)\n    state, done =", "for _ in", "for episode in"),
+    ("bare_cliff", "q-learning", 'env = gym.make("CliffWalking-v1")', OWN_WRAPPER),
     ("corridor_backward", "monte-carlo", "if (cell, move) not in [step[:2] for step in memory[:t]]", "if True"),
     ("book_n_step", "sarsa", '-v1"), 4,', '-v1"), 1,'),
     ("book_n_step", "n-step-sarsa", '-v1"), 4,', '-v1"), 16,'),

@@ -11,23 +11,30 @@ from tests.checker.mistakes import NOT_KNOWN, STILL_RIGHT, WRONG
 SCRIPTS = Path(__file__).parent / "scripts"
 RIGHT = [
     ("bare_cliff", "q-learning", 0.5, 0.9, 0.1),
+    ("battery_robot", "q-learning", 1, 0.85, 0.2),
+    ("blackjack", "monte-carlo", 1, 1, 0.15),
     ("blackjack_agent", "q-learning", 0.01, 0.95, 1),
     ("blackjack_returns", "monte-carlo", 1, 0.9, 0.1),
     ("book_n_step", "n-step-sarsa", 0.3, 0.97, 0.1),
     ("both_rules", "sarsa", 0.5, 1, 0.1),
+    ("cliff_homework", "sarsa", 0.5, 1, 0.1),
     ("corridor_backward", "monte-carlo", 0.05, 0.95, 0.3),
     ("counted_steps", "q-learning", 1, 0.95, 0.2),
     ("data_frame", "q-learning", 0.1, 0.9, 0.1),
     ("expected_lists", "expected-sarsa", 0.4, 0.9, 1),
     ("glue_agent", "sarsa", 0.5, 0.8, 0.1),
+    ("lake_expected", "expected-sarsa", 0.4, 0.9, 0.3),
     ("lake_notebook", "q-learning", 0.7, 0.95, 1),
     ("masked_taxi", "q-learning", 0.2, 0.95, None),
     ("mountain_bins", "q-learning", 0.1, 0.95, 0.5),
+    ("mountain_car", "q-learning", 0.2, 0.98, 0.3),
     ("pole_penalty", "q-learning", 1, 0.98, 1),
+    ("river_crossing", "q-learning", 0.3, 0.9, 0.4),
     ("softmax_walk", "sarsa", 0.3, 0.9, None),
     ("stacked_double", "double-q", 0.1, 0.99, 0.3),
     ("two_tables", "double-q", 0.25, 0.9, 0.2),
     ("watkins", "q-lambda", 0.3, 0.9, 0.15),
+    ("windy", "n-step-sarsa", 0.25, 0.97, 0.1),
     ("windy_traces", "sarsa-lambda", 0.2, 0.99, 0.1),
 ]
 
@@ -98,6 +105,7 @@ def test_the_first_wrong_update_and_its_line(tmp_path):
         ("glue_agent", "q-learning", "sample-for-max"),
         ("glue_agent", "n-step-sarsa", "one-step-only"),
         ("corridor_backward", "sarsa", "other-rule"),
+        ("bare_cliff", "double-q", "one-table"),
         ("both_rules", "q-learning", None),
     ],
 )

@@ -26,6 +26,12 @@ def is_table(value: Any) -> bool:
     return _depth(value) > 1 if isinstance(value, list) else type(value).__name__ == "DataFrame"
 
 
+def is_flat(value: Any) -> bool:
+    """Whether it is a long row of floats, as a list or an array."""
+    listed = isinstance(value, list) or getattr(value, "ndim", 0) == 1
+    return listed and 10 <= len(value) <= 5000 and isinstance(value[0], float)
+
+
 def _depth(value: Any, room: int = 6) -> int:
     """How many indices lead to its first number; negative if none do."""
     if isinstance(value, NUMBERS):

@@ -12,7 +12,7 @@ import numpy as np
 
 from tuiplay.scripts.running import is_own
 from tuiplay.scripts.steps import PLAIN, Key, key_of
-from tuiplay.scripts.tables import is_table
+from tuiplay.scripts.tables import is_flat, is_table
 
 DEPTH = 3
 """Attributes and items are followed this far."""
@@ -26,6 +26,8 @@ class Variables:
     def __init__(self, frames: Iterable[FrameType]) -> None:
         self.values: dict[str, Key] = {}
         self.tables: dict[str, Any] = {}
+        self.flat: dict[str, Any] = {}
+        """Long rows of numbers. Most are logs, but one may be a table with its rows end to end."""
         self._entered: set[int] = set()
         for frame in frames:
             self._enter(frame.f_globals, ":", 0, frame.f_globals)
@@ -56,6 +58,8 @@ class Variables:
     def _hold(self, name: str, value: Any, depth: int) -> None:
         if table := is_table(value):
             self.tables[name] = value
+        elif is_flat(value):
+            self.flat[name] = value
         if isinstance(value, np.ndarray):
             if value.size <= FEW and not table:
                 self.values[name] = key_of(value)

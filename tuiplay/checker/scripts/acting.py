@@ -46,7 +46,7 @@ class Choices:
         )
         known = worse.any(1) & np.isfinite(at(now, h.A))
         self.dealt = bool((known & at(worse, h.A))[h.step == h.begin].any())
-        self.at = np.flatnonzero(known & (h.step > h.begin))
+        self.at = np.flatnonzero(known & (h.step > h.begin) & h.learning)
         self.rows, self.A, self.worse = now[self.at], h.A[self.at], worse[self.at]
         self.explored = (at(worse, h.A) & at(worse_earlier, h.A))[self.at]
         edges = np.linspace(0, len(self.at), PARTS + 1).astype(int)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from tuiplay.checker.code import Line
@@ -27,6 +28,8 @@ NO_STEPS = (
     "It never called the `step` of a world, with a result like Gymnasium's. If it only defines "
     "functions, add a call that trains."
 )
+MOST_TRAININGS = 12
+"""Of one recording."""
 FEW_STEPS = 200
 NO_TABLE = "In {:,} steps, no table with an entry for each state and action was seen to change."
 
@@ -53,10 +56,29 @@ class Conclusion:
 
     def consider(self, moves: Sequence[Move], recorder: Recorder) -> Finding | None:
         """Gives what was found of the training that is still going on, if one is."""
-        source, self.open = (
-            self.source(line for lines in {m.lines for m in moves} for line in lines),
-            [],
-        )
+        source = self.source(line for lines in {move.lines for move in moves} for line in lines)
+        self._expect_nothing(moves, recorder, source)
+        if flaw := unsound_table(recorder, source):
+            self.flawed = flawed(self.file, self.against, flaw, source)
+        self.open, latest = [], None
+        for candidates in islice(trainings(moves, recorder.tracks, source), MOST_TRAININGS):
+            diagnosis = diagnose(self.file, self.against, candidates)
+            if diagnosis and (self.rewarded or diagnosis.found.passed is not None):
+                found, lines = diagnosis.found, diagnosis.candidate.lines
+                # Another run of the same lines need not be watched to its end.
+                again = any(
+                    each.found.passed
+                    and lines <= each.candidate.lines
+                    and (found.rule == each.found.rule or not (found.rule or found.settled))
+                    for each in self.closed + self.open
+                )
+                self.open += [diagnosis] * (not again or diagnosis.verdict.passed is False)
+                if diagnosis.candidate.moves[-1].site == moves[-1].site:
+                    latest = replace(found, settled=True, time_outs_seen=True) if again else found
+        return latest
+
+    def _expect_nothing(self, moves: Sequence[Move], recorder: Recorder, source: Source) -> None:
+        """Get ready what to say if no training turns up."""
         self.nothing = NO_TABLE.format(len(moves))
         self.rewarded = any(move.outcome.reward for move in moves)
         if moves and not self.rewarded:
@@ -69,26 +91,7 @@ class Conclusion:
                 )
         elif len(moves) >= FEW_STEPS and (flaw := untouched(recorder, source)):
             self.untouched = self.untouched or flawed(self.file, self.against, flaw, source)
-        self.untouched = None if recorder.tracks else self.untouched
-        if flaw := unsound_table(recorder, source):
-            self.flawed = flawed(self.file, self.against, flaw, source)
-        latest = None
-        for candidates in trainings(moves, recorder.tracks, source):
-            # Another run of the same lines would only say the same.
-            known = [each for each in self.closed + self.open if each.found.passed is not None]
-            same = next(
-                (each for each in known if candidates[0].lines <= each.candidate.lines), None
-            )
-            diagnosis = same or diagnose(self.file, self.against, candidates)
-            if diagnosis and (self.rewarded or diagnosis.found.passed is not None):
-                self.open += [diagnosis] * (not same)
-                if candidates[0].moves[-1].site == moves[-1].site:
-                    latest = (
-                        replace(diagnosis.found, settled=True, time_outs_seen=True)
-                        if same
-                        else diagnosis.found
-                    )
-        return latest
+        self.untouched = None if self._all() else self.untouched
 
     def close(self) -> None:
         self.closed, self.open = self._all(), []
@@ -121,7 +124,9 @@ class Conclusion:
         )
         notes = [f"It also trains by {each}." for each in others if each]
         if unseen and chosen.passed:
-            notes.append(f"It was stopped before line {unseen[1]} ran, so that line is unchecked.")
+            notes.append(
+                f"It was stopped before all of line {unseen[1]} ran, so that is unchecked."
+            )
         return replace(chosen, notes=[*chosen.notes, *notes])
 
     def finished(self) -> Verdict:

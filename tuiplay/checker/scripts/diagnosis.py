@@ -13,7 +13,7 @@ from tuiplay.checker.scripts.findings import Finding, Slip
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
 from tuiplay.checker.scripts.source import Source
-from tuiplay.checker.scripts.structure import Flaw, misplaced
+from tuiplay.checker.scripts.structure import Flaw, misplaced, stunted
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.checker.verdict import Difference, Verdict
 from tuiplay.scripts.steps import shown
@@ -30,7 +30,7 @@ class Diagnosis(NamedTuple):
 def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) -> Diagnosis | None:
     """None if no table has an entry for each state and action. Only the likeliest can be wrong."""
     likeliest, first = candidates[0], None
-    if flaw := misplaced(likeliest):
+    if flaw := misplaced(likeliest) or stunted(likeliest):
         verdict = flawed(file, against, flaw, likeliest.source)
         return Diagnosis(verdict, Finding(False, settled=True), likeliest)
     for candidate in chain.from_iterable(chain([each], each.parts()) for each in candidates):
@@ -63,6 +63,8 @@ def _verdict(
         notes.append(f"Also, {ADVICE[acting.cause]} {acting.detail}")
     elif acting.cause and found.passed:
         cause, detail = acting.cause, acting.detail
+    elif found.passed and (found.algorithm, against) == ("q-learning", "double-q"):
+        cause = "one-table"
     elif found.passed and against not in (None, found.algorithm):
         shorter = found.algorithm in ONE_STEP and against not in (*ONE_STEP, "double-q")
         cause, slip = found.instead or ("one-step-only" if shorter else "other-rule", None)

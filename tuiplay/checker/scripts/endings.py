@@ -6,6 +6,7 @@ import numpy as np
 
 from tuiplay.checker.scripts.findings import Finding
 from tuiplay.checker.scripts.fitting import Fit
+from tuiplay.checker.scripts.guesses import best
 from tuiplay.engine.storage import Array
 
 
@@ -54,6 +55,11 @@ class Endings:
         fit, u, h = self.fit, self.fit.updates, self.fit.updates.history
         cut = u.final & h.last[u.step] & ~u.terminated
         bad = cut & ~self.goes_on & ~self.skipped
+        # An A′ that is never taken may have been one of value 0, but hardly every time.
+        unlikely = cut & (best(u.ahead) > 0) & ~self.skipped
+        chances = (u.ahead[unlikely] == 0).mean(1)[np.unique(u.step[unlikely], True)[1]]
+        if self.stops[unlikely].all() and chances.prod() < 1e-4 and "sarsa" in fit.guess.rule:
+            bad |= unlikely
         if not bad.any():
             telling = h.truncated[u.step] & ~u.terminated & ~(self.stops & self.goes_on)
             return replace(found, time_outs_seen=bool(telling.any()))

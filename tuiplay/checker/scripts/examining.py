@@ -4,10 +4,11 @@ import sys
 import threading
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.conclusion import Conclusion
@@ -15,7 +16,8 @@ from tuiplay.checker.scripts.recording import Recorder, site
 from tuiplay.checker.scripts.surroundings import calm
 from tuiplay.checker.verdict import Verdict
 from tuiplay.scripts.running import is_own, own_frames, run_script
-from tuiplay.scripts.steps import Outcome, outcome_of
+from tuiplay.scripts.steps import Key, Outcome, outcome_of
+from tuiplay.scripts.variables import Variables, short_name
 
 # Budgets are in steps and not in seconds, so that a busy machine gives the same verdict.
 FIRST_LOOK = 1000
@@ -30,6 +32,13 @@ STAGED = 200
 HURRY = 40_000
 """For another training to begin."""
 Tell = Callable[[Verdict, bool], None]
+
+
+class Switch(NamedTuple):
+    """A variable that picks the rule, as in `Q[S2, A2] if method == "sarsa" else max(Q[S2])`."""
+
+    name: str
+    value: str | bool
 
 
 def examine(file: str, against: str | None, seconds: float, tell: Tell) -> None:
@@ -57,8 +66,8 @@ class Examiner:
         self.deadline = time.monotonic() + 0.7 * seconds
         self.steps, self.next_look, self.stage_until = 0, FIRST_LOOK, 0
         self.hurrying, self.hurried = False, 0
-        self.familiar: set[Line | tuple[Line, ...]] = set()
-        """The lines that have run, and the calls that have led to a reset."""
+        self.familiar: set[Line | tuple[Line, ...] | Switch] = set()
+        """The lines that have run, the calls that have led to a reset, and the switches seen."""
         self.ran: set[Line] = set()
         self.lock = threading.RLock()
 
@@ -89,7 +98,10 @@ class Examiner:
         return result
 
     def _reset(self, world: Any, result: Any) -> None:
-        if not self.familiar >= (met := {site()} | (self.recorder.ran if self.hurrying else set())):
+        met: set[Any] = {site()} | (self.recorder.ran if self.hurrying else set())
+        if self.hurrying and self.hurried % 16 == 4:
+            met |= self._switches(Variables(own_frames(sys._getframe())).values)
+        if not self.familiar >= met:
             self.familiar |= met
             if self.hurrying:
                 self.hurrying, self.next_look, self.recorder = False, FIRST_LOOK, Recorder()
@@ -133,7 +145,21 @@ class Examiner:
 
     def _unseen(self) -> Line | None:
         self.ran |= self.recorder.ran
-        return self.conclusion.source(self.ran).unseen(self.ran, self.conclusion.writers())
+        source = self.conclusion.source(self.ran)
+        for move in self.recorder.moves[:: 1 + len(self.recorder.moves) // 100]:
+            self.familiar |= self._switches(move.before)
+        set_to = Counter(each.name for each in self.familiar if isinstance(each, Switch))
+        half_run = (source.switches[name] for name in sorted(set_to) if set_to[name] == 1)
+        return source.unseen(self.ran, self.conclusion.writers()) or next(half_run, None)
+
+    def _switches(self, values: dict[str, Key]) -> set[Switch]:
+        switches = self.conclusion.source(()).switches
+        found = ((short_name(name), value) for name, value in values.items() if switches and value)
+        return {
+            Switch(name, v)
+            for name, (v, *_) in found
+            if name in switches and isinstance(v, str | bool)
+        }
 
     def _tell_so_far(self) -> None:
         if (verdict := self.conclusion.verdict()).passed is not None:

@@ -148,6 +148,8 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
             right = replace(
                 top, rule="expected-sarsa", onward=partial(_expected, _shared, epsilon, False)
             )
+            words = "It weighs Q(S′, ·) by the probabilities of S, and not those of S′."
+            yield right.but("wrong-values", words, onward=partial(_weighed_as_in_s, epsilon))
             for cause, chances in MISTAKEN_CHANCES:
                 yield right.but(cause, onward=partial(_expected, chances, epsilon, False))
     named = [replace(top, rule="expected-sarsa", onward=partial(_expected, _shared, each, False))
@@ -213,8 +215,8 @@ def _discounted(gamma: float, powers: Array, updates: Updates) -> Array:
 
 
 def _of_taken(rows: Array, updates: Updates) -> Array:
-    """An A′ that is never taken could have been any."""
-    return np.where(updates.A2[:, None] < 0, rows, at(rows, updates.A2)[:, None])
+    """An A′ that is never taken could have been any, the best most likely."""
+    return np.where(updates.A2[:, None] < 0, -np.sort(-rows), at(rows, updates.A2)[:, None])
 
 
 def _of_best(rows: Array, by: Array) -> Array:
@@ -291,6 +293,12 @@ def _expected(
     top = at(rows, updates.ahead.argmax(1)) if double else best(rows)
     counts = (~np.isnan(rows)).sum(1), (rows == top[:, None]).sum(1)
     return chances(epsilon[updates.made], top, np.nansum(rows, 1), *counts)
+
+
+def _weighed_as_in_s(epsilon: Array, updates: Updates) -> Array:
+    rows, tied = updates.ahead, updates.here == best(updates.here)[:, None]
+    top = np.column_stack([_of_best(rows, updates.here), (rows * tied).sum(1) / tied.sum(1)])
+    return np.asarray(top + epsilon[updates.made, None] * (rows.mean(1, keepdims=True) - top))
 
 
 def _softmax_mean(temperature: Array, updates: Updates) -> Array:

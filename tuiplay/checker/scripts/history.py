@@ -19,7 +19,7 @@ from tuiplay.scripts.variables import short_name
 NAMES = {
     "alpha": r"alpha|^lr|_lr$|learn.*rate|step_?size|^eta$|α",
     "gamma": r"gamma|discount|γ",
-    "epsilon": r"(?<!st)eps|explor|e_greedy|ε",
+    "epsilon": r"(?<!st)eps|explor|e_greedy|greediness|ε",
     "lambda": r"lam|lmb|trace_decay|λ",
     "reward": r"^r\d?$|rew|^r_|_r$|pay",
     "start": r"init|optimis|^q_?0$|default",
@@ -95,6 +95,8 @@ class History:
             ),
             np.concatenate([each[:, 2] for each in changes]),
         )
+        self.learning = np.isin(self.episode, self.episode[self.changed_at])
+        """An episode that changes nothing may only have been played."""
         moments = self.moment(self.changed, self.changed_at)
         order = np.argsort(moments, kind="stable")
         self._keys, self._values = (

@@ -100,7 +100,8 @@ def _unexplained(fit: Fit) -> Finding:
     why, slip = "Its updates fit no known rule, and none of the usual mistakes.", None
     if fit.sizes.kind == "constant" and fit.sizes.low.any() and wrong.any():
         found, slip = named(fit), fit.slip(wrong, fit.guess)
-        why += f" The nearest is {found.rule}, which fits {1 - wrong[moving].mean():.0%} of them."
+        share = int(100 * (~wrong[moving]).sum() / (moving | wrong).sum())
+        why += f" The nearest is {found.rule}, which fits {share}% of them."
     return replace(found.unknown(why, slip), rule="", settled=moving.sum() >= PLENTY)
 
 

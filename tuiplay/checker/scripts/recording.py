@@ -98,7 +98,7 @@ class Recorder:
             move.after = move.after or found.values
             move.lines = self._interned.setdefault(lines, lines)
         self._frames, self._returned, self._lines = {**stack}, {}, set()
-        self._follow(found.tables)
+        self._follow(found.tables | found.flat)
         return found.values
 
     def _follow(self, tables: dict[str, Any]) -> None:

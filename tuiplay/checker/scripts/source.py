@@ -3,6 +3,7 @@
 import ast
 import linecache
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any
 
 from tuiplay.checker.code import Code, Line, numbers_among, target_of
@@ -54,9 +55,7 @@ class Source(Code):
 
     def unseen(self, ran: Collection[Line], writers: Collection[Line | None]) -> Line | None:
         """A line that has not run, and that could be part of some other update."""
-        spans = sorted(self._spans(ast.For | ast.While | ast.FunctionDef), key=lambda s: len(s[1]))
-        around = ([each for each in spans if _inside(line, *each)] for line in writers if line)
-        blocks = [each[0] for each in around if each]
+        blocks = self._blocks(writers)
         for name, node in self.nodes:
             if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:
                 line, parts = (name, node.lineno), list(map(type, ast.walk(node.value)))
@@ -70,6 +69,24 @@ class Source(Code):
                 if could and line not in ran:
                     return line
         return None
+
+    @cached_property
+    def switches(self) -> dict[str, Line]:
+        """The names that choose between two values of a table within one line."""
+        return {
+            getattr(each, "id", getattr(each, "attr", "")): (name, node.lineno)
+            for name, node in self.nodes
+            if isinstance(node, ast.IfExp) and "rand" not in ast.unparse(node)
+            if all(ast.Subscript in map(type, ast.walk(side)) for side in (node.body, node.orelse))
+            for each in ast.walk(node.test)
+            if isinstance(each, ast.Name | ast.Attribute)
+        }
+
+    def _blocks(self, lines: Collection[Line | None]) -> list[tuple[str, range]]:
+        """The innermost loop or function around each."""
+        spans = sorted(self._spans(ast.For | ast.While | ast.FunctionDef), key=lambda s: len(s[1]))
+        around = ([each for each in spans if _inside(line, *each)] for line in lines if line)
+        return [each[0] for each in around if each]
 
     def share_a_loop(self, these: Collection[Line], those: Collection[Line]) -> bool:
         return any(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +57,28 @@ def misplaced(candidate: Candidate) -> Flaw | None:
     did = f"took action {shown(moves[t].action)} in state {shown(moves[t].observation)}"
     words = f"At step {t + 1:,} it {did}, and changed {name}{list(key)}."
     return Flaw(causes[0], words, candidate.writer(t))
+
+
+def stunted(candidate: Candidate) -> Flaw | None:
+    """If only the steps that are paid learn, though the way to them is taken again and again."""
+    moves, table = candidate.moves, candidate.tables[0]
+    paid = {move.observation + move.action for move in moves if move.outcome.reward > 0}
+    since: dict[Key, int] = {}
+    for t, key in table.updates():
+        if key not in paid:
+            return None
+        since.setdefault(key, t)
+    due = [
+        t
+        for t, (move, following) in enumerate(pairwise(moves))
+        if since.get(following.observation + following.action, t) < t
+        and not (move.last or move.observation + move.action in paid)
+    ]
+    if len(due) < PLENTY or len(candidate.tables) > 1:
+        return None
+    line = candidate.writer(due[0])
+    cause = "wrong-values" if line in moves[due[0]].lines else "wrong-return"
+    return Flaw(cause, "No value ever passes back from a reward to the steps before it.", line)
 
 
 def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -14,6 +15,7 @@ from tuiplay.checker.scripts.history import History, Learned
 from tuiplay.checker.scripts.layout import find_layout
 from tuiplay.checker.scripts.recording import Move, Track
 from tuiplay.checker.scripts.source import Source
+from tuiplay.scripts.steps import Key
 from tuiplay.scripts.variables import short_name
 
 MOST_PLACED = 30_000
@@ -54,13 +56,19 @@ class Candidate:
         changed = sorted(
             chain(*(islice(t.updates(), MOST_PLACED) for t in self.tables)), key=itemgetter(0)
         )
-        layout = find_layout(self.moves, changed, self.tables[0].shape) if changed else None
+        if not changed or len(changed[0][1]) < 2:
+            return None
+        layout = find_layout(self.moves, changed, self.tables[0].shape)
         return History(self.moves, self.tables, layout, self.source) if layout else None
 
     def parts(self) -> Iterator["Candidate"]:
-        """The tables that are stacked in this one: Double Q's two, or one for each run."""
+        """It in rows, if it is flat, or else what it stacks: Double Q's two, or one for a run."""
         table = self.tables[0]
         keys = {key for _, key in table.updates()}
+        if {*map(len, keys)} == {1}:
+            actions = {move.action for move in self.moves}
+            with suppress(KeyError, TypeError, ValueError):
+                yield replace(self, tables=[_in_rows(each, actions) for each in self.tables])
         for axis in (
             (0, -1, -2) if len(self.tables) == 1 and min(map(len, keys), default=0) > 2 else ()
         ):
@@ -77,7 +85,6 @@ def trainings(
         track: found
         for track in tracks
         if (found := {moves[t].episode for t in track.changes if t < len(moves)})
-        and len(next(iter(track.changes.values()))[0][0]) > 1
     }
     left = sorted(episodes, key=_unlikeliness)
     groups = []
@@ -100,9 +107,11 @@ def trainings(
         ]
 
 
-def _unlikeliness(track: Track) -> tuple[int, bool, int]:
+def _unlikeliness(track: Track) -> tuple[float, bool, int]:
     names = [short_name(name).lower() for name in track.names]
-    named = max(bool(re.search(VALUES, n)) - bool(re.search(OTHERS, n)) for n in names)
+    named: float = max(bool(re.search(VALUES, n)) - bool(re.search(OTHERS, n)) for n in names)
+    if all(len(changes[0][0]) == 1 for changes in islice(track.changes.values(), 1)):
+        named = min(named, -0.5 if named >= 0 else -0.25)  # A flat one is more often a log.
     whole = all(v % 1 == 0 for each in list(track.changes.values())[:200] for _, v in each)
     return -named, whole, -len(track.changes)
 
@@ -127,7 +136,7 @@ def _candidate(
     since = min(track.since for track in tracks)
     learning = {moves[t].episode for t in steps} | {
         move.episode
-        for move in moves[since : max(steps)]
+        for move in moves[since:]
         if move.site in sites and move.episode not in others and not writers.isdisjoint(move.lines)
     }
     until = min(len(moves), *(track.wiped or len(moves) for track in tracks))
@@ -163,3 +172,21 @@ def _layer(table: Learned, axis: int, layer: int) -> Learned:
         t: [(rest(k), v) for k, v in each if k[axis] == layer] for t, each in table.changes.items()
     }
     return Learned(table.names, first, {t: each for t, each in changes.items() if each})
+
+
+def _in_rows(table: Learned, actions: set[Key]) -> Learned:
+    """For `Q[S * actions + A]`, and for a key that is text and ends in the action."""
+    spelled = {str(action): action for (action,) in actions}
+
+    def split(key: Key) -> Key:
+        if not isinstance(key[0], str):
+            return tuple(divmod(key[0], max(spelled.values()) + 1))
+        *state, action = re.findall(r"-?[\w.]+", key[0].replace("_", " "))
+        return " ".join(state), spelled[action]
+
+    if table.shape:
+        first = table.first.reshape(-1, max(spelled.values()) + 1)
+    else:
+        first = {split(key): value for key, value in table.first.items()}
+    changes = {t: [(split(key), v) for key, v in each] for t, each in table.changes.items()}
+    return Learned(table.names, first, changes)

@@ -111,7 +111,7 @@ def n_step(history: History, R: Array, n: int, late: int = 0) -> tuple[Updates, 
         table += h.value(h.pair + h.size, made + 1) != h.value(h.pair + h.size, made)
     moments = h.moment(h.pair + table * h.size, made)
     _, which, repeats = np.unique(moments, return_inverse=True, return_counts=True)
-    due = h.last[h.end] | (h.step + n - 1 + late <= h.end)
+    due = h.learning & (h.last[h.end] | (h.step + n - 1 + late <= h.end))
     updates = _updates(h, R, n, h.step, step, made, table)
     if len(h.tables) == 2:  # If neither table changed, there is no telling which was meant.
         due &= (updates.old != updates.new) | h.terminated
@@ -127,9 +127,7 @@ def at_the_end(history: History, R: Array) -> tuple[Updates, Array]:
     moments = h.moment(h.pair, h.end)
     first = np.sort(np.unique(moments, return_index=True)[1])
     updates = _updates(h, R, 0, first, h.end[first], h.end[first], 0 * first)
-    # An episode that is cut short may be left out.
-    learned = np.isin(updates.made, h.changed_at) | updates.terminated
-    return updates.some(learned & _finite(updates)), _strays(h, moments)
+    return updates.some(h.learning[first] & _finite(updates)), _strays(h, moments)
 
 
 def _updates(
