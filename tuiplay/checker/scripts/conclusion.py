@@ -91,10 +91,10 @@ class Conclusion:
                 )
         elif len(moves) >= FEW_STEPS and (flaw := untouched(recorder, source)):
             self.untouched = self.untouched or flawed(self.file, self.against, flaw, source)
-        self.untouched = None if self._all() else self.untouched
 
     def close(self) -> None:
         self.closed, self.open = self._all(), []
+        self.untouched = None if self.closed else self.untouched
 
     def writers(self) -> set[Line | None]:
         return {line for each in self._all() for line in each.candidate.writers}

@@ -101,7 +101,10 @@ class Examiner:
         met: set[Any] = {site()} | (self.recorder.ran if self.hurrying else set())
         if self.hurrying and self.hurried % 16 == 4:
             met |= self._switches(Variables(own_frames(sys._getframe())).values)
-        if not self.familiar >= met:
+        waiting = self.hurrying and not self.conclusion.closed
+        if stirred := waiting and any(track.table.changes() for track in self.recorder.idle()):
+            self.conclusion.untouched = None
+        if stirred or not self.familiar >= met:
             self.familiar |= met
             if self.hurrying:
                 self.hurrying, self.next_look, self.recorder = False, FIRST_LOOK, Recorder()
@@ -110,8 +113,11 @@ class Examiner:
 
     def _cut_short(self, _: Any, __: tuple[Any, ...], ___: Outcome, result: Any) -> Any:
         self.hurried += 1
-        if (self.hurried > HURRY and self.conclusion.closed) or time.monotonic() > self.deadline:
+        spent = self.hurried % HURRY == 0
+        if (spent and self.conclusion.closed) or time.monotonic() > self.deadline:
             self.tell(self.conclusion.verdict(self._unseen()), True)
+        if spent and not self._unseen():
+            self.tell(self.conclusion.finished(), True)
         return result if self.hurried % 16 < 3 else (*result[:2], True, *result[3:])
 
     def _record(self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, result: Any) -> Any:
@@ -138,8 +144,8 @@ class Examiner:
             self.stage_until, self.next_look = self.steps + STAGED, size + STAGED + 50
         elif conclusion.is_known(found, size >= USUAL_LOOK, size < PATIENCE):
             conclusion.close()
-            if not self._unseen():
-                self.tell(conclusion.finished(), True)
+            if not (self._unseen() or conclusion.untouched):
+                self.tell(conclusion.verdict(), True)
             self.familiar |= recorder.ran
             self.hurrying = True
 
