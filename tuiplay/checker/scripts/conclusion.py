@@ -91,6 +91,8 @@ class Conclusion:
                 )
         elif len(moves) >= FEW_STEPS and (flaw := untouched(recorder, source)):
             self.untouched = self.untouched or flawed(self.file, self.against, flaw, source)
+            if flaw.cause == "integer-table":
+                self.flawed = self.untouched
 
     def close(self) -> None:
         self.closed, self.open = self._all(), []

@@ -37,7 +37,8 @@ def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) ->
         if history := candidate.history():
             with np.errstate(all="ignore"):
                 found = judge_learning(history, against)
-                if found.passed or not first:
+                # A flat row that no rule explains is more likely a log, or state values.
+                if found.passed or not (first or (candidate.reshaped and found.passed is None)):
                     first = Diagnosis(
                         _verdict(file, against, found, history, candidate), found, candidate
                     )

@@ -36,6 +36,7 @@ class Candidate:
     source: Source
     writers: frozenset[Line | None]
     """The lines that write to it."""
+    reshaped: bool = False
 
     @cached_property
     def lines(self) -> frozenset[Line]:
@@ -68,7 +69,8 @@ class Candidate:
         if {*map(len, keys)} == {1}:
             actions = {move.action for move in self.moves}
             with suppress(KeyError, TypeError, ValueError):
-                yield replace(self, tables=[_in_rows(each, actions) for each in self.tables])
+                in_rows = [_in_rows(each, actions) for each in self.tables]
+                yield replace(self, tables=in_rows, reshaped=True)
         for axis in (
             (0, -1, -2) if len(self.tables) == 1 and min(map(len, keys), default=0) > 2 else ()
         ):
