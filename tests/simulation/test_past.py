@@ -99,7 +99,7 @@ def test_the_world_travels_in_the_file():
     assert tuiplay.Simulation.load("a.tuiplay").world.grid.rows == ("S.", ".G")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [*range(1, FORMAT + 1), "2-maps", "3-table", "3-stepped"])
 def test_files_of_every_format_open_whole(version):
     sim = tuiplay.Simulation.load(ROOT / f"tests/data/format-{version}.tuiplay")
     expected = json.loads((ROOT / f"tests/data/format-{version}.json").read_text())
@@ -109,6 +109,15 @@ def test_files_of_every_format_open_whole(version):
     sim.rewind(sim.steps)
     sim.run_steps(expected["totals"][0] + 500)
     assert sim.q.tolist() == expected["q 500 steps later"]
+
+
+def test_opening_a_file_reads_no_map_anew(monkeypatch):
+    typed = {"map": "X = wall\nsx\nfg", "changes": [{"step": 5, "map": ["s ", " g"]}]}
+    tuiplay.Simulation(typed | {"tiles": {"g": {"reward": 2}}}).save("a.tuiplay")
+    monkeypatch.setattr("tuiplay.worlds.maps.lines_of", None)
+    world = tuiplay.Simulation.load("a.tuiplay").world
+    assert [phase.grid.rows for phase in world.phases] == [("S#", ".G"), ("S.", ".G")]
+    assert world.grid.tiles["G"].reward == 2
 
 
 @pytest.fixture

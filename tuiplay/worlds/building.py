@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.world import Grid, Phase, World
 from tuiplay.worlds import columns, grids, tables
 from tuiplay.worlds.fields import Fields, label, place
+from tuiplay.worlds.maps import drawing
+from tuiplay.worlds.tiles import declared_tiles
 
 KEYS = ("title", "about", "curve", "continuing", "settings")
 KINDS = {"map": grids.KEYS, "transitions": tables.KEYS, "columns": columns.KEYS}
@@ -47,21 +51,38 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         about=label(" ".join(fields.get("about", "").split()), "about"),
         curve=curve,
         defaults=defaults,
-        spec=fields.table,
+        spec=_as_read(fields.table, [phase.grid for phase in world.phases]),
     )
+
+
+def _as_read(table: Mapping[str, Any], drawn: list[Grid | None]) -> dict[str, Any]:
+    """With maps and letters as they were understood, so that no later release reads them anew."""
+    spec = (fields := Fields(table, [key.lower() for key in table])).table
+    if "tiles" in spec:
+        # With G declared too, g stays a tile of its own whatever the map holds.
+        tiles = declared_tiles(fields)
+        spec["tiles"] = {letter.upper(): {} for letter in tiles if letter in "sgch"} | tiles
+    if "map" in spec and drawn[0]:
+        spec["map"] = drawing(drawn[0].rows)
+    if "changes" in spec:
+        spec["changes"] = [_as_read(c, drawn[k:]) for k, c in enumerate(spec["changes"], 1)]
+    if "picture" in spec:
+        spec["picture"] = _as_read(spec["picture"], drawn)
+    return spec
 
 
 def setting_name(key: str) -> str:
     return "lam" if key.lower() == "lambda" else key.lower().replace("-", "_")
 
 
-def fingerprint(world: World) -> str:
-    return hashlib.sha256(json.dumps(world.spec).encode()).hexdigest()[:8]
-
-
 def unnamed(world: World) -> World:
     """A world that no name brings back gets one that is no other world's."""
-    return replace(world, name=f"{world.name}-{fingerprint(world)}")
+    fingerprint = hashlib.sha256(json.dumps(world.spec).encode()).hexdigest()[:8]
+    return replace(world, name=f"{world.name}-{fingerprint}")
+
+
+def is_unnamed(world: World) -> bool:
+    return bool(re.search(r"-[0-9a-f]{8}$", world.name)) and not Path(world.name).is_file()
 
 
 def _grid_world(fields: Fields, name: str) -> World:

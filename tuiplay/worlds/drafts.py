@@ -12,8 +12,8 @@ from tuiplay.engine.world import Grid, World
 from tuiplay.worlds import grids
 from tuiplay.worlds.building import KEYS, build_world
 from tuiplay.worlds.fields import Fields
+from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.mazes import random_maze
-from tuiplay.worlds.tiles import declared_tiles
 
 EDITED = "edited world"
 MAX_SIDE = 200
@@ -37,9 +37,6 @@ class Draft:
         if max(grid.height, grid.width) > MAX_SIDE:
             raise ValueError(f"{world.title} is larger than the editor's {MAX_SIDE}×{MAX_SIDE}")
         spec = {k: v for k, v in world.spec.items() if k not in ("changes", "title", "about")}
-        tiles = declared_tiles(Fields(world.spec, (*KEYS, *grids.KEYS)))
-        # With G declared too, g stays a tile of its own whatever is painted over.
-        spec["tiles"] = {letter.upper(): {} for letter in tiles if letter in "sgch"} | tiles
         weather = {"wind": list(grid.wind), "slip": grid.slip, "gusts": grid.gusts}
         return cls(spec).but(**weather)._with_rows(list(grid.rows))
 
@@ -134,4 +131,4 @@ class Draft:
         return Draft(self.spec).but(wind=[])._with_rows(list(maze))
 
     def _with_rows(self, rows: list[str]) -> "Draft":
-        return self.but(map="\n".join(rows) + "\n")
+        return self.but(map=drawing(rows))

@@ -15,11 +15,11 @@ from tuiplay.engine.core.settings import SEVERAL, canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
 from tuiplay.worlds import FILES, NAMES
-from tuiplay.worlds.building import KINDS, build_world, fingerprint, unnamed
+from tuiplay.worlds.building import KINDS, build_world, is_unnamed, unnamed
 from tuiplay.worlds.fields import brief, place, plain
 from tuiplay.worlds.from_table import from_table, is_table
 from tuiplay.worlds.listings import map_text
-from tuiplay.worlds.maps import parse_map
+from tuiplay.worlds.maps import drawing, parse_map
 from tuiplay.worlds.options import made_with, split_options, varied
 
 MAX_MEGABYTES = 32
@@ -122,7 +122,7 @@ def _is_map(source: Any) -> bool:
 
 
 def _plain_map(text: str) -> dict[str, str]:
-    return {"map": "\n".join(parse_map(text)) + "\n"}
+    return {"map": drawing(parse_map(text))}
 
 
 @lru_cache(maxsize=256)
@@ -170,5 +170,5 @@ def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
 def save_unnamed(worlds: Iterable[World], folder: Path) -> None:
     """Write NAME.toml for each world that its name alone cannot bring back."""
     for world in worlds:
-        if world.name.endswith(fingerprint(world)) and not world.stepped:
+        if is_unnamed(world) and not world.stepped:
             save_world(world.spec, folder / f"{Path(world.name).name}.toml")

@@ -1,7 +1,7 @@
 """Reading a map as people type it, a program has it, or a spreadsheet saves it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from string import ascii_letters
 from typing import NamedTuple
 
@@ -29,6 +29,9 @@ def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line")
     """The map's rows, spelled as in `letters`. `unit` is what errors call a line."""
     exact = {"F": ".", "█": "#"} | {letter: letter for letter in letters}
     _require_few(sum(map(text.count, exact)) - 1000)  # A title may hold a few too.
+    if plain := plain_rows(text, letters):
+        _require_few(len(plain) * len(plain[0]))
+        return plain
     lines = lines_of(text, unit)
     blank = {line.number for line in lines if not line.text.strip(PADDING)}
     lines, notes, legend, unclear = _without_legend(lines, letters, unit)
@@ -59,6 +62,17 @@ def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line")
     found = tuple("".join(meanings[cell] for cell in row.cells if cell) for row in rows)
     _require_one_rectangle(rows, found, blank, unit)
     return found
+
+
+def plain_rows(text: str, letters: Collection[str]) -> tuple[str, ...]:
+    """A rectangle of tiles and nothing else is itself. Saved files rely on it, in every release."""
+    rows = tuple(text.splitlines())
+    plain = len(set(map(len, rows))) == 1 and set() < set("".join(rows)) <= set(letters)
+    return rows if plain else ()
+
+
+def drawing(rows: Iterable[str]) -> str:
+    return "".join(f"{row}\n" for row in rows)
 
 
 def _require_few(cells: int) -> None:

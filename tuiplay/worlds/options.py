@@ -13,8 +13,7 @@ from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.core.settings import Setting, unknown
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, setting_name
-from tuiplay.worlds.fields import Fields, label, number, place
-from tuiplay.worlds.tiles import declared_tiles
+from tuiplay.worlds.fields import label, number, place
 
 SETTINGS = ("gamma", "max_steps")
 """They define the task, so every world takes them."""
@@ -41,8 +40,6 @@ def varied(world: World, options: Sequence[str]) -> World:
     """A file's world, with other values for some of its keys."""
     with place(world.name):
         paths, spec = _paths(world), dict(world.spec)
-        if "map" in spec and "tiles" in spec:  # By the letters that they have in the grid.
-            spec["tiles"] = declared_tiles(Fields(spec, list(spec)))
         for key, text in _given(options, paths).items():
             spec = _with(spec, paths[key], _value(key, text))
         return _named(spec, world.name, options)

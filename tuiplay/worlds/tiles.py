@@ -8,7 +8,7 @@ from tuiplay.engine.world import Tile
 from tuiplay.worlds.fields import Fields, place
 from tuiplay.worlds.frames import unframed
 from tuiplay.worlds.listings import lines_of, map_text
-from tuiplay.worlds.maps import LETTERS, PADDING
+from tuiplay.worlds.maps import LETTERS, PADDING, plain_rows
 
 
 def read_tiles(spec: Fields) -> dict[str, Tile]:
@@ -71,5 +71,7 @@ def _drawn(spec: Fields) -> set[str]:
     changes = [each for each in spec.get("changes", []) if isinstance(each, dict)]
     maps = [v for each in (spec.table, *changes) for k, v in each.items() if k.lower() == "map"]
     known = set("".join([LETTERS, "F", PADDING, *spec.table["tiles"]]).upper())
-    lines = (line.text for each in maps for line in unframed(lines_of(map_text(each)), known))
+    letters, lines = {*LETTERS, *spec.table["tiles"]}, list[str]()
+    for text in map(map_text, maps):
+        lines += plain_rows(text, letters) or (x.text for x in unframed(lines_of(text), known))
     return set("".join(line for line in lines if known.issuperset(line.upper())))

@@ -15,7 +15,7 @@ from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.undo import History, Moment
-from tuiplay.worlds.building import fingerprint
+from tuiplay.worlds.building import is_unnamed
 from tuiplay.worlds.drafts import EDITED
 
 if TYPE_CHECKING:
@@ -282,7 +282,7 @@ class Session:
         if (name := self.world_files.get(world, world.name)) == EDITED:
             remedy = "" if self.served else ": save it first, on the Edit screen"
             raise ValueError(f"no command can name the edited world{remedy}")
-        if name.endswith(fingerprint(world)):
+        if name == world.name and is_unnamed(world):
             raise ValueError("no command can name this world, which has no file")
         return name
 
