@@ -1,6 +1,5 @@
 """The last update as its equation, with the real numbers, in each algorithm's own terms."""
 
-import re
 import textwrap
 
 from tuiplay.engine.core.algorithm import built_in
@@ -8,12 +7,12 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.sums import number
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
+from tuiplay.render.inks import highlighted
 from tuiplay.render.palette import BOLD, Palette
 from tuiplay.simulation.frame import Frame
 
 WELCOME = "Press space to play, s for one step, or a for another algorithm."
 WAITING = "This step's update waits for A′: the action that you take next."
-TARGET_AND_RESULT = re.compile(r"(?<=\[ )(.+)(?= − \S+ \])|(?<== )(−?\d\S*)(?=$|  )")
 
 
 def draw_equation(canvas: Canvas, frame: Frame) -> None:
@@ -26,7 +25,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
         return [row for line in lines for row in _wrapped(line, inside.width)]
 
     first, *notes = explanation(frame)
-    sums = [_highlighted(row, palette) for row in rows([first])]
+    sums = [highlighted(row, palette) for row in rows([first])]
     rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
     values = _next_values(record, algorithm.table, inside) if record and current else []
     # The numbers come first, and then whichever of the other parts fit whole.
@@ -57,12 +56,6 @@ def _wrapped(line: str, width: int) -> list[str]:
     if len(line) > width:
         line = line.replace(" × ", "×")
     return textwrap.wrap(line, max(3, width), subsequent_indent="  ", break_long_words=False)
-
-
-def _highlighted(line: str, palette: Palette) -> list[Span]:
-    inks = (palette.text, palette.accent | BOLD, palette.strong)
-    parts = TARGET_AND_RESULT.split(line)
-    return [(text, inks[k % 3]) for k, text in enumerate(parts) if text]
 
 
 def _what_happened(frame: Frame, palette: Palette) -> list[Span]:

@@ -8,8 +8,8 @@ import numpy as np
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.render.canvas import Canvas
+from tuiplay.render.layer import LEVELS, Layer
 from tuiplay.render.palette import BOLD
-from tuiplay.render.views import LEVELS, Layer
 from tuiplay.simulation.frame import Frame
 
 GAP, LABEL = 2, 3

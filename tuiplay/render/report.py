@@ -26,10 +26,10 @@ from tuiplay.render.advice import advice_for
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
+from tuiplay.render.layer import Layer
 from tuiplay.render.palette import TERMINAL
 from tuiplay.render.plot import plot
 from tuiplay.render.table import draw_table
-from tuiplay.render.views import Layer
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.truth import best_success, falls_short
 

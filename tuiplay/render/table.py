@@ -10,9 +10,8 @@ from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import in_sight
+from tuiplay.render.layer import LEVELS, Layer, Scene
 from tuiplay.render.palette import BOLD, blend
-from tuiplay.render.views import LEVELS, Layer
-from tuiplay.simulation.frame import Frame
 
 FIGURES = 6
 """The room for a number."""
@@ -31,14 +30,14 @@ def draw_table(
     canvas: Canvas,
     world: World,
     layer: Layer,
-    frame: Frame | None = None,
+    frame: Scene | None = None,
     cursor: int | None = None,
     steady: bool = False,
 ) -> Rows:
     """A `steady` table stays at the start: following a fast agent would make it unreadable."""
     palette, mdp = canvas.palette, frame.phase.mdp if frame else world.mdp
     states = np.flatnonzero(mdp.reachable)
-    position = frame.path[-1] if frame else mdp.usual_start
+    position = frame.path[-1] if frame and frame.path else mdp.usual_start
     if frame and not mdp.reachable[position]:
         position = frame.path[max(0, len(frame.path) - 2)]
     layer = layer if layer.heat.ndim > 1 else layer.for_table(mdp.reachable, mdp.available)
@@ -82,7 +81,7 @@ def draw_table(
             heading.write(0, 0, "▸", palette.text)
         elif frame and (credit := frame.credit.get(state, 0)) > 0.02:
             heading.paper[:] = blend(palette.paper, palette.glow_paper, round(0.9 * credit, 1))
-        if frame and state == position:
+        if frame and frame.path and state == position:
             heading.write(0, 0, "@", palette.paper | BOLD, palette.text)
         actions = [world.action_name(state, k) for k in range(min(count, across * canvas.height))]
         for k, action in enumerate(words.told_apart(actions, chip - figures - 3)):

@@ -1,13 +1,13 @@
 """What each view puts on the world: a tint, arrows, numbers and a route."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from tuiplay.engine.routes import Route, over_actions
+from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
+from tuiplay.render.layer import Layer
 from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Answer, Truth
@@ -22,78 +22,6 @@ VIEW_HELP = {
     "error": "Learned value less true value; the tint is the size of the error",
 }
 VIEWS = tuple(VIEW_HELP)
-LEVELS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    heat: Array
-    """For each state, or in a table each action; NaN where there is nothing to show."""
-    caption: str
-    q: Array
-    tried: Array | None = None
-    numbers: Array | None = None
-    """One for each state, shown in place of Q-values."""
-    route: Route | None = None
-    route_name: str = "greedy"
-    tolerance: float = 0.0
-    whole: bool = False
-    listed: bool = False
-    """Whether every Q-value has to be shown, even if the world must then scroll."""
-    by_action: Array | None = None
-    """What a table lists for each action, if not `q`."""
-    headings: tuple[str, str] = ("V", "Q")
-    """What a table calls `numbers`, and what it lists for each action."""
-    by_size: bool = False
-    """Whether the tint leaves out the sign."""
-    by_state: bool = False
-    """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
-    note: str = ""
-
-    def for_table(self, reachable: Array, available: Array) -> "Layer":
-        """A table tints each action by its own number."""
-        values = self.q if self.by_action is None else self.by_action
-        known = available & reachable[:, None] & (self.tried is None or self.tried > 0)
-        heat = np.where(known, self.heat[:, None] if self.by_state else values, np.nan)
-        heat = np.log(heat) if self.whole else np.abs(heat) if self.by_size else heat
-        layer = replace(self, heat=heat, by_action=values)
-        if self.by_state:
-            return replace(layer, numbers=self.heat if self.numbers is None else self.numbers)
-        return replace(layer, caption=self.headings[1])
-
-    @property
-    def drawn_route(self) -> tuple[int, ...]:
-        """The states to join with a line."""
-        return self.route.states if self.route and self.route.actions else ()
-
-    @property
-    def on_route(self) -> set[int]:
-        return {*self.drawn_route, *(self.route.region if self.route else ())}
-
-    @cached_property
-    def scale(self) -> tuple[float, float, float]:
-        """The least heat, that at which the tints begin, and the greatest.
-
-        A few dreadful states must not flatten all the others, so they share the first tint.
-        """
-        values = self.heat[np.isfinite(self.heat)]
-        if not len(values):
-            return np.nan, np.nan, np.nan
-        least, high = float(values.min()), float(values.max())
-        low = float(np.partition(values, len(values) // 20)[len(values) // 20])
-        return least, low if 0 < high - low < low - least else least, high
-
-    def levels(self, values: Array) -> Array:
-        """The tint of each value; −1 for none."""
-        _, low, high = self.scale
-        with np.errstate(all="ignore"):
-            share = np.clip((values - low) / (high - low), 0, 1) if high > low else values * 0
-        return np.where(np.isfinite(share), np.rint(share * (LEVELS - 1)), -1).astype(int)
-
-    def text(self, amount: float, width: int) -> str:
-        if self.whole:
-            return words.tally(0 if np.isnan(amount) else amount, width)
-        return words.value(amount, width)
 
 
 def exact_layer(

@@ -7,13 +7,13 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.grid.cells import Cells, around_size
 from tuiplay.render.grid.values import LINES, in_numbers
+from tuiplay.render.layer import Scene
 from tuiplay.render.palette import BOLD, blend
-from tuiplay.simulation.frame import Frame
 
 FRESH_STEPS = 24
 
 
-def draw_agent(canvas: Canvas, cells: Cells, frame: Frame, crowded: bool) -> None:
+def draw_agent(canvas: Canvas, cells: Cells, frame: Scene, crowded: bool) -> None:
     """Where cells are `crowded` with numbers, the agent takes one character and leaves no path."""
     palette = canvas.palette
     for state, strength in frame.credit.items():

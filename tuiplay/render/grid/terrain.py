@@ -8,8 +8,8 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.values import LINES, draw_route, draw_values
+from tuiplay.render.layer import LEVELS, Layer
 from tuiplay.render.palette import BOLD, Palette, blend
-from tuiplay.render.views import LEVELS, Layer
 
 
 def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None:

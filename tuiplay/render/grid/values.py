@@ -10,8 +10,8 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.grid.cells import CROSS, Cells, around_size
+from tuiplay.render.layer import Layer
 from tuiplay.render.palette import BOLD, blend
-from tuiplay.render.views import Layer
 
 LINES = "━┃"
 _NUMERALS = np.array([ord(each) for each in "0123456789−.≈…"])

@@ -9,12 +9,12 @@ from textual.binding import BindingType
 from textual.geometry import Region
 
 from tuiplay.engine.world import World
-from tuiplay.render.board import draw_scroll_hints
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.overlays import draw_cursor
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.palette import BOLD
+from tuiplay.render.stage import draw_scroll_hints
 from tuiplay.ui.screens.edit_controls import edit_controls, set_control
 from tuiplay.ui.screens.files import ask_to_save
 from tuiplay.ui.screens.page import Page, key

@@ -16,7 +16,7 @@ from tuiplay.render.palette import BOLD, Palette
 from tuiplay.ui.shell import Shell
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.session import UNDO, Session
-from tuiplay.ui.widgets.bars import draw_keys, draw_tabs
+from tuiplay.ui.widgets.bars import Spots, draw_keys, draw_tabs
 from tuiplay.ui.widgets.controls import Control, Controls
 from tuiplay.ui.widgets.picture import Picture
 
@@ -97,6 +97,22 @@ class Page(Screen[None], inherit_bindings=False):
     def label(self, binding: Binding) -> str:
         return binding.description
 
+    def waiting(self) -> bool:
+        return any(each.busy for each in self.session.learners.values())
+
+    def assignment(self) -> str:
+        trial = self.session.trial
+        return trial.task if trial and trial.mode == self.MODE else ""
+
+    def tell_news(self) -> None:
+        if news := self.session.news:
+            self.session.news = ""
+            self.app.clear_notifications()
+            self.app.tell(news)
+
+    def draw_top(self, canvas: Canvas, status: Sequence[Sequence[Span]]) -> Spots:
+        return draw_tabs(canvas, self.MODE, status)
+
     # What they get.
 
     @property
@@ -132,7 +148,7 @@ class Page(Screen[None], inherit_bindings=False):
         self._woke = begun
         with self.app.reporting():
             period = self.advance() if self.is_active else None
-        if self.is_active and any(each.busy for each in self.session.learners.values()):
+        if self.is_active and self.waiting():
             period = period or WAITING_SECONDS
         worked = time.thread_time() - begun
         self.redraw()
@@ -144,17 +160,13 @@ class Page(Screen[None], inherit_bindings=False):
             self._timer = self.set_timer(pause, self.wake)
 
     def redraw(self) -> None:
-        if news := self.session.news:
-            self.session.news = ""
-            self.app.clear_notifications()
-            self.app.tell(news)
+        self.tell_news()
         width, height = self.app.size
         if width < SMALLEST[0] or height < SMALLEST[1]:
             self._place({"small": Region(0, 0, width, height)})
             self.paint("small", _draw_too_small)
             return
-        trial = self.session.trial
-        task = trial.task if trial and trial.mode == self.MODE else ""
+        task = self.assignment()
         top = 1 + bool(task) + (len(task) > width - 2)
         bars = {
             "tabs": Region(0, 0, width, 1),
@@ -164,7 +176,7 @@ class Page(Screen[None], inherit_bindings=False):
         self._place({**bars, **self.arrange_in(Region(0, top, width, height - top - 1))})
         self.draw()
         status, keys = tuple(map(tuple, self.status())), self._footer_keys()
-        self.paint("tabs", lambda canvas: draw_tabs(canvas, self.MODE, status), status)
+        self.paint("tabs", lambda canvas: self.draw_top(canvas, status), status)
         self.paint("keys", lambda canvas: draw_keys(canvas, keys, 3 + self.can_undo), keys)
         self.paint("banner", lambda canvas: _draw_banner(canvas, task), task)
 

@@ -11,8 +11,8 @@ from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
+from tuiplay.render.layer import Layer
 from tuiplay.render.table import draw_table
-from tuiplay.render.views import Layer
 from tuiplay.ui.screens.dialogs import Menu, Prompt
 from tuiplay.ui.shell import Shell
 from tuiplay.ui.widgets.controls import MIXED, Control
