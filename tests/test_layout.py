@@ -16,6 +16,7 @@ LAYERS = [
     "experiments",
     "checker",
     "render",
+    "watching",
     "lessons",
     "ui",
     "cli",
@@ -27,7 +28,7 @@ HOMES = {
     "numba": ("engine/compile/",),
     "llvmlite": ("engine/compile/",),
     "scipy": ("engine/solver/", "experiments/statistics.py"),
-    "rich": ("render/", "ui/", "cli/"),
+    "rich": ("render/", "watching/", "ui/", "cli/"),
 }
 
 

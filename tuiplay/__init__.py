@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tuiplay.simulation.exact import solve as solve
     from tuiplay.simulation.simulation import Simulation as Simulation
     from tuiplay.simulation.step import Step as Step
+    from tuiplay.watching.loop import watch as watch
     from tuiplay.worlds.from_arrays import from_arrays as from_arrays
     from tuiplay.worlds.from_table import from_table as from_table
     from tuiplay.worlds.loading import load_world as load_world
@@ -37,6 +38,7 @@ _HOMES = {
     "solve": "simulation.exact",
     "sweep": "experiments.api",
     "to_gymnasium": "worlds.loading",
+    "watch": "watching.loop",
 }
 
 

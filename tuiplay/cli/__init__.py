@@ -24,9 +24,10 @@ from tuiplay.cli.reproduce import reproduce
 from tuiplay.cli.run import run
 from tuiplay.cli.serve import serve
 from tuiplay.cli.solve import solve
+from tuiplay.cli.watch import watch
 from tuiplay.render.glyphs import to_ascii
 
-for command in (run, solve, reproduce, list_all, learn, new, check, serve):
+for command in (run, solve, reproduce, list_all, learn, new, check, watch, serve):
     tuiplay.add_command(command)
 
 

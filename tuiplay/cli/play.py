@@ -36,6 +36,8 @@ def tuiplay(
 ) -> int:
     """A playground for tabular reinforcement learning. With no command, it opens the playground."""
     if command := context.invoked_subcommand:
+        if served:
+            raise ValueError("a served playground runs no commands")
         if saved or resume or light or plain or any(options.values()):
             raise ValueError(f"options go after the command: tuiplay {command} --…")
         return 0

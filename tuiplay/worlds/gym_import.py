@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from operator import eq
 from typing import Any
 
@@ -110,6 +111,27 @@ def table_world(env: Any) -> World | str:
     if not trusted and (found := mismatch(layers, world, limit)):
         return f"its table does not describe it: {found}"
     return world if name else unnamed(world)
+
+
+def as_published(env: Any) -> tuple[World | None, str, list[str]]:
+    """Without playing it: the world in its table, any reason to doubt that, and its actions."""
+    layers, core = _layers(env), env.unwrapped
+    odd = [each for each in layers[:-1] if not isinstance(each, HARMLESS)]
+    names = next((names for kind, names in ACTIONS.items() if _is(core, kind)), [])
+    if any(isinstance(each, gymnasium.ActionWrapper) for each in odd):
+        return None, "a wrapper changes its actions", []
+    doubt = f"its table does not describe the wrapper {type(odd[0]).__name__}" if odd else ""
+    if getattr(core, "fickle_passenger", False):
+        doubt = "its table does not describe the fickle passenger"
+    if isinstance(core, WorldEnv):
+        world = replace(core.world, defaults={"max_steps": _step_limit(layers)})
+        varies = len(world.phases) > 1 or world.mdp.noisy
+        doubt = "it has noise or timed changes" if varies else doubt
+        return world, doubt, list(world.action_names[0]) * (len(world.action_names) == 1)
+    try:
+        return build_world(_spec(env), _kind(env)), doubt, names
+    except (AttributeError, ValueError):
+        return None, "this world publishes no table", names
 
 
 def _name(env: Any, spec: dict[str, Any]) -> str | None:

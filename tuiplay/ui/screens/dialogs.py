@@ -147,3 +147,19 @@ class Help(Dialog):
         with self.box, VerticalScroll():
             yield Static(Content(self.about), id="about")
             yield Static(self.table)
+
+
+class Reader(Dialog):
+    """Plain text, from its start or at its `end`."""
+
+    def __init__(self, title: str, text: str, end: bool = False) -> None:
+        super().__init__(title, "↑↓ scroll · esc close")
+        self.text, self.end = text, end
+
+    def compose(self) -> ComposeResult:
+        with self.box, VerticalScroll():
+            yield Static(Content(self.text))
+
+    def on_mount(self) -> None:
+        if self.end:
+            self.query_one(VerticalScroll).scroll_end(animate=False)

@@ -70,7 +70,9 @@ class PlayScreen(PlayActions):
         return player.speed <= 1000 and not player.hurrying
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
-        return play_layout(room, self.frame.setup.world, self.view, self.cursor is not None)
+        world = self.frame.setup.world
+        rows = 0 if world.grid else int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4)
+        return play_layout(room, world.grid, rows, self.view, self.cursor is not None)
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame

@@ -2,7 +2,7 @@
 
 from textual.geometry import Region
 
-from tuiplay.engine.world import Grid, World
+from tuiplay.engine.world import Grid
 from tuiplay.render.grid.cells import CROSS
 
 
@@ -10,16 +10,17 @@ def side_width(room: Region) -> int:
     return 32 if room.width < 110 else 40
 
 
-def play_layout(room: Region, world: World, view: str, inspecting: bool) -> dict[str, Region]:
-    grid = world.grid
+def play_layout(
+    room: Region, grid: Grid | None, rows: int, view: str, inspecting: bool
+) -> dict[str, Region]:
+    """`rows` are those of the world as a table."""
     side, wide = side_width(room), grid is not None and grid.width >= 1.4 * grid.height
     if room.height >= 36 and room.width >= 130:
         if grid and wide and room.width - 2 >= CROSS[0] * grid.width:
             return _board_on_top(room, grid, side, inspecting)
         left, right = room.split_vertical(-side)
         tallest = room.height - min(20, room.height * 2 // 5)
-        table = int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4) + 3
-        board, below = left.split_horizontal(tallest if grid else min(tallest, table))
+        board, below = left.split_horizontal(tallest if grid else min(tallest, rows + 3))
         equation, curve = below.split_horizontal(6)
         controls, readout = right.split_horizontal(-max(20, room.height - tallest))
         return {

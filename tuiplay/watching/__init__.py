@@ -1,0 +1,1 @@
+"""Showing a user's own training loop as it learns."""

@@ -1,0 +1,180 @@
+"""`tuiplay.watch`: drawing a user's loop from inside it."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from time import perf_counter, process_time
+from typing import Any
+
+from tuiplay.scripts.steps import PLAIN, first_observation, key_of, outcome_of
+from tuiplay.watching.displays import Display, find_display
+
+DIGEST_SECONDS = 0.001
+FRAME_SECONDS = 0.1
+SHARE = 0.08
+"""Of the loop's time, for drawing."""
+SOLVE_AFTER_SECONDS = 3.0
+"""Loading the solver would be too much of a shorter program's time."""
+
+
+def watch(env: Any, table: Any = None, *, gamma: float | None = None, view: str = "arrows") -> Any:
+    """Draw `env` as your loop steps it, and return it.
+
+    `table` is your table of action values, or its name, if the wrong one is found. With `gamma`
+    the exact answer is for that discount, and is shown however short the run.
+    """
+    if not all(callable(getattr(type(env), name, None)) for name in ("step", "reset")):
+        raise ValueError(f"watch needs a world whose class has step and reset, not {env!r:.60}")
+    if gamma is not None and not (isinstance(gamma, int | float) and 0 <= gamma <= 1):
+        raise ValueError(f"gamma must be from 0 to 1, not {gamma!r}")
+    if display := find_display():
+        follow(env, Watcher(env, display, table, gamma, view))
+    return env
+
+
+class Watcher:
+    def __init__(
+        self, env: Any, display: Display, table: Any, gamma: float | None, view: str
+    ) -> None:
+        from tuiplay.engine.core.settings import unknown
+        from tuiplay.scripts.tables import is_table
+        from tuiplay.watching.observer import Observer
+        from tuiplay.watching.panels import VIEWS
+
+        if view not in VIEWS:
+            raise unknown("view", view, VIEWS)
+        if not (table is None or isinstance(table, str) or is_table(table)):
+            raise ValueError("table must be an array, a dict or lists of numbers, or its name")
+        self.observer, self.display, self.view = Observer(env, table, gamma), display, view
+        self.broken = False
+        self._plain, self._looks, self._frame_due = False, 0, 0.0
+        self._unfinished = False
+
+    def guarded(self, work: Callable[..., float | None], *given: Any) -> float:
+        """Whatever goes wrong with watching, the loop goes on."""
+        try:
+            return 0.0 if self.broken else work(*given) or 0.0
+        except Exception as error:
+            self.broken = True
+            self.display.close()
+            why = f"{type(error).__name__}: {error}"
+            warnings.warn(f"tuiplay.watch has stopped drawing ({why})", stacklevel=3)
+            return 0.0
+
+    def step(self, given: tuple[Any, ...], result: Any) -> float:
+        """The slow way to note a step. Returns until when the log may be added to directly."""
+        observer, steps = self.observer, self.observer.steps
+        if not (outcome := outcome_of(result)):
+            raise ValueError("step does not return an observation, a reward and whether it is done")
+        if len(given) == 2 and not isinstance(given[1], bool):  # step(state, action)
+            steps.digest()
+            steps.observation, given, self._plain = key_of(given[0]), given[1:], False
+        elif not self._unfinished:
+            self._plain = type(result) is tuple and all(map(_is_plain, (*given, *result[:3])))
+        if not self._unfinished:
+            self._unfinished, self._frame_due = True, perf_counter() + FRAME_SECONDS
+            self.display.at_end(lambda: self.guarded(self.finish))
+            observer.look(sys._getframe())
+        action, begun = key_of(given[:1]), perf_counter()
+        if begun > self._frame_due or (self._looks or not steps.count + len(steps.log) // 64):
+            observer.take_closely(sys._getframe(), action, outcome)
+            self._looks += begun > self._frame_due
+        if self._looks > 1:  # Two looks, a step apart, show one update.
+            self.display.show(self._picture())
+            cost = perf_counter() - begun
+            # One slow frame, as when something is imported, must not stop the picture for long.
+            self._looks, self._frame_due = 0, begun + cost + max(FRAME_SECONDS, cost / SHARE)
+        steps.step(action, outcome)
+        if self._plain or len(steps.log) > 200:
+            steps.digest()
+        return perf_counter() + DIGEST_SECONDS if self._plain and not self._looks else 0.0
+
+    def finish(self) -> None:
+        if self._unfinished:
+            self._unfinished, self._looks = False, 0
+            self.observer.finish()
+            self.display.show(self._picture(), last=True)
+
+    def _picture(self) -> Any:
+        from tuiplay.watching.panels import draw_all
+        from tuiplay.watching.sight import Answers
+
+        sight, answers = self.observer.sight(), Answers()
+        wanted = self.observer.gamma is not None or process_time() > SOLVE_AFTER_SECONDS
+        if not sight.doubt and (wanted or "tuiplay.watching.answers" in sys.modules):
+            from tuiplay.watching.answers import find_answers
+
+            answers = find_answers(sight)
+        canvas = self.display.canvas()
+        draw_all(canvas, sight, answers, self.view)
+        return canvas
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it cannot change after it has been logged."""
+    if isinstance(value, tuple):
+        return all(map(_is_plain, value))
+    return type(value) in PLAIN or isinstance(value, sys.modules["numpy"].generic)
+
+
+def follow(env: Any, watcher: Watcher) -> None:
+    """Give `env` a subclass of its own. Unlike a wrapper, that slows none of its attributes."""
+    from tuiplay.watching.steps import RESET
+
+    base = vars(type(env)).get("_unwatched", type(env))
+    plain_step, plain_reset, log = base.step, base.reset, watcher.observer.steps.log
+    due, inside, nothing = 0.0, False, object()
+
+    def step(self: Any, action: Any = nothing, /, *more: Any, **named: Any) -> Any:
+        nonlocal due, inside
+        if inside or more or named or action is nothing or self is not env:
+            given = () if action is nothing else (action, *more)
+            return unusual_step(self, given, named)
+        inside = True
+        try:
+            result = plain_step(self, action)
+        finally:
+            inside = False
+        if perf_counter() < due:
+            log.append(action)
+            log.append(result)
+        else:
+            due = watcher.guarded(watcher.step, (action,), result)
+        return result
+
+    def within(method: Any, self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        """What a world does by calling its own methods is not the loop's doing."""
+        nonlocal inside
+        was, inside = inside, True
+        try:
+            return method(self, *given, **named)
+        finally:
+            inside = was
+
+    def unusual_step(self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        result = within(plain_step, self, given, named)
+        if self is env and not inside:
+            watcher.guarded(watcher.step, (*given, *named.values()), result)
+        return result
+
+    def reset(self: Any, *given: Any, **named: Any) -> Any:
+        result = within(plain_reset, self, given, named)
+        if self is env and not (inside or watcher.broken):
+            log.append(RESET)
+            log.append((first_observation(result), 0.0, False))
+        return result
+
+    def close(self: Any, *given: Any, **named: Any) -> Any:
+        watcher.guarded(watcher.finish)
+        return base.close(self, *given, **named)
+
+    def reduce(self: Any, protocol: int) -> Any:
+        """A copy is of the class that it had, and is not watched."""
+        make, given, *rest = base.__reduce_ex__(self, protocol)
+        ours = bool(given) and given[0] is type(self)
+        return (object.__new__, (base,), *rest) if ours else (make, given, *rest)
+
+    members = {"step": step, "reset": reset, "__reduce_ex__": reduce, "_unwatched": base}
+    members |= {"close": close} if hasattr(base, "close") else {}
+    members |= {"__slots__": (), "__module__": base.__module__, "__doc__": base.__doc__}
+    object.__setattr__(env, "__class__", type(base)(base.__name__, (base,), members))
