@@ -97,6 +97,7 @@ STILL_RIGHT = [
     ("windy_traces", "sarsa-lambda", "        state, action = after", "        E[E < 0.01] = 0\n        state, action = after"),
     ("bare_cliff", "q-learning", "    state, done =", "    alpha = 0.5 * (episode % 5 != 4)\n    state, done =", "for _ in", "for episode in"),
     ("bare_cliff", "q-learning", "    state, done =", "    alpha = 0.5 * (episode > 2)\n    state, done =", "for _ in", "for episode in"),
+    ("bare_cliff", "q-learning", "    while not done", "    state = env.unwrapped.s = np.random.randint(37)\n    while not done"),
     ("bare_cliff", "q-learning", 'env = gym.make("CliffWalking-v1")', OWN_WRAPPER),
     ("corridor_backward", "monte-carlo", "if (cell, move) not in [step[:2] for step in memory[:t]]", "if True"),
     ("book_n_step", "sarsa", '-v1"), 4,', '-v1"), 1,'),

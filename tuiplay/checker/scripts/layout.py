@@ -38,12 +38,12 @@ def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout |
     for actions in _actions(moves):
         best, most = None, 0.85
         named = _states(moves, changed, len(actions[0]), shape)
-        for number, states in enumerate(chain(named, _given_away(moves, actions, every))):
+        for states in chain(named, _given_away(moves, actions, every)):
             for action_first in (False, True):
                 layout = Layout(states, actions, [], action_first)
                 if (share := _accounted_for(layout, moves, changed)) > most:
                     best, most = layout, share
-            if best and (most == 1 or (number == 0 and all(states))):
+            if most == 1:
                 break
         if best:
             return Layout(best.states, actions, _next(best.states, moves, shape), best.action_first)
