@@ -28,6 +28,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/bringing.py
+	$(BIN)/python benchmarks/stepped.py
 	$(BIN)/python benchmarks/playground.py
 
 $(BIN)/python:

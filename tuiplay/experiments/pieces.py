@@ -13,7 +13,8 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.batch import Batch, clock, work
 from tuiplay.engine.core.loop import begin_episode
-from tuiplay.engine.core.runs import new_run, stretch
+from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.storage import part_names, widened, zeros
 from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
@@ -40,6 +41,8 @@ class Monitor:
     finished: int = 0
     under_way: dict[int, int] = field(default_factory=dict)
     budgets: dict[Any, int] = field(default_factory=dict)
+    last_slice: float = 0.0
+    """Its seconds, in a stepped world, where one slice may be a whole piece."""
     report: Callable[[], None] | None = None
     """Called between slices, where the pieces run on the thread that would do the reporting."""
 
@@ -60,7 +63,7 @@ def do_piece(plan: Plan, first: int, monitor: Monitor) -> Piece:
 def _complete(
     plan: Plan, rule: Algorithm, first: int, monitor: Monitor, compiled: bool | None
 ) -> Piece:
-    context, kernel, spent = plan.setups[0].context(rule), None, 0.0
+    context, kernel, spent = plan.setups[0].context(rule), None, monitor.last_slice
     policies = Harvest(plan, first) if context.world.stepped else Policies(plan, first)
     batch = _new_batch(plan, rule, first, policies.moments)
     ledger = batch.run.ledger
@@ -73,7 +76,8 @@ def _complete(
             if kernel is None and compiled is not False:
                 left = math.inf if compiled else monitor.pace.time_left(monitor.share_done)
                 times = spent, monitor.pace.elapsed, left / monitor.kernels
-                kernel = kernels.if_worthwhile(work, batch, rule, *times)
+                share = own_share(context)
+                kernel = kernels.if_worthwhile(work, batch, rule, *(share * t for t in times))
             pace = (id(plan.setups[0]), kernel)
             budget, begun = monitor.budgets.get(pace, 16), clock_of_work()
             with stretch(batch.run, context, budget) as batch.budget, rule.blaming():
@@ -95,6 +99,7 @@ def _complete(
                 monitor.report()
     finally:
         monitor.under_way.pop(id(batch), None)
+        monitor.last_slice = spent * context.world.stepped
     return reduce_batch(plan, batch, policies.arrays())
 
 

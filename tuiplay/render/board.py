@@ -7,7 +7,7 @@ from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.layer import Layer
 from tuiplay.render.palette import Palette
-from tuiplay.render.plane import Plane, draw_plane
+from tuiplay.render.plane import Plane, action_key, draw_plane
 from tuiplay.render.stage import draw_layer, draw_legend, legends, route_words
 from tuiplay.render.table import Rows
 from tuiplay.render.views import layer_of
@@ -37,7 +37,9 @@ def draw_board(
         return Rows(())
     route = _route(layer, frame, truth, palette)
     if plane := draw_plane(inside, frame, layer, cursor):
-        draw_legend(canvas, legends(layer, route, palette, True)[2:], footing)
+        plain = legends(layer, route, palette, True)[2:]
+        key = action_key(frame.setup.world) if layer.numbers is None else ""
+        draw_legend(canvas, [[*plain[0], (key, palette.dim)], *plain], footing)
         return plane
     return draw_layer(canvas, frame.setup.world, frame, layer, route, cursor, steady, footing)
 

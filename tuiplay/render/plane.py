@@ -7,6 +7,7 @@ import numpy as np
 
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.routes import greedy_mask
+from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.layer import LEVELS, Layer
 from tuiplay.render.palette import BOLD
@@ -34,6 +35,28 @@ def plane_shape(frame: Frame) -> tuple[int, ...]:
     return (*map(len, ranges), 1)[:3] if len(ranges) in (2, 3) else ()
 
 
+def neighbour(frame: Frame, state: int, down: int, right: int) -> int:
+    """The next state that way which has been seen, if there is one."""
+    shape, seen = plane_shape(frame), frame.phase.mdp.reachable
+    places = np.arange(len(seen)).reshape(shape).transpose(0, 2, 1).reshape(shape[0], -1)
+    (row,), (column,) = np.nonzero(places == state)
+    line, at = (places[:, column], row) if down else (places[row], column)
+    onward = line[at + 1 :] if down + right > 0 else line[:at][::-1]
+    return int(next(iter(onward[seen[onward]]), state))
+
+
+def action_letters(world: World) -> list[str]:
+    """Their initials if those differ, or else their numbers."""
+    initials = [name[:1].upper() for name in world.action_names[0]]
+    return initials if len(set(initials)) == len(initials) else [*map(str, range(len(initials)))]
+
+
+def action_key(world: World) -> str:
+    """What the letters stand for."""
+    names = zip(action_letters(world), world.action_names[0], strict=True)
+    return "".join(f"  {letter} {name}" for letter, name in names if letter != name)
+
+
 def draw_plane(canvas: Canvas, frame: Frame, layer: Layer, cursor: int | None) -> Plane | None:
     """Only the values that have been seen get room. None if they do not fit."""
     world, palette, seen = frame.setup.world, canvas.palette, frame.phase.mdp.reachable
@@ -54,8 +77,11 @@ def draw_plane(canvas: Canvas, frame: Frame, layer: Layer, cursor: int | None) -
     if cursor is not None and seen[cursor]:
         focus = int(row[np.searchsorted(states, cursor)])
         first = min(max(first, focus - lines + 1), focus)
+    axes = world.axes or ("1st", "2nd", "3rd")
     for k, third in enumerate(panels.tolist()):
-        heading = "(↓,→" + (f",{ranges[2][third]})" if ranges[2:] else ")")
+        heading = f"↓{axes[0]} →{axes[1]}" + (
+            f" {axes[2]}={ranges[2][third]}" if ranges[2:] else ""
+        )
         canvas.part(left + k * span, 0, span - GAP, 1).centre(0, [(heading, palette.dim)])
         for j, second in enumerate(across.tolist()):
             label = str(ranges[1][second]).center(cell)
@@ -66,14 +92,14 @@ def draw_plane(canvas: Canvas, frame: Frame, layer: Layer, cursor: int | None) -
         canvas.write(canvas.width - 1, y, glyph * bool(more), palette.accent | BOLD)
     papers = np.array([*palette.tints(LEVELS), palette.surface])[layer.levels(layer.heat[states])]
     greedy, places = greedy_mask(layer.q[states]), dict[tuple[int, int], int]()
+    letters = action_letters(world)
     position = next(state for state in reversed(frame.path) if seen[state])
     for k, state in enumerate(states.tolist()):
         if not first <= row[k] < first + lines:
             continue
         x, y = int(left + panel[k] * span + column[k] * cell), int(row[k] - first + 2)
         best = np.flatnonzero(greedy[k])
-        text = world.action_name(state, best[0]) if len(best) == 1 else "+"
-        text = text if len(text) < cell else text[0].upper()
+        text = letters[best[0]] if len(best) == 1 else "+"
         if layer.numbers is not None:
             text = layer.text(layer.numbers[state], cell - 1)
         text = text if frame.visits[state].any() else "·"

@@ -13,7 +13,8 @@ from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance, begin_episode, move
 from tuiplay.engine.core.record import Record
-from tuiplay.engine.core.runs import new_run, stretch
+from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER, dynamics_of
@@ -188,7 +189,8 @@ class Learner:
                 spans = zip((self.steps, run.episodes), first, (step, episode), strict=True)
                 shares = [(now - a) / (b - a) * (b < NEVER) for now, a, b in spans]
                 left = pace.time_left(max(shares))
-                kernel = kernels.if_worthwhile(advance, run, self.rule, self._spent, elapsed, left)
+                times = (own_share(self.context) * each for each in (self._spent, elapsed, left))
+                kernel = kernels.if_worthwhile(advance, run, self.rule, *times)
             else:
                 kernel = kernels.ready(advance, run, self.rule)
             trusted &= self._slice(kernel if trusted else None, step, episode, seconds)

@@ -96,7 +96,7 @@ def find_truth(frame: Frame) -> Truth:
     mdp, setup = frame.phase.mdp, frame.setup
     gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
     if setup.world.stepped:
-        note = "this world is stepped, with no table of transitions, so nothing in it is solved"
+        note = "this world has no table of transitions, so it has no exact values."
         return Truth(mdp, setup, greedy=None if frame.overflowed else _sampled(frame), note=note)
     if mdp.states > MAX_LIVE_STATES:
         return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
@@ -191,7 +191,8 @@ def _rows(frame: Frame, moments: list[tuple[int, Array, Setup]]) -> Array:
 
 def _sampled(frame: Frame) -> Array:
     """Like `_greedy_curve`, from episodes. Each call takes on a few more earlier tables."""
-    due = [(q, setup) for _, q, setup in frame.past[::-1] if id(q) not in _judged][:3]
+    spread = sorted(frame.past, key=lambda each: -(each[0] & -each[0]))  # Round steps first.
+    due = [(q, setup) for _, q, setup in spread if id(q) not in _judged][:3]
     for q, setup in [*due, (frame.q, frame.setup)]:
         _judged[id(q)] = sample_stepped(setup.world, setup.settings, Greedy.of(q), SAMPLED_STEPS, 0)
         weakref.finalize(q, _judged.pop, id(q), None)

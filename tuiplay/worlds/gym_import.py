@@ -24,6 +24,7 @@ ACTIONS = {
     "FrozenLakeEnv": ["left", "down", "right", "up"],
     "CliffWalkingEnv": ["up", "right", "down", "left"],
 }
+BLACKJACK_AXES = "sum", "dealer", "ace"
 BLACKJACK_SETTINGS = {"alpha": 0.05}
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
 LONGEST = int(COMMON["max_steps"].high)
@@ -52,7 +53,7 @@ def import_world(source: Any) -> World:
             again = make_env(name)
             tables = (getattr(each.unwrapped, "P", None) for each in (env, again))
             if eq(*tables) and plain_state(_stepped(again, world)) == plain_state(stepped):
-                return named(stepped, name)
+                return named(stepped, name, BLACKJACK_AXES * _is(env.unwrapped, "BlackjackEnv"))
     return unnamed(stepped)
 
 

@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.envs.copies import layers_of
 from tuiplay.engine.envs.observations import key_of
 from tuiplay.engine.envs.outside import Moment, Outside
 from tuiplay.engine.envs.stepped import SteppedWorld
 
 
 def fell_in_hole(env: Any) -> bool:
-    core = layers_of(env)[-1]
-    state: Any = getattr(core, "s", None)
-    return state in range(core.desc.size) and bool(core.desc.flat[int(state)] == b"H")
+    core = env.unwrapped
+    try:
+        return bool(core.desc.item(core.s) == b"H")
+    except (AttributeError, IndexError, TypeError):  # A subclass keeps its state in another way.
+        return False
 
 
-def named(world: SteppedWorld, name: str) -> SteppedWorld:
-    return replace(world, name=name, title=name, spec={"stepped": name})
+def named(world: SteppedWorld, name: str, axes: tuple[str, ...]) -> SteppedWorld:
+    return replace(world, name=name, title=name, axes=axes, spec={"stepped": name})
 
 
 def plain_state(world: SteppedWorld, moment: Moment | None = None) -> str:

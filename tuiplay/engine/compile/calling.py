@@ -1,4 +1,7 @@
-"""Compiled code's one way back into Python: `operator.call` of a stepped environment."""
+"""Compiled code's one way back into Python: `operator.call` of a stepped environment.
+
+Such code keeps the interpreter's lock. Taking it for each step would wait on every other thread.
+"""
 
 import sys
 from typing import Any
@@ -17,19 +20,16 @@ def call(context: Any, address: Any, number: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         python = context.get_python_api(builder)
-        lock = python.gil_ensure()
         boxed = python.long_from_longlong(arguments[1])
         function = builder.inttoptr(arguments[0], python.pyobj)
         answer = python.call_function_objargs(function, [boxed])
         python.decref(boxed)
         with cgutils.if_unlikely(builder, cgutils.is_null(builder, answer)):
-            python.gil_release(lock)
             context.call_conv.return_exc(builder)
         S, R, *flags = (python.tuple_getitem(answer, k) for k in range(len(ANSWER)))
         values = [python.long_as_longlong(S), python.float_as_double(R)]
         values += (cgutils.is_not_null(builder, python.object_istrue(each)) for each in flags)
         python.decref(answer)
-        python.gil_release(lock)
         return context.make_tuple(builder, ANSWER, values)
 
     return ANSWER(types.int64, types.int64), generate

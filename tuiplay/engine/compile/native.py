@@ -125,7 +125,7 @@ def _compile(order: Order, name: str) -> Any:
     scope |= {"task": jitted(order.task), "learn": jitted(order.learn)}
     function = FunctionType(_template.__code__, scope)
     function.__qualname__ = name
-    entry = _jit(function, nogil=True)
+    entry = _jit(function, nogil=all(kind is not MethodType for _, kind in _leaves(order.layout)))
     with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
         entry.compile("void(int64)")
     return next(iter(entry.overloads.values()))

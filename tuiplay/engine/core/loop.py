@@ -114,8 +114,8 @@ def move(run: Run) -> None:
     last.S, last.A = S, A
     run.world.step(agent.chance, last)
     agent.steps += 1
-    late = run.world.cut or agent.steps - run.episode_start >= agent.max_steps
-    last.truncated = late and not last.terminated
+    late = agent.steps - run.episode_start >= agent.max_steps
+    last.truncated = (late or run.world.cut) and not last.terminated
     run.state, run.action = last.S2, NO_ACTION
     run.episode_return += last.R
     run.episode_falls += last.fell

@@ -1,13 +1,12 @@
 """Making a run from a world, an algorithm and settings, and applying new ones to it."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Ledger, Probe, Run
-from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of, stepped
+from tuiplay.engine.envs.stepped import stepped
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
@@ -41,14 +40,3 @@ def reconfigure(run: Run, context: Context, changed: Collection[str] = ()) -> No
         configure(reading.measure, context)
     with context.algorithm.blaming():
         run.agent.configured(run.episodes, changed)
-
-
-@contextmanager
-def stretch(run: Run, context: Context, steps: int) -> Iterator[int]:
-    """For taking up to so many steps at one go. Gives how many of them may be taken."""
-    if not (outside := outside_of(run)):
-        yield steps
-        return
-    configure(run.agent, context)  # Its model may need more room.
-    with outside:
-        yield min(steps, MOST_STEPS // 2)

@@ -3,7 +3,7 @@
 import random
 import reprlib
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +83,7 @@ class Outside(Copy):
                 result = self.env.reset()
         except (Exception, SystemExit) as error:
             raise self._blame("reset", error) from error
-        paired = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], Mapping)
+        paired = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)
         try:
             if (observation := result[0] if paired else result) is None:
                 raise ValueError("it must return the first observation")
@@ -104,10 +104,10 @@ class Outside(Copy):
             observation, reward = result[0], result[1]
             if not -MAX_REWARD < reward < MAX_REWARD:
                 raise TypeError
+            S2 = self.rows[observation] if type(observation) is int else self._row(observation)
             if result[2] or (len(result) > 3 and result[3]) or observation is None:
-                ending = self._ending(*result)
-                return self._row(observation), float(reward), *ending
-            return self._row(observation), float(reward), False, False, False
+                return S2, float(reward), *self._ending(*result)
+            return S2, float(reward), False, False, False
         except Exception as error:
             raise self._nonsense("step", result, error) from None
 
@@ -122,14 +122,14 @@ class Outside(Copy):
     def _ending(
         self, observation: Any, _: float, done: Any, fourth: Any = False, info: Any = None
     ) -> tuple[bool, bool, bool]:
-        if isinstance(fourth, Mapping):  # The older form: one flag for both kinds of end.
+        if isinstance(fourth, dict):  # The older form: one flag for both kinds of end.
             info, fourth = fourth, done and fourth.get("TimeLimit.truncated", False)
             done = not fourth and done
         elif info is None and not isinstance(fourth, bool | np.bool_):
             fourth = False  # An `info` of its own.
         if done not in (0, 1) or fourth not in (0, 1) or (observation is None and not done):
             raise TypeError
-        failed = isinstance(info, Mapping) and not info.get("is_success", True)
+        failed = isinstance(info, dict) and not info.get("is_success", True)
         fell = done and (failed or (self.source.fell and self.source.fell(self.env)))
         return bool(done), bool(fourth and not done), bool(fell)
 

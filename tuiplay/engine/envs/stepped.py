@@ -73,6 +73,9 @@ class SteppedWorld(World):
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""
 
+    axes: tuple[str, ...] = ()
+    """What each number of an observation is, if that is known."""
+
     def __repr__(self) -> str:
         return f"<World {self.name}: stepped, {self.mdp.actions:,} actions>"
 

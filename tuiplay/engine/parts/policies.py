@@ -156,11 +156,13 @@ def state_epsilon(agent: Exploring, S: int) -> float:
 
 def argmax(agent: Core, table: Table[float], S: int) -> int:
     """The best action in S according to `table`, with ties broken uniformly at random."""
-    best, top = 0, table[S, 0]
+    best, top, tied = 0, table[S, 0], False
     for A in range(1, action_count(agent, S)):
-        if table[S, A] > top:
-            best, top = A, table[S, A]
-    ties = count_equal(agent, table, S, top)
+        value = table[S, A]
+        tied |= value == top
+        if value > top:
+            best, top = A, value
+    ties = count_equal(agent, table, S, top) if tied else 1
     if ties > 1:
         skip = below(agent.chance, ties)
         for A in range(action_count(agent, S)):

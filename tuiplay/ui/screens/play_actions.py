@@ -8,6 +8,7 @@ import numpy as np
 from textual.binding import BindingType
 
 from tuiplay.render.glyphs import ARROWS
+from tuiplay.render.plane import neighbour, plane_shape
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -181,6 +182,8 @@ class PlayActions(LivePage):
             super().action_arrow(down, right)
         elif grid:
             self.cursor = grid.neighbour(self.cursor, down, right)
+        elif plane_shape(self.frame) and self.view != "Q-values":
+            self.cursor = neighbour(self.frame, self.cursor, down, right)
         else:
             states = np.flatnonzero(self.frame.phase.mdp.reachable)
             index = np.searchsorted(states, self.cursor) + down + right
