@@ -1,10 +1,10 @@
 """`tuiplay.run` on environments with no table, beside bare Python loops that do the same SARSA.
 
-Each figure is steps per second of CPU time, the best of three, and includes all of the call.
+Rates are steps per second of CPU time, and include all of the call but compiling. The four ways
+take turns, and each figure is the median over seven rounds.
 """
 
 import random
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -92,20 +92,19 @@ WORLDS: dict[str, tuple[Callable[[], Any], tuple[int, ...], int]] = {
 }
 
 
+def rate(way: Callable[..., int], env: Any, shape: tuple[int, ...], episodes: int) -> float:
+    begun = time.process_time()
+    return way(env, shape, episodes) / (time.process_time() - begun)
+
+
 def main() -> None:
     ways = with_numpy, with_lists, with_tuiplay, with_kernel
-    print(f"{'':22}{'NumPy':>9}{'lists':>9}   interpreted ÷ each   compiled ÷ each")
-    for name, (make, shape, episodes) in WORLDS.items():
-        if sys.argv[1:] and sys.argv[1] not in name:
-            continue
-        with_kernel(make(), shape, 1)
-        best = dict.fromkeys(ways, 0.0)
-        for way in ways * 3:
-            env, begun = make(), time.process_time()
-            best[way] = max(best[way], way(env, shape, episodes) / (time.process_time() - begun))
-        numpy, lists, *ours = best.values()
-        ratios = "".join(f"{each / numpy:14.2f}{each / lists:6.2f}" for each in ours)
-        print(f"{name:22}{numpy:9,.0f}{lists:9,.0f}{ratios}", flush=True)
+    print(f"{'':22}{'NumPy':>10}{'lists':>10}  interpreted ÷ each     compiled ÷ each")
+    for name, (make, *size) in WORLDS.items():
+        with_kernel(make(), (), 1)
+        numpy, lists, *ours = np.array([[rate(w, make(), *size) for w in ways] for _ in range(7)]).T
+        ratios = (f"{np.median(each / numpy):14.2f}{np.median(each / lists):6.2f}" for each in ours)
+        print(f"{name:22}{np.median(numpy):10,.0f}{np.median(lists):10,.0f}", *ratios, flush=True)
 
 
 if __name__ == "__main__":
