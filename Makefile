@@ -30,6 +30,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/bringing.py
 	$(BIN)/python benchmarks/stepped.py
 	$(BIN)/python benchmarks/playground.py
+	$(BIN)/python benchmarks/watching.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -104,7 +104,7 @@ class Child(io.TextIOBase):
         spec = getattr(getattr(world, "unwrapped", None), "spec", None)
         options = {k: v for k, v in getattr(spec, "kwargs", {}).items() if k != "render_mode"}
         kind = title_of(world), repr(options)
-        if first := kind not in self._observers:
+        if kind not in self._observers:
             self._observers[kind] = Observer(world, self.table, self.gamma)
         observer = self._observer = self._observers[kind]
         steps = observer.steps
@@ -121,7 +121,7 @@ class Child(io.TextIOBase):
         ends = outcome.terminated or outcome.truncated
         unhurried = self._left < 10_000
         self._close = stop or late or self._left == 1 or (bool(self._until) and ends)
-        if self._close or first or (unhurried and (began or ends)):
+        if self._close or observer.curious or (unhurried and (began or ends)):
             observer.take_closely(frame, action, outcome)
         if stop:
             self._show("paused")

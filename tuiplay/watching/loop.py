@@ -48,7 +48,7 @@ class Watcher:
         self.observer, self.display, self.view = Observer(env, table, gamma), display, view
         self.broken = False
         self._plain, self._looks, self._frame_due = False, 0, 0.0
-        self._unfinished = False
+        self._unfinished, self._cost = False, 0.0
 
     def guarded(self, work: Callable[..., float | None], *given: Any) -> float:
         """Whatever goes wrong with watching, the loop goes on."""
@@ -76,18 +76,20 @@ class Watcher:
             self.display.at_end(lambda: self.guarded(self.finish))
             observer.look(sys._getframe())
         action, begun = key_of(given[:1]), perf_counter()
-        if begun > self._frame_due or (self._looks or not steps.count + len(steps.log) // 64):
+        if begun > self._frame_due or self._looks or observer.curious:
             observer.take_closely(sys._getframe(), action, outcome)
             self._looks += begun > self._frame_due
         if self._looks > 1:  # Two looks, a step apart, show one update.
             self.display.show(self._picture())
             cost = perf_counter() - begun
             # One slow frame, as when something is imported, must not stop the picture for long.
-            self._looks, self._frame_due = 0, begun + cost + max(FRAME_SECONDS, cost / SHARE)
+            rest, self._cost = max(FRAME_SECONDS, min(cost, self._cost) / SHARE), cost
+            self._looks, self._frame_due = 0, begun + cost + rest
         steps.step(action, outcome)
         if self._plain or len(steps.log) > 200:
             steps.digest()
-        return perf_counter() + DIGEST_SECONDS if self._plain and not self._looks else 0.0
+        quick = self._plain and not (self._looks or observer.curious)
+        return perf_counter() + DIGEST_SECONDS if quick else 0.0
 
     def finish(self) -> None:
         if self._unfinished:

@@ -57,6 +57,12 @@ class Observer:
         """Episodes at the latest look, and the steps that an earlier table learned from."""
         self._marks: list[tuple[str, float]] = []
         self._shown: list[Followed] = []
+        self._sample_at = 0.0
+
+    @property
+    def curious(self) -> bool:
+        """Whether it wants a close look, unasked. It takes ever fewer, until it has seen γ."""
+        return self.steps.count + len(self.steps.log) // 2 >= self._sample_at
 
     def look(self, frame: FrameType | None, action: Key = ()) -> None:
         """At the variables and the tables, when the script is about to take `action`."""
@@ -83,6 +89,9 @@ class Observer:
     def take_closely(self, frame: FrameType | None, action: Key, outcome: Outcome) -> None:
         """Look, so that the next look can tell what this step changed."""
         self.look(frame, action)
+        if self._closed and self.curious:
+            known = self.sight().settings.get("γ", (0, ""))[1] == "observed"
+            self._sample_at = np.inf if known else 1.5 * self.steps.count + 100
         state = key_of(self.steps.observation)
         self._open = Close(self.steps.count + 1, state, action, outcome, self._variables)
 

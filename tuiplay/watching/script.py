@@ -133,7 +133,8 @@ class Script:
         if self._until or (self.playing and math.isinf(self.speed)):
             due = 10**12
         else:
-            self._owed += self.playing * self.speed * min(now - then, max(0.5, 1 / self.speed))
+            if self.playing:
+                self._owed += self.speed * min(now - then, max(0.5, 1 / self.speed))
             due = int(self._owed + 0.05)  # Timers run a little early too.
             self._owed -= due
         if due:

@@ -65,7 +65,7 @@ class Sums:
         if len({fit[:2] for fit in fits}) != 1:
             return ""
         alpha, gamma, value = fits[0]
-        gamma = known[0] if gamma is None and known else gamma
+        gamma = known[0] if gamma is None and known and known[1] == "observed" else gamma
         target = given(reward)
         if onward:
             target += (Term(0, "γ") if gamma is None else given(gamma)) * number(value)
