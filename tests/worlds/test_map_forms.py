@@ -2,12 +2,12 @@
 
 import json
 import re
-from contextlib import suppress
+from random import Random
 
 import gymnasium
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -148,6 +148,12 @@ def test_spaces_as_floor(text, rows):
         ("S   G\n", "line 1: its spaces could be floor, or stand between cells"),
         ("S  #\n #\n#  G\n", "line 2: it is shorter than other rows"),
         ("  S  #\n   # G\n", "floor or indentation"),
+        ("S  # \n#  G \n", "line 1: the spaces that end every row could be floor or padding"),
+        ("|.|.||\n|S|G||\n", "line 1, column 3: empty cell"),
+        ("| S G |\n", "line 1: its spaces could be floor, or stand between cells"),
+        ("\nS# G\n#  #\n", "line 1: it is empty, and may be a row"),
+        ('["S.. ", "..G "]', "floor or padding"),
+        ("S. \n. G\n", "line 2, column 2: empty cell"),
         ("#  #  the top\nS# G\n #  \n", "line 1: .* could be a row"),
         ("######\n#S  G#\n#  #\n######\n", "line 3 has 4 cells"),
         ('["....", ".#H", "SCCG"]', "row 2 has 3 cells but row 1 has 4"),
@@ -218,16 +224,67 @@ def test_a_lake_with_a_letter_of_its_own(letter):
     assert tuiplay.solve(world).start_value == approx(0.99**2)
 
 
-@settings(max_examples=300)
-@given(st.data(), st.sampled_from(["{}", "|{}|", '"{}",']), st.integers(1, 5), st.integers(2, 6))
-def test_a_map_in_spaces_is_read_as_drawn_or_refused(data, form, height, width):
-    cells = data.draw(
-        st.permutations(["S", "G", *"# H    #  #   #    #   #  #  "[: height * width - 2]])
-    )
-    rows = ["".join(cells[k : k + width]) for k in range(0, len(cells), width)]
-    # Bare rows have the benefit of the doubt: margins and single spaces in every row do not count.
-    blank = [k for k in range(width) if all(row[k] == " " for row in rows)]
-    assume(not blank or (form != "{}" and not {0, width - 1} <= set(blank)))
-    with suppress(ValueError):
-        found = parse_map("\n".join(map(form.format, rows)))
-        assert found == tuple(row.replace(" ", ".") for row in rows)
+def each(form, rows):
+    return "".join(form.format(row) + "\n" for row in rows)
+
+
+BOUNDED = {
+    "listed": repr,
+    "quoted": lambda rows: each('"{}",', rows),
+    "barred": lambda rows: each("|{}|", rows),
+    "boxed": lambda rows: each("|{}|", rows).join([f"+{'-' * len(rows[0])}+\n"] * 2),
+}
+BARE = {
+    "bare": lambda rows: each("{}", rows),
+    "titled": lambda rows: "My maze\n" + each("{}", rows),
+    "trimmed": lambda rows: each("{}", map(str.rstrip, rows)),
+    "sized": lambda rows: f"{len(rows)} {len(rows[0])}\n" + each("{}", map(str.rstrip, rows)),
+    "triple-quoted": lambda rows: 'maze = """\n' + each("{}", rows) + '"""\n',
+    "indented": lambda rows: 'maze = """\n' + each("    {}", rows) + '    """\n',
+}
+FORMS = BOUNDED | BARE
+
+
+def random_maps():
+    random = Random(0)
+    for _ in range(300):
+        height, width = random.randint(1, 6), random.randint(2, 7)
+        tiles = "##H" + " " * random.choice([2, 7, 25])
+        cells = ["S", "G", *random.choices(tiles, k=height * width - 2)]
+        random.shuffle(cells)
+        yield ["".join(cells[k : k + width]) for k in range(0, len(cells), width)]
+
+
+def read(form, rows):
+    return [row.replace(".", " ") for row in parse_map(FORMS[form](rows), in_file=True)]
+
+
+def leaves_no_trace(form, rows):
+    """Whether the text is also the usual way to write another map."""
+    spaced = all(re.fullmatch(r"( {4})?\S( \S)+", row) for row in rows)
+    indented = all(re.match(r" {4}\S", row) for row in rows)
+    floorless = " " not in FORMS[form](rows)
+    narrowed = form == "trimmed" and (floorless or all(row.endswith(" ") for row in rows))
+    return form in BARE and form != "sized" and (spaced or indented or narrowed)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_map_in_spaces_is_read_as_drawn_or_refused(form):
+    for rows in (rows for rows in random_maps() if not leaves_no_trace(form, rows)):
+        try:
+            found = read(form, rows)
+        except ValueError as error:
+            assert re.fullmatch(r"line \d.*", str(error))
+        else:
+            assert found == rows
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_ordinary_map_in_spaces_is_not_refused(form):
+    for rows in random_maps():
+        wall = "#" * (len(rows[0]) + 2)
+        maze = [wall, *(f"#{row}#" for row in rows), wall]
+        assert read(form, maze) == maze
+        if form not in ("trimmed", "sized"):
+            field = [*rows, wall[2:]]
+            assert read(form, field) == field

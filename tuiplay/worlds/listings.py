@@ -47,7 +47,16 @@ def lines_of(text: str, unit: str = "line") -> list[Line]:
         text = bare[1]  # A shell has taken the quotes.
     if re.fullmatch(r"[^\s,]{2,}(, ?[^\s,]{2,})+", text):
         return [Line(1, row.strip(" \"'"), listed=True) for row in text.split(",")]
-    return [_unquoted(number, line) for number, line in enumerate(text.split("\n"), 1)]
+    return [_unquoted(number, line) for number, line in enumerate(_dedented(text).split("\n"), 1)]
+
+
+def _dedented(text: str) -> str:
+    """The spaces before a long string's closing quotes show how far all of it is indented."""
+    body, _, indent = text.rpartition("\n")
+    lines = body.split("\n")
+    if not indent or indent.strip() or not all(x.startswith(indent) for x in lines if x.strip()):
+        return text
+    return "\n".join(line.removeprefix(indent) for line in lines)
 
 
 def _unquoted(number: int, line: str) -> Line:
@@ -98,7 +107,8 @@ def _rows(source: str, top: int) -> list[Line]:
     ):
         match ast.parse(source, mode="eval").body:
             case ast.Constant(str(text)):
-                return [Line(k, line) for k, line in enumerate(text.split("\n"), top)]
+                lines = enumerate(_dedented(text).splitlines(), top)
+                return [Line(k, line) for k, line in lines if line or k > top]
             case ast.List(items) | ast.Tuple(items):
                 rows = [(top + item.lineno - 1, ast.literal_eval(item)) for item in items]
                 return [Line(number, _row(row), True, True) for number, row in rows]

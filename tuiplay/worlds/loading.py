@@ -121,8 +121,8 @@ def _is_map(source: Any) -> bool:
     return not named and not any(map(_is_file, rows)) and any(map(ROW.fullmatch, rows))
 
 
-def _plain_map(text: str) -> dict[str, str]:
-    return {"map": drawing(parse_map(text))}
+def _plain_map(text: str, *, in_file: bool = False) -> dict[str, str]:
+    return {"map": drawing(parse_map(text, in_file=in_file))}
 
 
 @lru_cache(maxsize=256)
@@ -138,7 +138,7 @@ def _world(name: str, path: Path, options: tuple[str, ...]) -> World:
         return made_with(options, name, module.OPTIONS, module.spec)
     text = read_text(path, MAX_MEGABYTES)
     with place(name):
-        spec = _toml(text) if path.suffix.lower() == ".toml" else _plain_map(text)
+        spec = _toml(text) if path.suffix.lower() == ".toml" else _plain_map(text, in_file=True)
         world = build_world(spec, name)
     return varied(world, options) if options else world
 

@@ -25,7 +25,9 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line") -> tuple[str, ...]:
+def parse_map(
+    text: str, letters: Collection[str] = LETTERS, unit: str = "line", *, in_file: bool = False
+) -> tuple[str, ...]:
     """The map's rows, spelled as in `letters`. `unit` is what errors call a line."""
     exact = {"F": ".", "█": "#"} | {letter: letter for letter in letters}
     _require_few(sum(map(text.count, exact)) - 1000)  # A title may hold a few too.
@@ -42,14 +44,15 @@ def parse_map(text: str, letters: Collection[str] = LETTERS, unit: str = "line")
     known = {*meanings, *unclear}
     _require_few(sum(map(text.count, known - {"-", "|"})) // 2)
     lines, sizes = _without_size(unframed(lines, known, unit), known, unit)
-    lines, remarks = _rows_and_remarks(lines, known)
+    lines, gaps, remarks = _rows_and_remarks(lines, known)
+    gaps = [gap for gap in gaps if in_file or gap.number > 1]  # As after three quotes.
     if not lines:
         drawn = any(re.fullmatch(r"[\W\d]*\d[\W\d]*", each.text) for each in remarks[:9])
         raise ValueError(
             IN_DIGITS if drawn else f"there is no map: draw a rectangle of {' '.join(letters)}"
         )
     floor = [symbol for symbol, tile in meanings.items() if tile == "."]
-    rows = _in_cells(lines, known, floor, unit)
+    rows = _in_cells(lines, gaps, known, meanings, unit)
     width = _width(rows, known, unclear, letters, unit)
     _require_few(len(rows) * width)
     _require_size(sizes, len(rows), width, unit)
@@ -140,17 +143,17 @@ def _cells(line: str, known: set[str]) -> list[str]:
     return words if all(len(word) == 1 or word in known for word in words) else list(line)
 
 
-def _rows_and_remarks(lines: list[Line], known: set[str]) -> tuple[list[Line], list[Line]]:
-    """Remarks stand above and below the map. A row with a mistake in it stays a row."""
+def _rows_and_remarks(lines: list[Line], known: set[str]) -> tuple[list[Line], ...]:
+    """The rows, empty lines at their edges, and remarks. A row with a mistake stays a row."""
     if listed := [line for line in lines if line.listed]:
-        return listed, [line for line in lines if not line.listed and not line.text.startswith("#")]
+        return listed, [], [x for x in lines if not x.listed and not x.text.startswith("#")]
     fences = [line for line in lines if line.text.startswith("```")]
     lines = [line for line in lines if not line.text.startswith(("sep=", "```"))]
     filled = {k: _cells(x.text, known) for k, x in enumerate(lines) if x.text.strip(PADDING)}
     widths = {len(cells) for cells in filled.values() if known.issuperset(cells)}
     rows = [k for k, cells in filled.items() if not is_prose(cells, known, widths)]
     if not rows:
-        return [], lines
+        return [], [], lines
     top, bottom, length = rows[0], rows[-1] + 1, len(lines[rows[0]].text)
 
     def all_floor(k: int) -> bool:
@@ -161,18 +164,26 @@ def _rows_and_remarks(lines: list[Line], known: set[str]) -> tuple[list[Line], l
     while all_floor(bottom):
         bottom += 1
     remarks = [lines[k] for k in filled if not top <= k < bottom]
-    return lines[top:bottom], [*fences, *remarks]
+    edges = (side for side in (lines[:top], lines[bottom:]) if not any(x.text for x in side))
+    return lines[top:bottom], [gap for side in edges for gap in side], [*fences, *remarks]
 
 
-def _in_cells(lines: list[Line], known: set[str], floor: list[str], unit: str) -> list[Row]:
+def _in_cells(
+    lines: list[Line], gaps: list[Line], known: set[str], meanings: dict[str, str], unit: str
+) -> list[Row]:
     filled = [line for line in lines if line.text.strip(PADDING)]
     if all(line.bounded and re.search(r"[|\t]", line.text) for line in filled):  # A table.
-        split = ((x.number, re.split(r"[|\t]", x.text)) for x in lines if x.text)
-        return [Row(number, "", [cell.strip() or "." for cell in row]) for number, row in split]
+        return [Row(line.number, "", _table_cells(line)) for line in lines if line.text]
     long_symbols = any(len(symbol) > 1 for symbol in known)
-    if filled and not long_symbols and (texts := spaces_as_floor(lines, floor, unit)):
-        return [Row(number, "", list(text)) for number, text in texts]
+    if not long_symbols and (rows := spaces_as_floor(lines, gaps, meanings, unit)):
+        return [Row(row.number, "", list(row.text)) for row in rows]
     return [Row(line.number, line.text, _cells(line.text, known)) for line in filled]
+
+
+def _table_cells(line: Line) -> list[str]:
+    """A blank cell is floor, but two bars with nothing between them may be a slip."""
+    cells = re.split(r"[|\t]", line.text)
+    return [(cell.strip() or ".") if cell or line.listed else "" for cell in cells]
 
 
 def _width(
