@@ -1,7 +1,8 @@
 """`tuiplay.run` on environments with no table, beside bare Python loops that do the same SARSA.
 
-Rates are steps per second of CPU time, and include all of the call but compiling. The four ways
-take turns, and each figure is the median over seven rounds.
+Rates are steps per second of CPU time, and include all of the call but compiling. The ways take
+turns, and each figure is the median over five rounds. Of the bare loops, only "ties" shares a tie
+among actions as tuiplay does. The others take the first, which is less work.
 """
 
 import random
@@ -39,12 +40,23 @@ def wrapped(identifier: str) -> Any:
     return TransformReward(gymnasium.make(identifier), lambda reward: 2 * reward)
 
 
-def with_numpy(env: Any, shape: tuple[int, ...], episodes: int) -> int:
-    """As tutorials do it: `argmax` takes the first of a tie."""
+def any_best(q: Any) -> Any:
+    best = np.flatnonzero(q == q.max())
+    return best[0] if len(best) == 1 else np.random.choice(best)
+
+
+def with_ties(env: Any, shape: tuple[int, ...], episodes: int) -> int:
+    return with_numpy(env, shape, episodes, any_best)
+
+
+def with_numpy(
+    env: Any, shape: tuple[int, ...], episodes: int, best: Any = np.ndarray.argmax
+) -> int:
+    """As tutorials do it."""
     Q, steps = np.zeros(shape), 0
 
     def act(S: Any) -> int:
-        return np.random.randint(shape[-1]) if np.random.rand() < EPSILON else int(Q[S].argmax())
+        return np.random.randint(shape[-1]) if np.random.rand() < EPSILON else int(best(Q[S]))
 
     for _ in range(episodes):
         S, over = env.reset()[0], False
@@ -98,13 +110,17 @@ def rate(way: Callable[..., int], env: Any, shape: tuple[int, ...], episodes: in
 
 
 def main() -> None:
-    ways = with_numpy, with_lists, with_tuiplay, with_kernel
-    print(f"{'':22}{'NumPy':>10}{'lists':>10}  interpreted ÷ each     compiled ÷ each")
-    for name, (make, *size) in WORLDS.items():
+    ways = with_ties, with_numpy, with_lists, with_tuiplay, with_kernel
+    print(f"{'':22}{'episodes':>9}{'ties':>9}{'argmax':>9}{'lists':>9}", end="")
+    print("   interpreted ÷ each      compiled ÷ each")
+    for name, (make, shape, most) in WORLDS.items():
         with_kernel(make(), (), 1)
-        numpy, lists, *ours = np.array([[rate(w, make(), *size) for w in ways] for _ in range(7)]).T
-        ratios = (f"{np.median(each / numpy):14.2f}{np.median(each / lists):6.2f}" for each in ours)
-        print(f"{name:22}{np.median(numpy):10,.0f}{np.median(lists):10,.0f}", *ratios, flush=True)
+        for episodes in (most // 10, most):
+            rates = np.array([[rate(w, make(), shape, episodes) for w in ways] for _ in range(5)]).T
+            bare, ours = rates[:3], rates[3:]
+            figures = [f"{each:9,.0f}" for each in (episodes, *np.median(bare, axis=1))]
+            figures += (f"{each:7.2f}" for each in np.median(ours[:, None] / bare, axis=2).flat)
+            print(f"{name:22}{''.join(figures)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ from tuiplay.simulation.pace import Pace
 
 SLICE_SECONDS = 0.05
 """Compiled code cannot see Ctrl-C, so it comes back this often."""
+STEPPED_SECONDS = 0.1
+"""A stepped world sees it at once, and putting its environment in place takes a while."""
 POLICY_BYTES = 2**22
 
 
@@ -64,11 +66,12 @@ def _complete(
     plan: Plan, rule: Algorithm, first: int, monitor: Monitor, compiled: bool | None
 ) -> Piece:
     context, kernel, spent = plan.setups[0].context(rule), None, monitor.last_slice
-    policies = Harvest(plan, first) if context.world.stepped else Policies(plan, first)
+    stepped = context.world.stepped
+    policies = Harvest(plan, first) if stepped else Policies(plan, first)
     batch = _new_batch(plan, rule, first, policies.moments)
     ledger = batch.run.ledger
     # An environment may spend its time waiting.
-    clock_of_work = time.perf_counter if context.world.stepped else time.thread_time
+    clock_of_work = time.perf_counter if stepped else time.thread_time
     try:
         while batch.done < batch.count:
             if monitor.cancelled:
@@ -90,7 +93,8 @@ def _complete(
                 with rule.blaming():
                     policies.take(batch)
             if batch.done < batch.count:
-                growth = min(8.0, SLICE_SECONDS / (1 if kernel else 3) / max(spent, 1e-6))
+                seconds = STEPPED_SECONDS if stepped else SLICE_SECONDS / (1 if kernel else 3)
+                growth = min(8.0, seconds / max(spent, 1e-6))
                 monitor.budgets[pace] = max(1, min(2**40, int(batch.budget * growth)))
                 for name in ("returns", "lengths", "falls") * (ledger.rows == len(ledger.returns)):
                     setattr(ledger, name, widened(getattr(ledger, name), 2 * ledger.rows))
@@ -99,7 +103,7 @@ def _complete(
                 monitor.report()
     finally:
         monitor.under_way.pop(id(batch), None)
-        monitor.last_slice = spent * context.world.stepped
+        monitor.last_slice = spent * stepped
     return reduce_batch(plan, batch, policies.arrays())
 
 

@@ -25,7 +25,7 @@ def stretch(run: Run, context: Context, steps: int) -> Iterator[int]:
         yield min(steps, MOST_STEPS // 2)
 
 
-TIMED_STEPS = 2000
+TIMED_STEPS = 1000
 _times: WeakKeyDictionary[World, dict[str, list[float]]] = WeakKeyDictionary()
 """For each algorithm's first steps: their number, their seconds, and the environment's."""
 
