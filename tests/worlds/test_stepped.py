@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,7 @@ from pytest import approx
 
 import tuiplay
 from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.kernels import Notice
 
 RNG = np.random.default_rng()
@@ -117,6 +119,15 @@ def test_compiled_code_gives_the_same_and_passes_errors_on():
     env = Line(noise=lambda env: 0 / (next(calls) < 400))
     with pytest.raises(ValueError, match=r"step\(.\) raised ZeroDivisionError"):
         run(env, episodes=500, compiled=True)
+
+
+def test_the_environments_own_time_is_no_reason_to_compile(monkeypatch):
+    elapsed = []
+    monkeypatch.setattr(kernels, "if_worthwhile", lambda *asked: elapsed.append(asked[4]))
+    world = tuiplay.load_world(Line(noise=lambda env: time.sleep(0.002) or 0))
+    begun = time.perf_counter()
+    run(world, episodes=None, steps=200, compiled=None)
+    assert 0 < elapsed[-1] < (time.perf_counter() - begun) / 4
 
 
 @pytest.mark.parametrize(

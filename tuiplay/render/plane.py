@@ -35,6 +35,11 @@ def plane_shape(frame: Frame) -> tuple[int, ...]:
     return (*map(len, ranges), 1)[:3] if len(ranges) in (2, 3) else ()
 
 
+def position_of(frame: Frame) -> int:
+    """Where the agent is drawn: a state that only ends episodes has no place."""
+    return next(state for state in reversed(frame.path) if frame.phase.mdp.reachable[state])
+
+
 def neighbour(frame: Frame, state: int, down: int, right: int) -> int:
     """The next state that way which has been seen, if there is one."""
     shape, seen = plane_shape(frame), frame.phase.mdp.reachable
@@ -93,7 +98,7 @@ def draw_plane(canvas: Canvas, frame: Frame, layer: Layer, cursor: int | None) -
     papers = np.array([*palette.tints(LEVELS), palette.surface])[layer.levels(layer.heat[states])]
     greedy, places = greedy_mask(layer.q[states]), dict[tuple[int, int], int]()
     letters = action_letters(world)
-    position = next(state for state in reversed(frame.path) if seen[state])
+    position = position_of(frame)
     for k, state in enumerate(states.tolist()):
         if not first <= row[k] < first + lines:
             continue

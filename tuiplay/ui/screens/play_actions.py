@@ -8,7 +8,7 @@ import numpy as np
 from textual.binding import BindingType
 
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.plane import neighbour, plane_shape
+from tuiplay.render.plane import neighbour, plane_shape, position_of
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -149,7 +149,8 @@ class PlayActions(LivePage):
 
     def action_inspect(self) -> None:
         self.driving = False
-        self.cursor = self.frame.path[-1] if self.cursor is None else None
+        here = position_of(self.frame) if plane_shape(self.frame) else self.frame.path[-1]
+        self.cursor = here if self.cursor is None else None
 
     def action_drive(self) -> None:
         self.driving, self.cursor = not self.driving, None
