@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.mathtext import MathTextParser
 
+import tuiplay
 from tuiplay.experiments.chart_data import Chart, RouteMap, Series
 from tuiplay.experiments.slides import SUFFIXES, draw
 from tuiplay.worlds.loading import load_world
@@ -32,3 +33,8 @@ def test_no_text_is_ever_mathematics(suffix, monkeypatch):
         drawn = Path("slide.svg").read_text("utf-8")
         assert all(f"{each}</text>" in drawn for each in text.values())
         assert drawn.count("$") == 3 * len(PLACES)  # So the ticks have none.
+
+
+def test_there_are_no_ticks_between_episodes():
+    figure = tuiplay.run("max-bias", episodes=3).plot()
+    assert all(tick.is_integer() for tick in figure.axes[-1].get_xticks())

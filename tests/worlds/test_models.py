@@ -60,6 +60,11 @@ def test_a_table_in_dicts_or_lists(table):
     assert values(from_table(table)) == approx(TRUTH)
 
 
+def test_a_table_that_was_kept_as_json():
+    table = json.loads(json.dumps(TABLE, default=lambda number: number.item()))
+    assert values(from_table(table)) == approx(TRUTH)
+
+
 @pytest.mark.parametrize("table", [TABLE, AS_LISTS])
 def test_a_bare_table_is_a_world(table):
     assert values(table) == approx(TRUTH)
@@ -235,6 +240,7 @@ def row(*outcomes):
             [P, sparse.csr_array(changed(R[0, :, :3], (4, 1), np.nan))],
             "R[4, 1] must be",
         ),
+        (from_arrays, [P, R, 0.9], "for a discount, pass gamma=0.9"),
         (from_arrays, [P, None], "R must be numbers"),
         (tuiplay.solve, [(P, R)], "use tuiplay.from_arrays(P, R)"),
         (tuiplay.run, [P], "use tuiplay.from_arrays(P, R)"),

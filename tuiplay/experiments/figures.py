@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
@@ -135,7 +136,7 @@ class Reproduction(Exportable):
         return self.results
 
     def __repr__(self) -> str:
-        return f"<Reproduction of {self.figure.name}: {len(self.results)} results>"
+        return f"<Reproduction of {self.figure.name}: {counted(len(self.results), 'result')}>"
 
     def plot(self, path: PathLike | None = None, measure: str | None = None) -> Any:
         """The book's figure, unless a `measure` is asked for."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from tuiplay.engine.core.record import counted
 from tuiplay.engine.world import World
 from tuiplay.experiments.export import dataframe, export
 from tuiplay.experiments.judgement import JUDGED
@@ -69,8 +70,8 @@ class Sweep(Exportable):
 
     def __repr__(self) -> str:
         names = ", ".join(varied([each.setup for each in self]))
-        runs = f", {self[0].runs:,} runs each" if self.results else ""
-        return f"<Sweep of {len(self):,} results{f' over {names}' * bool(names)}{runs}>"
+        runs = f", {counted(self[0].runs, 'run')} each" if self.results else ""
+        return f"<Sweep of {counted(len(self), 'result')}{f' over {names}' * bool(names)}{runs}>"
 
     @property
     def _all(self) -> Sequence[Result]:

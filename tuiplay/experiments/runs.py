@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import SteppedWorld
@@ -60,9 +61,8 @@ class Runs:
 
     def __repr__(self) -> str:
         mean, spread = self.estimate()
-        runs = f"{self.runs:,} runs" if self.runs > 1 else "1 run"
+        runs, budget = counted(self.runs, "run"), counted(self.plan.length, self.plan.unit)
         earned = f"{mean:.4g}" + f" ± {spread:.2g}" * (self.runs > 1)
-        budget = f"{self.plan.length:,} {self.plan.unit}s"
         return f"<Result of {self.setup}: {runs} of {budget}, return {earned}>"
 
     @property

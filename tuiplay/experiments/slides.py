@@ -100,6 +100,8 @@ def _set_limits(axes: Any, chart: Chart) -> None:
     axes.set_ylim(max(low, floor), min(high, ceiling))
     if all((each.x >= 0).all() for each in chart.series):
         axes.set_xlim(left=max(0, axes.get_xlim()[0]))
+    if all((each.x % 1 == 0).all() for each in chart.series):
+        axes.locator_params(axis="x", integer=True)
 
 
 def _draw_map(axes: Any, route: RouteMap) -> None:

@@ -90,6 +90,8 @@ class _Reader:
     def _end(self, state: Any, done: bool) -> int:
         """A state that is only arrived in needs no row. Among numbers, it takes one of the next."""
         state = _label(state)
+        if isinstance(state, int) and str(state) in self.index:  # JSON makes text of every key.
+            return self.index[str(state)]
         if not done:
             raise ValueError(f"the next state {brief(state)} is not in P, and done is false")
         if self._numbered and isinstance(state, int | float):

@@ -87,7 +87,10 @@ class Model:
         elif not isinstance(start, Mapping):
             start = self.states[0] if start == 0 and 0 not in index else start
             if not _among(start, index):
-                raise ValueError(f"the start {brief(start)} is not one of {brief(self.states)}")
+                hint = f": for a discount, pass gamma={start}" * isinstance(start, float)
+                raise ValueError(
+                    f"the start {brief(start)} is not one of {brief(self.states)}{hint}"
+                )
             start = {start: 1}
         chances = np.zeros(len(index))
         for state, chance in start.items():
