@@ -52,7 +52,7 @@ def spaces_as_floor(
     lines = [line._replace(text=line.text.replace("\xa0", " ")) for line in lines]
     filled = [line for line in lines if line.text.strip()]
     drawn = set("".join(line.text for line in filled))
-    has_floor = any(meanings.get(symbol) == "." for symbol in drawn)
+    has_floor = "." in map(meanings.get, drawn)
     if not drawn.isdisjoint(',;\t|"') or not filled:
         return []
     if all(line.bounded for line in filled):

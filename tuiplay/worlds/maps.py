@@ -51,14 +51,12 @@ def parse_map(
         raise ValueError(
             IN_DIGITS if drawn else f"there is no map: draw a rectangle of {' '.join(letters)}"
         )
-    floor = [symbol for symbol, tile in meanings.items() if tile == "."]
     rows = _in_cells(lines, gaps, known, meanings, unit)
     width = _width(rows, known, unclear, letters, unit)
     _require_few(len(rows) * width)
     _require_size(sizes, len(rows), width, unit)
-    spaced = any(" " in line.text for line in lines) and set(floor).isdisjoint(
-        "".join(line.text for line in lines)
-    )
+    symbols = set("".join(line.text for line in lines))
+    spaced = " " in symbols and "." not in map(meanings.get, symbols)
     for remark in [*remarks, *notes]:
         with place(f"{unit} {remark.number}"):
             require_remark(remark.text, known, width, spaced)

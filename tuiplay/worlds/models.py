@@ -77,25 +77,24 @@ class Model:
     def _start(self, start: Any) -> Array:
         index = {state: k for k, state in enumerate(self.states)}
         start = start.tolist() if hasattr(start, "tolist") else start
-        if isinstance(start, list | tuple) and not _among(start, index):
+        if isinstance(start, Mapping):
+            given = list(start.items())
+        elif isinstance(start, list | tuple) and not _among(start, index):
             if len(start) != len(index):
                 raise ValueError(
                     f"start is not a state, nor {len(index):,} probabilities, one for each state: "
                     f"it is {brief(start)}"
                 )
-            start = dict(zip(self.states, start, strict=True))
-        elif not isinstance(start, Mapping):
-            start = self.states[0] if start == 0 and 0 not in index else start
-            if not _among(start, index):
-                hint = f": for a discount, pass gamma={start}" * isinstance(start, float)
-                raise ValueError(
-                    f"the start {brief(start)} is not one of {brief(self.states)}{hint}"
-                )
-            start = {start: 1}
+            given = list(zip(self.states, start, strict=True))
+        else:
+            given = [(self.states[0] if start == 0 and 0 not in index else start, 1)]
         chances = np.zeros(len(index))
-        for state, chance in start.items():
-            if state not in index:
-                raise ValueError(f"the start {brief(state)} is not one of {brief(self.states)}")
+        for state, chance in given:
+            if not _among(state, index):
+                hint = f": for a discount, pass gamma={start}" if isinstance(start, float) else ""
+                raise ValueError(
+                    f"the start {brief(state)} is not one of {brief(self.states)}{hint}"
+                )
             chances[index[state]] = number(chance, f"the chance to start in {state!r}", 0, 1)
         sum_to_one(chances.tolist(), "start")
         return chances
