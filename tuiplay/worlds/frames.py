@@ -33,7 +33,7 @@ def unframed(lines: list[Line], known: Collection[str], unit: str = "line") -> l
             )
         if k in rows:
             # A table in Markdown must have a heading, if only an empty one.
-            heading = k == sided[0] and ruled[k + 1 : k + 2] == [True] and sum(ruled) == 1
+            heading = k < sided[-1] and ruled[k + 1] and sum(ruled) == 1
             if not heading or text.strip("| "):
                 kept.append(line._replace(text=text[1:-1], bounded=True))
         # With no bars and no corners, `----` could be a row of tiles that nobody declared.
