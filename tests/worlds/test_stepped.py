@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
@@ -119,6 +121,13 @@ def test_compiled_code_gives_the_same_and_passes_errors_on():
     env = Line(noise=lambda env: 0 / (next(calls) < 400))
     with pytest.raises(ValueError, match=r"step\(.\) raised ZeroDivisionError"):
         run(env, episodes=500, compiled=True)
+
+
+def test_a_later_process_finds_the_compiled_code():
+    expected = run("gym:Blackjack-v1", compiled=True).steps
+    code = "import tuiplay.engine.compile.native as n, tuiplay; n._compile = None\n"
+    code += "print(tuiplay.run('gym:Blackjack-v1', episodes=60, compiled=True).steps)"
+    assert int(subprocess.check_output([sys.executable, "-c", code])) == expected
 
 
 def test_the_environments_own_time_is_no_reason_to_compile(monkeypatch):

@@ -9,7 +9,7 @@ import pickle
 import sys
 from enum import EnumType
 from operator import attrgetter
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from tuiplay.engine.core.declarations import Declared
@@ -72,6 +72,8 @@ class _Walk:
             return "module", value.__name__
         if isinstance(value, FunctionType):
             return self._function(value)
+        if value is MethodType:  # In a stepped world's layout. It cannot be pickled.
+            return "method"
         if isinstance(value, EnumType):
             members: Any = value.__members__
             return "enum", self.describe({name: each.value for name, each in members.items()})
