@@ -16,6 +16,7 @@ ADVICE = {
     "wrong-action": "it updates the wrong action. The update is for A, which was taken in S, and "
     "not for A′.",
     "whole-row": "it updates every action of S, and not only the one that was taken.",
+    "stale-start": "it does not start an episode from the state that `reset` returns.",
     "stale-state": "the state is never moved on. After each update, S must become S′.",
     "epsilon-not-divided": "ε is not divided by the number of actions, so the probabilities in its "
     "expectation do not sum to 1.",

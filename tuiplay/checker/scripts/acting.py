@@ -1,7 +1,7 @@
 """How a script chooses its actions, seen beside the values that it had at the time."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,11 +15,12 @@ from tuiplay.engine.storage import Array
 ENOUGH = 300
 """Choices among unequal values, before their absence of exploring is held against a script."""
 PARTS = 6
+CLEVER = r"softmax|boltz|ucb|temperature|bonus|sqrt"
 SUSPECTS = {
     "worst-action": r"min\w*\(",
     "inverted-epsilon": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)",
     "never-explores": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)|argmax",
-    "missing-actions": r"randint|integers|randrange",
+    "missing-actions": r"randint|integers|randrange|choice",
     "not-greedy": r"(rand|uniform).*[<>]",
 }
 """What the line at fault looks like."""
@@ -38,9 +39,9 @@ class Acting:
 class Choices:
     """Those that tell: not among equal values, nor an episode's first, which may be dealt."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, tables: Sequence[int]) -> None:
         h = self.history = history
-        now, earlier = h.choices
+        now, earlier = h.choices(tables)
         worse, worse_earlier = (
             rows < (top := best(rows)[:, None]) - 1e-8 * np.abs(top) for rows in (now, earlier)
         )
@@ -81,16 +82,23 @@ class Choices:
         return [self.rate(part) for part in self.parts]
 
     def is_blind(self, among: Array) -> bool:
-        """Whether it explores the worst of these actions as often as a blind draw would."""
-        rows, worse = (
-            np.where(among, self.rows, np.nan)[self.explored],
-            self.worse[self.explored] & among,
-        )
-        lowest = (rows == -best(-rows)[:, None]) & worse
-        by_chance = (lowest.sum(1) / np.maximum(1, worse.sum(1))).sum()
-        clever = re.search("softmax|boltz|ucb|temperature", self.history.source.text, re.I)
-        return not clever and at(lowest, self.A[self.explored]).sum() >= by_chance - 4 * np.sqrt(
-            by_chance
+        """Whether its exploring among these actions looks like blind draws. Another way to explore
+        shuns the worst, and a policy that is only out of date repeats itself."""
+        h, steps = self.history, self.at[self.explored]
+        A, worse = h.A[steps], self.worse[self.explored] & among
+        rows, count = np.where(among, self.rows[self.explored], np.nan), np.maximum(1, worse.sum(1))
+
+        def excess(marked: Array) -> float:
+            """How many standard deviations more often it takes a marked action than chance."""
+            expected = ((marked & worse).sum(1) / count).sum()
+            return float((at(marked, A).sum() - expected) / np.sqrt(1 + expected))
+
+        by_state, before = np.argsort(h.S, kind="stable"), np.empty_like(h.A)
+        before[by_state] = np.roll(h.A[by_state], 1)
+        repeats = (each[steps, None] == np.arange(h.width) for each in (before, np.roll(h.A, 1)))
+        shuns = excess(rows == -best(-rows)[:, None]) < -4
+        return not (
+            re.search(CLEVER, h.source.text, re.I) or shuns or max(map(excess, repeats)) > 4
         )
 
     def never_explored(self) -> list[int]:
@@ -107,14 +115,16 @@ class Choices:
 
 
 def judge_acting(history: History, ran: Collection[Line]) -> Acting:
-    c, source = Choices(history), history.source
+    ways = [(0,)] if len(history.tables) == 1 else [(0, 1), (0,), (1,)]
+    readings = (Choices(history, tables) for tables in ways)
+    c, source = min(readings, key=lambda each: each.explored.mean()), history.source
     if len(c.at) < 20:
         return Acting()
     lowest = (at(c.rows, c.A) == -best(-c.rows)).mean()
     perverse = len(c.at) > 50 and lowest > 0.6 and c.explored.mean() > c.blind.mean() + 0.1
     if perverse and source.matching(SUSPECTS["worst-action"], ran):
         return Acting(cause="worst-action", detail=f"It did so in {lowest:.0%} of its choices.")
-    if missing := c.never_explored():
+    if source.matching(SUSPECTS["missing-actions"], ran) and (missing := c.never_explored()):
         names = ", ".join(str(history.actions[a][0]) for a in missing)
         detail = f"In {c.explored.sum():,} tries it never drew {names}."
         return Acting(cause="missing-actions", detail=detail)
@@ -132,6 +142,8 @@ def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:
     if not (fitting := [each for each in telling if c.fit(1 - each)]):
         return None
     first, last = _ends(max(fitting, key=lambda each: c.likelihood(1 - each)))
+    if c.explored.any() and not c.is_blind(np.ones(c.history.width, bool)):
+        return None
     if last > first or last == first >= 0.5:  # It is the chance of being greedy.
         return Acting((1 - first, 1 - last))
     detail = f"With ε = {last:.3g}, {c.rates()[-1]:.0%} of its actions were random."
@@ -141,7 +153,8 @@ def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:
 def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting:
     h, rates = c.history, c.rates()
     if not c.explored.any():
-        if len(c.at) < ENOUGH or c.dealt or (np.nanmedian(h.first) > 0 and not named):
+        hopeful = np.nanmedian(h.first) > 0 or re.search(CLEVER, h.source.text, re.I)
+        if len(c.at) < ENOUGH or c.dealt or (hopeful and not named):
             return Acting((0.0, 0.0), True)
         detail = f"All {len(c.at):,} of its choices were greedy."
         return Acting((0.0, 0.0), True, "never-explores", detail)

@@ -1,5 +1,6 @@
 """One verdict for a script, from those of its trainings."""
 
+import traceback
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -140,11 +141,18 @@ class Conclusion:
         verdict = self.verdict()
         name, line = stack[-1] if stack else (self.path, getattr(error, "lineno", None))
         words = f"{type(error).__name__}: {getattr(error, 'msg', error)}".splitlines()[0][:300]
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_qualname == "ArgumentParser.error":
+                words = f"it is run with no arguments, and {frame.f_locals['message']}"
         words = "it waits for input" if isinstance(error, EOFError) else words
         words = f"{Path(name).name}{f', line {line}' * bool(line)}: {words}"
         if verdict.passed is False or (verdict.passed and not in_training):
             return replace(verdict, notes=[*verdict.notes, f"Later it stops. {words}"])
         return Verdict(self.file, self.against, False, cause="error", explanation=words, line=line)
+
+    def stuck(self, steps: int, line: Line) -> Verdict:
+        where = f"After {steps:,} steps it takes no more, and is on line {line[1]}."
+        return Verdict(self.file, self.against, cause="timeout", explanation=where, line=line[1])
 
     def failed(self, error: Exception) -> Verdict:
         why = f"The check could not follow it ({type(error).__name__}: {error})."

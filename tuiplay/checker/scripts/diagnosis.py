@@ -13,7 +13,7 @@ from tuiplay.checker.scripts.findings import Finding, Slip
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
 from tuiplay.checker.scripts.source import Source
-from tuiplay.checker.scripts.structure import Flaw, misplaced, stunted
+from tuiplay.checker.scripts.structure import Flaw, misplaced, stale_start, stunted
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.checker.verdict import Difference, Verdict
 from tuiplay.scripts.steps import shown
@@ -30,11 +30,17 @@ class Diagnosis(NamedTuple):
 def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) -> Diagnosis | None:
     """None if no table has an entry for each state and action. Only the likeliest can be wrong."""
     likeliest, first = candidates[0], None
-    if flaw := misplaced(likeliest) or stunted(likeliest):
+
+    def refused(flaw: Flaw) -> Diagnosis:
         verdict = flawed(file, against, flaw, likeliest.source)
         return Diagnosis(verdict, Finding(False, settled=True), likeliest)
+
+    if flaw := misplaced(likeliest) or stunted(likeliest):
+        return refused(flaw)
     for candidate in chain.from_iterable(chain([each], each.parts()) for each in candidates):
         if history := candidate.history():
+            if candidate is likeliest and (flaw := stale_start(history, candidate)):
+                return refused(flaw)
             with np.errstate(all="ignore"):
                 found = judge_learning(history, against)
                 # A flat row that no rule explains is more likely a log, or state values.

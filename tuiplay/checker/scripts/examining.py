@@ -195,11 +195,14 @@ class Examiner:
             with self.lock, suppress(Exception):
                 frames = own_frames(sys._current_frames()[main])
                 stack = [(each.f_code.co_filename, each.f_lineno) for each in frames]
-                if seen == self.steps != looked and not self._in_training(stack):
+                if seen == self.steps != looked:
                     looked = self.steps
-                    self._take_stock(complete=False)
-                    if self.conclusion.verdict().passed is not None:
-                        self.tell(self.conclusion.verdict(), not self._unseen())
+                    if not self._in_training(stack):
+                        self._take_stock(complete=False)
+                        if self.conclusion.verdict().passed is not None:
+                            self.tell(self.conclusion.verdict(), not self._unseen())
+                    elif self.conclusion.verdict().passed is not False:
+                        self.tell(self.conclusion.stuck(looked, stack[0]), False)
                 seen = self.steps
 
     def _in_training(self, stack: list[Line]) -> bool:

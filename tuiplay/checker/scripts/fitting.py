@@ -80,8 +80,10 @@ def fits(updates: Updates, precision: Precision, guesses: Guesses) -> Iterator[F
         for guess in guesses(updates, gamma):
             if not Fit.of(guess, sample, precision).misfits:
                 fit = Fit.of(guess, updates, precision)
-                # With α = 1, several mistaken forms are the right one.
-                if not fit.misfits and (guess.form is usual_form or fit.sizes.low.min() < 0.999):
+                # With α = 1, several mistaken forms are the right one, and visits undo each other.
+                plain = guess.form is usual_form and not guess.steady
+                shared = fit.sizes.kind != "visits" or not guess.steady
+                if not fit.misfits and shared and (plain or fit.sizes.low.min() < 0.999):
                     yield fit
 
 

@@ -54,6 +54,8 @@ class Guess:
     detail: str = ""
     """What there is to add about a mistake, or about a sound variation."""
     mended: "Guess | None" = None
+    steady: bool = False
+    """Whether it holds only for an α that all pairs share."""
 
     def rest(self, updates: Updates, ends: Array) -> Array:
         discount = self.gamma ** (updates.length + self.extra_power(updates.length))
@@ -91,7 +93,11 @@ def rarer_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
     for epsilon in epsilons(history):
         for chances in (_shared, _among_the_rest):
             yield replace(expecting, onward=partial(_expected, chances, epsilon, double))
-    for temperature in history.called("temperature"):
+    written = {
+        v for each in (1, *history.source.numbers[:20]) if each > 0 for v in (each, 1 / each)
+    }
+    unnamed = [np.full(len(history.S), each) for each in sorted(written)]
+    for temperature in history.called("temperature") + unnamed * ("exp(" in history.source.text):
         yield replace(expecting, onward=partial(_softmax_mean, temperature))
     if not double:
         yield replace(usual, onward=_best_offered, detail="over the actions that S′ offers")
@@ -274,7 +280,7 @@ MISTAKEN_CHANCES: list[tuple[str, Callable[..., Array]]] = [
     ("epsilon-not-divided", lambda e, top, total, count, ties: (1 - e) * top + e * total),
     ("epsilon-not-divided", lambda e, top, total, count, ties: (1 - e) * top + e * (total - top)),
     (
-        "wrong-probabilities",
+        "ties-not-shared",
         lambda e, top, total, count, ties: (1 - e) * top * ties + e * total / count,
     ),
     (

@@ -1,7 +1,7 @@
 """One training as arrays: its transitions, and every value of its table at every step."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -118,14 +118,10 @@ class History:
         start = table * self.size + state * self.width
         return self.value(start[:, None] + np.arange(self.width), step[:, None])
 
-    @cached_property
-    def choices(self) -> tuple[Array, Array]:
+    def choices(self, tables: Iterable[int] = (0,)) -> tuple[Array, Array]:
         """The values that each action may have been chosen by: after the last update, or before."""
         steps = self.step, np.maximum(self.step - 1, self.begin)
-        now, earlier = (
-            np.sum([self.row(self.S, step, k) for k in range(len(self.tables))], 0)
-            for step in steps
-        )
+        now, earlier = (np.sum([self.row(self.S, step, k) for k in tables], 0) for step in steps)
         return now, earlier
 
     @cached_property
@@ -148,6 +144,12 @@ class History:
             if re.search(NAMES[meaning], short)
             and not re.search(r"decay|min|final|end|max|start", re.sub(NAMES[meaning], "", short))
         ]
+
+    @cached_property
+    def earned(self) -> Array:
+        """The episode's total reward, after each step."""
+        total = np.cumsum(self.R)
+        return np.asarray(total - (total - self.R)[self.begin])
 
     @cached_property
     def own_alphas(self) -> list[Array]:

@@ -6,7 +6,7 @@ it puts observations into bins. The right one is that which accounts for the ent
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from tuiplay.checker.scripts.recording import Move
@@ -35,19 +35,22 @@ class Layout:
 
 def find_layout(moves: Sequence[Move], changed: Changed, shape: Key) -> Layout | None:
     every, changed = changed, changed[:: 1 + len(changed) // SAMPLE]
-    for actions in _actions(moves):
-        best, most = None, 0.85
+    best, most = None, 0.85
+    for actions in _actions(moves, every):
         named = _states(moves, changed, len(actions[0]), shape)
-        for states in chain(named, _given_away(moves, actions, every)):
-            for action_first in (False, True):
-                layout = Layout(states, actions, [], action_first)
-                if (share := _accounted_for(layout, moves, changed)) > most:
-                    best, most = layout, share
+        for states, action_first in _each_way(chain(named, _given_away(moves, actions, every))):
+            layout = Layout(states, actions, [], action_first)
+            if (share := _accounted_for(layout, moves, changed)) > most:
+                best, most = layout, share
             if most == 1:
                 break
-        if best:
-            return Layout(best.states, actions, _next(best.states, moves, shape), best.action_first)
-    return None
+        if most > 0.99:
+            break
+    return best and replace(best, next_states=_next(best.states, moves, shape))
+
+
+def _each_way(candidates: Iterator[list[Key]]) -> Iterator[tuple[list[Key], bool]]:
+    return ((states, action_first) for states in candidates for action_first in (False, True))
 
 
 def _variables(moves: Sequence[Move], lengths: Container[int]) -> Iterator[list[Key]]:
@@ -58,7 +61,7 @@ def _variables(moves: Sequence[Move], lengths: Container[int]) -> Iterator[list[
             yield [scope.get(name, ()) for scope in scopes]
 
 
-def _actions(moves: Sequence[Move]) -> Iterator[list[Key]]:
+def _actions(moves: Sequence[Move], changed: Changed) -> Iterator[list[Key]]:
     """What the world is given, and then each variable that is another name for it."""
     given = [move.action for move in moves]
     seen = [given]
@@ -69,6 +72,10 @@ def _actions(moves: Sequence[Move]) -> Iterator[list[Key]]:
         if alike and all(values) and values not in seen:
             seen.append(values)
             yield values
+    columns = {moves[t].action: entry[-1:] for t, entry in changed}  # As in `step(MOVES[a])`.
+    renamed = [columns.get(action, ()) for action in given]
+    if all(renamed) and len({*columns.values()}) == len(columns) and renamed not in seen:
+        yield renamed
 
 
 def _states(moves: Sequence[Move], changed: Changed, size: int, shape: Key) -> Iterator[list[Key]]:

@@ -19,8 +19,8 @@ from tuiplay.checker.scripts.updates import Updates, at_the_end, n_step, usual_d
 from tuiplay.engine.storage import Array
 
 MORE_THAN_ITS_STEPS = Finding().unknown(
-    "It changes values that no one-step, n-step, Monte Carlo or trace rule would, as planning and "
-    "replay do. Such rules cannot be checked in a script."
+    "It changes other entries than a one-step, n-step, Monte Carlo or trace rule would for the "
+    "steps that it takes. Planning, replay and the like cannot be checked in a script."
 )
 
 
@@ -120,5 +120,8 @@ def _in_whole_numbers(u: Updates, precision: Precision) -> Finding | None:
 
 def _rewards(h: History) -> Iterator[Array]:
     """The world's, and then any that the script has made from them."""
-    own = (each for each in h.called("reward") if np.isfinite(each).all())
+    own = [each for each in h.called("reward") if np.isfinite(each).all()]
+    own += [
+        h.earned for each in h.variables.values() if np.allclose(each[~h.last], h.earned[~h.last])
+    ]
     return iter({each.tobytes(): each for each in (h.R, *own)}.values())

@@ -1,6 +1,7 @@
 """Monte Carlo's targets, sound and mistaken."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,7 +45,8 @@ class Visits:
         yield self.guess(gamma, np.ones(len(self.rank)), "every-visit")
         # With a step size, each visit wears down those that were learned from before it.
         left = 1 - self._step_sizes()
-        yield from (self.guess(gamma, left**k, "every-visit") for k in (self.later, self.rank))
+        for order in self.later, self.rank:
+            yield replace(self.guess(gamma, left**order, "every-visit"), steady=True)
 
     def _step_sizes(self) -> Array:
         """That of each step's episode, from the pairs that it visited only once."""

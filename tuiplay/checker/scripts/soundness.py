@@ -1,5 +1,6 @@
 """What follows from a guess that accounts for a script's updates."""
 
+import re
 from dataclasses import replace
 from itertools import chain
 
@@ -53,6 +54,8 @@ def judge_mistaken(fit: Fit) -> Finding:
         return TOO_LITTLE
     if "the min" in guess.detail and h.R.min() >= 0:
         return COSTS
+    if "reward alone" in guess.detail and re.search(r"copy\(|frozen_|target_q", h.source.text):
+        return Finding().unknown("It seems to bootstrap from an earlier copy of its table.")
     if 0 in h.constants("gamma"):
         return Finding().unknown("With γ = 0, all the rules are alike.")
     found = named(fit).wrong(guess.cause, fit.slip(wrong, right), guess.detail)
@@ -68,8 +71,7 @@ def judge_sound(against: str | None, fit: Fit, rival: Fit | None = None) -> Find
         return TOO_LITTLE
     found = replace(named(fit), passed=True, settled=fit.telling() >= PLENTY and not rival)
     if not np.array_equal(u.R, h.R):
-        total = np.cumsum(h.R)
-        if u.n and np.allclose(u.R, total - (total - h.R)[h.begin]):
+        if u.n and np.allclose(u.R, h.earned):
             right = replace(fit.guess, earned=lambda some: fit.guess.earned(replace(some, R=h.R)))
             words = "It uses the episode's total so far, in place of the step's reward."
             return found.wrong("wrong-return", fit.slip(~fit.agrees(right), right), words)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.findings import FEW, PLENTY
-from tuiplay.checker.scripts.history import NAMES
+from tuiplay.checker.scripts.history import NAMES, History
 from tuiplay.checker.scripts.recording import Move, Recorder, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.trainings import Candidate
@@ -57,6 +57,27 @@ def misplaced(candidate: Candidate) -> Flaw | None:
     did = f"took action {shown(moves[t].action)} in state {shown(moves[t].observation)}"
     words = f"At step {t + 1:,} it {did}, and changed {name}{list(key)}."
     return Flaw(causes[0], words, candidate.writer(t))
+
+
+def stale_start(h: History, candidate: Candidate) -> Flaw | None:
+    """If it is where the world says, but for each episode's first step. A script may also have put
+    the world there, which the step then bears out."""
+    moves, states = h.moves, h.layout.states
+    apart = [t for t, move in enumerate(moves) if move.observation not in ((), states[t])]
+    if len(apart) < 3 or any(h.begin[t] != t for t in apart):
+        return None
+    later = (move for t, move in enumerate(moves) if h.begin[t] != t)
+    seen = {(move.observation, move.action, move.outcome.observation) for move in later}
+    its_own, the_worlds = (
+        sum((start(t), moves[t].action, moves[t].outcome.observation) in seen for t in apart)
+        for start in (states.__getitem__, lambda t: moves[t].observation)
+    )
+    left_over = all(t and states[t] == moves[t - 1].outcome.observation for t in apart[1:])
+    if not (left_over or the_worlds > 2 + 10 * its_own):
+        return None
+    t, world = apart[0], shown(moves[apart[0]].observation)
+    words = f"Episode {h.episode[t] + 1} starts in {world}, but it updates {shown(states[t])}."
+    return Flaw("stale-start", words, candidate.writer(t))
 
 
 def stunted(candidate: Candidate) -> Flaw | None:

@@ -30,7 +30,7 @@ class Traces:
     kept: bool
     """Whether they go on into the next episode."""
     own: Array
-    """The trace of each step's own pair; NaN where that cannot be told."""
+    """The most that the trace of each step's own pair can be; NaN where that cannot be told."""
 
 
 class Spread:
@@ -49,7 +49,7 @@ class Spread:
         ) * precision.near > precision.absolute + precision.relative * np.abs(old)
         self.clear &= np.abs(self.own) < 1e100
         self.near = 10 * precision.near
-        now, earlier = (at(rows, h.A) < best(rows) for rows in h.choices)
+        now, earlier = (at(rows, h.A) < best(rows) for rows in h.choices())
         self.cuts = np.maximum.accumulate(np.where(now & earlier, h.step, 0))
         """The latest step that was certainly exploratory."""
 
@@ -82,9 +82,7 @@ class Spread:
             # It may also cut at a tie, or wherever it drew at random and happened on the best.
             for later in range(step, max(first, step - MOST_CUTS), -1) if cut else ():
                 if misfit > self.near:
-                    misfit, own[step] = min(
-                        (misfit, own[step]), self._misfit(step, later, kind, decay)
-                    )
+                    misfit = min(misfit, self._misfit(step, later, kind, decay)[0])
             if misfit > FAINT / (1 - min(decay, 0.9)) ** (kind == "accumulating"):
                 return None
         return Traces(kind, decay, cut, kept, own)
