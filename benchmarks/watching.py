@@ -47,11 +47,11 @@ greedy = lambda row: row.index(max(row))
 DICT = "collections.defaultdict(lambda: np.zeros(2))"
 BINS = "lambda seen: tuple((seen * (1, 2, 20, 2)).astype(int).tolist())"
 LOOPS = {
-    "CliffWalking": (GYM.format("CliffWalking-v1", "np.zeros((48, 4))", "int"), 500, 15_000),
-    "Taxi": (GYM.format("Taxi-v4", "np.zeros((500, 6))", "int"), 300, 8000),
-    "Blackjack, a dict": (GYM.format("Blackjack-v1", DICT, "tuple"), 5000, 50_000),
-    "CartPole, in bins": (GYM.format("CartPole-v1", DICT, BINS), 500, 3000),
-    "a light class, lists": (YARD, 10_000, 200_000),
+    "CliffWalking": (GYM.format("CliffWalking-v1", "np.zeros((48, 4))", "int"), 500, 10_000),
+    "Taxi": (GYM.format("Taxi-v4", "np.zeros((500, 6))", "int"), 300, 3000),
+    "Blackjack, a dict": (GYM.format("Blackjack-v1", DICT, "tuple"), 5000, 20_000),
+    "CartPole, in bins": (GYM.format("CartPole-v1", DICT, BINS), 500, 1500),
+    "a light class, lists": (YARD, 10_000, 150_000),
 }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
+from tests.helpers import ROOT
 from tests.ui.driving import User, playground
 from tests.watching.samples import CARDS, CLIFF, LISTS, POLE, ROOM, finish, step, wait, watched
 from tuiplay.ui.watcher import Watcher
@@ -69,6 +70,42 @@ def test_two_tables_are_shown_as_their_mean_unless_one_is_named(tmp_path):
         assert script.sight.world.action_names == (("stick", "hit"),)
     with watched(tmp_path, CARDS, table="q2") as script:
         assert finish(script).table == "player.q2"
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "shape"),
+    [
+        ("battery_robot", "theta", (4, 3)),  # Its rows are end to end.
+        ("glue_agent", "agent.q", (20, 4)),  # Its actions are an Enum.
+        ("river_crossing", "memory", (6, 3)),  # Its keys are "state|action".
+        ("stacked_double", "mean of Q[0] and Q[1]", (16, 4)),
+        ("two_tables", "mean of agent.qa and agent.qb", (48, 4)),
+    ],
+)
+def test_tables_of_other_forms(tmp_path, name, label, shape):
+    with watched(
+        tmp_path, (ROOT / f"tests/checker/scripts/{name}.py").read_text("utf-8")
+    ) as script:
+        script.speed = 5000
+        script.play(True)
+        wait(script, lambda: script.sight.steps > 1500)
+        sight = script.sight
+    assert (sight.table, sight.q.shape, sight.marks) == (label, shape, ())
+    assert sight.visits.sum() == sight.steps
+
+
+def test_a_log_is_no_table_and_settings_are_those_at_the_end(tmp_path):
+    text = """
+import gymnasium as gym, numpy as np
+env, scores, epsilon = gym.make("Taxi-v4"), np.zeros(60), 1.0
+for k in range(60):
+    env.reset(seed=k)
+    scores[k] = sum(env.step(a)[1] for a in range(6)) / 7
+    epsilon = 1 / (k + 2)
+"""
+    with watched(tmp_path, text) as script:
+        sight = finish(script)
+    assert (sight.table, sight.settings["ε"]) == ("", (1 / 61, "from epsilon"))
 
 
 def test_a_second_training_is_marked_and_shown(tmp_path):

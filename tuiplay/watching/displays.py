@@ -141,7 +141,8 @@ class Terminal(Display):
 
     def _stopped(self, number: int, _: object) -> None:
         if self._taken:  # Not by the stream, which the signal may have come in the middle of.
-            os.write(self.stream.fileno(), self._release().encode())
+            with suppress(OSError, ValueError):
+                os.write(self.stream.fileno(), self._release().encode())
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 

@@ -7,12 +7,15 @@ names, and by which entries have changed between looks that may be far apart.
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
+
 from tuiplay.scripts.steps import Key, shown
 from tuiplay.scripts.tables import Table
-from tuiplay.scripts.variables import short_name
+from tuiplay.scripts.variables import Variables, short_name
 
 VALUES = re.compile(r"^_?q|_q(\d|_|$)|value")
 OTHERS = re.compile(
@@ -20,6 +23,7 @@ OTHERS = re.compile(
     r"|old|prev|last|best|target|true|star|opt|hist|log|grid|map|board|maze"
 )
 SAMPLE = 200
+IN_ROWS = " in rows"
 
 
 class Followed:
@@ -33,6 +37,8 @@ class Followed:
         self.active = range(0)
         """The steps between the first and the latest look that found a change."""
         self.replaced = False
+        self.since: tuple[int, Any] | None = None
+        """What its observer had noted when this was first shown."""
 
     def get(self, entry: Key) -> float | None:
         if (value := self.changed.get(entry)) is not None:
@@ -47,6 +53,8 @@ class Followed:
         """False if it is no table after all."""
         if (changes := self.table.changes()) is None:
             return False
+        if not self.table.shape:
+            changes = [(_parted(entry), value) for entry, value in changes]
         self.before = {entry: self.get(entry) for entry, _ in changes}
         self.changed.update(changes)
         # A dict's new zeros are only the script looking something up.
@@ -58,7 +66,12 @@ class Followed:
 
     @property
     def label(self) -> str:
-        return self.name.partition(":")[2].removeprefix("self.")
+        name = self.name.partition(":")[2].removeprefix("self.").removesuffix(IN_ROWS)
+        return re.sub(r"\.(\d)$", r"[\1]", name)
+
+    @property
+    def flat(self) -> bool:
+        return self.name.endswith(IN_ROWS)
 
     @property
     def rank(self) -> int:
@@ -71,26 +84,52 @@ class Followed:
         return -1 if counts else 0
 
 
+def _parted(entry: Key) -> Key:
+    """A state and an action that are joined in one string, as in "3|left"."""
+    if len(entry) > 1 or not (entry and isinstance(entry[0], str)):
+        return entry
+    words = re.findall(r"-?[^\W_]+", entry[0])
+    return tuple(int(word) if word.lstrip("-").isdecimal() else word for word in words)
+
+
 class Tables:
-    def __init__(self, wanted: Any = None) -> None:
+    def __init__(self, env: Any, wanted: Any = None) -> None:
         """`wanted` is the name of the table, or the table itself."""
         self.wanted = wanted
         self.followed: dict[int, Followed] = {}
         self._refused: set[str] = set()
+        self._views: dict[str, tuple[Any, dict[str, Any]]] = {}
+        spaces = (getattr(env, f"{each}_space", None) for each in ("observation", "action"))
+        self.states, self.actions = (int(getattr(space, "n", 0)) for space in spaces)
 
-    def look(self, found: Mapping[str, Any], step: int) -> None:
+    def look(self, variables: Variables, step: int) -> None:
+        found = variables.tables | variables.flat
         if isinstance(self.wanted, str):
             ends = f":{self.wanted}", f".{self.wanted}"
             found = {name: each for name, each in found.items() if name.endswith(ends)}
         elif self.wanted is not None:
             name = next((k for k, each in found.items() if each is self.wanted), ":table")
             found = {name: self.wanted}
-        for name, values in found.items():
-            if id(values) not in self.followed and name not in self._refused:
-                self._add(name, values, step)
+        for whole, held in found.items():
+            for name, values in self._in_rows(whole, held, whole in variables.flat).items():
+                if id(values) not in self.followed and name not in self._refused:
+                    self._add(name, values, step)
         for key, each in list(self.followed.items()):
             if not each.look(step):
                 self._refused.add(self.followed.pop(key).name)
+
+    def _in_rows(self, name: str, held: Any, flat: bool) -> dict[str, Any]:
+        """An array may have its rows end to end, or stack Double Q's two tables."""
+        if not isinstance(held, np.ndarray):
+            return {} if flat else {name: held}
+        if name not in self._views or self._views[name][0] is not held:
+            views = {} if flat else {name: held}
+            if held.shape == (2, self.states, self.actions):
+                views = {f"{name}.{k}": held[k] for k in range(2)}
+            elif flat and self.actions and held.size % self.actions == 0:
+                views = {name + IN_ROWS: held.reshape(-1, self.actions)}
+            self._views[name] = held, views
+        return self._views[name][1]
 
     def _add(self, name: str, values: Any, step: int) -> None:
         new = Followed(name, values, step)
@@ -110,7 +149,7 @@ class Tables:
         """The likeliest, with its twin if two learn side by side."""
         named = self.wanted is not None
         fit = [t for t in self.followed.values() if named or t.rank + bool(t.active) > 0]
-        fit.sort(key=lambda t: (t.rank, t.active.stop, t.found, t.name), reverse=True)
+        fit.sort(key=lambda t: (t.rank, not t.flat, t.active.stop, t.found, t.name), reverse=True)
         if len(fit) > 1 and not named:
             a, b = fit[:2]
             shared = range(max(a.active.start, b.active.start), min(a.active.stop, b.active.stop))
@@ -151,6 +190,8 @@ def find_indexing(
             best, most = indexing, share
         if most == 1:
             break
+    if table.flat:  # It is more often a log, so it must fit exactly.
+        return best if most == 1 else None
     # Some rules move the actions that were not taken, too.
     if best and best.row:
         rows = set(map(best.row, states))
@@ -183,8 +224,10 @@ def _columns(actions: set[Key], lists: Collection[Key]) -> Iterator[dict[Key, Ke
     if not actions or not all(actions):
         return
     yield {action: action for action in actions}
-    size = len(next(iter(actions)))
-    for listed in lists if size > 1 or type(next(iter(actions))[0]) is not int else ():
+    size, (first, *_) = len(next(iter(actions))), next(iter(actions))
+    if isinstance(first, Enum):
+        lists = [tuple(type(first)), *lists]
+    for listed in lists if size > 1 or type(first) is not int else ():
         places = {listed[k : k + size]: (k // size,) for k in range(0, len(listed), size)}
         if len(places) > 1 and actions <= places.keys():
             yield places

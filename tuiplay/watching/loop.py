@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from enum import Enum
 from time import perf_counter, process_time
 from typing import Any
 
@@ -10,10 +11,10 @@ from tuiplay.scripts.steps import PLAIN, first_observation, key_of, outcome_of
 from tuiplay.watching.displays import Display, find_display
 
 DIGEST_SECONDS = 0.001
-FRAME_SECONDS = 0.1
-SHARE = 0.08
+FRAME_SECONDS = 0.2
+SHARE = 0.04
 """Of the loop's time, for drawing."""
-SOLVE_AFTER_SECONDS = 3.0
+SOLVE_AFTER_SECONDS = 4.0
 """Loading the solver would be too much of a shorter program's time."""
 
 
@@ -47,7 +48,9 @@ class Watcher:
             raise ValueError("table must be an array, a dict or lists of numbers, or its name")
         self.observer, self.display, self.view = Observer(env, table, gamma), display, view
         self.broken = False
-        self._plain, self._looks, self._frame_due = False, 0, 0.0
+        self.plain = False
+        """Whether what `step` returns can be logged as it is."""
+        self._quick, self._looks, self._frame_due = False, 0, 0.0
         self._unfinished, self._cost = False, 0.0
 
     def guarded(self, work: Callable[..., float | None], *given: Any) -> float:
@@ -68,9 +71,10 @@ class Watcher:
             raise ValueError("step does not return an observation, a reward and whether it is done")
         if len(given) == 2 and not isinstance(given[1], bool):  # step(state, action)
             steps.digest()
-            steps.observation, given, self._plain = key_of(given[0]), given[1:], False
+            steps.observation, given, self._quick = key_of(given[0]), given[1:], False
         elif not self._unfinished:
-            self._plain = type(result) is tuple and all(map(_is_plain, (*given, *result[:3])))
+            self._quick = all(map(_is_plain, (*given, *result[1:3])))
+            self.plain = type(result) is tuple and _is_plain(result[0])
         if not self._unfinished:
             self._unfinished, self._frame_due = True, perf_counter() + FRAME_SECONDS
             self.display.at_end(lambda: self.guarded(self.finish))
@@ -86,9 +90,9 @@ class Watcher:
             rest, self._cost = max(FRAME_SECONDS, min(cost, self._cost) / SHARE), cost
             self._looks, self._frame_due = 0, begun + cost + rest
         steps.step(action, outcome)
-        if self._plain or len(steps.log) > 200:
+        if self._quick or len(steps.log) > 200:
             steps.digest()
-        quick = self._plain and not (self._looks or observer.curious)
+        quick = self._quick and not (self._looks or observer.curious)
         return perf_counter() + DIGEST_SECONDS if quick else 0.0
 
     def finish(self) -> None:
@@ -116,7 +120,7 @@ def _is_plain(value: Any) -> bool:
     """Whether it cannot change after it has been logged."""
     if isinstance(value, tuple):
         return all(map(_is_plain, value))
-    return type(value) in PLAIN or isinstance(value, sys.modules["numpy"].generic)
+    return type(value) in PLAIN or isinstance(value, Enum | sys.modules["numpy"].generic)
 
 
 def follow(env: Any, watcher: Watcher) -> None:
@@ -125,6 +129,7 @@ def follow(env: Any, watcher: Watcher) -> None:
 
     base = vars(type(env)).get("_unwatched", type(env))
     plain_step, plain_reset, log = base.step, base.reset, watcher.observer.steps.log
+    # `inside`: what a world does by calling its own methods is not the loop's doing.
     due, inside, nothing = 0.0, False, object()
 
     def step(self: Any, action: Any = nothing, /, *more: Any, **named: Any) -> Any:
@@ -139,31 +144,31 @@ def follow(env: Any, watcher: Watcher) -> None:
             inside = False
         if perf_counter() < due:
             log.append(action)
-            log.append(result)
+            log.append(result if watcher.plain else (key_of(result[0]), result[1], result[2]))
         else:
             due = watcher.guarded(watcher.step, (action,), result)
         return result
 
-    def within(method: Any, self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        """What a world does by calling its own methods is not the loop's doing."""
+    def unusual_step(self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
         nonlocal inside
         was, inside = inside, True
         try:
-            return method(self, *given, **named)
+            result = plain_step(self, *given, **named)
         finally:
             inside = was
-
-    def unusual_step(self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        result = within(plain_step, self, given, named)
         if self is env and not inside:
             watcher.guarded(watcher.step, (*given, *named.values()), result)
         return result
 
     def reset(self: Any, *given: Any, **named: Any) -> Any:
-        result = within(plain_reset, self, given, named)
+        nonlocal inside
+        was, inside = inside, True
+        try:
+            result = plain_reset(self, *given, **named)
+        finally:
+            inside = was
         if self is env and not (inside or watcher.broken):
-            log.append(RESET)
-            log.append((first_observation(result), 0.0, False))
+            log.extend((RESET, (first_observation(result), 0.0, False)))
         return result
 
     def close(self: Any, *given: Any, **named: Any) -> Any:

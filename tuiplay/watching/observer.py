@@ -14,6 +14,7 @@ from tuiplay.engine.core.sums import number
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
+from tuiplay.render.glyphs import ARROWS
 from tuiplay.scripts.running import own_frames
 from tuiplay.scripts.steps import Key, Outcome, key_of
 from tuiplay.scripts.variables import Variables
@@ -45,7 +46,7 @@ def title_of(env: Any) -> str:
 class Observer:
     def __init__(self, env: Any, table: Any = None, gamma: float | None = None) -> None:
         self.env, self.gamma, self.steps = env, gamma, Steps()
-        self._tables, self._sums = Tables(table), Sums()
+        self._tables, self._sums = Tables(env, table), Sums()
         self._published: Published | None = None
         self._variables: dict[str, Key] = {}
         self._open: Close | None = None
@@ -58,6 +59,8 @@ class Observer:
         self._marks: list[tuple[str, float]] = []
         self._shown: list[Followed] = []
         self._sample_at = 0.0
+        self._outermost: list[FrameType] = []
+        """To hold an inner frame would keep its files open."""
 
     @property
     def curious(self) -> bool:
@@ -72,8 +75,9 @@ class Observer:
         found = Variables(frames)
         if frames:
             self._variables = found.values
+            self._outermost = [each for each in frames[:1] if each.f_locals is each.f_globals]
             self._sums.read(found.values, (x for each in frames for x in _constants(each)))
-        self._tables.look(found.tables, steps.count)
+        self._tables.look(found, steps.count)
         if (close := self._open) and close.step == steps.count:
             close.changes = {each: each.before for each in self._tables.followed.values()}
             close.next_action = action if steps.under_way else ()
@@ -84,14 +88,20 @@ class Observer:
             self._marks.append(("new table", steps.episodes))
             steps.gather()
             self._earlier = steps.transitions.copy()
+        for each in chosen:
+            each.since = each.since or (len(self._marks), self._earlier)
+        if len(chosen) == 2:  # Twins that took turns at first were no new training.
+            kept, self._earlier = min((t.since for t in chosen if t.since), key=lambda s: s[0])
+            del self._marks[kept:]
         self._shown, self._looked = chosen or self._shown, steps.episodes
 
     def take_closely(self, frame: FrameType | None, action: Key, outcome: Outcome) -> None:
         """Look, so that the next look can tell what this step changed."""
         self.look(frame, action)
         if self._closed and self.curious:
-            known = self.sight().settings.get("γ", (0, ""))[1] == "observed"
-            self._sample_at = np.inf if known else 1.5 * self.steps.count + 100
+            sight = self.sight()
+            known = sight.settings.get("γ", (0, ""))[1] == "observed"
+            self._sample_at = np.inf if known else 1.5 * sight.steps + 100 + sight.q.size
         state = key_of(self.steps.observation)
         self._open = Close(self.steps.count + 1, state, action, outcome, self._variables)
 
@@ -101,6 +111,7 @@ class Observer:
 
     def finish(self) -> None:
         self.peek()
+        self._sums.read(self._variables | Variables(self._outermost).values, ())
         self.steps.end_episode()
 
     def sight(self) -> Sight:
@@ -112,8 +123,7 @@ class Observer:
         taken = Counter[tuple[Key, Key]]()
         for (state, action, _, _), times in (steps.transitions - self._earlier).items():
             taken[state, action] += times
-        space = getattr(getattr(self.env, "action_space", None), "n", 0)
-        every = {(k,) for k in range(space)}
+        every = {(k,) for k in range(self._tables.actions)}
         actions = every if steps.actions <= every else steps.actions
         lists = self._variables.values()
         indexing = find_indexing(tables[0], taken, actions, lists) if tables else None
@@ -211,7 +221,8 @@ class Observer:
             else ((), ())
         )
         action = names.get(close.action, name_of(close.action))
-        move = f"{call(state)} {action}".strip() + f" → {call(after)}" * bool(after)
+        to = "to" if action[-1:] in ARROWS.values() else "→"
+        move = f"{call(state)} {action}".strip() + f" {to} {call(after)}" * bool(after)
         ending = "ended" if outcome.terminated else "time-out" * outcome.truncated
         update = Update(close.step, move, outcome.reward, ending, ())
         if not indexing:
@@ -235,11 +246,14 @@ class Observer:
         for table, entry, old in made[:3]:
             new, worked = table.get(entry) or 0.0, ""
             if entry == own and outcome.terminated:
-                worked = self._sums.explain(old or 0.0, new, outcome.reward, [])
+                worked = self._sums.explain(old or 0.0, new, outcome.reward, [], True)
             if entry == own and onward and not worked:
-                worked = self._sums.explain(old or 0.0, new, outcome.reward, onward)
+                worked = self._sums.explain(
+                    old or 0.0, new, outcome.reward, onward, outcome.terminated
+                )
             was = "new" if old is None else f"was {number(old)}"
-            name = f"{table.label}[{', '.join(name_of((x,)) for x in entry)}]"
+            at = (entry[0] * len(names) + entry[1],) if table.flat else entry
+            name = f"{table.label}[{', '.join(name_of((x,)) for x in at)}]"
             lines.append(f"{name} ← {worked or f'{number(new)}  ({was})'}")
         if len(made) > 1:
             lines.insert(1, f"{counted(len(made), 'value')} changed.")

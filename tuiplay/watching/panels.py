@@ -41,7 +41,9 @@ def layer_of(view: str, sight: Sight, answers: Answers) -> Layer | str:
     v = np.where(tried.any(axis=1), q.max(axis=1), np.nan)
     if view in ("arrows", "Q-values", "max Q"):
         layer = Layer(v, "max Q", q, tried, route=route, listed=view == "Q-values")
-        return replace(layer, numbers=v, headings=("max Q", "Q")) if view == "max Q" else layer
+        # A list of states is then laid out like the exact answer beside it.
+        numbered = view == "max Q" or not (sight.world.grid or sight.doubt)
+        return replace(layer, numbers=v, headings=("max Q", "Q")) if numbered else layer
     if view == "visits":
         if (visits := sight.visits) is None:
             return (
@@ -126,8 +128,12 @@ def draw_update(canvas: Canvas, sight: Sight) -> None:
     inside = canvas.frame(title).inset()
     first, *others = last.lines or [NO_TABLE]
     inside.spans(0, 0, highlighted(first, palette))
-    for y, line in enumerate(filter(None, [*others, last.next_values]), 1):
-        inside.spans(0, y, [(line, palette.dim)])
+    parts, lines = last.next_values.split("  "), [""]
+    for part in parts:  # An action stays on a line with its value.
+        fits = len(lines[-1]) + len(part) <= inside.width or len(others + lines) + 2 > inside.height
+        lines[-1:] = [f"{lines[-1]}{part}  "] if fits else [lines[-1], f"{part}  "]
+    for y, line in enumerate([*others, *lines], 1):
+        inside.spans(0, y, [(line.rstrip(), palette.dim)])
 
 
 def draw_curve(canvas: Canvas, sight: Sight, answers: Answers, column: str = "returns") -> None:
@@ -152,11 +158,13 @@ def draw_curve(canvas: Canvas, sight: Sight, answers: Answers, column: str = "re
     plot(canvas, chart)
 
 
-def draw_readout(canvas: Canvas, sight: Sight, answers: Answers) -> None:
+def draw_readout(
+    canvas: Canvas, sight: Sight, answers: Answers, unsolved: str = "not solved yet"
+) -> None:
     palette, optimal = canvas.palette, answers.optimal
     latest = min(100, sight.curve.episodes) or 100
     rows = [(f"earns, last {latest}", sight.curve.recent_mean("returns"))]
-    title = [("No exact answer" if sight.doubt else "Exact answer", palette.strong)]
+    title = [("No exact answer" + " yet" * (not sight.doubt), palette.strong)]
     if optimal:
         title = [(f"From the start, at γ {words.plain(optimal.gamma)}", palette.strong)]
         start = sight.phase.mdp.start
@@ -173,17 +181,15 @@ def draw_readout(canvas: Canvas, sight: Sight, answers: Answers) -> None:
     for y, (label, value) in enumerate(rows):
         draw_row(inside, y, label, [(words.value(value, 7), palette.accent | BOLD)])
     if not optimal:
-        why = sight.doubt or (NO_GAMMA if "γ" not in sight.settings else "not solved yet")
+        why = sight.doubt or (NO_GAMMA if "γ" not in sight.settings else unsolved)
         inside.paragraph(1 + (inside.height > 4), f"{words.capital(why)}.", palette.dim)
 
 
 def setting_rows(canvas: Canvas, sight: Sight) -> list[tuple[str, list[Span]]]:
     """α, γ and ε, each with how it is known."""
-    rows, palette = [], canvas.palette
-    for symbol in "αγε":
-        value, source = sight.settings.get(symbol, (np.nan, "not known"))
-        rows.append((f"{symbol}  {source}", [(words.plain(value), palette.text)]))
-    return rows
+    known = [(symbol, *sight.settings[symbol]) for symbol in "αγε" if symbol in sight.settings]
+    ink = canvas.palette.text
+    return [(f"{symbol}  {source}", [(words.plain(x), ink)]) for symbol, x, source in known]
 
 
 def draw_row(canvas: Canvas, y: int, label: str, value: list[Span]) -> None:
@@ -198,7 +204,8 @@ def draw_all(canvas: Canvas, sight: Sight, answers: Answers, view: str) -> None:
     draw_board(canvas.part(0, 0, left, top), sight, answers, view, steady=True)
     draw_update(canvas.part(0, top, canvas.width, 3), sight)
     draw_curve(canvas.part(0, top + 3, left, canvas.height), sight, answers)
-    draw_readout(canvas.part(left, top + 3, 30, canvas.height), sight, answers)
+    unsolved = "give watch a gamma to have so short a run solved"
+    draw_readout(canvas.part(left, top + 3, 30, canvas.height), sight, answers, unsolved)
     inside = canvas.part(left, 0, 30, top).frame("Your loop").inset()
     steps = ("steps", [(words.tally(sight.steps), canvas.palette.text)])
     for y, (label, value) in enumerate([steps, *setting_rows(canvas, sight)]):

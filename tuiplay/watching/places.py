@@ -37,25 +37,30 @@ class Published:
         if not self.world:
             return
         mdp, tries, outcomes = self.world.mdp, Counter[object](), Counter[Any]()
-        numbers = {(k,) for k in range(max(mdp.states, mdp.actions))}
+        offered = {(k,): range(count) for k, count in enumerate(mdp.action_counts.tolist())}
+        branching = mdp.branching
         for (state, action, reward, after), times in steps.transitions.items():
-            tries[state, action] += times
-            outcomes[state, action, after] += times
+            if branching:
+                tries[state, action] += times
+                outcomes[state, action, after] += times
             if (state, action, reward, after) in self._checked:
                 continue
             self._checked.add((state, action, reward, after))
-            if not (numbers >= {state, action, after} and mdp.offers(int(state[0]), action[0])):
+            if not (after in offered and len(action) == 1 and action[0] in offered.get(state, ())):
                 self.world, self.doubt = None, self.doubt or "its steps are not those of its table"
                 return
             listed = mdp.outcomes(int(state[0]), int(action[0]))
             if mdp.reachable[int(state[0])] and not any(
-                mdp.next_state[k] == after[0] and math.isclose(mdp.reward[k], reward, rel_tol=1e-6)
+                mdp.next_state.item(k) == after[0]
+                and math.isclose(mdp.reward.item(k), reward, rel_tol=1e-6)
                 for k in listed
             ):
                 self.doubt = self.doubt or "its steps do not follow its table"
-        for (state, action, after), times in outcomes.items() if mdp.branching else ():
+        for (state, action, after), times in outcomes.items():
             listed, count = mdp.outcomes(int(state[0]), int(action[0])), tries[state, action]
-            chance = sum(mdp.probability.item(k) for k in listed if mdp.next_state[k] == after[0])
+            chance = sum(
+                mdp.probability.item(k) for k in listed if mdp.next_state.item(k) == after[0]
+            )
             if count * (times / count - chance) ** 2 > 12:  # Hoeffding: once in 10¹⁰ if honest.
                 self.doubt = self.doubt or "its steps do not follow the chances in its table"
         if not steps.countable:

@@ -46,8 +46,10 @@ class Sums:
         sampled = [] if taken is None else [values[taken]]
         return [*sampled, max(values), (1 - epsilon) * max(values) + epsilon * mean, *values]
 
-    def explain(self, old: float, new: float, reward: float, onward: Sequence[float]) -> str:
-        """`onward` is empty at an episode's end. The sum is empty unless just one fits."""
+    def explain(
+        self, old: float, new: float, reward: float, onward: Sequence[float], ended: bool
+    ) -> str:
+        """`onward` is empty for a target of the reward alone. No sum unless just one fits."""
         change, known = new - old, self.settings.get("γ")
         fits = [
             (alpha, gamma, value)
@@ -56,10 +58,13 @@ class Sums:
             for alpha in self._numbers
             if abs(alpha * (reward + (gamma or 0) * value - old) - change) < 1e-5 * abs(change)
         ]
+        if not fits:  # Its step size is none of its variables, so earlier fits may be chance.
+            self._alpha.clear()
         if len({fit[:2] for fit in fits}) == 1:
             alpha, gamma, _ = fits[0]
             self._alpha = [*self._alpha[-CONVINCING:], alpha]
-            self._gammas.update([] if gamma is None else [gamma])
+            # At an episode's end, a Monte Carlo average can pass for a one-step rule.
+            self._gammas.update([] if gamma is None or ended else [gamma])
         elif known and known[1] == "observed":
             fits = [fit for fit in fits if fit[1] in (None, known[0])]
         if len({fit[:2] for fit in fits}) != 1:

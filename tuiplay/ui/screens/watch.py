@@ -185,11 +185,12 @@ class WatchScreen(Page):
             return
         ink = {"right": palette.good, "wrong": palette.danger}.get(verdict.word, palette.text)
         panels.draw_row(inside, y, "check says", [(verdict.word, ink | BOLD)])
-        follows = f"It follows {verdict.observed}." * bool(verdict.observed)
-        whole = " ".join(filter(None, [follows, verdict.explanation]))
+        follows = f"The steps checked follow {verdict.observed}." * bool(verdict.observed)
+        explanation = words.capital(verdict.explanation or "")
+        whole = " ".join(filter(None, [follows, explanation]))
         texts = [
             whole,
-            verdict.explanation or follows,
+            explanation or follows,
             f"{verdict.cause or verdict.algorithm}. Press c for more.",
         ]
         inside.part(0, y + 1, inside.width, inside.height).whole_paragraph(texts, palette.text)
