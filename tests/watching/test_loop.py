@@ -109,10 +109,11 @@ def test_prints_are_whole_and_the_terminal_is_given_back(stop):
     text = (
         ROOM
         + """
-import itertools, time, tuiplay
+import signal, time, tuiplay
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 room = tuiplay.watch(Room())
 room.reset()
-for k in itertools.count():
+for k in range(10_000):
     room.step(random.choice(WAYS))
     print(f"<{k}>")
     time.sleep(0.002)

@@ -186,7 +186,7 @@ class WatchScreen(Page):
         ink = {"right": palette.good, "wrong": palette.danger}.get(verdict.word, palette.text)
         panels.draw_row(inside, y, "check says", [(verdict.word, ink | BOLD)])
         follows = f"The steps checked follow {verdict.observed}." * bool(verdict.observed)
-        explanation = words.capital(verdict.explanation or "")
+        explanation = words.capital(verdict.explanation) if follows else verdict.explanation
         whole = " ".join(filter(None, [follows, explanation]))
         texts = [
             whole,
