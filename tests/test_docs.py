@@ -58,7 +58,7 @@ def test_links_lead_somewhere(page):
     ("page", "names"),
     [
         ("worlds", worlds.NAMES),
-        ("scripting", experiments.FIGURES),
+        ("figures", experiments.FIGURES),
         ("checking", ADVICE),
         ("your-own-algorithm", [name for name in vars(toolkit) if name[0] != "_"]),
     ],

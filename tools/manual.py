@@ -10,10 +10,12 @@ from tuiplay.engine.core.algorithm import COMMON, built_in_settings, built_ins
 from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.probes import measures
 from tuiplay.engine.probes.measure import measure_named
+from tuiplay.experiments import FIGURES
+from tuiplay.experiments.figures import load_figure
 from tuiplay.files import write_text
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-PAGES = DOCS / "algorithms.md", DOCS / "checking.md"
+PAGES = DOCS / "algorithms.md", DOCS / "checking.md", DOCS / "figures.md"
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -46,7 +48,15 @@ def cause_rows() -> Rows:
         yield f"`{name}`", advice[0].upper() + advice[1:] if advice[0].isascii() else advice
 
 
+def figure_rows() -> Rows:
+    yield "Name", "Shows"
+    for name in FIGURES:
+        title, _, note = str(load_figure(name).module.__doc__).partition("\n")
+        yield f"`{name}`", " ".join([title.partition(": ")[2] + ".", *note.split()])
+
+
 TABLES = {
+    "figures": figure_rows,
     "algorithms": algorithm_rows,
     "settings": setting_rows,
     "measures": measure_rows,

@@ -21,14 +21,15 @@ def list_all() -> None:
     from tuiplay.engine.core.algorithm import built_ins
     from tuiplay.worlds.loading import load_world
 
-    def said(key: str, files: dict[str, Path]) -> dict[str, str]:
-        return {name: tomllib.loads(path.read_text("utf-8"))[key] for name, path in files.items()}
+    def first_line(path: Path) -> str:
+        return path.read_text("utf-8").partition("\n")[0].strip('"')
 
+    taught = {name: tomllib.loads(path.read_text("utf-8")) for name, path in lessons.FILES.items()}
     sections = {
         "Algorithms (--algo)": {each.name: each.summary for each in built_ins()},
         "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
-        "Figures (tuiplay reproduce)": said("title", experiments.FIGURES),
-        "Lessons (tuiplay learn)": said("title", lessons.FILES),
+        "Figures (tuiplay reproduce)": {k: first_line(v) for k, v in experiments.FIGURES.items()},
+        "Lessons (tuiplay learn)": {name: each["title"] for name, each in taught.items()},
     }
 
     def parts(_: int) -> Iterator[Any]:

@@ -11,7 +11,7 @@ import click
 from tuiplay.render.glyphs import to_ascii
 
 if TYPE_CHECKING:
-    from tuiplay.experiments.chart_data import Chart
+    from tuiplay.experiments.chart_data import Chart, Sheet
     from tuiplay.experiments.results import Result
 
 PROGRESS_AFTER_SECONDS = 1.0
@@ -77,7 +77,10 @@ def require_destinations(out: str | None, plot: str | None) -> None:
 
 
 def write_files(
-    results: "Sequence[Result]", chart: "Callable[[], Chart]", out: str | None, plot: str | None
+    results: "Sequence[Result]",
+    chart: "Callable[[], Chart | Sheet]",
+    out: str | None,
+    plot: str | None,
 ) -> None:
     from tuiplay.experiments.export import export
     from tuiplay.experiments.slides import draw

@@ -23,21 +23,25 @@ def reproduce(
     from tuiplay.experiments.export import document, strict_json
 
     require_destinations(out, plot)
+    if out is not None and not figures.load_figure(name).sweeps:
+        raise ValueError(
+            f"{name} is worked out, and has no runs to write: --json gives its numbers"
+        )
     with progress() as report:
         done = figures.reproduce(name, runs=runs, jobs=jobs, progress=report)
 
     def parts(width: int) -> Iterator[Any]:
-        from tuiplay.render.report import chart_picture, figure_settings
+        from tuiplay.render.report import figure_report
 
-        yield chart_picture(done.chart, width, 24)
-        yield from figure_settings(done)
+        return figure_report(done, width)
 
     try:
-        write_files(done.results, lambda: done.chart, out, plot)
+        write_files(done.results, lambda: done.sheet, out, plot)
     finally:
         if as_json:
-            series = [{"label": s.label, "x": s.x, "y": s.y} for s in done.chart.series]
-            drawn = {"figure": done.figure.name, "series": series}
+            panels = [panel.numbers() for panel in done.panels]
+            series = [line for panel in panels for line in panel.get("series", ())]
+            drawn = {"figure": done.figure.name, "series": series, "panels": panels}
             sys.stdout.write(strict_json(document(done.results) | drawn))
         else:
             show(parts, plain)

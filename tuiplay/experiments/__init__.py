@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from tuiplay.files import built_in_files
-
-FIGURES = built_in_files(Path(__file__).with_name("book"))
+_FILES = {tuple(p.stem.split("_")): p for p in Path(__file__).parent.glob("book/[!_]*.py")}
+FIGURES = {
+    "{}-{}.{}".format(*name): _FILES[name]
+    for name in sorted(_FILES, key=lambda name: (int(name[1]), name[0], int(name[2])))
+}
+"""By chapter. Listing them imports none."""
 KEEP = ("runs", "curves", "summary")

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,9 +53,16 @@ class Chart:
     maps: tuple[RouteMap, ...] = ()
     ceiling: float = math.inf
     """What y cannot exceed: 1 or 100 for a share."""
+    log_x: bool = False
+    x_ticks: tuple[tuple[str, float], ...] = ()
+    """In place of round numbers."""
 
     def __repr__(self) -> str:
         return f"<Chart {self.title!r}: {len(self.series)} series>"
+
+    def numbers(self) -> dict[str, Any]:
+        series = [{"label": each.label, "x": each.x, "y": each.y} for each in self.series]
+        return {"title": self.title, "series": series}
 
     @property
     def y_bounds(self) -> tuple[float, float]:
@@ -75,6 +82,71 @@ class Chart:
             f"{name} #{names[: k + 1].count(name)}" if counts[name] > 1 else name
             for k, name in enumerate(names)
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """A grid of cells, tinted by their values. The first row is at the top."""
+
+    title: str
+    values: Array
+    """NaN where a cell is empty."""
+    texts: Sequence[Sequence[str]] | None = None
+    """What the cells say, if not their values."""
+    decimals: int = 1
+    rows: Sequence[Any] = ()
+    columns: Sequence[Any] = ()
+    """Their names, if they have any."""
+    x_label: str = ""
+    y_label: str = ""
+    scale: tuple[float, float] | None = None
+    """The values of the first and the last tint, for panels that are to be compared."""
+
+    def __repr__(self) -> str:
+        return f"<Heat {self.title!r}: {len(self.values)} by {self.values.shape[1]}>"
+
+    def numbers(self) -> dict[str, Any]:
+        names = {"rows": list(self.rows), "columns": list(self.columns)}
+        return {"title": self.title, "values": self.values, "texts": self.words, **names}
+
+    @property
+    def words(self) -> list[list[str]]:
+        def shown(value: float) -> str:
+            return f"{value:z.{self.decimals}f}".replace("-", "−") * (not math.isnan(value))
+
+        return [
+            list(row) for row in self.texts or (map(shown, row) for row in self.values.tolist())
+        ]
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        known = self.values[np.isfinite(self.values)]
+        return self.scale or ((known.min(), known.max()) if len(known) else (0.0, 0.0))
+
+    @property
+    def shares(self) -> Array:
+        """How far along the scale each cell is."""
+        low, high = self.ends
+        return np.asarray(np.clip((self.values - low) / (high - low or 1), 0, 1))
+
+
+Panel = Chart | Heat
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Panels under one title."""
+
+    title: str
+    panels: tuple[Panel, ...]
+    columns: int = 0
+    """0 leaves that to their number."""
+    note: str = ""
+
+    @property
+    def across(self) -> int:
+        count = max(1, len(self.panels))
+        return self.columns or math.ceil(count / (1 + (count > 3)))
 
 
 def setting_words(name: str, value: Any) -> str:
@@ -111,6 +183,11 @@ def ticks(low: float, high: float, most: int) -> list[float]:
         if len(found) <= most:
             return [k * step for k in found]
     return [low]
+
+
+def log_ticks(low: float, high: float) -> list[tuple[str, float]]:
+    powers = range(math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9) + 1)
+    return [(f"{10.0**k:,g}" if -4 < k < 5 else f"1e{k}", 10.0**k) for k in powers]
 
 
 def smoothed(values: Array, window: int) -> Array:

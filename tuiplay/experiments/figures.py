@@ -1,121 +1,59 @@
-"""The book's figures: each is a file in `book/` that names ordinary sweeps and how to draw them."""
+"""`tuiplay.reproduce`: running the sweeps that a module of `book/` names, and drawing them."""
 
-import math
-import tomllib
+import importlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import canonical, count, unknown
-from tuiplay.engine.storage import Array
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.chart_data import Chart, Series
+from tuiplay.experiments.chart_data import Panel, Sheet
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import MAX_RUNS, Plan, make_plan
-from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.experiments.results import Exportable, Result, Sweep
 from tuiplay.experiments.slides import draw
-from tuiplay.experiments.statistics import Moments
 from tuiplay.files import PathLike
-from tuiplay.rules.setup import varied
 
 
 @dataclass(frozen=True)
 class Figure:
     name: str
-    title: str
-    draw: str
-    x_label: str
-    y_label: str
-    sweeps: list[dict[str, Any]]
-    y_range: list[float] | None = None
-    ceiling: float = math.inf
-    first_episode: int = 1
-    steps: int = 0
-    levels: dict[str, float] | None = None
+    module: ModuleType
+
+    @property
+    def title(self) -> str:
+        return str(self.module.__doc__).partition("\n")[0]
+
+    @property
+    def sweeps(self) -> list[dict[str, Any]]:
+        return list(getattr(self.module, "SWEEPS", ()))
+
+    @property
+    def runs(self) -> int:
+        return max((each.get("runs", 1) for each in self.sweeps), default=1)
 
     def plans(self, runs: Any = None) -> list[Plan]:
         """`runs` replaces the largest number of runs, and caps the others."""
-        most = max(each["runs"] for each in self.sweeps)
-        wanted = most if runs is None else count("runs", runs, 1, MAX_RUNS)
-        return [
-            make_plan(
-                **each | {"runs": wanted if each["runs"] == most else min(wanted, each["runs"])}
-            )
-            for each in self.sweeps
-        ]
+        wanted = self.runs if runs is None else count("runs", runs, 1, MAX_RUNS)
+        sizes = (each.get("runs", 1) for each in self.sweeps)
+        sizes = (wanted if size == self.runs > 1 else min(wanted, size) for size in sizes)
+        return [make_plan(**each | {"runs": k}) for each, k in zip(self.sweeps, sizes, strict=True)]
 
-    def chart(self, sweeps: Sequence[Sweep]) -> Chart:
-        series: list[Series] = []
-        for part, sweep in enumerate(sweeps):
-            if self.draw == "return by alpha" and len(sweep):
-                span = f", {sweep[0].episodes:,} episodes"
-                found = sweep_chart(sweep.results, "alpha", "return").series
-                series += (replace(s, label=s.label + span, dashed=part == 0) for s in found)
-            else:
-                names = varied([each.setup for each in sweep])
-                for colour, result in enumerate(sweep):
-                    drawn = _CURVES[self.draw](result, self.steps)
-                    x, y, margin = (each[self.first_episode - 1 :] for each in drawn)
-                    label = label_of(result.setup, names)
-                    series.append(Series(label, x, y, colour, band=(y - margin, y + margin)))
-        phases = [phase for each in sweeps[0].results[:1] for phase in each.setup.world.phases[1:]]
-        return Chart(
-            self.title,
-            self.x_label,
-            self.y_label,
-            tuple(series),
-            (self.y_range[0], self.y_range[1]) if self.y_range else None,
-            ceiling=self.ceiling,
-            levels=tuple((self.levels or {}).items()),
-            marks=tuple(("the maze changes", phase.step) for phase in phases),
-        )
-
-
-Drawn = tuple[Array, Array, Array]
-
-
-def _left_share(result: Result, steps: int) -> Drawn:
-    """Going left takes two steps, and going right one."""
-    x, length, margin, _ = result.measure("length")
-    return x, 100 * (length - 1), 100 * margin
-
-
-def _episodes_by_step(result: Result, _: int) -> Drawn:
-    return result.mean_lengths.cumsum(), np.arange(1.0, result.episodes + 1), np.zeros(1)
-
-
-def _reward_by_step(result: Result, steps: int) -> Drawn:
-    """In the mazes only the goal pays, so an episode's return arrives with its last step."""
-    x = np.arange(0, steps + 1, 10)
-    totals = [
-        np.concatenate([[0], returns.cumsum()])[np.searchsorted(lengths.cumsum(), x, "right")]
-        for returns, lengths in zip(result.returns[: result.runs], result.lengths, strict=False)
-    ]
-    moments = Moments.of(np.array(totals))
-    return x, moments.mean, moments.margin
-
-
-_CURVES: dict[str, Callable[[Result, int], Drawn]] = {
-    "returns": lambda result, _: result.measure("return")[:3],
-    "lengths": lambda result, _: result.measure("length")[:3],
-    "left share": _left_share,
-    "episodes by step": _episodes_by_step,
-    "reward by step": _reward_by_step,
-}
+    def sheet(self, sweeps: Sequence[Sweep]) -> Sheet:
+        panels = tuple(self.module.panels(*sweeps))
+        note = " ".join(str(self.module.__doc__).partition("\n")[2].split())
+        return Sheet(self.title, panels, getattr(self.module, "COLUMNS", 0), note)
 
 
 def load_figure(name: str) -> Figure:
     if not isinstance(name, str) or canonical(name) not in FIGURES:
         raise unknown("figure", name, FIGURES)
-    path = Path(__file__).with_name("book") / f"{canonical(name)}.toml"
-    return Figure(canonical(name), **tomllib.loads(path.read_text("utf-8")))
+    stem = FIGURES[canonical(name)].stem
+    return Figure(canonical(name), importlib.import_module(f"tuiplay.experiments.book.{stem}"))
 
 
 @dataclass(frozen=True)
@@ -128,11 +66,22 @@ class Reproduction(Exportable):
         return [result for sweep in self.sweeps for result in sweep]
 
     @cached_property
-    def chart(self) -> Chart:
-        return self.figure.chart(self.sweeps)
+    def sheet(self) -> Sheet:
+        return self.figure.sheet(self.sweeps)
+
+    @property
+    def panels(self) -> tuple[Panel, ...]:
+        return self.sheet.panels
+
+    @property
+    def chart(self) -> Any:
+        """The first panel."""
+        return replace(self.panels[0], title=self.panels[0].title or self.figure.title)
 
     @property
     def _all(self) -> Sequence[Result]:
+        if not self.results:
+            raise ValueError(f"{self.figure.name} is worked out, and has no runs: see its panels")
         return self.results
 
     def __repr__(self) -> str:
@@ -140,7 +89,7 @@ class Reproduction(Exportable):
 
     def plot(self, path: PathLike | None = None, measure: str | None = None) -> Any:
         """The book's figure, unless a `measure` is asked for."""
-        return super().plot(path, measure) if measure else draw(self.chart, path)
+        return super().plot(path, measure) if measure else draw(self.sheet, path)
 
 
 def reproduce(

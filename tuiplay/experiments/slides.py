@@ -1,12 +1,14 @@
-"""A chart as a PNG, SVG or PDF that can be read from the back of a lecture hall."""
+"""Charts as a PNG, SVG or PDF that can be read from the back of a lecture hall."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Chart, RouteMap
+from tuiplay.experiments.chart_data import Chart, Heat, RouteMap, Sheet, log_ticks
+from tuiplay.experiments.slide_heat import draw_heat
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 
@@ -35,57 +37,78 @@ def require_plottable(path: PathLike) -> None:
     require_writable(path)
 
 
-def draw(chart: Chart, path: PathLike | None = None) -> "Figure":
+def draw(drawn: Chart | Sheet, path: PathLike | None = None) -> "Figure":
     """Writes it to `path`, or else has a notebook show it."""
     if path is not None:
         require_plottable(path)
     matplotlib = require("matplotlib", "plot")
     from tuiplay.experiments.slide_figure import STYLE, Slide
 
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
+    sheet = drawn if isinstance(drawn, Sheet) else Sheet(drawn.title, (replace(drawn, title=""),))
+    rows, across = -(-len(sheet.panels) // sheet.across), sheet.across
+    size = STYLE["font.size"] - 2 * (min(4, max(rows, across)) - 1)
+    with (
+        matplotlib.rc_context(STYLE | {"font.size": size}),
+        warnings.catch_warnings(action="ignore"),
+    ):
         figure: Any = Slide((12.8, 7.2), 150, layout="constrained")
-        figure.suptitle(_escaped(chart.title), x=0.01, ha="left", fontweight="bold", **WRAPPED)
-        panels = figure.add_gridspec(len(chart.maps) or 1, 3 if chart.maps else 2)
-        for row, route in enumerate(chart.maps):
-            _draw_map(figure.add_subplot(panels[row, 2]), route)
-        axes, lines = figure.add_subplot(panels[:, :2]), []
-        for series in chart.series:
-            colour = COLOURS[series.colour % len(COLOURS)]
-            lines += axes.plot(
-                series.x,
-                series.y,
-                "--" if series.dashed else "-",
-                color=colour,
-                linewidth=2.5,
-                marker=MARKERS[series.colour % len(MARKERS)],
-                markersize=8,
-                markevery=1 if series.points else max(1, len(series.x) // 10),
-                markerfacecolor="white" if series.dashed else colour,
-            )
-            if series.band:
-                axes.fill_between(series.x, *series.band, color=colour, alpha=0.2, linewidth=0)
-        for label, level in chart.levels:
-            axes.axhline(level, color="grey", linestyle=":")
-            place = {"xycoords": ("axes fraction", "data"), "va": "bottom", "color": "dimgrey"}
-            axes.annotate(label, (0.01, level), **place)
-        for label, mark in chart.marks:
-            axes.axvline(mark, color="grey", linestyle=":")
-            place = {"xycoords": ("data", "axes fraction"), "color": "dimgrey"}
-            axes.annotate(f" {label}", (mark, 0.95), **place)
-        _set_limits(axes, chart)
-        axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-        shown = lines[:MAX_LEGEND], chart.labels[:MAX_LEGEND]
-        title = f"the first {MAX_LEGEND} of {len(lines)}" if len(lines) > MAX_LEGEND else None
-        if len(lines) > 3 and not chart.maps:
-            figure.legend(*shown, title=title, loc="outside right center", fontsize=13)
-        elif lines:
-            axes.legend(*shown, title=title, fontsize=17 if len(lines) < 4 else 13)
+        heading = {"x": 0.01, "ha": "left", **WRAPPED}
+        figure.suptitle(_escaped(sheet.title), fontweight="bold", fontsize=20, **heading)
+        if sheet.note:
+            figure.supxlabel(_escaped(sheet.note), fontsize=13, color="dimgrey", **heading)
+        places = figure.add_gridspec(rows, across)
+        for k, panel in enumerate(sheet.panels):
+            if isinstance(panel, Heat):
+                axes = draw_heat(figure.add_subplot(places[k]), panel, 11.5 / across, 5.6 / rows)
+            else:
+                axes = _draw_chart(figure, places[k], panel, len(sheet.panels) == 1)
+            axes.set_title(panel.title, fontsize=size, loc="left")
         if path is None:
             figure.show_after_cell()
         else:
             with replacing(path) as file:
                 figure.savefig(file, format=Path(path).suffix[1:].lower())
     return cast("Figure", figure)
+
+
+def _draw_chart(figure: Any, place: Any, chart: Chart, alone: bool) -> Any:
+    parts = place.subgridspec(len(chart.maps), 3) if chart.maps else None
+    for row, route in enumerate(chart.maps):
+        _draw_map(figure.add_subplot(parts[row, 2]), route)  # type: ignore[index]
+    axes, lines = figure.add_subplot(parts[:, :2] if parts else place), []
+    for series in chart.series:
+        colour = "silver" if series.faint else COLOURS[series.colour % len(COLOURS)]
+        lines += axes.plot(
+            series.x,
+            series.y,
+            ("--" if series.dashed else "-") * series.joined,
+            color=colour,
+            linewidth=2.5 if alone else 1.8,
+            marker="" if series.faint else MARKERS[series.colour % len(MARKERS)],
+            markersize=8 if alone else 5,
+            markevery=1 if series.points else 0.1,
+            markerfacecolor="white" if series.dashed else colour,
+        )
+        if series.band:
+            axes.fill_between(series.x, *series.band, color=colour, alpha=0.2, linewidth=0)
+    for label, level in chart.levels:
+        axes.axhline(level, color="grey", linestyle=":")
+        where = {"xycoords": ("axes fraction", "data"), "va": "bottom", "color": "dimgrey"}
+        axes.annotate(label, (0.01, level), **where)
+    for label, mark in chart.marks:
+        axes.axvline(mark, color="grey", linestyle=":")
+        where = {"xycoords": ("data", "axes fraction"), "color": "dimgrey"}
+        axes.annotate(f" {label}", (mark, 0.95), **where)
+    _set_limits(axes, chart)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    named = [each for each in zip(lines, chart.labels, strict=True) if each[1]]
+    shown = zip(*named[:MAX_LEGEND], strict=True)
+    title = f"the first {MAX_LEGEND} of {len(named)}" if len(named) > MAX_LEGEND else None
+    if len(named) > 3 and alone and not chart.maps:
+        figure.legend(*shown, title=title, loc="outside right center", fontsize=13)
+    elif named:
+        axes.legend(*shown, title=title, fontsize="medium" if len(named) < 4 else "small")
+    return axes
 
 
 def _escaped(text: str) -> str:
@@ -98,7 +121,14 @@ def _set_limits(axes: Any, chart: Chart) -> None:
     if chart.y_range and (span := chart.y_range[1] - chart.y_range[0]) > 0:
         low, high = chart.y_range[0] - 0.03 * span, chart.y_range[1] + 0.05 * span
     axes.set_ylim(max(low, floor), min(high, ceiling))
-    if all((each.x >= 0).all() for each in chart.series):
+    if chart.log_x:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    if chart.x_range:
+        axes.set_xlim(*chart.x_range)
+    if named := chart.x_ticks or (log_ticks(*axes.get_xlim()) if chart.log_x else ()):
+        axes.set_xticks([x for _, x in named], [name for name, _ in named])
+    elif all((each.x >= 0).all() for each in chart.series):
         axes.set_xlim(left=max(0, axes.get_xlim()[0]))
     if all((each.x % 1 == 0).all() for each in chart.series):
         axes.locator_params(axis="x", integer=True)

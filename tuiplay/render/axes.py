@@ -23,6 +23,7 @@ class Axes:
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     y_ticks: Sequence[float] = ()
+    log_x: bool = False
 
     def contains(self, column: int, row: int) -> bool:
         """Whether a cell of the canvas lies in the data area."""
@@ -30,6 +31,8 @@ class Axes:
 
     def dot_x(self, x: Array | float) -> Array:
         low, high = self.x_range
+        if self.log_x:
+            x, low, high = np.log(x), math.log(low), math.log(high)
         return np.asarray((x - low) / (high - low) * (2 * self.width - 1))
 
     def dot_y(self, y: Array | float) -> Array:
@@ -63,10 +66,13 @@ def fitted_axes(chart: Chart, top: int, rows: int, width: int, label_width: int)
     ticks = [tick for tick in values if tick <= ceiling * (1 + 1e-9)]
     left, height = max(label_width, 0, *map(len, words.ticks(ticks))) + 1, first - last + 1
     start, end = chart.x_range or _extent([each.x for each in chart.series])
+    start = start or float(chart.log_x)
     before, after = _padded(start, end)
     x_range = before if start < 0 else max(0, before), after
+    x_range = (start, max(end, 2 * start)) if chart.log_x else x_range
     y_range = (last - RIM) * per_row, (first + RIM) * per_row
-    return Axes(1 + left, top + rows - height, width - left, height, x_range, y_range, ticks)
+    top += rows - height
+    return Axes(1 + left, top, width - left, height, x_range, y_range, ticks, chart.log_x)
 
 
 def _row_size(low: float, high: float, rows: int) -> tuple[float, int]:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.chart_data import Chart, Series, ticks
+from tuiplay.experiments.chart_data import Chart, Series, log_ticks, ticks
 from tuiplay.render import words
 from tuiplay.render.axes import Axes, fitted_axes
 from tuiplay.render.canvas import Canvas, Span, width_of
@@ -51,9 +51,9 @@ def plot(
     for row in range(height):
         inside.write(left - 1, top + row, "│", palette.border)
     for tick, label in zip(axes.y_ticks, words.ticks(axes.y_ticks), strict=True):
-        row = top + axes.cell(0, tick)[1]
+        row = top + axes.cell(1, tick)[1]
         inside.spans(left - 1 - len(label), row, [(label, palette.dim), ("┤", palette.border)])
-    _draw_x_ticks(canvas, axes, chart.x_label)
+    _draw_x_ticks(canvas, axes, chart)
     _draw_guides(area, axes, chart)
     for series in chart.series:
         _draw_band(area, axes, series)
@@ -76,7 +76,7 @@ def _level_names(chart: Chart, axes: Axes, by_value: bool = False) -> dict[int, 
     """What goes beside each row that has a reference line."""
     rows: dict[int, list[str]] = {}
     for name, level in sorted(chart.levels, key=lambda each: -each[1]):
-        rows.setdefault(axes.cell(0, level)[1], []).append(words.value(level) if by_value else name)
+        rows.setdefault(axes.cell(1, level)[1], []).append(words.value(level) if by_value else name)
     return {row: " ".join(names) for row, names in rows.items()}
 
 
@@ -128,8 +128,8 @@ def _draw_legend(inside: Canvas, legend: list[list[Span]], y_label: str = "") ->
     return y + bool(entries)
 
 
-def _draw_x_ticks(canvas: Canvas, axes: Axes, label: str) -> None:
-    y, palette = canvas.height - 1, canvas.palette
+def _draw_x_ticks(canvas: Canvas, axes: Axes, chart: Chart) -> None:
+    y, palette, label = canvas.height - 1, canvas.palette, chart.x_label
     free = 1
     if len(label) + 2 <= axes.left - 1:
         canvas.write(1, y, f" {label} ", palette.dim)
@@ -139,7 +139,8 @@ def _draw_x_ticks(canvas: Canvas, axes: Axes, label: str) -> None:
         end = canvas.width - len(label) - 3
     longest = max(map(len, words.ticks(ticks(*axes.x_range, 5))), default=0)
     found = ticks(*axes.x_range, max(3, axes.width // max(7, longest + 2)))
-    for tick, number in zip(found, words.ticks(found), strict=True):
+    usual = log_ticks(*axes.x_range) if chart.log_x else zip(words.ticks(found), found, strict=True)
+    for number, tick in chart.x_ticks or usual:
         text = f" {number} "
         column = axes.left + axes.cell(tick, 0)[0]
         # A label may slide along, as long as it stays under its tick.
@@ -150,7 +151,7 @@ def _draw_x_ticks(canvas: Canvas, axes: Axes, label: str) -> None:
 
 def _draw_guides(area: Canvas, axes: Axes, chart: Chart) -> None:
     for _, level in chart.levels:
-        area.write(0, axes.cell(0, level)[1], "┄" * area.width, area.palette.border)
+        area.write(0, axes.cell(1, level)[1], "┄" * area.width, area.palette.border)
     for _, mark in chart.marks:
         for row in range(area.height):
             area.write(axes.cell(mark, 0)[0], row, "┊", area.palette.dim)

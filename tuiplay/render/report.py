@@ -29,6 +29,7 @@ from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.layer import Layer
 from tuiplay.render.palette import TERMINAL
 from tuiplay.render.plot import plot
+from tuiplay.render.sheets import printed
 from tuiplay.render.table import draw_table
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.truth import best_success, falls_short
@@ -254,7 +255,11 @@ def chart_or_why(results: Sequence[Result], measure: str, width: int) -> Rendera
     return Text(f"No chart of {score_words(measure)}: {why}.")
 
 
-def figure_settings(done: Reproduction) -> Iterator[RenderableType]:
+def figure_report(done: Reproduction, width: int) -> Iterator[RenderableType]:
+    sheet = done.sheet
+    yield from [Text(sheet.title, "bold")] * any(panel.title for panel in sheet.panels)
+    yield from printed(sheet, min(width, MAX_WIDTH * min(2, sheet.across)))
+    yield from [Text(sheet.note)] * bool(sheet.note)
     for options, sweep in zip(done.figure.sweeps, done.sweeps, strict=True):
         settings = {k: v for each in sweep for k, v in each.settings.items()} | options
         settings |= {"runs": sweep[0].runs}
@@ -262,7 +267,8 @@ def figure_settings(done: Reproduction) -> Iterator[RenderableType]:
         yield Text(_settings_words(settings))
     steps = sum(each.steps for each in done.results)
     truncated = sum(each.truncated_episodes for each in done.results)
-    yield Text(f"{steps:,} steps; {words.counted(truncated, 'episode')} truncated", "dim")
+    if done.results:
+        yield Text(f"{steps:,} steps; {words.counted(truncated, 'episode')} truncated", "dim")
 
 
 def _settings_words(settings: dict[str, Any]) -> str:

@@ -19,8 +19,8 @@ from tuiplay.render import words
 from tuiplay.render.axes import Axes
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
-from tuiplay.render.plot import plot
 from tuiplay.render.report import score_of, verdict
+from tuiplay.render.sheets import draw_panel, draw_sheet
 from tuiplay.rules.setup import Setup, varied
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.aside import aside
@@ -116,16 +116,24 @@ class SweepScreen(Page):
         ran, measure = self.session.bench.ran, self.session.bench.shown
         if ran.preset == OWN and ran.setting in result.settings and not ran.declared.choices:
             return result.settings[ran.setting], result.estimate(measure).mean
-        by_alpha = ran.preset != OWN and load_figure(ran.preset).draw == "return by alpha"
-        return (result.settings["alpha"], result.estimate().mean) if by_alpha else None
+        by_alpha = ran.preset != OWN and self._chart and self._chart.x_label == "α"
+        if not (by_alpha and "alpha" in result.settings):
+            return None
+        return result.settings["alpha"], result.estimate(_score(result)).mean
 
     def _draw_chart(self, canvas: Canvas) -> Axes | None:
         bench, palette = self.session.bench, canvas.palette
-        if chart := bench.chart(self._sweeps):
-            self._chart = chart
-            if bench.outdated:
-                chart = replace(chart, title=f"Earlier · {chart.title}")
-            return plot(canvas, chart, cursor=self._where(self.point) if self.point else None)
+        self._chart = None
+        if (sheet := bench.sheet(self._sweeps)) and len(sheet.panels) > 1:
+            draw_sheet(canvas, sheet, self.picked)
+            return None
+        if sheet:
+            panel = sheet.panels[0]
+            self._chart = panel if isinstance(panel, Chart) else None
+            titled = replace(
+                panel, title="Earlier · " * bench.outdated + (sheet.title or panel.title)
+            )
+            return draw_panel(canvas, titled, self._where(self.point) if self.point else None)
         title = bench.base.world.title if bench.preset == OWN else load_figure(bench.preset).title
         inside = canvas.frame(title)
         waiting = "Compiling: only the first time…" if self.running else "Press space to run."
@@ -135,13 +143,17 @@ class SweepScreen(Page):
 
     def _draw_point(self, canvas: Canvas) -> None:
         bench, palette = self.session.bench, canvas.palette
+        if (sheet := bench.work and bench.work.sheet) and len(sheet.panels) > 1:
+            about = sheet.note or "Where not all of its panels fit, tab shows the next."
+            canvas.frame(sheet.title).inset().paragraph(0, about, palette.dim)
+            return
         if not (picked := self.point):
             inside = canvas.frame("Point").inset()
             inside.paragraph(0, "Any point of the plot opens in Play.", palette.dim)
             return
         name = label_of(picked.setup, varied([each.setup for each in self.results]))
         inside = canvas.frame(name).inset()
-        measure = bench.shown if bench.ran.preset == OWN else picked.setup.world.curve
+        measure = bench.shown if bench.ran.preset == OWN else _score(picked)
         figure = score_of(picked, measure), palette.accent | BOLD
         inside.spans(0, 0, [(f"{score_words(measure)} ", palette.dim), figure])
         sweep = next(each for each in self._sweeps if picked in each.results)
@@ -254,3 +266,8 @@ class SweepScreen(Page):
             self.action_open_point()
         else:
             self.picked, self._clicked = nearest, results[nearest].setup
+
+
+def _score(result: Result) -> str:
+    """What a figure shows of a result: the measure that it asked for, or else the usual one."""
+    return next(iter(result.plan.measures), result.setup.world.curve)

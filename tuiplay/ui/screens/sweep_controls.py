@@ -23,8 +23,9 @@ def sweep_controls(bench: Bench) -> list[Control]:
     about = "Your own sweep, or a figure of the book."
     preset = chooser("preset", "figure", bench.preset, (OWN, *FIGURES), about)
     if bench.preset != OWN:
-        runs = bench.figure_runs or max(each["runs"] for each in load_figure(bench.preset).sweeps)
-        return [preset, _size("figure_runs", "runs", "Fewer runs give a quick look.", runs)]
+        full = load_figure(bench.preset).runs
+        runs = _size("figure_runs", "runs", "Fewer give a quick look.", bench.figure_runs or full)
+        return [preset, runs][: 1 + (full > 1)]
     everyday, others = setting_controls(bench.setups)
     titles = ", ".join(each.title for each in bench.algorithms)
     vary = chooser("setting", "vary", bench.setting, bench.sweepable, "The setting on the x-axis.")

@@ -4,14 +4,19 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 
+from tuiplay.experiments.chart_data import Sheet
+from tuiplay.experiments.figures import Figure
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Sweep
 
 
 class Background:
-    def __init__(self, plans: Sequence[Plan]) -> None:
+    def __init__(self, plans: Sequence[Plan], figure: Figure | None = None) -> None:
         self.jobs = [Job(plan) for plan in plans]
+        self.figure = figure
+        self.sheet: Sheet | None = None
+        """The figure, once it is done."""
         self.failure: Exception | None = None
         self.cancelled = False
         self.judged: list[Sweep] = []
@@ -26,7 +31,8 @@ class Background:
 
     @property
     def share_done(self) -> float:
-        return sum(job.monitor.share_done for job in self.jobs) / len(self.jobs)
+        shares = [job.monitor.share_done for job in self.jobs] or [bool(self.sheet)]
+        return sum(shares) / len(shares)
 
     @property
     def sweeps(self) -> list[Sweep]:
@@ -48,6 +54,7 @@ class Background:
         try:
             for job in self.jobs:
                 job.run()
+            self.sheet = self.figure.sheet(self.sweeps) if self.figure else None
         except CancelledError:
             pass
         except Exception as failure:

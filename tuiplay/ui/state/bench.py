@@ -8,7 +8,7 @@ from typing import Any
 from tuiplay.engine.core.algorithm import Algorithm, setting_named
 from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.probes import measures
-from tuiplay.experiments.chart_data import Chart, setting_words
+from tuiplay.experiments.chart_data import Chart, Sheet, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, values_of
@@ -151,7 +151,8 @@ class Bench:
     def started(self) -> "Bench":
         """A bench that runs this sweep. This one keeps its results, for an undo."""
         other = copy(self)
-        other.work, other.ran = Background(self.plans()), copy(self)
+        figure = None if self.preset == OWN else load_figure(self.preset)
+        other.work, other.ran = Background(self.plans(), figure), copy(self)
         other.ran.work, other.ran.ran = None, other.ran  # Or it would hold every earlier sweep.
         return other
 
@@ -172,11 +173,14 @@ class Bench:
         """Those that can be shown with no more work."""
         return [] if not self.work else self.work.judged if self.judging else self.work.sweeps
 
-    def chart(self, sweeps: list[Sweep]) -> Chart | None:
-        if not (results := [result for sweep in sweeps for result in sweep]):
-            return None
-        if self.ran.preset != OWN:
-            return load_figure(self.ran.preset).chart(sweeps)
+    def sheet(self, sweeps: list[Sweep]) -> Sheet | None:
+        results = [result for sweep in sweeps for result in sweep]
+        if self.work and (figure := self.work.figure):
+            sheet = self.work.sheet or (figure.sheet(sweeps) if results else None)
+            return sheet if sheet and sheet.panels else None
+        return Sheet("", (self._chart(results),)) if results else None
+
+    def _chart(self, results: list[Result]) -> Chart:
         if self.ran.declared.choices:  # They have no order, so each gets a curve.
             name = curve_name(self.shown.removeprefix("final_"))
             return curves_chart(results, name if name in results[0].plan.asked else "return")
