@@ -248,6 +248,12 @@ class World:
     about: str = ""
     curve: str = "return"
     """What shows progress best here: "return" or "steps"."""
+    chapter: int = 0
+    """Where the book has it, if it does."""
+    algo: str = ""
+    """A built-in that suits it, for when the one in use does not."""
+    drawn: str = ""
+    """The module of `render/pictures` that draws it, if it has a picture of its own."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     spec: Mapping[str, Any] = field(default_factory=dict)
     """The plain data of a world file that builds this world again."""

@@ -14,11 +14,11 @@ from tuiplay.engine.core.algorithm import COMMON, setting_named
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.world import Grid, Phase, World
 from tuiplay.worlds import columns, grids, tables
-from tuiplay.worlds.fields import Fields, label, place
+from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
 
-KEYS = ("title", "about", "curve", "continuing", "settings")
+KEYS = ("title", "about", "curve", "continuing", "settings", "chapter", "algo", "drawn")
 KINDS = {"map": grids.KEYS, "transitions": tables.KEYS, "columns": columns.KEYS}
 CURVES = ("return", "steps")
 
@@ -50,6 +50,9 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         title=label(fields.get("title", ""), "title") or name,
         about=label(" ".join(fields.get("about", "").split()), "about"),
         curve=curve,
+        chapter=whole(fields.get("chapter", 0), "chapter", 0, 99),
+        algo=label(fields.get("algo", ""), "algo"),
+        drawn=label(fields.get("drawn", ""), "drawn"),
         defaults=defaults,
         spec=_as_read(fields.table, [phase.grid for phase in world.phases]),
     )
