@@ -104,7 +104,7 @@ algo_option = click.option(
     "--algo",
     multiple=True,
     metavar="NAME",
-    help="A built-in algorithm or a .py file.  [sarsa]",
+    help="A built-in algorithm or a .py file.  [sarsa, or the world's own]",
     shell_complete=completing(algorithms.NAMES, files=True),
 )
 setup_options = together(world_option, algo_option)

@@ -12,7 +12,7 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.worlds.loading import is_one_world
 
 
-def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **options: Any) -> Result:
+def run(world: Any = "cliff", algo: Any = None, *, keep: str = "runs", **options: Any) -> Result:
     """Independent runs of one algorithm. Takes the keywords of `sweep`, with one value each.
 
     >>> run("cliff", "sarsa", episodes=500, runs=10, alpha=0.5).returns.shape
@@ -31,7 +31,7 @@ def run(world: Any = "cliff", algo: Any = "sarsa", *, keep: str = "runs", **opti
 
 def sweep(
     world: Any = "cliff",
-    algo: Any = "sarsa",
+    algo: Any = None,
     *,
     episodes: int | None = None,
     steps: int | None = None,
@@ -49,6 +49,7 @@ def sweep(
 
     Each takes one value or a list, and a number may be a range such as "0.1:1:0.1".
 
+    algo: SARSA by default, unless the world names another.
     episodes, steps: the budget of each run; 500 episodes if neither is given.
     measures: any of "reward", "optimal", "regret" and "error", for `Result.measure`.
     keep: "runs" (arrays for each run), "curves" (means by episode) or "summary".

@@ -16,6 +16,7 @@ from tuiplay.engine.core.settings import Setting, canonical, count, unknown
 from tuiplay.engine.probes.measure import measure_named
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
+from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import load_algorithm, named_apart
 from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import is_one_world, load_world
@@ -178,7 +179,7 @@ def _require_few(combinations: int) -> None:
 
 def make_plan(
     world: Any = "cliff",
-    algo: Any = "sarsa",
+    algo: Any = None,
     *,
     episodes: Any = None,
     steps: Any = None,
@@ -202,10 +203,13 @@ def make_plan(
     if evaluate_every and keep == "summary":
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
     # First, since a world's file may name their settings.
-    algorithms = named_apart(map(load_algorithm, _listed("algo", algo)))
+    algorithms = [] if algo is None else named_apart(map(load_algorithm, _listed("algo", algo)))
     sources = [world] if is_one_world(world) else _listed("world", world)
     distinct = {each if isinstance(each, str | PathLike) else id(each): each for each in sources}
     worlds = list(dict.fromkeys(map(load_world, distinct.values())))
+    algorithms = algorithms or [usual_for(worlds[0])]
+    for algorithm, place in itertools.product(algorithms, worlds):
+        require_fit(algorithm, place)
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     # Vary only what an algorithm can use, so that the other settings multiply nothing.
     grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}

@@ -11,6 +11,7 @@ from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
 from tuiplay.engine.world import World
 from tuiplay.rules.examining import overflow_advice, try_hooks
+from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
@@ -27,9 +28,10 @@ class Setup:
     """What the user chose; the world's defaults and the usual ones fill in the rest."""
 
     @classmethod
-    def of(cls, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> "Setup":
-        algorithm = load_algorithm(algo)  # First, since a world's file may name its settings.
-        return cls(load_world(world), algorithm, {}).but(**settings)
+    def of(cls, world: Any = "cliff", algo: Any = None, **settings: Any) -> "Setup":
+        # First, since a world's file may name its settings.
+        algorithm, world = None if algo is None else load_algorithm(algo), load_world(world)
+        return cls(world, algorithm or usual_for(world), {}).but(**settings)
 
     def __repr__(self) -> str:
         chosen = (f", {name}={value}" for name, value in self.unusual.items())
@@ -63,6 +65,7 @@ class Setup:
 
     @cached_property
     def _tried(self) -> Context:
+        require_fit(self.algorithm, self.world)
         try_hooks(context := Context(self.world, self.algorithm, self.settings))
         return context
 

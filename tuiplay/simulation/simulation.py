@@ -18,6 +18,7 @@ from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
+from tuiplay.rules.fit import require_fit
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import RESTARTING, Setup, require_used
@@ -49,7 +50,7 @@ class Simulation:
     `Simulation(seed=s)` is run 0 of `tuiplay.run(seed=s)`, bit for bit.
     """
 
-    def __init__(self, world: Any = "cliff", algo: Any = "sarsa", **settings: Any) -> None:
+    def __init__(self, world: Any = "cliff", algo: Any = None, **settings: Any) -> None:
         setup = Setup.of(world, algo, **settings)
         require_used(settings, [setup])
         self._begin(Learner(Timeline(setup)))
@@ -227,6 +228,7 @@ class Simulation:
         setup = self.setup.but(**changes)
         if setup.world is not self.world and setup.world.spec == self.world.spec:
             setup = setup.but(world=self.world)
+        require_fit(setup.algorithm, setup.world)
         require_used(changes, [setup])
         if misfit := self.setup.misfit(setup):
             raise ValueError(f"{misfit}: make a new Simulation")

@@ -1,6 +1,6 @@
 """Small modal screens: type something, confirm, choose, and help."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from rich.table import Table
@@ -12,6 +12,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import Palette
@@ -100,10 +101,25 @@ class Menu(Dialog):
         preview: tuple[Palette, Callable[[Canvas, int], None]] | None = None,
     ) -> None:
         super().__init__(title, "↑↓ pick · enter choose · esc cancel")
-        self.chosen, self.preview, self.picture = chosen, preview, Picture("preview")
-        self.options = OptionList(*map(Content, choices), compact=True)
-        self.options.highlighted = start
+        self.choices, self.chosen, self.preview = choices, chosen, preview
+        self.options, self.picture = OptionList(compact=True), Picture("preview")
+        self.show(range(len(choices)), start)
         self.set_class(preview is not None, "previewing")
+
+    def show(self, rows: Iterable[int | str], start: int | None) -> None:
+        """Each row is the number of a choice, or a heading."""
+        self.rows = list(rows)
+        self.options.set_options(
+            Option(Content.styled(row, "bold"), disabled=True)
+            if isinstance(row, str)
+            else Option(Content(self.choices[row]))
+            for row in self.rows
+        )
+        self.options.highlighted = self.rows.index(start) if start in self.rows else None
+
+    @property
+    def choice(self) -> int | None:
+        return None if (row := self.options.highlighted) is None else int(self.rows[row])
 
     def compose(self) -> ComposeResult:
         with self.box:
@@ -116,16 +132,16 @@ class Menu(Dialog):
 
     def on_option_list_option_highlighted(self) -> None:
         if self.preview:
-            palette, draw = self.preview
+            (palette, draw), choice = self.preview, self.choice
             room, left = self.box.content_size.region, self.options.outer_size.width + 1
             self.picture.place(room.split_vertical(left)[1])
-            self.picture.paint(palette, lambda canvas: draw(canvas, self.options.highlighted or 0))
+            self.picture.paint(palette, lambda it: None if choice is None else draw(it, choice))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self.is_active:
+        if self.is_active and (choice := self.choice) is not None:
             self.action_close()
             with self.app.reporting():
-                self.chosen(event.option_index)
+                self.chosen(choice)
 
 
 def confirmation(question: str, no: str, yes: str, proceed: Callable[[], None]) -> Menu:

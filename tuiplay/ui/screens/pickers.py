@@ -13,13 +13,29 @@ from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.layer import Layer
 from tuiplay.render.table import draw_table
+from tuiplay.ui.screens.catalogue import Catalogue, Entry
 from tuiplay.ui.screens.dialogs import Menu, Prompt
 from tuiplay.ui.shell import Shell
 from tuiplay.ui.widgets.controls import MIXED, Control
 from tuiplay.worlds.loading import load_world
 
-FROM_FILE = "from a file…"
+FROM_FILE = Entry("from a file…", "", "open load own")
+CHAPTERS = {
+    2: "Bandits",
+    3: "Decision processes",
+    4: "Dynamic programming",
+    5: "Monte Carlo",
+    6: "Temporal differences",
+    7: "n-step methods",
+    8: "Planning and learning",
+    12: "Eligibility traces",
+    13: "Policy gradients",
+}
 Take = Callable[[Any], None]
+
+
+def _heading(chapter: int) -> str:
+    return f"{chapter} {CHAPTERS.get(chapter, '')}".strip() if chapter else "Beyond the book"
 
 
 def open_control(app: Shell, control: Control, take: Take) -> None:
@@ -39,8 +55,14 @@ def open_control(app: Shell, control: Control, take: Take) -> None:
 
 def pick_world(app: Shell, take: Take) -> None:
     current = app.session.setup.world
-    own = [current.name] * (current.name not in worlds.NAMES)
-    names = [*own, *worlds.NAMES, *[FROM_FILE] * (not app.session.served)]
+    known = sorted(map(load_world, worlds.NAMES), key=lambda each: each.chapter or 99)
+    entries = [
+        Entry(each.name, _heading(each.chapter), f"{each.title} {each.about}") for each in known
+    ]
+    if current.name not in worlds.NAMES:
+        known.insert(0, current)
+        entries.insert(0, Entry(current.name, "In use", current.title))
+    entries += [FROM_FILE] * (not app.session.served)
     about = "A .txt or .csv map, a .toml world, gym:ID, or options: cliff,slip=0.1"
 
     def load(typed: str) -> World:
@@ -48,19 +70,19 @@ def pick_world(app: Shell, take: Take) -> None:
         return load_world(typed)
 
     def chosen(index: int) -> None:
-        if names[index] == FROM_FILE:
+        if index == len(known):
             app.push_screen(Prompt("Open a world", about, "", take, load))
-        elif names[index] != current.name:
-            take(names[index])
+        elif known[index].name != current.name:
+            take(known[index].name)
 
     def preview(canvas: Canvas, index: int) -> None:
-        if names[index] == FROM_FILE:
+        if index == len(known):
             canvas.paragraph(0, about, canvas.palette.dim)
         else:
-            draw_preview(canvas, current if names[index] == current.name else names[index])
+            draw_preview(canvas, current if known[index].name == current.name else known[index])
 
-    start = names.index(current.name)
-    app.push_screen(Menu("World", names, chosen, start, (app.palette, preview)))
+    start = [each.name for each in known].index(current.name)
+    app.push_screen(Catalogue("World", entries, chosen, start, (app.palette, preview)))
 
 
 def draw_preview(canvas: Canvas, source: World | str) -> None:
@@ -79,7 +101,13 @@ def pick_algorithm(
     app: Shell, current: Algorithm, take: Take, ticked: list[Algorithm] | None = None
 ) -> None:
     known = app.session.algorithms
-    names = [("" if ticked is None else "● " if a in ticked else "  ") + a.title for a in known]
+    known += [each for each in dict.fromkeys(ticked or [current]) if each not in known]
+
+    def entry(rule: Algorithm) -> Entry:
+        tick = "" if ticked is None else "● " if rule in ticked else "  "
+        heading = "Your own" if rule.source else _heading(rule.section[0])
+        return Entry(tick + rule.title, heading, f"{rule.name} {rule.summary}")
+
     about = "A .py file of your own. `tuiplay new mine.py` writes one to start from."
 
     def from_file(typed: str) -> Callable[[], None]:
@@ -102,7 +130,6 @@ def pick_algorithm(
         for line in known[index].formulas:
             y = canvas.paragraph(y + 1, line, palette.accent)
 
-    names += [FROM_FILE] * (not app.session.served)
-    start = known.index(current) if current in known else 0
+    entries = [*map(entry, known), *[FROM_FILE] * (not app.session.served)]
     title = "Algorithm" if ticked is None else "Add or remove an algorithm"
-    app.push_screen(Menu(title, names, chosen, start, (app.palette, preview)))
+    app.push_screen(Catalogue(title, entries, chosen, known.index(current), (app.palette, preview)))

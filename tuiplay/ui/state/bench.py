@@ -15,6 +15,7 @@ from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, value
 from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of
+from tuiplay.rules.fit import carried
 from tuiplay.rules.setup import Setup, run_command
 from tuiplay.ui.state.background import Background
 
@@ -108,6 +109,8 @@ class Bench:
     def follow(self, base: Setup) -> None:
         if base.world.curve != self.base.world.curve:
             self.measure = base.world.curve
+        if base.world is not self.base.world:
+            self.algorithms = carried(self.algorithms, self.base.world, base.world)
         self.change("base", base)
 
     @property

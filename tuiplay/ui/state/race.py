@@ -12,6 +12,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import smoothed
 from tuiplay.experiments.plans import Plan
 from tuiplay.render.live_charts import window_for
+from tuiplay.rules.fit import rivals_in
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.background import Background
@@ -22,8 +23,6 @@ BOOK_EPISODES = 500
 CROWD = 1000
 STEPPED_CROWD = 50
 CROWD_EPISODES = 2000
-NEWCOMERS = ("sarsa", "q-learning", "expected-sarsa", "sarsa-lambda")
-
 WORK_SECONDS = 0.016
 
 
@@ -85,8 +84,9 @@ class Race(Learners):
         def errand() -> None:
             while len(self.lanes) < count:
                 present = [lane.setup.algorithm.name for lane in self.lanes]
-                algo = next(name for name in NEWCOMERS if name not in present)
-                self.lanes.append(Simulation.of(self.setups[0].but(algo=algo)))
+                rivals = rivals_in(self.setups[0].world)
+                algo = next((each for each in rivals if each.name not in present), rivals[0])
+                self.lanes.append(Simulation.of(self.setups[0].suited(algo)))
 
         self.do(errand)
         if not self.playing:

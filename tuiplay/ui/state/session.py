@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
+from tuiplay.engine.core.algorithm import Algorithm, built_ins, setting_named
 from tuiplay.engine.world import World
+from tuiplay.rules.fit import carried, offered, rivals_in
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import RESTARTING, Setup, command_for, varied
 from tuiplay.simulation.simulation import Simulation
@@ -62,15 +63,15 @@ class Session:
     def race(self) -> "Race":
         from tuiplay.ui.state.race import Race
 
-        rivals = [*self.own_algorithms.values(), "sarsa", "q-learning"][:2]
+        rivals = rivals_in(self.setup.world, self.own_algorithms.values())[:2]
         return Race([Simulation.of(self.setup.suited(algo)) for algo in rivals])
 
     @cached_property
     def bench(self) -> "Bench":
         from tuiplay.ui.state.bench import Bench
 
-        usual = map(built_in, ("sarsa", "q-learning", "expected-sarsa"))
-        return Bench(self.setup, [*self.own_algorithms.values(), *usual])
+        own = self.own_algorithms.values()
+        return Bench(self.setup, rivals_in(self.setup.world, own)[: 3 + len(own)])
 
     @cached_property
     def editor(self) -> "Editor":
@@ -96,7 +97,8 @@ class Session:
         wanted = self.setup.suited(rule).but(**{name: value})
         if name == "world":
             if not same_world(wanted.world, self.setup.world):
-                self.replace("the new world", wanted)
+                (rule,) = carried([rule], self.setup.world, wanted.world)
+                self.replace("the new world", wanted.suited(rule))
         elif name in RESTARTING and here:
             if {vars(each.settings)[name] for each in here.setups} != {vars(wanted.settings)[name]}:
                 self.restart(here, **{name: value})
@@ -237,7 +239,9 @@ class Session:
                 k: v for k, v in values if k in apart or (k in lane.given and v != shared.get(k))
             }
 
-        return [setup.suited(self.latest(e.algorithm)).but(**own(e)) for e in learners.setups]
+        rules = [self.latest(each.algorithm) for each in learners.setups]
+        rules = carried(rules, learners.setups[0].world, setup.world)
+        return [setup.suited(r).but(**own(e)) for r, e in zip(rules, learners.setups, strict=True)]
 
     def _own(self, setup: Setup) -> None:
         self.setup = setup
@@ -248,7 +252,8 @@ class Session:
 
     @property
     def algorithms(self) -> list[Algorithm]:
-        return [*built_ins(), *self.own_algorithms.values()]
+        """Those that suit the world."""
+        return offered(self.setup.world, [*built_ins(), *self.own_algorithms.values()])
 
     def require_files(self) -> None:
         """Everything that touches a file asks here first."""
