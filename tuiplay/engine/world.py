@@ -125,6 +125,8 @@ class MDP:
         targets, seen = target.data, bytearray(sources.tobytes())
         frontier: list[int] = np.flatnonzero(sources).tolist()
         for state in frontier:
+            if len(frontier) == self.states:
+                break
             for following in targets[bounds[state] : bounds[state + 1]]:
                 if not seen[following]:
                     seen[following] = True
@@ -189,6 +191,8 @@ class Tile:
     ends: bool = False
     restarts: bool = False
     fall: bool = False
+    jump: str = ""
+    """The letter of the cell to which every move from here leads. That move pays the reward."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +208,8 @@ class Grid:
     """Cells of upward push in each column, or empty."""
     slip: float = 0.0
     gusts: float = 0.0
+    bump: float | None = None
+    """What a move pays that an edge or a wall stops, if not the cell's own reward."""
 
     @property
     def height(self) -> int:
@@ -221,6 +227,11 @@ class Grid:
             min(max(column + right, 0), self.width - 1),
         )
         return row * self.width + column
+
+    def label(self, letter: str) -> str:
+        """What a cell is called: where A jumps to a cell with a letter of its own, that is A′."""
+        jumps = (f"{key}′" for key, tile in self.tiles.items() if tile.jump == letter)
+        return letter if letter in "SGCH" else next(jumps, letter)
 
     def letter(self, state: int) -> str:
         row, column = divmod(state, self.width)

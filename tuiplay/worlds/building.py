@@ -13,20 +13,25 @@ import numpy as np
 from tuiplay.engine.core.algorithm import COMMON, setting_named
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import columns, grids, tables
+from tuiplay.worlds import columns, computed, grids, tables
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
 
 KEYS = ("title", "about", "curve", "continuing", "settings", "chapter", "algo", "drawn")
-KINDS = {"map": grids.KEYS, "transitions": tables.KEYS, "columns": columns.KEYS}
+KINDS = {
+    "map": grids.KEYS,
+    "transitions": tables.KEYS,
+    "columns": columns.KEYS,
+    "computed": computed.KEYS,
+}
 CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
     if misplaced := COMMON.keys() & spec.keys():
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
-    given_keys = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS, "columns"))
+    given_keys = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS, "columns", *computed.KEYS))
     if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
         raise ValueError("a world needs either a map or transitions, and not both")
     fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
@@ -98,6 +103,7 @@ def _grid_world(fields: Fields, name: str) -> World:
 
 def _table_world(fields: Fields, name: str) -> World:
     read = columns.read_columns if "columns" in fields else tables.read_table
+    read = computed.read_computed if "computed" in fields else read
     mdp, state_names, action_names = read(fields)
     grid: Grid | None = None
     if "picture" in fields:

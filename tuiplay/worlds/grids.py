@@ -26,7 +26,7 @@ MOVES = {
 }
 MOVE_SETS = {"four": list(MOVES)[:4], "king": list(MOVES)[:8], "king-and-stay": list(MOVES)}
 WEATHER_KEYS = ("map", "slip", "wind", "gusts")
-KEYS = (*WEATHER_KEYS, "moves", "action_names", "step_reward", "tiles", "changes")
+KEYS = (*WEATHER_KEYS, "moves", "action_names", "step_reward", "bump_reward", "tiles", "changes")
 MAX_CHANGES = 1000
 
 
@@ -47,7 +47,8 @@ def move_names(spec: Fields) -> list[str]:
 
 def read_grid(spec: Fields) -> Grid:
     bare = Grid((), read_tiles(spec), tuple(MOVES[name] for name in move_names(spec)))
-    return _with_weather(bare, spec)
+    bump = spec.number("bump_reward", 0.0) if "bump_reward" in spec else None
+    return _with_weather(replace(bare, bump=bump), spec)
 
 
 def grid_phases(spec: Fields) -> tuple[Phase, ...]:
@@ -133,7 +134,8 @@ def _mdp(grid: Grid, standable: Array, room: int) -> MDP:
         for _, veer in veers
         for _, gust in gusts
     ]
-    landing = np.stack(landings, axis=1)
+    landing, jumps = np.stack(landings, axis=1), _jumps(grid)
+    landing[list(jumps)] = np.array(list(jumps.values()))[:, None]
     chance = np.tile([p * q for p, _ in veers for q, _ in gusts], (states, actions))
     # How many outcomes each way gives: one for each start if it restarts the agent.
     copies = np.where(_each(grid, "restarts")[landing], len(starts), 1).astype(np.int32)
@@ -147,17 +149,43 @@ def _mdp(grid: Grid, standable: Array, room: int) -> MDP:
     cell = np.repeat(landing, copies.ravel())
     restarts, next_state = _each(grid, "restarts")[cell] & ~idle, cell.astype(np.uint32)
     next_state[restarts] = np.resize(starts, restarts.sum())
+    reward, noise = (np.where(idle, 0.0, _each(grid, name)[cell]) for name in ("reward", "noise"))
+    if jumps or grid.bump is not None:
+        origin = np.repeat(np.arange(states), copies.sum(axis=1))
+        # Landing on a cell that jumps is an ordinary step: it pays on leaving.
+        landed, left = np.isin(cell, list(jumps)), np.isin(origin, list(jumps))
+        reward[landed], noise[landed] = grid.tiles["."].reward, grid.tiles["."].noise
+        if grid.bump is not None:
+            moving = np.repeat([any(move) for move in grid.moves], ways)
+            stopped = np.repeat(np.tile(moving, states), copies.ravel()) & (cell == origin) & ~idle
+            reward[stopped], noise[stopped] = grid.bump, 0
+        reward[left], noise[left] = (_each(grid, k)[origin[left]] for k in ("reward", "noise"))
     return MDP(
         start=np.bincount(starts, minlength=states) / len(starts),
         action_counts=np.full(states, actions),
         first=first,
         probability=probability,
         next_state=next_state,
-        reward=np.where(idle, 0.0, _each(grid, "reward")[cell]),
-        noise=np.where(idle, 0.0, _each(grid, "noise")[cell]),
+        reward=reward,
+        noise=noise,
         terminated=_each(grid, "ends")[cell] | idle,
         fell=_each(grid, "fall")[cell] & ~idle,
     )
+
+
+def _jumps(grid: Grid) -> dict[int, int]:
+    """From each cell that jumps, to where."""
+    letters, jumps = "".join(grid.rows), dict[int, int]()
+    for letter, tile in grid.tiles.items():
+        if tile.jump and letter in letters:
+            to = tile.jump if tile.jump in grid.tiles else tile.jump.upper()
+            if to not in grid.tiles or letters.count(to) != 1 or grid.tiles[to].wall:
+                raise ValueError(
+                    f"{letter} jumps to {to!r}: that must be exactly one cell, no wall"
+                )
+            sources = np.flatnonzero(_letters(grid) == ord(letter)).tolist()
+            jumps |= dict.fromkeys(sources, letters.index(to))
+    return jumps
 
 
 def _require_room(outcomes: int, room: int) -> None:

@@ -60,7 +60,7 @@ def _paths(world: World) -> dict[str, Path]:
     """Each option that would change this world, and where its file has it."""
     paths: dict[str, Path] = {}
     if "map" in world.spec:
-        keys = "slip", "wind", "gusts", "moves", "step_reward"
+        keys = "slip", "wind", "gusts", "moves", "step_reward", "bump_reward"
         paths |= {key: (key,) for key in keys}
         drawn = set("".join(row for phase in world.phases if phase.grid for row in phase.grid.rows))
         for letter in sorted(drawn - set("S.#")):

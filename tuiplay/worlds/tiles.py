@@ -10,6 +10,8 @@ from tuiplay.worlds.frames import unframed
 from tuiplay.worlds.listings import lines_of, map_text
 from tuiplay.worlds.maps import LETTERS, PADDING, plain_rows
 
+QUALITIES = ("wall", "ends", "restarts", "fall", "jump")
+
 
 def read_tiles(spec: Fields) -> dict[str, Tile]:
     floor = Tile(spec.number("step_reward", -1.0))
@@ -28,10 +30,10 @@ def read_tiles(spec: Fields) -> dict[str, Tile]:
             tile = tiles[letter] = Tile(
                 given.number("reward", base.reward),
                 given.number("noise", base.noise, low=0),
-                *(given.get(k, getattr(base, k)) for k in ("wall", "ends", "restarts", "fall")),
+                **{key: given.get(key, getattr(base, key)) for key in QUALITIES},
             )
-            if tile.wall + tile.ends + tile.restarts > (letter != "S"):
-                raise ValueError("at most one of wall, ends and restarts may be true; none for S")
+            if tile.wall + tile.ends + tile.restarts + bool(tile.jump) > (letter != "S"):
+                raise ValueError("at most one of wall, ends, restarts and jump; none for S")
     return tiles
 
 

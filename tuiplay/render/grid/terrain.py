@@ -59,12 +59,18 @@ def _look(tile: Tile, palette: Palette) -> tuple[int, int, int]:
 def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> None:
     palette, tiles = cell.palette, cells.grid.tiles
     tile, x, y = tiles[letter], (cells.width - 1) // 2, (cells.height - 1) // 2
+    name = cells.grid.label(letter) if cells.width > 2 else letter
     if has_arrow and cells.width > 2:
-        if chr(cell.glyph[0, 0]) in " " + LINES:
-            cell.write(0, 0, letter, palette.on_heat | BOLD)
+        jump = f"{name} {tile.reward:+g}".replace("-", "−")
+        to = f"{jump} to {cells.grid.label(tile.jump)}"
+        for text in (to, jump, name) if tile.jump else (name,):
+            room = "".join(map(chr, cell.glyph[0, : len(text) + (text != name)]))
+            if len(text) < cells.width and not room.strip(" " + LINES):
+                cell.write(0, 0, text, palette.on_heat | BOLD)
+                break
         return
     ink = palette.danger if tile.fall else palette.on_heat if _is_ground(tile) else palette.good
-    cell.write(x, y, letter, ink | BOLD)
+    cell.write(x, y, name, ink | BOLD)
     reward = words.plain(tile.reward)
     if cells.height > 1 and len(reward) < cells.width and tile.reward != tiles["."].reward:
         cell.centre(y + 1, [(reward, palette.on_heat)])
