@@ -6,11 +6,13 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.layer import Layer
+from tuiplay.render.legend import draw_legend, legends, route_words
 from tuiplay.render.palette import Palette
 from tuiplay.render.plane import Plane, action_key, draw_plane
-from tuiplay.render.stage import draw_layer, draw_legend, legends, route_words
+from tuiplay.render.stage import draw_layer
+from tuiplay.render.subject import Drawn, Subject
 from tuiplay.render.table import Rows
-from tuiplay.render.views import layer_of
+from tuiplay.render.views import exact_beside, layer_of
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -25,7 +27,7 @@ def draw_board(
     border: int | None = None,
     steady: bool = False,
     footing: Sequence[Span] = (),
-) -> Cells | Rows | Plane:
+) -> Cells | Rows | Plane | Drawn:
     """Returns what lies where, counted from inside the border. `footing` goes before the legend."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
     inside = canvas.frame(title, ink=border)
@@ -41,7 +43,9 @@ def draw_board(
         key = action_key(frame.setup.world) if layer.numbers is None else ""
         draw_legend(canvas, [[*plain[0], (key, palette.dim)], *plain], footing)
         return plane
-    return draw_layer(canvas, frame.setup.world, frame, layer, route, cursor, steady, footing)
+    exact = exact_beside(view, truth) if frame.setup.world.drawn else None
+    subject = Subject(frame.setup.world, frame, layer, exact, cursor, route, steady)
+    return draw_layer(canvas, subject, footing)
 
 
 def _weather(frame: Frame) -> str:

@@ -10,10 +10,10 @@ from tuiplay.experiments.chart_data import Chart, Series, log_ticks, ticks
 from tuiplay.render import words
 from tuiplay.render.axes import Axes, fitted_axes
 from tuiplay.render.canvas import Canvas, Span, width_of
+from tuiplay.render.dots import DOT_BITS
 from tuiplay.render.glyphs import BARS, BRAILLE, MARKERS
 from tuiplay.render.palette import DEFAULT, Palette, blend
 
-DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 MARKER_DOTS = 26
 MAX_LEGEND_ROWS = 4
 

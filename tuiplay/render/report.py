@@ -27,9 +27,12 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.layer import Layer
+from tuiplay.render.legend import draw_legend
 from tuiplay.render.palette import TERMINAL
+from tuiplay.render.pictures import draw_picture, room_for
 from tuiplay.render.plot import plot
 from tuiplay.render.sheets import printed
+from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.truth import best_success, falls_short
@@ -180,6 +183,8 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
 def world_picture(world: World, layer: Layer, title: str, width: int, phase: int = -1) -> Canvas:
     grid, width = world.phases[phase].grid, min(width, MAX_WIDTH)
     note = [(layer.note, TERMINAL.dim)] * bool(layer.note)
+    if own := _own_picture(Subject(world, Still(world.phases[phase]), layer), title, width):
+        return own
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
         lines = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states
@@ -195,6 +200,22 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
     cropped = grid.height + 2 > MAX_LINES or grid.width + 2 > width
     inside = canvas.frame(title, [("near the start only", TERMINAL.dim)] * cropped or note)
     draw_world(inside, Cells.fitted(grid, inside, world.mdp.usual_start), layer)
+    return canvas
+
+
+def _own_picture(subject: Subject, title: str, width: int) -> Canvas | None:
+    """Without the rows that it leaves empty."""
+    if not (room := room_for(subject.world)):
+        return None
+    inside = Canvas.blank(min(width - 2, room.width), room.height, TERMINAL)
+    blank = inside.cells.copy()
+    if not (drawn := draw_picture(inside, subject)):
+        return None
+    used = np.flatnonzero((inside.cells != blank).any(axis=(1, 2)))
+    kept = inside.cells[used[0] : used[-1] + 1]
+    canvas = Canvas.blank(inside.width + 2, len(kept) + 2, TERMINAL)
+    canvas.frame(title).cells[:] = kept
+    draw_legend(canvas, drawn.legends, ())
     return canvas
 
 

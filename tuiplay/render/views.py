@@ -32,6 +32,13 @@ def exact_layer(
     return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE, headings=headings)
 
 
+def exact_beside(view: str, truth: Truth | None) -> Layer | None:
+    """What a picture sets beside a learner's own policy and values."""
+    if not (truth and truth.fixed_point and view in VIEWS[:3]):
+        return None
+    return exact_layer(truth.fixed_point, truth.mdp.reachable, "V it is heading for", "true")
+
+
 def view_name(view: str, frame: Frame) -> str:
     if view == "best at this ε" and frame.own_policy:
         return "best policy"

@@ -10,9 +10,12 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.inks import highlighted
 from tuiplay.render.layer import Layer
+from tuiplay.render.legend import route_words
 from tuiplay.render.palette import BOLD
+from tuiplay.render.pictures import room_for
 from tuiplay.render.plot import plot
-from tuiplay.render.stage import draw_layer, route_words
+from tuiplay.render.stage import draw_layer
+from tuiplay.render.subject import Subject
 from tuiplay.watching.sight import Answers, Sight
 
 if TYPE_CHECKING:
@@ -42,7 +45,9 @@ def layer_of(view: str, sight: Sight, answers: Answers) -> Layer | str:
     if view in ("arrows", "Q-values", "max Q"):
         layer = Layer(v, "max Q", q, tried, route=route, listed=view == "Q-values")
         # A list of states is then laid out like the exact answer beside it.
-        numbered = view == "max Q" or not (sight.world.grid or sight.doubt)
+        numbered = view == "max Q" or not (
+            sight.world.grid or sight.doubt or room_for(sight.world, view)
+        )
         return replace(layer, numbers=v, headings=("max Q", "Q")) if numbered else layer
     if view == "visits":
         if (visits := sight.visits) is None:
@@ -90,12 +95,13 @@ def draw_board(
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
     elif sight.world:
         route = route_words(layer, sight, None, palette)
-        draw_layer(canvas, sight.world, sight, layer, route, _focus(sight, steady, cursor))
+        focus = _focus(sight, view, steady, cursor)
+        draw_layer(canvas, Subject(sight.world, sight, layer, None, focus, route))
 
 
-def _focus(sight: Sight, steady: bool, cursor: int | None) -> int | None:
+def _focus(sight: Sight, view: str, steady: bool, cursor: int | None) -> int | None:
     """A table that followed a fast agent could not be read, so it stays where most is learned."""
-    if sight.phase.grid:
+    if sight.phase.grid or room_for(sight.world, view):
         return None
     if cursor is not None and cursor < len(sight.q):
         return cursor
@@ -113,7 +119,8 @@ def draw_answer(
     elif sight.world:
         still = replace(sight, path=() if sight.world.grid else sight.path, credit={}, fall=None)
         route = route_words(layer, still, None, palette)
-        draw_layer(canvas, sight.world, still, layer, route, _focus(sight, steady, cursor))
+        focus = _focus(sight, "", steady, cursor)
+        draw_layer(canvas, Subject(sight.world, still, layer, None, focus, route))
 
 
 def draw_update(canvas: Canvas, sight: Sight) -> None:

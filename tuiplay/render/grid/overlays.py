@@ -5,12 +5,28 @@ import numpy as np
 from tuiplay.engine.world import Grid
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.grid.cells import Cells, around_size
+from tuiplay.render.grid.cells import Cells, around_size, q_cell_size
+from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.grid.values import LINES, in_numbers
-from tuiplay.render.layer import Scene
+from tuiplay.render.layer import Layer, Scene
 from tuiplay.render.palette import BOLD, blend
 
 FRESH_STEPS = 24
+
+
+def draw_grid(canvas: Canvas, scene: Scene, layer: Layer, cursor: int | None) -> Cells:
+    """The map with all that is on it."""
+    grid = scene.phase.grid
+    assert grid
+    least = q_cell_size(grid, canvas.width, canvas.height) if layer.listed else (1, 1)
+    focus = scene.path[-1] if scene.path else scene.phase.mdp.usual_start
+    cells = Cells.fitted(grid, canvas, focus if cursor is None else cursor, least)
+    draw_world(canvas, cells, layer)
+    if scene.path:
+        draw_agent(canvas, cells, scene, layer.listed)
+    if cursor is not None:
+        draw_cursor(canvas, cells, cursor)
+    return cells
 
 
 def draw_agent(canvas: Canvas, cells: Cells, frame: Scene, crowded: bool) -> None:

@@ -19,6 +19,7 @@ from tuiplay.render.palette import BOLD
 from tuiplay.render.plane import Plane
 from tuiplay.render.plot import plot
 from tuiplay.render.report import score_of
+from tuiplay.render.subject import Drawn
 from tuiplay.render.table import Rows
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.setup import RESTARTING, varied
@@ -140,7 +141,7 @@ class CompareScreen(LivePage):
         ]
         self.controls.show(palette, "Settings", controls)
 
-    def _draw_lane(self, lane: int, frame: Frame, canvas: Canvas) -> Cells | Rows | Plane:
+    def _draw_lane(self, lane: int, frame: Frame, canvas: Canvas) -> Cells | Rows | Plane | Drawn:
         """Figures for which the title has no room go below."""
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))

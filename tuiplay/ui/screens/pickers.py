@@ -12,6 +12,8 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.layer import Layer
+from tuiplay.render.pictures import draw_picture
+from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.ui.screens.catalogue import Catalogue, Entry
 from tuiplay.ui.screens.dialogs import Menu, Prompt
@@ -90,11 +92,14 @@ def draw_preview(canvas: Canvas, source: World | str) -> None:
     canvas.spans(0, 0, [(world.title, canvas.palette.strong)])
     top = canvas.paragraph(1, world.about, canvas.palette.dim) + 1
     rest = canvas.part(0, top, canvas.width, canvas.height - top)
+    nothing = np.zeros(world.mdp.available.shape)
+    blank = Layer(np.full(len(nothing), np.nan), "", nothing, nothing)
+    if draw_picture(rest, Subject(world, Still(world.phases[0]), blank)):
+        return
     if world.grid:
         draw_world(rest, Cells.fitted(world.grid, rest, 0))
     elif rest.height:
-        nothing = np.zeros(world.mdp.available.shape)
-        draw_table(rest, world, Layer(np.full(len(nothing), np.nan), "", nothing, nothing))
+        draw_table(rest, world, blank)
 
 
 def pick_algorithm(

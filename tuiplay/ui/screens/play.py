@@ -17,6 +17,7 @@ from tuiplay.render.equation import draw_equation
 from tuiplay.render.inspector import draw_inspector
 from tuiplay.render.live_charts import draw_refusal, learning_chart
 from tuiplay.render.palette import BOLD
+from tuiplay.render.pictures import room_for
 from tuiplay.render.plot import plot
 from tuiplay.render.readout import draw_readout, policy_words
 from tuiplay.render.views import view_name
@@ -72,7 +73,8 @@ class PlayScreen(PlayActions):
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         world = self.frame.setup.world
         rows = 0 if world.grid else int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4)
-        return play_layout(room, world.grid, rows, self.view, self.cursor is not None)
+        wanted = room_for(world, self.view)
+        return play_layout(room, world.grid, rows, self.view, self.cursor is not None, wanted)
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame

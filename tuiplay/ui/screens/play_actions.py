@@ -9,6 +9,7 @@ from textual.binding import BindingType
 
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.plane import neighbour, plane_shape, position_of
+from tuiplay.render.subject import Drawn
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -183,6 +184,8 @@ class PlayActions(LivePage):
             super().action_arrow(down, right)
         elif grid:
             self.cursor = grid.neighbour(self.cursor, down, right)
+        elif isinstance(drawn := self.panels["board"].drawn, Drawn):
+            self.cursor = drawn.neighbour(self.cursor, down, right)
         elif plane_shape(self.frame) and self.view != "Q-values":
             self.cursor = neighbour(self.frame, self.cursor, down, right)
         else:

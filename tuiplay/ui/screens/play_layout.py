@@ -4,6 +4,7 @@ from textual.geometry import Region
 
 from tuiplay.engine.world import Grid
 from tuiplay.render.grid.cells import CROSS
+from tuiplay.render.subject import Room
 
 
 def side_width(room: Region) -> int:
@@ -11,16 +12,25 @@ def side_width(room: Region) -> int:
 
 
 def play_layout(
-    room: Region, grid: Grid | None, rows: int, view: str, inspecting: bool
+    room: Region,
+    grid: Grid | None,
+    rows: int,
+    view: str,
+    inspecting: bool,
+    wanted: Room | None = None,
 ) -> dict[str, Region]:
-    """`rows` are those of the world as a table."""
+    """`rows` are those of the world as a table, and `wanted` is what its own picture asks for."""
     side, wide = side_width(room), grid is not None and grid.width >= 1.4 * grid.height
     if room.height >= 36 and room.width >= 130:
-        if grid and wide and room.width - 2 >= CROSS[0] * grid.width:
-            return _board_on_top(room, grid, side, inspecting)
+        if wanted and wanted.width > room.width - side - 2:
+            return _board_on_top(room, wanted.height, side, inspecting)
+        if grid and wide and room.width - 2 >= CROSS[0] * grid.width and not wanted:
+            tall = min(5, max(1, (room.height - 19) // grid.height))
+            return _board_on_top(room, tall * grid.height, side, inspecting)
         left, right = room.split_vertical(-side)
         tallest = room.height - min(20, room.height * 2 // 5)
-        board, below = left.split_horizontal(tallest if grid else min(tallest, rows + 3))
+        needed = wanted.height + 2 if wanted else tallest if grid else rows + 3
+        board, below = left.split_horizontal(min(tallest, needed))
         equation, curve = below.split_horizontal(6)
         controls, readout = right.split_horizontal(-max(20, room.height - tallest))
         return {
@@ -35,6 +45,8 @@ def play_layout(
         board, equation = room.split_horizontal(-4)
         return {"board": board, "equation": equation}
     bottom_height = max(8 if room.height > 20 else 6, room.height // 3)
+    if wanted:
+        bottom_height = max(5, min(bottom_height, room.height - 6 - wanted.least_height))
     upper, bottom = room.split_horizontal(-bottom_height)
     top, equation = upper.split_horizontal(-4)
     board, controls = top.split_vertical(-side + 2 * (room.width < 82))
@@ -45,9 +57,8 @@ def play_layout(
     return areas | {"curve": curve, "readout": readout}
 
 
-def _board_on_top(room: Region, grid: Grid, side: int, inspecting: bool) -> dict[str, Region]:
-    rows = min(5, max(1, (room.height - 19) // grid.height))
-    board, below = room.split_horizontal(min(room.height - 17, rows * grid.height + 2))
+def _board_on_top(room: Region, rows: int, side: int, inspecting: bool) -> dict[str, Region]:
+    board, below = room.split_horizontal(min(room.height - 17, rows + 2))
     controls, rest = below.split_vertical(side - 4)
     middle, readout = rest.split_vertical(-side + 2)
     equation, curve = middle.split_horizontal(6)

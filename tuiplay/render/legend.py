@@ -1,0 +1,60 @@
+"""The foot of a board: the route in words, and what tints and marks mean."""
+
+import math
+from collections.abc import Sequence
+
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas, Span, first_that_fits
+from tuiplay.render.layer import Layer, Scene
+from tuiplay.render.palette import BOLD, Palette
+
+
+def draw_legend(framed: Canvas, choices: Sequence[list[Span]], footing: Sequence[Span]) -> None:
+    legend = first_that_fits(([*footing, *each] for each in (*choices, ())), framed.width - 4)
+    if legend:
+        framed.spans(1, framed.height - 1, [(" ", 0), *legend, (" ", 0)])
+
+
+def route_words(layer: Layer, frame: Scene, success: float | None, palette: Palette) -> list[Span]:
+    """Where chance or the start decides, one route says little: give the chance of arriving."""
+    if not (route := layer.route):
+        return []
+    inks = {"loops": palette.danger, "falls": palette.danger, "undecided": palette.dim}
+    text, ink = route.words, inks.get(route.end, palette.route)
+    several = bool(frame.phase.mdp.start.max() < 1)
+    if success is not None and (several or route.lucky):
+        text, ink = f"{words.percent(success)} arrive", palette.route
+    elif several and route.end != "undecided":
+        text += " (one start shown)"
+    key = "━" if layer.drawn_route or not route.region else "→"
+    return [(f"{key} {layer.route_name}: ", palette.route), (text + "  ", ink | BOLD)]
+
+
+def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -> list[list[Span]]:
+    """From the fullest to the shortest."""
+    scale = scale_of(layer, palette)
+    tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
+    caption = [(f"{layer.caption}{tint} ", palette.dim)]
+    keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
+    credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
+    # Numbers that are not values mean nothing without their caption, so the route gives way first.
+    shortest = [[*caption, *scale], caption] if tint else [[*route, *scale], [*route]]
+    return [
+        [*route, *caption, *scale, (keys, palette.dim), *credit],
+        [*route, *caption, *scale, (keys, palette.dim)],
+        [*route, *caption, *scale],
+        *shortest,
+    ]
+
+
+def scale_of(layer: Layer, palette: Palette) -> list[Span]:
+    """From the least value to the greatest. If the first tint is stretched, both its ends show."""
+    if math.isnan(layer.scale[0]):
+        return [("–", palette.dim)]
+    least, low, high = (
+        (layer.text(math.exp(end) if layer.whole else end, 6), palette.text) for end in layer.scale
+    )
+    ramp = [("█", tint) for tint in palette.tints(5)]
+    if least == high:
+        return [ramp[0], high]
+    return [least, *([ramp[0], low] if low != least else []), *ramp, high]

@@ -1,0 +1,103 @@
+"""What a world's own picture is given to draw, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.layer import Layer, Scene
+from tuiplay.render.legend import legends
+from tuiplay.render.palette import Palette
+
+
+class Room(NamedTuple):
+    """What a picture can make good use of, inside its border."""
+
+    width: int
+    height: int
+    least_height: int = 0
+    """What a small screen should find for it, at the cost of other panels."""
+
+
+@dataclass(frozen=True)
+class Still:
+    """A scene with no agent in it."""
+
+    phase: Phase
+    path: tuple[int, ...] = ()
+    fall: tuple[int, int] | None = None
+    credit: Mapping[int, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    world: World
+    scene: Scene
+    layer: Layer
+    """A learner's, or else an exact answer. In a preview it has nothing to show."""
+    exact: Layer | None = None
+    """What the learner is heading for, once that is known, to stand beside its policy or values."""
+    cursor: int | None = None
+    route: Sequence[Span] = ()
+    """The greedy route in words, for a legend."""
+    steady: bool = False
+    """Whether the agent is too fast to follow."""
+
+    @property
+    def mdp(self) -> MDP:
+        return self.scene.phase.mdp
+
+    @property
+    def shows(self) -> Literal["policy", "values", "visits", "error"]:
+        """What the view is about. But for the policy, that is in `layer.numbers`."""
+        if self.layer.whole or self.layer.by_size:
+            return "visits" if self.layer.whole else "error"
+        return "policy" if self.layer.numbers is None else "values"
+
+    @property
+    def position(self) -> int | None:
+        """Where the agent is. A state that only ends episodes has no place."""
+        return next((s for s in reversed(self.scene.path) if self.mdp.reachable[s]), None)
+
+    def legends(self, palette: Palette) -> list[list[Span]]:
+        """Those of a map: the route, the scale of tints and, if there is an agent, its marks."""
+        return legends(self.layer, self.route, palette, True)[0 if self.scene.path else 2 :]
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    places: Array
+    """The state at each cell of the canvas, or −1. `nowhere` starts one."""
+    order: Array
+    """States in rows and columns, as the cursor moves through them; −1 for a gap."""
+    legends: Sequence[list[Span]] = ()
+    """For the foot of the border, from the fullest to the shortest."""
+
+    @property
+    def states(self) -> Array:
+        return np.unique(self.places[self.places >= 0])
+
+    def state_at(self, x: int, y: int) -> int | None:
+        height, width = self.places.shape
+        inside = 0 <= x < width and 0 <= y < height and self.places[y, x] >= 0
+        return int(self.places[y, x]) if inside else None
+
+    def neighbour(self, state: int, down: int, right: int) -> int:
+        """The next state that way, if there is one. In a single row, every arrow moves along it."""
+        rows, columns = np.nonzero(self.order == state)
+        if not len(rows):
+            return int(self.order[self.order >= 0][0])
+        upright = down and len(self.order) > 1
+        line, at = (
+            (self.order[:, columns[0]], rows[0]) if upright else (self.order[rows[0]], columns[0])
+        )
+        onward = line[at + 1 :] if down + right > 0 else line[:at][::-1]
+        return int(next(iter(onward[onward >= 0]), state))
+
+
+def nowhere(canvas: Canvas) -> Array:
+    return np.full((canvas.height, canvas.width), -1)
