@@ -1,17 +1,20 @@
 """A table of transitions as columns of numbers, which is how a world made in Python is kept."""
 
 import base64
-from collections.abc import Mapping
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP
 from tuiplay.worlds.fields import MAX_REWARD, Fields, label
 from tuiplay.worlds.tables import SLACK, Table, require_size
 
-KEYS = ("columns", "states", "action_names")
+KEYS = ("columns", "states", "action_names", "start")
 COLUMNS = {
     "start": "<f8",  # For each state.
     "actions": "<i4",
@@ -64,7 +67,22 @@ def read_columns(spec: Fields) -> Table:
         terminated=ends,
         fell=np.zeros(len(reward), bool),
     )
-    return mdp, *_names(spec, mdp)
+    states, action_names = _names(spec, mdp)
+    if "start" in spec:
+        mdp = replace(mdp, start=_only(spec.table["start"], states or range(mdp.states)))
+    return mdp, states, action_names
+
+
+def _only(start: object, states: Sequence[object]) -> Array:
+    """The chances of starting, if it is always in the state of that name."""
+    names, wanted = list(map(str, states)), label(start, "start")
+    found = [name == wanted for name in names]
+    if not any(found):
+        found = [canonical(name) == canonical(wanted) for name in names]
+    if sum(found) != 1:
+        like = difflib.get_close_matches(wanted, names[:MOST_LISTED], n=1) or names
+        raise ValueError(f"the start {wanted!r} is not the name of a state, as {like[0]!r} is")
+    return np.array(found, float)
 
 
 def _column(name: str, stored: Any) -> Array:

@@ -49,10 +49,10 @@ def made_with(
     options: Sequence[str], name: str, declared: Sequence[Setting], make: Callable[..., Any]
 ) -> World:
     with place(name):
-        given = _given(options, [*(each.name for each in declared), *SETTINGS])
+        given = _given(options, [*(each.name for each in declared), "start", *SETTINGS])
         spec = make(**{s.name: s.parse(_value("", given.pop(s.name, s.default))) for s in declared})
         for key, text in given.items():
-            spec = _with(spec, ("settings", key), _value(key, text))
+            spec = _with(spec, (key,) if key == "start" else ("settings", key), _value(key, text))
         return _named(spec, name, options)
 
 
