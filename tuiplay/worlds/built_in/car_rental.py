@@ -26,7 +26,6 @@ def spec() -> dict[str, Any]:
         "computed": "car-rental",
         "continuing": True,
         "chapter": 4,
-        "algo": "policy-iteration",
         "drawn": "lots",
         "settings": {"gamma": 0.9, "max_steps": 100, "alpha": 0.1},
     }
