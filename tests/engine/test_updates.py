@@ -36,7 +36,7 @@ def agent_with(values, **settings):
 def learned_target(sim, state=0):
     """With α = 1, the value is the target; Double Q moves one of its two tables."""
     start = sim.settings.initial_q
-    value = sim.q[state, 0] if sim.setup.algorithm.table == "Q" else sim.v[state]
+    value = sim.v[state] if sim.setup.algorithm.has("V") else sim.q[state, 0]
     return start + 2 * (value - start) if sim.setup.algorithm.name == "double-q" else value
 
 

@@ -99,7 +99,10 @@ def test_every_algorithm_learns_as_run_0_of_a_simulation(algo):
     result, simulation = run(Line(), algo, runs=2), tuiplay.Simulation(Line(), algo)
     simulation.run_episodes(60)
     assert np.array_equal(simulation.q, result.q[0]) and np.array_equal(simulation.v, result.v[0])
-    assert result.returns[:, -20:].mean() > -8  # At random it is −20.
+    if result.setup.algorithm.predicts:
+        assert (result.v[:, result.observations.index(0)] < -4).all()  # The best is −4.
+    else:
+        assert result.returns[:, -20:].mean() > -8  # At random it is −20.
 
 
 def test_a_certain_world_is_learned_as_from_its_table():

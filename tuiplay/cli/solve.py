@@ -13,12 +13,18 @@ from tuiplay.cli.output import show
 @world_option
 @click.option("--gamma", multiple=True, metavar="X", help="The discount.  [the world's]")
 @click.option("--epsilon", multiple=True, metavar="X", help="How often the policy explores.  [0]")
+@click.option(
+    "--policy",
+    multiple=True,
+    metavar="NAME",
+    help="Evaluate this policy: random, optimal, one that the world offers, or a table in JSON.",
+)
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
 @json_option
 @ascii_option
 def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
-    """Exact values: Q*, or with --epsilon the best ε-greedy policy's."""
+    """Exact values: Q*, a --policy's, or with --epsilon the best ε-greedy policy's."""
     from tuiplay.engine.waiting import interruptibly
 
     # In the largest worlds, even one NumPy call keeps Ctrl-C waiting.

@@ -25,12 +25,20 @@ from tuiplay.engine.parts.policies import (
     greedy_probability,
     softmax,
 )
+from tuiplay.engine.parts.prediction import (
+    GivenPolicy,
+    OffPolicyAgent,
+    PredictingAgent,
+    explain_rho,
+    ratio,
+)
 from tuiplay.engine.parts.ratios import (
     RatioAgent,
     choose_with_ratio,
     explain_ratio,
     forget_with_ratios,
 )
+from tuiplay.engine.parts.state_values import StateValues, nudge_v, set_v, update_v
 from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
 from tuiplay.engine.parts.values import nudge, step_size, update
 from tuiplay.engine.parts.window import (

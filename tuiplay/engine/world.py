@@ -265,6 +265,8 @@ class World:
     """A built-in that suits it, for when the one in use does not."""
     drawn: str = ""
     """The module of `render/pictures` that draws it, if it has a picture of its own."""
+    policies: Mapping[str, Array] = field(default_factory=dict)
+    """Those that it offers by name, as (states, actions) chances."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     spec: Mapping[str, Any] = field(default_factory=dict)
     """The plain data of a world file that builds this world again."""

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 from tuiplay.engine.compile.kernels import Notice
+from tuiplay.engine.parts.prediction import BEHAVIOUR, POLICY
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import is_several, make_plan
 from tuiplay.experiments.results import Result, Sweep
@@ -21,6 +22,7 @@ def run(world: Any = "cliff", algo: Any = None, *, keep: str = "runs", **options
     for name, value in {"world": world, "algo": algo, **options}.items():
         ranged = name not in ("world", "algo") and isinstance(value, str) and ":" in value
         whole = name == "measures" or (name == "world" and is_one_world(value))
+        whole |= name in (POLICY.name, BEHAVIOUR.name) and POLICY.is_one(value)
         if not whole and (ranged or is_several(value)):
             raise ValueError(f"run takes one value of {name}: for several, use tuiplay.sweep")
     result = sweep(world, algo, keep=keep, **options)[0]

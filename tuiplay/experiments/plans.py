@@ -144,7 +144,8 @@ def values_of(name: str, given: object, *algorithms: Algorithm) -> list[Any]:
     """The distinct values in one value, a range "from:to:step", or a list of either."""
     setting = setting_named(name, *algorithms)
     values: list[Any] = []
-    for each in _listed(name, given):
+    listed: list[Any] = [given] if setting.is_one(given) else _listed(name, given)
+    for each in listed:
         ranged = isinstance(each, str) and ":" in each and not setting.choices
         values += map(setting.parse, _range(setting, each) if ranged else [each])
         _require_few(len(values))

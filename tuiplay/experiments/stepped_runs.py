@@ -9,6 +9,7 @@ from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
 from tuiplay.engine.envs.stepped import rows_of
+from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import Array, array
 from tuiplay.experiments.plans import Plan
 from tuiplay.rules.setup import Setup
@@ -41,7 +42,8 @@ class Harvest:
             self.judged.append(judge_stepped(plan.setups[0], greedy, steps, self.first))
         if not batch.done:
             return
-        batch.overflowed[0] = not np.isfinite(q).all()
+        learned = array(agent.V)[: rows.size] if isinstance(agent, StateValues) else q
+        batch.overflowed[0] = not np.isfinite(learned).all()
         if greedy:
             self.found |= {"policies": _boxed((greedy, agent.steps)), "phases": np.zeros(1, int)}
         if self.first < plan.kept_runs("q"):

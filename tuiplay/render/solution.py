@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -22,15 +23,21 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     world, mdp, horizon = solution.world, solution.evaluation.mdp, solution.horizon
     epsilon = solution.epsilon
     what = f"best ε-greedy policy at ε = {epsilon:g}" if epsilon else "optimal policy"
+    if solution.given:
+        what = f"policy “{solution.given}”" + f" with ε = {epsilon:g}" * bool(epsilon)
     span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
     yield from map(Text, _figures(solution))
-    yield Text(f"greedy route        {solution.route.words}")
+    if solution.best:
+        yield Text(f"greedy route        {solution.route.words}")
     layer = exact_layer(solution, mdp.reachable, "", "best")
     phase = [each.mdp for each in world.phases].index(mdp)
     title = "Values and best first actions" if horizon else "Values and best actions"
+    if solution.given:
+        title = "Values, and the actions that are greedy on them"
+        layer = replace(layer, route=None, headings=("V", "Q"))
     yield world_picture(world, layer, title, width, phase)
-    if not horizon:
+    if solution.best and not horizon:
         yield from _under_the_limit(solution, world.phases[phase].step)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.parts.prediction import behaviour_chances
 from tuiplay.engine.world import World
 from tuiplay.rules.examining import overflow_advice, try_hooks
 from tuiplay.rules.fit import require_fit, usual_for
@@ -63,10 +64,17 @@ class Setup:
         """`rule` is a private copy of the algorithm."""
         return replace(self._tried, algorithm=rule, live=live)
 
+    def require_sound(self) -> None:
+        """Raises ValueError if the rule or its policies do not fit the world."""
+        self.context(self.algorithm)
+
     @cached_property
     def _tried(self) -> Context:
         require_fit(self.algorithm, self.world)
-        try_hooks(context := Context(self.world, self.algorithm, self.settings))
+        context = Context(self.world, self.algorithm, self.settings)
+        if self.algorithm.predicts:
+            behaviour_chances(context)
+        try_hooks(context)
         return context
 
     @cached_property
@@ -171,5 +179,5 @@ def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, A
     """A `tuiplay run` command line, quoted for a shell."""
     words = ["tuiplay", "run", "--world", world]
     for name, value in [*(("algo", algo) for algo in algos), *options]:
-        words += flag_of(name), FOLLOW if value is None else str(value)
+        words += flag_of(name), FOLLOW if value is None else getattr(value, "text", str(value))
     return command_line(words)

@@ -9,10 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.algorithm import COMMON, usual
+from tuiplay.engine.core.policy_setting import RANDOM
 from tuiplay.engine.core.settings import count
+from tuiplay.engine.given import chances_of
+from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP, World
+from tuiplay.engine.world import World
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:
@@ -41,14 +44,18 @@ class Solution:
     epsilon: float
     gamma: float
     horizon: int | None
-    best: bool
-    """Whether the policy was sought, and not given."""
+    given: str
+    """The name of the policy, if it was given and not sought."""
     evaluation: "Evaluation | Limited"
 
     def __repr__(self) -> str:
         terms = f"gamma={self.gamma:g}" + f", epsilon={self.epsilon:g}" * bool(self.epsilon)
         terms += f", horizon={self.horizon}" * bool(self.horizon)
         return f"<Solution of {self.world.name}, {terms}: start value {self.start_value:.6g}>"
+
+    @property
+    def best(self) -> bool:
+        return not self.given
 
     @property
     def q(self) -> Array:
@@ -98,8 +105,9 @@ def solve(
 ) -> Solution:
     """The best ε-greedy policy (Q* at ε = 0), or else the value of the given `policy`.
 
-    `policy` is one action for each state, or a (states, actions) table of probabilities; ε adds
-    exploration to it. `gamma` defaults to the world's own. A world with timed changes is taken as
+    `policy` is "random", "optimal", a name that the world offers, one action for each state, or a
+    (states, actions) table of probabilities; ε adds exploration to it.
+    `gamma` defaults to the world's own. A world with timed changes is taken as
     it is at `step`. Only the first `horizon` steps count, if that is given; the world's step limit
     is ignored. Raises ValueError where the return is unbounded or has no limit.
     """
@@ -107,18 +115,19 @@ def solve(
     world.mdp.require_table("solving")
     gamma = COMMON["gamma"].parse(usual(world, "gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
-    mdp = world.phase_at(step).mdp
-    given = None
+    phase = world.phase_at(step)
+    mdp, given, name = phase.mdp, None, ""
     if policy is not None:
-        explore = mdp.available / mdp.action_counts[:, None]
-        given = (1 - epsilon) * _table(mdp, policy) + epsilon * explore
+        name = POLICY.parse(policy)
+        chances = chances_of(world, name, gamma, world.phases.index(phase))
+        given = (1 - epsilon) * chances + epsilon * chances_of(world, RANDOM, gamma)
 
     from tuiplay.engine.solver.chains import NoExactValue
     from tuiplay.engine.solver.evaluation import Evaluation
     from tuiplay.engine.solver.horizon import within
     from tuiplay.engine.solver.optimal import best_policy
 
-    answer = partial(Solution, world, epsilon, gamma, horizon, given is None)
+    answer = partial(Solution, world, epsilon, gamma, horizon, str(name))
     if horizon is not None:
         return answer(within(mdp, epsilon, gamma, horizon, given))
     evaluation = (
@@ -130,19 +139,3 @@ def solve(
         raise NoExactValue("the return has no limit: gains and losses go on for ever")
     evaluation.v[np.isnan(evaluation.v)] = 0.0
     return answer(evaluation)
-
-
-def _table(mdp: MDP, policy: ArrayLike) -> Array:
-    table = np.asarray(policy, float)
-    if table.shape == (mdp.states,):
-        table = (table[:, None] == np.arange(mdp.actions)).astype(float)
-    if (
-        table.shape != mdp.available.shape
-        or not ((table >= 0).all() and np.allclose(table.sum(axis=1), 1))
-        or table[~mdp.available].any()
-    ):
-        raise ValueError(
-            f"policy must be {mdp.states} actions, or {mdp.states} rows of {mdp.actions} "
-            "probabilities that sum to 1, using only actions that each state offers"
-        )
-    return np.asarray(table / table.sum(axis=1, keepdims=True))

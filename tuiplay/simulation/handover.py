@@ -10,6 +10,7 @@ from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, begin_episode, end_episode
 from tuiplay.engine.core.runs import reconfigure
 from tuiplay.engine.envs.table import dynamics_of
+from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view
 from tuiplay.engine.world import World
 from tuiplay.simulation import snapshots
@@ -52,7 +53,8 @@ def _replace_agent(run: Run, old: Context, new: Context) -> None:
     for path, owner, field in snapshots.saved(run.agent, "agent.", True):
         name, about, value = path.split(".")[1], field.metadata, had.get(path)
         core = name in declarations(Core) and "setting" not in about
-        wanted = core or hasattr(owner, "KEPT") or new.algorithm.name == old.algorithm.name
+        wanted = name == "V" and all(issubclass(c.algorithm.agent, StateValues) for c in (old, new))
+        wanted |= core or hasattr(owner, "KEPT") or new.algorithm.name == old.algorithm.name
         if not wanted or value is None or snapshots.form(value) != snapshots.form(now[path]):
             continue
         taken.add(name)

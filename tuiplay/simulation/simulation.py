@@ -18,7 +18,6 @@ from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
-from tuiplay.rules.fit import require_fit
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import RESTARTING, Setup, require_used
@@ -228,7 +227,7 @@ class Simulation:
         setup = self.setup.but(**changes)
         if setup.world is not self.world and setup.world.spec == self.world.spec:
             setup = setup.but(world=self.world)
-        require_fit(setup.algorithm, setup.world)
+        setup.require_sound()
         require_used(changes, [setup])
         if misfit := self.setup.misfit(setup):
             raise ValueError(f"{misfit}: make a new Simulation")

@@ -8,6 +8,7 @@ from tuiplay.engine.core.journal import Journal, Update
 from tuiplay.engine.core.loop import Run, Transition, digest
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
+from tuiplay.engine.parts.state_values import StateValues
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,8 @@ def learn_on_record(run: Run, context: Context) -> Record:
             **{k: getattr(agent, k) if type(v) in (int, float) else v for k, v in given}
         )
     expected = 0.0 if rule.own_policy else float(agent.expected(last.S2))
+    V = agent.V if isinstance(agent, StateValues) else None
+    v, next_v = (0.0, 0.0) if V is None else (float(V[last.S]), float(V[last.S2]))
     agent.recording, agent.journal = True, journal
     try:
         A2 = int(digest(run, rule.learn))
@@ -55,6 +58,10 @@ def learn_on_record(run: Run, context: Context) -> Record:
             last.S, last.A, before, after - before, 1.0, after, notes={"written": True}
         )
         journal.updates.append(written)
+    if not journal.updates and V is not None and (after := float(V[last.S])) != v:
+        journal.updates.append(
+            Update(last.S, NO_ACTION, v, after - v, 1.0, after, 1.0, "V", {"written": True})
+        )
     onward = dict.fromkeys(("sarsa", "expected-sarsa", "q-learning"), 0.0)
     if rule.own_policy:  # The three usual rules would not have acted like this.
         onward = {}
@@ -72,6 +79,7 @@ def learn_on_record(run: Run, context: Context) -> Record:
         notes=journal.notes,
         settings=settings,
         world=context.world,
+        next_v=next_v,
     )
 
 

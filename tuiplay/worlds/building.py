@@ -11,14 +11,20 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.algorithm import COMMON, setting_named
-from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.core.settings import canonical, unknown
+from tuiplay.engine.given import checked
+from tuiplay.engine.parts.prediction import BEHAVIOUR
+from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid, Phase, World
 from tuiplay.worlds import columns, computed, grids, tables
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
 
-KEYS = ("title", "about", "curve", "continuing", "settings", "chapter", "algo", "drawn")
+KEYS = (
+    *("title", "about", "curve", "continuing", "settings", "policies"),
+    *("chapter", "algo", "drawn"),
+)
 KINDS = {
     "map": grids.KEYS,
     "transitions": tables.KEYS,
@@ -58,9 +64,20 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         chapter=whole(fields.get("chapter", 0), "chapter", 0, 99),
         algo=label(fields.get("algo", ""), "algo"),
         drawn=label(fields.get("drawn", ""), "drawn"),
+        policies=_policies(fields, world),
         defaults=defaults,
         spec=_as_read(fields.table, [phase.grid for phase in world.phases]),
     )
+
+
+def _policies(fields: Fields, world: World) -> dict[str, Array]:
+    policies: dict[str, Array] = {}
+    for name, table in fields.get("policies", {}).items():
+        with place(f"policies.{label(name, 'a policy')}"):
+            if canonical(name) in (*BEHAVIOUR.choices, *policies):
+                raise ValueError("that name is taken")
+            policies[canonical(name)] = checked(world.mdp, table)
+    return policies
 
 
 def _as_read(table: Mapping[str, Any], drawn: list[Grid | None]) -> dict[str, Any]:

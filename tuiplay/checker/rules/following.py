@@ -216,6 +216,8 @@ def by_built_in(x: Moment, memory: Any) -> Outcomes:
 
 def tables_of(rule: Algorithm) -> tuple[str, ...]:
     """Those that a built-in learns. With two tables, Q only follows from them."""
+    if rule.predicts:
+        return ("V",)
     return ("Q1", "Q2") if rule.has("Q1") else ("Q", "V") if rule.has("V") else ("Q",)
 
 

@@ -55,7 +55,8 @@ def check_rule(file: PathLike, against: str | None = None) -> Verdict:
 class Judge:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.fits = subject, cache(subject.fits)
-        self.rules = list(dict.fromkeys([*map(built_in, FAMILIES), *built_ins()]))
+        every = dict.fromkeys([*map(built_in, FAMILIES), *built_ins()])
+        self.rules = [each for each in every if each.predicts == subject.own.predicts]
 
     def verdict(self, against: str | None) -> Verdict:
         if not (trial := self.subject.first).changing:

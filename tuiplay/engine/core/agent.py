@@ -1,5 +1,6 @@
 """What every agent has, and the hooks by which the loop, the screen and the solver ask it."""
 
+import math
 from collections.abc import Collection
 
 from tuiplay.engine.core.chance import Chance, uniform
@@ -119,6 +120,12 @@ class Core(Declared):
 
     def step_size(self, S: int, A: int) -> float:
         return 1.0 / max(1, self.visits[S, A])
+
+    def has_overflowed(self, S: int) -> bool:
+        overflowed = False
+        for A in range(action_count(self, S)):
+            overflowed |= not math.isfinite(self.Q[S, A])
+        return overflowed
 
     def begin_episode(self, finished: int) -> None:
         """Called after so many episodes, once the last one's state has been forgotten."""

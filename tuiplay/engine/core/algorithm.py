@@ -16,6 +16,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.policies import Exploring
+from tuiplay.engine.parts.prediction import GivenPolicy, PredictingAgent
 
 if TYPE_CHECKING:
     from tuiplay.engine.world import World
@@ -72,6 +73,11 @@ class Algorithm:
         return getattr(self.module, "TARGET_POLICY", None) == "greedy"
 
     @property
+    def predicts(self) -> bool:
+        """Whether it finds the values of a given policy, and so has no greedy one of its own."""
+        return issubclass(self.agent, GivenPolicy)
+
+    @property
     def table(self) -> str:
         """What the numbers in `agent.Q` are called, if they are not action values."""
         return str(getattr(self.module, "TABLE", "Q"))
@@ -85,7 +91,7 @@ class Algorithm:
     @property
     def tells_behaviour(self) -> bool:
         """False if it has a way to act of its own, and does not give the probabilities."""
-        usual = (Core, Exploring)
+        usual = (Core, Exploring, PredictingAgent)
         own_act = all(self.agent.act is not each.act for each in usual)
         return not own_act or all(self.agent.behaviour is not each.behaviour for each in usual)
 

@@ -44,7 +44,10 @@ def _with_default(setting: Setting, default: Any) -> Any:
 
 def settings_of(kind: type) -> dict[str, Setting]:
     made = {name: each.metadata.get("setting") for name, each in declarations(kind).items()}
-    return {k: replace(each, name=k, label=each.label or k) for k, each in made.items() if each}
+    sources = (each.metadata.get("source") for each in declarations(kind).values())
+    return {each.name: each for each in sources if each} | {
+        k: replace(each, name=k, label=each.label or k) for k, each in made.items() if each
+    }
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
 """Many runs one after another, so that compiled code need not come back to Python between them."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -97,8 +96,7 @@ def _leave_policy(batch: Batch) -> None:
 def _collect(batch: Batch) -> None:
     agent, states, overflowed = batch.run.agent, batch.run.world.states, False
     for S in range(states):
-        for A in range(action_count(agent, S)):
-            overflowed |= not math.isfinite(agent.Q[S, A])
+        overflowed |= agent.has_overflowed(S)
         row = batch.done * states + S
         if row < len(batch.final_v):
             batch.final_v[row] = agent.value(S)

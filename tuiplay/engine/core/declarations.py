@@ -99,9 +99,9 @@ def part(kind: type) -> Any:
     return field(default_factory=kind)
 
 
-def derived(how: Callable[[Context], Any]) -> Any:
-    """Worked out again after every change, so never saved."""
-    return field(default=None, metadata={"derived": how})
+def derived(how: Callable[[Context], Any], source: Setting | None = None) -> Any:
+    """Worked out again after every change, so never saved. It may bring a setting to work from."""
+    return field(default=None, metadata={"derived": how, "source": source})
 
 
 def _number(start: Any) -> Any:

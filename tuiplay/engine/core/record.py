@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.journal import Update
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.core.settings import Settings
@@ -36,6 +37,8 @@ class Record:
     notes: Mapping[str, Any]
     settings: Settings
     world: Names = field(compare=False, repr=False)
+    next_v: float = 0.0
+    """V(S′) before the update, in a rule that has `StateValues`."""
 
     @property
     def R(self) -> Term:
@@ -64,6 +67,8 @@ class Record:
 
     def pair(self, update: Update) -> str:
         world = self.world
+        if update.action == NO_ACTION:
+            return world.state_name(update.state)
         return f"{world.state_name(update.state)} {world.action_name(update.state, update.action)}"
 
     def moved(
@@ -71,10 +76,13 @@ class Record:
     ) -> str:
         """Q ← old + α × [ target − old ] = new"""
         old = number(update.before)
+        if update.action == NO_ACTION and update.weight != 1 and "alpha" in vars(self.settings):
+            size = size or given(self.settings.alpha) * given(update.weight)
         size = (size or given(update.step_size)).giving(update.step_size)
         target = (target or number(update.target)).giving(update.target)
         if not name:
-            own = update[:2] == (self.transition.S, self.transition.A)
+            own = update.state == self.transition.S
+            own &= update.action in (self.transition.A, NO_ACTION)
             name = update.table + ("" if own else f" {self.pair(update)}")
         return f"{name} ← {old} + {size} × [ {target - old} ] = {number(update.after)}"
 

@@ -3,7 +3,7 @@
 import difflib
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -82,6 +82,10 @@ class Setting:
         hint = " (write decimals with a point)" if comma else SEVERAL * ("," in str(value))
         shown = value if isinstance(value, numbers.Real) else repr(value)
         raise ValueError(f"{self.name} must be {self.valid}, not {shown}{hint}")
+
+    def is_one(self, value: object) -> bool:
+        """Whether that is one value, and not several to sweep."""
+        return not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping)
 
     def encode(self, value: Any) -> float:
         """As an agent holds it: a choice by its place in the list, and `follow` as −1."""

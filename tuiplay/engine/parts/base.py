@@ -8,14 +8,14 @@ from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.storage import Fixed, Table
 
 
-def _needs_counts(context: Context) -> bool:
+def needs_counts(context: Context) -> bool:
     return context.live or context.algorithm.source is not None or not is_plain(context)
 
 
 class BaseAgent(Stepping, Exploring):
     """Q, γ, a step size α, and ε-greedy or softmax exploration."""
 
-    counting: Fixed[bool] = derived(_needs_counts)
+    counting: Fixed[bool] = derived(needs_counts)
 
 
 class ExpectingAgent(BaseAgent):

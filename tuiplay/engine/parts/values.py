@@ -37,7 +37,11 @@ class Stepping(Core):
     def step_size(self, S: int, A: int) -> float:
         if self.plain or not self.alpha_schedule:
             return self.alpha
-        return float(self.alpha / float(max(1, self.visits[S, A])) ** self.alpha_power)
+        return scheduled_alpha(self, self.visits[S, A])
+
+
+def scheduled_alpha(agent: Stepping, visits: int) -> float:
+    return float(agent.alpha / float(max(1, visits)) ** agent.alpha_power)
 
 
 def step_size(agent: Core, S: int, A: int) -> float:

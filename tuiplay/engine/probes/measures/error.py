@@ -6,14 +6,20 @@ import numpy as np
 
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
+from tuiplay.engine.given import evaluated
 from tuiplay.engine.probes.measure import Measure, solved
 from tuiplay.engine.storage import Vector, view
 
 
 def _fixed_point(context: Context) -> Vector[float]:
     """For each state in each phase; NaN where the agent never decides."""
-    epsilon = context.algorithm.final_epsilon(context.settings)
-    best = solved(context.world, epsilon, context.settings.gamma)
+    world, settings = context.world, context.settings
+    if context.algorithm.predicts:
+        best = evaluated(world, settings.policy, settings.gamma)
+        if not all(np.isfinite(each.v[each.mdp.reachable]).all() for each in best):
+            raise ValueError("the policy can go on for ever, so the error needs a gamma below 1")
+    else:
+        best = solved(world, context.algorithm.final_epsilon(settings), settings.gamma)
     values = np.concatenate([np.where(each.mdp.reachable, each.v, np.nan) for each in best])
     stored: Vector[float] = view(values)
     return stored
