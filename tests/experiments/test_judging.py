@@ -181,7 +181,7 @@ def test_defaults_learn_and_go_on_doing_so(name, algo):
 
     aim = tuiplay.solve(world, epsilon=0.1 * (algo != "q-learning"), step=10**6).policy
     best, scale = values(aim[None])[0], abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
-    enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000}.get(name, 10_000)
+    enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, "car-rental": 500}.get(name, 10_000)
     then, later = (
         values(tuiplay.run(world, algo, episodes=k, runs=24).q) for k in (enough, 3 * enough)
     )

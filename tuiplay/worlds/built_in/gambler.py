@@ -22,7 +22,7 @@ def spec(heads: float, goal: int) -> dict[str, Any]:
         "options": {"heads": heads, "goal": goal},
         "chapter": 4,
         "drawn": "gambler",
-        "settings": {"alpha": 0.1},
+        "settings": {"alpha": 0.01},
     }
 
 
