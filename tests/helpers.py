@@ -2,10 +2,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tuiplay.engine.core.algorithm import built_in
+from tuiplay.engine.core.algorithm import built_in, built_ins
 from tuiplay.engine.routes import find_route
+from tuiplay.rules.fit import lacking
 from tuiplay.simulation import snapshots
 from tuiplay.worlds.building import build_world
+from tuiplay.worlds.loading import load_world
 
 ROOT = Path(__file__).parent.parent
 ERRORS = 4
@@ -45,6 +47,14 @@ def assert_above(a, b):
     """Paired samples."""
     gap = np.asarray(a, float) - b
     assert gap.mean() > ERRORS * gap.std(ddof=1) / np.sqrt(len(gap)), gap.mean()
+
+
+def fitting(world):
+    """The names of the built-in algorithms that run there."""
+    return [each.name for each in built_ins() if not lacking(each, load_world(world))]
+
+
+ON_GRIDS = sorted(fitting("cliff"))
 
 
 def declared(algo, **settings):

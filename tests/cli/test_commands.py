@@ -71,7 +71,8 @@ def test_every_world_prints_in_ascii(cli, world):
         f"run --world {world} --episodes 5 --max-steps 50 --runs 2 --ascii",
     ):
         status, out, _ = cli(command)
-        assert status == 0 and out.isascii() and "?" not in out
+        refused = command.startswith("solve --world bandit")
+        assert bool(status) == refused and out.isascii() and "?" not in out
 
 
 def test_reproduce(cli):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import tuiplay
-from tests.helpers import declared, everything, grid_world
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, declared, everything, grid_world
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.loop import advance
 
@@ -33,7 +32,7 @@ def assert_same(world, algo, **settings):
     )
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_every_algorithm_with_every_feature_of_a_world(algo):
     assert_same(BUSY, algo, **declared(algo, **SCHEDULES))
 

@@ -7,8 +7,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import assert_mean, chain, declared, table_world
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, assert_mean, chain, declared, table_world
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.parts.model import observe, recall
 from tuiplay.engine.storage import array
@@ -87,7 +86,7 @@ def test_softmax():
     assert expected_q(agent, 1) == approx(chances @ values)
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 @pytest.mark.parametrize(("world", "target"), [(chain(-1, 0), 8), (chain(-1), -1)])
 def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     sim = simulation(world, algo, gamma=0.9, alpha=1, initial_q=10, max_steps=1)
@@ -97,7 +96,7 @@ def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     assert sim.truncated_episodes == (target == 8)
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_the_end_has_no_value(algo):
     sim = simulation(chain(1), algo, alpha=1, initial_q=5)
     sim.step()
@@ -226,7 +225,7 @@ def test_dyna_model_keeps_the_last_outcome_or_counts_them():
         assert_mean([each == outcome for each in replayed], share)
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_only_offered_actions_are_taken_or_valued(algo):
     sim = tuiplay.Simulation("max-bias", algo, **declared(algo, epsilon=0.5))
     sim.run_episodes(100)

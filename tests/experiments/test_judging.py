@@ -169,7 +169,7 @@ def test_the_advice_helps():
 
 
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
-@pytest.mark.parametrize("name", worlds.NAMES)
+@pytest.mark.parametrize("name", [name for name in worlds.NAMES if name != "bandit"])
 def test_defaults_learn_and_go_on_doing_so(name, algo):
     """Expected SARSA heads for the best policy that explores, so it is held to that one's route."""
     world = tuiplay.load_world(name)

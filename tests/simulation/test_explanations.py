@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuiplay
-from tests.helpers import grid_world
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, grid_world
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import draw_equation, explanation
 from tuiplay.render.palette import DARK
@@ -76,11 +75,11 @@ deeds = st.one_of(
     one_of("exploration", "softmax"),
     one_of("alpha_schedule", "visits"),
     one_of("world", *WORLDS),
-    one_of("algo", *NAMES),
+    one_of("algo", *ON_GRIDS),
 )
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 @settings(max_examples=20)
 @given(st.lists(deeds, min_size=4, max_size=12))
 def test_every_sum_holds_after_any_changes(algo, history):

@@ -11,8 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuiplay
-from tests.helpers import ROOT, declared, everything, grid_world
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, ROOT, declared, everything, grid_world
 from tuiplay.simulation.saving import FORMAT
 
 WORLDS = [
@@ -23,7 +22,7 @@ WORLDS = [
 deeds = st.one_of(
     st.builds(lambda k: lambda sim: sim.run_steps(k), st.integers(1, 40)),
     st.builds(lambda a: lambda sim: sim.step(a), st.integers(0, 3)),
-    st.builds(lambda a: lambda sim: sim.change(algo=a), st.sampled_from(NAMES)),
+    st.builds(lambda a: lambda sim: sim.change(algo=a), st.sampled_from(ON_GRIDS)),
     st.builds(lambda w: lambda sim: sim.change(world=w), st.sampled_from(WORLDS)),
     st.builds(
         lambda e: (
@@ -43,7 +42,7 @@ def lived(algo, history):
 
 
 @settings(max_examples=80)
-@given(st.sampled_from(NAMES), st.lists(deeds, max_size=12), st.floats(0, 1))
+@given(st.sampled_from(ON_GRIDS), st.lists(deeds, max_size=12), st.floats(0, 1))
 def test_after_any_rewind_playing_on_repeats_exactly(algo, history, share):
     sim = lived(algo, history)
     before, back = everything(sim), int(share * sim.steps)
@@ -53,7 +52,7 @@ def test_after_any_rewind_playing_on_repeats_exactly(algo, history, share):
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(NAMES), st.lists(deeds, max_size=8), st.lists(deeds, max_size=5))
+@given(st.sampled_from(ON_GRIDS), st.lists(deeds, max_size=8), st.lists(deeds, max_size=5))
 def test_an_opened_file_goes_on_as_if_never_stopped(algo, history, future):
     sim = lived(algo, history)
     sim.step(0)  # Branches, if it was in its past: a file holds no future.
@@ -65,7 +64,7 @@ def test_an_opened_file_goes_on_as_if_never_stopped(algo, history, future):
     assert everything(opened) == everything(sim)
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 @pytest.mark.parametrize("world", ["blocking-maze", "trader", "gym:FrozenLake-v1"])
 def test_every_algorithm_saves_in_mid_episode(algo, world):
     sim = tuiplay.Simulation(world, algo)

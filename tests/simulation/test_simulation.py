@@ -5,13 +5,12 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import chain, declared, everything, grid_world
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, chain, declared, everything, grid_world
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_a_simulation_is_run_zero(algo):
     settings = {"seed": 7, "max_steps": 60}
     result = tuiplay.run("cliff-slippery", algo, episodes=12, runs=2, compiled=False, **settings)
@@ -24,7 +23,7 @@ def test_a_simulation_is_run_zero(algo):
 
 
 def test_switching_between_any_two_algorithms_in_mid_episode():
-    for first, second in itertools.permutations(NAMES, 2):
+    for first, second in itertools.permutations(ON_GRIDS, 2):
         sim = tuiplay.Simulation("cliff", first, **declared(first, epsilon=0.5))
         last = [sim.step() for _ in range(9)][-1]
         before, agent = sim.q, sim.learner.run.agent
@@ -72,7 +71,7 @@ def test_a_change_keeps_what_was_learned_and_is_recorded():
     assert len(sim.history()) == 1
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_driving_gives_the_updates_of_taking_those_actions_freely(algo):
     """Every rule but those that draw at random learns the same from the same actions."""
     free, driven = (tuiplay.Simulation("cliff", algo, **declared(algo, epsilon=0.3)) for _ in "ab")

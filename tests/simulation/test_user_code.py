@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import tuiplay
-from tests.helpers import everything
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS, everything
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.rules.starter import write_starter
 
@@ -21,7 +20,7 @@ def mine(source):
 
 
 @pytest.mark.parametrize("world", ["frozen-lake", "max-bias"])
-@pytest.mark.parametrize("origin", NAMES)
+@pytest.mark.parametrize("origin", ON_GRIDS)
 def test_a_starter_file_is_its_origin(origin, world):
     write_starter("mine.py", origin)
     own, built_in = (

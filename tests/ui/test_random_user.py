@@ -7,9 +7,9 @@ import pytest
 from textual import events
 
 import tuiplay
+from tests.helpers import fitting
 from tests.ui.driving import playground
 from tuiplay import worlds
-from tuiplay.engine import algorithms
 from tuiplay.engine.compile import kernels
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
@@ -34,7 +34,7 @@ async def test_nothing_crashes(seed, monkeypatch):
             width, height = user.app.size
             points = [(chance.randrange(width), chance.randrange(height)) for _ in range(3)]
             if deed % 40 == 39:
-                world, algo = chance.choice(worlds.NAMES), chance.choice(algorithms.NAMES)
+                algo = chance.choice(fitting(world := chance.choice(worlds.NAMES)))
                 user.session.open("", tuiplay.Simulation(world, algo))
                 await user.press("escape", "escape", "1", "s")
             elif (kind := chance.random()) < 0.7:

@@ -3,8 +3,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import assert_mean, grid_world
-from tuiplay.engine import algorithms
+from tests.helpers import assert_mean, fitting, grid_world
 from tuiplay.worlds import NAMES
 from tuiplay.worlds.drafts import Draft
 from tuiplay.worlds.loading import save_world
@@ -27,7 +26,7 @@ def test_every_world_is_a_sound_mdp_that_every_algorithm_can_learn_in(name):
     for mdp in (phase.mdp for phase in world.phases):
         assert np.bincount(mdp.pair, mdp.probability) == approx(1)
         assert mdp.start.sum() == approx(1)
-    for algo in algorithms.NAMES:
+    for algo in fitting(world):
         result = tuiplay.run(name, algo, episodes=3, max_steps=40, compiled=False)
         assert np.isfinite(result.q[0][world.mdp.available]).all()
         assert 3 <= result.steps <= 120

@@ -18,7 +18,7 @@ from gymnasium.wrappers import TimeLimit, TransformAction, TransformObservation,
 from pytest import approx
 
 import tuiplay
-from tuiplay.engine.algorithms import NAMES
+from tests.helpers import ON_GRIDS
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.kernels import Notice
 
@@ -94,7 +94,7 @@ def test_each_observation_has_its_row(space, show, rows):
     assert result.estimate("greedy_return").mean == -4 and result.greedy_sampled
 
 
-@pytest.mark.parametrize("algo", NAMES)
+@pytest.mark.parametrize("algo", ON_GRIDS)
 def test_every_algorithm_learns_as_run_0_of_a_simulation(algo):
     result, simulation = run(Line(), algo, runs=2), tuiplay.Simulation(Line(), algo)
     simulation.run_episodes(60)

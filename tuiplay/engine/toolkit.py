@@ -19,6 +19,7 @@ from tuiplay.engine.parts.model import (
     steps_since_tried,
 )
 from tuiplay.engine.parts.policies import (
+    Exploring,
     argmax,
     behaviour_probability,
     expected_q,

@@ -272,6 +272,8 @@ class World:
     """The plain data of a world file that builds this world again."""
     stepped: ClassVar[bool] = False
     """Whether it has no table, so that its `mdp` tells no more than its size."""
+    bandit: ClassVar[bool] = False
+    """Whether each run draws its own arms, so that its `mdp` tells all but the rewards."""
 
     def __repr__(self) -> str:
         return f"<World {self.name}: {self.mdp.states:,} states, {self.mdp.actions:,} actions>"
@@ -283,6 +285,11 @@ class World:
     @property
     def grid(self) -> Grid | None:
         return self.phases[0].grid
+
+    @property
+    def drifts(self) -> bool:
+        """Whether it is another table after every step."""
+        return False
 
     @cached_property
     def deciding(self) -> Array:

@@ -100,6 +100,7 @@ def _arrays(result: Runs) -> dict[str, Array]:
     if plan.keep == "runs":
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
+        names += ("true_values",) * result.setup.world.bandit
     if plan.keep == "runs" and result.setup.world.stepped:
         arrays["observations"] = result.observations.as_array()
     return {name: getattr(result, name) for name in names} | arrays

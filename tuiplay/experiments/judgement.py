@@ -9,6 +9,7 @@ from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.envs.bandit import greedy_returns
 from tuiplay.engine.envs.rollouts import Rollouts, play
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
@@ -28,7 +29,13 @@ def is_exact(world: World) -> bool:
 
 
 def judge(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
-    """A row of JUDGED for each row of packed greedy marks, in that phase of the world."""
+    """A row of JUDGED for each row of packed greedy marks, in that phase of the world.
+
+    A bandit's row is the true values and then the marks.
+    """
+    if setup.world.bandit:
+        earned = greedy_returns(policies[:, 0], policies[:, 1])
+        return np.stack([np.ones(len(earned)), earned], axis=1)
     if setup.world.stepped:
         judged = zip(policies, runs.tolist(), strict=True)
         return np.array(
@@ -88,6 +95,8 @@ class Policies:
         count, batch.policies = batch.policies, 0
         marks = array(batch.greedy).reshape(len(batch.phases), -1)[:count]
         packed, phases = np.packbits(marks, axis=1), array(batch.phases)[:count]
+        if len(batch.arms):
+            packed = np.stack([array(batch.arms).reshape(len(batch.phases), -1)[:count], marks], 1)
         runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
         self.taken += count
         last = moments == self.moments - 1

@@ -131,12 +131,14 @@ def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
         ends=zeros(count, "int64"),
         final_q=zeros(tables * mdp.states * mdp.actions),
         final_v=zeros(tables * mdp.states),
+        final_arms=zeros(tables * len(run.world.true_values)),
         overflowed=zeros(count, bool),
         judged=judged,
         every=plan.evaluate_every or plan.length,
         pairs=mdp.pairs,
         greedy=zeros(room * mdp.pairs, bool),
         phases=zeros(room, "int64"),
+        arms=zeros(room * len(run.world.true_values)),
     )
     with rule.blaming():
         begin_episode(run)

@@ -223,7 +223,9 @@ def make_plan(
     require_used(values, list(setups.values()))
     for name, setup in itertools.product(probes, setups.values()):
         # Refuse now what has no exact answer to measure against. The answers are kept.
-        new_state(measure_named(name), setup.context(setup.algorithm))
+        new_state(measure_named(name, setup.world.bandit), setup.context(setup.algorithm))
+    if all(each.bandit for each in worlds):  # A step is an episode, so one budget is the other.
+        unit, length = "episode", count(f"{unit}s", length, 1, MAX_LENGTH["episode"])
     sizes = length, runs, keep, evaluate_every, unit
     pieces = MIN_PIECES if len(setups) <= MANY_SETUPS else 1
     return Plan(tuple(setups.values()), *sizes, probes, asked, pieces)

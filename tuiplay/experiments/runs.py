@@ -8,6 +8,7 @@ import numpy as np
 
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.probes import measures
@@ -98,6 +99,12 @@ class Runs:
         return self._per_run("v")
 
     @property
+    def true_values(self) -> Array:
+        """(runs, arms): what each arm of a bandit pays on average, at the end of the run."""
+        require_bandit(self.setup.world)
+        return self._per_run("true_values")
+
+    @property
     def observations(self) -> Observations:
         """That of each row of `q`. Its `index` gives the row of an observation."""
         if "tables" in self.arrays:
@@ -180,6 +187,8 @@ class Runs:
 
     @property
     def phase(self) -> Phase:
+        if self.setup.world.bandit:
+            return holding(self.setup.world, self.first("true_values"))
         return self.setup.world.phases[int(self.arrays["phases"][0])]
 
     def estimate(self, measure: str = "return") -> Estimate:

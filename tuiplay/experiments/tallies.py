@@ -59,6 +59,8 @@ def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
         arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
         values = array(batch.final_v).reshape(-1, world.mdp.states)
         arrays["v"] = np.where(world.deciding, values, 0.0)
+    if world.bandit:
+        arrays["true_values"] = array(batch.final_arms).reshape(-1, world.mdp.actions)
     curves = {name: Moments.of(each) for name, each in readings.items() if plan.keep != "summary"}
     for name in plan.plotted * (plan.keep != "summary"):
         # Binned within each run, since that is the only way to get a bin's interval right.

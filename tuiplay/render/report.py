@@ -234,6 +234,11 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
             if (world.mdp.reachable & world.mdp.available.any(1) & ~tried.any(1)).any():
                 layer = replace(layer, note="· not yet learned")
+            if world.bandit:
+                title = f"{label_of(result.setup, names)}, run 0"
+                subject = Subject(world, Still(result.phase), layer)
+                pictures += filter(None, [_own_picture(subject, title, min(width, MAX_WIDTH))])
+                continue
             title, phase = route_title(result, names), world.phases.index(result.phase)
             pictures.append(world_picture(world, layer, title, width, phase))
     while pictures:

@@ -71,6 +71,11 @@ class Setup:
     @cached_property
     def _tried(self) -> Context:
         require_fit(self.algorithm, self.world)
+        return self.regardless
+
+    @cached_property
+    def regardless(self) -> Context:
+        """Even if the rule does not fit the world, which is how the checker tries a bandit's."""
         context = Context(self.world, self.algorithm, self.settings)
         if self.algorithm.predicts:
             behaviour_chances(context)
@@ -114,6 +119,8 @@ class Setup:
         a, b = self.world, new.world
         if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
             return None
+        if a.bandit or b.bandit:
+            return "a bandit's arms are drawn at the start"
         alike = (a.state_names, a.action_names) == (b.state_names, b.action_names)
         if a.grid or b.grid or a.stepped or b.stepped or not alike:
             return "the new world has other actions or states"

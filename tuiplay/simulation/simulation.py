@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.settings import Settings, canonical, count, unknown
+from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import outside_of
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
@@ -85,7 +86,15 @@ class Simulation:
     @property
     def phase(self) -> Phase:
         """The world as it is now, after any timed changes."""
+        if self.world.bandit:
+            return holding(self.world, self.true_values)
         return self.world.phases[self.learner.run.world.phase]
+
+    @property
+    def true_values(self) -> Array:
+        """(arms,): what each arm of a bandit pays on average, now."""
+        require_bandit(self.world)
+        return _frozen_copy(self.learner.run.world.true_values)
 
     @property
     def steps(self) -> int:

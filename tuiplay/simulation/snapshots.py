@@ -103,5 +103,6 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
         and mdp.offers(s["watch.last_fall_state"], s["watch.last_fall_action"])
         and mdp.offers(np.append(s["watch.trail"], s["last.S2"]), 0)
         and len(s["watch.trail"]) == TRAIL
+        and len(run.world.true_values) == mdp.actions * context.world.bandit
         and 0 <= s["world.phase"] < len(context.world.phases)
     )

@@ -169,10 +169,15 @@ _judged: dict[int, tuple[float, ...]] = {}
 def _greedy_curve(frame: Frame) -> Array:
     most = max(2, CURVE_OUTCOMES // len(frame.phase.mdp.reward))
     past = frame.past[:: 1 << (len(frame.past) // most).bit_length()]
+    past = () if frame.setup.world.drifts else past  # The arms that those met are gone.
     moments = [*past, (frame.steps, frame.q, frame.setup)]
     due: dict[tuple[MDP, int], list[Array]] = {}
     for step, q, setup in moments:
-        mdp = frame.phase.mdp if q is frame.q else setup.world.phase_at(step).mdp
+        mdp = (
+            frame.phase.mdp
+            if q is frame.q or setup.world.bandit
+            else setup.world.phase_at(step).mdp
+        )
         if id(q) not in _judged and q.shape == mdp.available.shape:
             due.setdefault((mdp, setup.settings.max_steps), []).append(q)
     for (mdp, limit), tables in due.items():

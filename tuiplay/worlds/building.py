@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from tuiplay.engine.given import checked
 from tuiplay.engine.parts.prediction import BEHAVIOUR
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import columns, computed, grids, tables
+from tuiplay.worlds import bandits, columns, computed, grids, tables
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
@@ -30,6 +31,7 @@ KINDS = {
     "transitions": tables.KEYS,
     "columns": columns.KEYS,
     "computed": computed.KEYS,
+    "bandit": bandits.KEYS,
 }
 CURVES = ("return", "steps")
 
@@ -37,11 +39,12 @@ CURVES = ("return", "steps")
 def build_world(spec: Mapping[str, Any], name: str) -> World:
     if misplaced := COMMON.keys() & spec.keys():
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
-    given_keys = Fields(spec, (*KEYS, *grids.KEYS, *tables.KEYS, "columns", *computed.KEYS))
+    given_keys = Fields(spec, [*dict.fromkeys(chain(KEYS, *KINDS.values()))])
     if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
         raise ValueError("a world needs either a map or transitions, and not both")
     fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
-    world = _grid_world(fields, name) if "map" in fields else _table_world(fields, name)
+    read = {"map": _grid_world, "bandit": bandits.read_bandit}.get(kinds[0], _table_world)
+    world = read(fields, name)
     if not fields.get("continuing", False):
         for phase in world.phases:
             _require_goal(world, phase)

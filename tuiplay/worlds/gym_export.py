@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 
 from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.core.chance import Chance, reseed
-from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.loop import Environment, Transition
 from tuiplay.engine.core.settings import unknown
-from tuiplay.engine.envs.table import Dynamics, dynamics_of
+from tuiplay.engine.envs.bandit import arms_of, holding
+from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.world import World
 from tuiplay.extras import require
 from tuiplay.worlds.building import build_world, unnamed
@@ -16,6 +17,12 @@ from tuiplay.worlds.building import build_world, unnamed
 gymnasium = require("gymnasium", "gym")
 
 Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
+
+
+def _take(world: Environment, chance: Chance, step: Transition, steps: int) -> None:
+    world.step(chance, step)
+    if not world.steady:
+        world.age(steps + 1)
 
 
 class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
@@ -40,14 +47,20 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         self.max_steps = usual(self.world, "max_steps")
         self._chance, self._tables = Chance(), dict[int, Table]()
         self.s, self._steps, self._length = mdp.usual_start, 0, 0
+        self._seed = 0
 
     def __getstate__(self) -> dict[str, Any]:
         """Views of arrays cannot be pickled, and are made again when needed."""
         return {name: value for name, value in vars(self).items() if name != "_dynamics"}
 
     @cached_property
-    def _dynamics(self) -> Dynamics:
-        return dynamics_of(self.world)
+    def _dynamics(self) -> Environment:
+        if not self.world.bandit:
+            return dynamics_of(self.world)
+        arms = arms_of(self.world, self._seed, 0)
+        for step in range(self._steps):  # After pickling. It matters not which arms were pulled.
+            _take(arms, self._chance, Transition(), step)
+        return arms
 
     @property
     def _phase(self) -> int:
@@ -56,8 +69,10 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
     @property
     def P(self) -> Table:
         """P[state][action] lists (probability, next, mean reward, done), as the world is now."""
-        if self._phase not in self._tables:
+        if self.world.bandit or self._phase not in self._tables:
             mdp = self.world.phases[self._phase].mdp
+            if self.world.bandit:
+                mdp = holding(self.world, self._dynamics.true_values).mdp
             columns = mdp.probability, mdp.next_state, mdp.reward, mdp.terminated
             rows = list(zip(*(column.tolist() for column in columns), strict=True))
             self._tables[self._phase] = {
@@ -67,10 +82,12 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         return self._tables[self._phase]
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
-        """Start an episode. A seed also winds back the clock of the world's timed changes."""
+        """Start an episode. A seed also winds back the clock of the world's timed changes, and
+        gives a bandit the arms of that seed's run 0."""
         super().reset(seed=seed)
         if seed is not None:
-            self._steps = 0
+            self._steps, self._seed = 0, seed % 2**63
+            self.__dict__.pop("_dynamics", None)
         reseed(self._chance, int(self.np_random.integers(2**63)), 0)
         self.s, self._length = self._dynamics.start(self._chance), 0
         return self.s, self._arrived()
@@ -81,7 +98,7 @@ class WorldEnv(gymnasium.Env):  # type: ignore[misc, name-defined]
         world = self._dynamics
         world.phase = self._phase
         offered = int(action) % int(self.world.mdp.action_counts[self.s])
-        world.step(self._chance, step := Transition(self.s, offered))
+        _take(world, self._chance, step := Transition(self.s, offered), self._steps)
         self.s, reward, terminated = step.S2, step.R, step.terminated
         self._steps += 1
         self._length += 1

@@ -82,7 +82,8 @@ def split_name(text: str) -> tuple[str, tuple[str, ...]]:
 def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
     from tuiplay.worlds.gym_export import WorldEnv
 
-    (world := load_world(world)).mdp.require_table("to_gymnasium")
+    if not (world := load_world(world)).bandit:
+        world.mdp.require_table("to_gymnasium")
     return WorldEnv(world, render_mode)
 
 

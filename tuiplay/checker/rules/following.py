@@ -224,7 +224,7 @@ def tables_of(rule: Algorithm) -> tuple[str, ...]:
 def shadow(trial: Trial, rule: Algorithm) -> tuple[Any, list[tuple[Any, str]], list[Any]]:
     """A built-in's agent in a trial's world, all that it can change, and how that starts."""
     if rule.name not in trial.shadows:
-        agent = new_run(trial.setup.but(algo=rule).context(rule), 0).agent
+        agent = new_run(trial.setup.but(algo=rule).regardless, 0).agent
         fields = [(o, f.name) for _, o, f in leaves(agent) if "derived" not in f.metadata]
         trial.shadows[rule.name] = agent, fields, _held(fields)
     return trial.shadows[rule.name]  # type: ignore[no-any-return]

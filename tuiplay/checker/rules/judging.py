@@ -15,6 +15,7 @@ from tuiplay.checker.rules.variations import FAMILIES
 from tuiplay.checker.verdict import Verdict
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins
 from tuiplay.files import PathLike, read_text
+from tuiplay.rules.fit import lacking
 from tuiplay.rules.loading import from_source
 from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.sources import read_imports
@@ -56,7 +57,10 @@ class Judge:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.fits = subject, cache(subject.fits)
         every = dict.fromkeys([*map(built_in, FAMILIES), *built_ins()])
-        self.rules = [each for each in every if each.predicts == subject.own.predicts]
+        alike = [each for each in every if each.predicts == subject.own.predicts]
+        # A bandit's rule ignores S′, which in any other is a mistake. So its file has to say so.
+        world = subject.first.setup.world
+        self.rules = [r for r in alike if lacking(r, world) in (None, lacking(subject.own, world))]
 
     def verdict(self, against: str | None) -> Verdict:
         if not (trial := self.subject.first).changing:

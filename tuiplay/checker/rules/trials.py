@@ -112,7 +112,7 @@ class Trial:
     ) -> Iterator[Step]:
         """Each call of `learn` is made inside `around(agent)`."""
         own = self.own.private()
-        run = new_run(self.setup.context(own), self.scenario.steps)
+        run = new_run(replace(self.setup.regardless, algorithm=own), self.scenario.steps)
         agent: Any = run.agent
         fields = [each for each in stored_fields(agent) if each.metadata.get("by_state")]
         names = [f.name for f in fields if array(getattr(agent, f.name)).dtype == float]

@@ -32,6 +32,7 @@ class Batch:
     """The ledger's rows at the end of each run."""
     final_q: Vector[float]
     final_v: Vector[float]
+    final_arms: Vector[float]
     """The tables of as many of the first runs as fit, end to end."""
     overflowed: Vector[bool]
     judged: int
@@ -41,6 +42,8 @@ class Batch:
     greedy: Vector[bool]
     """Those policies, as a mark for each pair, until the owner takes them away."""
     phases: Vector[int]
+    arms: Vector[float]
+    """The world as each of them met it."""
     policies: int = 0
     readings: int = 0
     done: int = 0
@@ -90,7 +93,14 @@ def _leave_policy(batch: Batch) -> None:
             batch.greedy[at] = not agent.Q[S, A] < top
             at += 1
     batch.phases[batch.policies] = batch.run.world.phase
+    _leave_arms(batch.run, batch.arms, batch.policies)
     batch.policies += 1
+
+
+def _leave_arms(run: Run, rows: Vector[float], row: int) -> None:
+    values = run.world.true_values
+    for arm in range(len(values) if row * len(values) < len(rows) else 0):
+        rows[row * len(values) + arm] = values[arm]
 
 
 def _collect(batch: Batch) -> None:
@@ -102,6 +112,7 @@ def _collect(batch: Batch) -> None:
             batch.final_v[row] = agent.value(S)
             for A in range(agent.actions):
                 batch.final_q[row * agent.actions + A] = agent.Q[S, A]
+    _leave_arms(batch.run, batch.final_arms, batch.done)
     batch.overflowed[batch.done], batch.ends[batch.done] = overflowed, batch.run.ledger.rows
     batch.done += 1
 
@@ -110,7 +121,8 @@ def _restart(batch: Batch) -> None:
     run = batch.run
     run.agent.restart(batch.blank)
     run.measures.restart(batch.blank_measures)
-    run.episodes = run.world.phase = 0
+    run.episodes = 0
+    run.world.renew(batch.blank.seed, batch.first + batch.done)
     reseed(run.agent.chance, batch.blank.seed, batch.first + batch.done)
     _tell_owner(batch)
     begin_episode(run)

@@ -29,6 +29,11 @@ class Environment(Protocol):
     steady: bool
     cut: bool
     """Whether it has truncated the episode itself, at the latest step."""
+    true_values: Vector[float]
+    """Those of a bandit's arms, as they are now. Other worlds have none."""
+
+    def renew(self, seed: int, run: int) -> None:
+        """Be as at the start of that run."""
 
     def start(self, chance: Chance) -> int: ...
     def step(self, chance: Chance, last: Transition) -> None:

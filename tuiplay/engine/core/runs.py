@@ -5,20 +5,21 @@ from collections.abc import Collection, Sequence
 from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
-from tuiplay.engine.core.loop import Ledger, Probe, Run
+from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
+from tuiplay.engine.envs.bandit import arms_of
 from tuiplay.engine.envs.stepped import stepped
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import zeros
+from tuiplay.engine.world import World
 
 
 def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
     """Run number `index` of the seed, yet to begin its first episode. `rows` sizes its ledger."""
-    world = context.world
     run = Run(
         new_state(context.algorithm.agent, context),
-        stepped(world, context.settings.seed, index) if world.stepped else dynamics_of(world),
+        _environment(context.world, context.settings.seed, index),
         Ledger(zeros(rows), zeros(rows, "int64"), zeros(rows, "int32")),
         Watch(zeros(rows)) if context.live else Probe(),
         new_readings(measures, context, rows),
@@ -30,6 +31,12 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
     with context.algorithm.blaming():
         run.agent.configured(0, vars(context.settings))
     return run
+
+
+def _environment(world: World, seed: int, run: int) -> Environment:
+    if world.bandit:
+        return arms_of(world, seed, run)
+    return stepped(world, seed, run) if world.stepped else dynamics_of(world)
 
 
 def reconfigure(run: Run, context: Context, changed: Collection[str] = ()) -> None:

@@ -122,6 +122,10 @@ class Stepped:
     """None for a batch to go through: most rows are never used, and NumPy reads the others."""
     steady: Fixed[bool] = True
     phase: Saved[int] = 0
+    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
+
+    def renew(self, seed: int, run: int) -> None:
+        """Each run has a batch to itself, and so a fresh copy."""
 
     def start(self, chance: Chance) -> int:
         S: int = call(self.reset, 0)[0]

@@ -1,13 +1,13 @@
 """Sampling a world: where an episode starts and what an action leads to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from tuiplay.engine.core.chance import Chance, normal, uniform
 from tuiplay.engine.core.loop import Transition
-from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view
+from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view, zeros
 from tuiplay.engine.world import World
 
 NEVER = 2**62
@@ -39,6 +39,10 @@ class Dynamics:
     fell: Vector[bool]
     phase: Saved[int] = 0
     cut: Fixed[bool] = False
+    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
+
+    def renew(self, seed: int, run: int) -> None:
+        self.phase = 0
 
     def start(self, chance: Chance) -> int:
         low, high = 0, len(self.starts) - 1

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 class Measure(Declared):
-    """A module of `measures` has one subclass, named like the module."""
+    """A module of `measures` has one subclass, named like the module. If that rests on the
+    world's table, a second has OnBandit after its name and reads the run's own arms."""
 
     WORDS: ClassVar[str]
     """For an axis."""
@@ -35,12 +36,12 @@ class Measure(Declared):
         raise NotImplementedError
 
 
-def measure_named(name: str) -> type[Measure]:
+def measure_named(name: str, bandit: bool = False) -> type[Measure]:
     if name not in NAMES:
         raise unknown("measure", name, ("return", "length", *NAMES))
     module = importlib.import_module(f"tuiplay.engine.probes.measures.{name}")
     kind: type[Measure] = getattr(module, name.title().replace("_", ""))
-    return kind
+    return getattr(module, f"{kind.__name__}OnBandit", kind) if bandit else kind
 
 
 @dataclass(slots=True)
@@ -67,7 +68,7 @@ class Readings(Probe):
 def new_readings(names: Sequence[str], context: Context, rows: int) -> Probe:
     if not names:
         return Probe()
-    measure = new_state(measure_named(names[0]), context)
+    measure = new_state(measure_named(names[0], context.world.bandit), context)
     return Readings(measure, zeros(rows), new_readings(names[1:], context, rows))
 
 

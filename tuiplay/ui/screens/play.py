@@ -92,7 +92,8 @@ class PlayScreen(PlayActions):
         slow = self._slow or frame
         world, truth = frame.setup.world, self.truth
         if truth and truth.mdp is not frame.phase.mdp:
-            truth = truth if world.stepped and truth.setup.world is world else None
+            changing = world.stepped or world.drifts
+            truth = truth if changing and truth.setup.world is world else None
         (reading,), shape = self.readings([slow]), (self.by_steps, self.zoomed)
 
         def curve(canvas: Canvas) -> Axes | None:

@@ -1,6 +1,7 @@
 """The RMS error of V against the rule's own fixed point, over decision states alike."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,3 +39,22 @@ class Error(Measure):
                 error = run.agent.value(S) - true
                 squares, count = squares + error * error, count + 1
         return math.sqrt(squares / count)
+
+
+def _final_epsilon(context: Context) -> float:
+    if context.algorithm.predicts:
+        context.world.mdp.require_table("the error of a prediction")
+    return float(context.algorithm.final_epsilon(context.settings))
+
+
+class ErrorOnBandit(Error):
+    true: Vector[float] = derived(lambda _: 0)
+    epsilon: float = derived(_final_epsilon)
+
+    def read(self, run: Any) -> float:
+        arms, total = run.world.true_values, 0.0
+        for arm in range(len(arms)):
+            total += arms[arm]
+        true: float = (1 - self.epsilon) * run.world.best + self.epsilon * total / len(arms)
+        error: float = run.agent.value(0) - true
+        return abs(error)

@@ -1,5 +1,7 @@
 """The share of actions that were optimal, since the last reading."""
 
+from typing import Any
+
 from tuiplay.engine.core.declarations import derived
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.probes.measures.regret import gaps
@@ -14,4 +16,12 @@ class Optimal(Reward):
 
     def moved(self, run: Run) -> None:
         self.total += self.gap[run.world.phase * run.world.states + run.last.S, run.last.A] == 0
+        self.steps += 1
+
+
+class OptimalOnBandit(Optimal):
+    gap: Table[float] = derived(lambda _: 0)
+
+    def moved(self, run: Any) -> None:
+        self.total += run.world.true_values[run.last.A] == run.world.best
         self.steps += 1

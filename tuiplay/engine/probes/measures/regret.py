@@ -1,5 +1,7 @@
 """The sum so far of v*(S) − q*(S, A)."""
 
+from typing import Any
+
 import numpy as np
 
 from tuiplay.engine.core.declarations import Context, derived
@@ -30,3 +32,10 @@ class Regret(Measure):
 
     def read(self, run: Run) -> float:
         return self.total
+
+
+class RegretOnBandit(Regret):
+    gap: Table[float] = derived(lambda _: 0)
+
+    def moved(self, run: Any) -> None:
+        self.total += run.world.best - run.world.true_values[run.last.A]
