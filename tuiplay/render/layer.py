@@ -52,6 +52,8 @@ class Layer:
     by_state: bool = False
     """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
     note: str = ""
+    scaled: Array | None = None
+    """What the tints must span, if not `heat`, so that layers side by side share one scale."""
 
     def for_table(self, reachable: Array, available: Array) -> "Layer":
         """A table tints each action by its own number."""
@@ -79,7 +81,8 @@ class Layer:
 
         A few dreadful states must not flatten all the others, so they share the first tint.
         """
-        values = self.heat[np.isfinite(self.heat)]
+        values = self.heat if self.scaled is None else self.scaled
+        values = values[np.isfinite(values)]
         if not len(values):
             return np.nan, np.nan, np.nan
         least, high = float(values.min()), float(values.max())

@@ -205,6 +205,7 @@ def _spec(env: Any) -> dict[str, Any]:
         "continuing": not any(row["ends"] for row in transitions),
         "settings": settings | ({"max_steps": limit} if limit else {}),
     }
+    spec |= {"drawn": "taxi"} if _is(core, "TaxiEnv") else {}
     return spec | ({"picture": picture} if picture else {})
 
 

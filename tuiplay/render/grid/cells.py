@@ -90,6 +90,11 @@ class Cells:
         inside = row in self.rows and column in self.columns
         return row * self.grid.width + column if inside else None
 
+    def fill(self, places: Array, states: Array) -> None:
+        """Write each of `states`, which is shaped like those in sight, all over its cell."""
+        block = states.repeat(self.height, axis=0).repeat(self.width, axis=1)
+        places[self.top :, self.left :][: len(block), : block.shape[1]] = block
+
     def of(self, canvas: Canvas, state: int) -> Canvas:
         size = (self.width, self.height) if self.shows(state) else (0, 0)
         return canvas.part(*self.corner(state), *size)

@@ -34,8 +34,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     left = canvas.width - side
     cells = draw_grid(canvas.part(0, 0, left, canvas.height), subject.scene, layer, subject.cursor)
     places = nowhere(canvas)
-    block = cells.states.repeat(cells.height, axis=0).repeat(cells.width, axis=1)
-    places[cells.top :, cells.left :][: len(block), : block.shape[1]] = block
+    cells.fill(places, cells.states)
     _draw_arm(canvas.part(left + 1, 0, side - 1, canvas.height), grid, subject)
     return Drawn(places, cells.states, subject.legends(canvas.palette))
 
