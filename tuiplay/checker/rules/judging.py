@@ -91,12 +91,14 @@ class Judge:
         fitting = [fits for fits in map(self.fits, rules) if fits and fits[-1].whole]
         fitting.sort(key=lambda fits: not self._looks_ahead_like(fits[0]))
         verdicts = [self._conduct(fits) for fits in fitting]
+        has_alpha = self.subject.own.has("alpha")
         # UCB is Q-learning with a certain policy, and so is the closer name if it is right.
         return max(
             verdicts,
             key=lambda v: (
                 bool(v.passed),
                 bool(v.passed and built_in(str(v.algorithm)).own_policy),
+                bool(v.passed and built_in(str(v.algorithm)).has("alpha") == has_alpha),
             ),
             default=None,
         )
