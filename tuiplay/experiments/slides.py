@@ -130,7 +130,7 @@ def _set_limits(axes: Any, chart: Chart) -> None:
         axes.set_xticks([x for _, x in named], [name for name, _ in named])
     elif all((each.x >= 0).all() for each in chart.series):
         axes.set_xlim(left=max(0, axes.get_xlim()[0]))
-    if all((each.x % 1 == 0).all() for each in chart.series):
+    if not named and all((each.x % 1 == 0).all() for each in chart.series):
         axes.locator_params(axis="x", integer=True)
 
 

@@ -61,7 +61,7 @@ class Published:
             chance = sum(
                 mdp.probability.item(k) for k in listed if mdp.next_state.item(k) == after[0]
             )
-            if count * (times / count - chance) ** 2 > 12:  # Hoeffding: once in 10¹⁰ if honest.
+            if count * (times / count - chance) ** 2 > 12:  # Hoeffding: once in 1e10 if honest.
                 self.doubt = self.doubt or "its steps do not follow the chances in its table"
         if not steps.countable:
             self.world, self.doubt = None, self.doubt or "its steps are not those of its table"
