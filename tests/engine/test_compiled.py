@@ -25,7 +25,7 @@ SCHEDULES = {"epsilon": 0.9, "epsilon_schedule": "visits", "alpha_schedule": "vi
 def assert_same(world, algo, **settings):
     settings |= {"episodes": 15, "runs": 32, "max_steps": 30, "evaluate_every": 5, "gamma": 0.95}
     fast, slow = (tuiplay.run(world, algo, compiled=mode, **settings) for mode in (True, False))
-    for name in ("q", "returns", "lengths", "greedy_returns"):
+    for name in ("q", "v", "returns", "lengths", "greedy_returns"):
         assert getattr(fast, name).tobytes() == getattr(slow, name).tobytes()
     assert any(
         key[1] is fast.setup.algorithm and kernel for key, kernel in kernels._kernels.items()

@@ -71,6 +71,7 @@ deeds = st.one_of(
     one_of("policy_alpha", 0.3, 2),
     one_of("theta", 0, 0.5),
     one_of("planning_steps", 0, 1),
+    one_of("visit", "first"),
     one_of("trace", "accumulating"),
     one_of("exploration", "softmax"),
     one_of("alpha_schedule", "visits"),

@@ -6,6 +6,7 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import ON_GRIDS, chain, declared, everything, grid_world
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
@@ -19,7 +20,7 @@ def test_a_simulation_is_run_zero(algo):
         sim.step()
     done = sim.episodes
     assert np.array_equal(sim.run_episodes(12 - done), result.returns[0, done:])
-    assert np.array_equal(sim.q, result.q[0])
+    assert np.array_equal(sim.q, result.q[0]) and np.array_equal(sim.v, result.v[0])
 
 
 def test_switching_between_any_two_algorithms_in_mid_episode():
@@ -31,7 +32,10 @@ def test_switching_between_any_two_algorithms_in_mid_episode():
         waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(held)}
         sim.change(algo=second)
         assert set(map(tuple, np.argwhere(sim.q != before).tolist())) <= waiting
-        assert all(sim.q[pair] != 0 for pair in waiting)
+        if not built_in(first).predicts:
+            assert all(sim.q[pair] != 0 for pair in waiting)
+        elif built_in(second).predicts:
+            assert all(sim.v[state] != 0 for state, _ in waiting)
         state = everything(sim)
         assert state.get("agent.window.length", 0) == state.get("agent.traces.length", 0) == 0
         following = sim.step()
@@ -87,7 +91,7 @@ def test_driving_gives_the_updates_of_taking_those_actions_freely(algo):
             assert late.next_action == following.action
         else:
             free.rewind(1)
-        assert np.array_equal(driven.q, free.q)
+        assert np.array_equal(driven.q, free.q) and np.array_equal(driven.v, free.v)
 
 
 def test_sarsa_waits_for_the_driver_and_q_learning_does_not():

@@ -27,6 +27,7 @@ def test_a_starter_file_is_its_origin(origin, world):
         tuiplay.run(world, algo, compiled=False, **SMALL) for algo in ("mine.py", origin)
     )
     assert np.array_equal(own.q, built_in.q) and np.array_equal(own.lengths, built_in.lengths)
+    assert np.array_equal(own.v, built_in.v)
 
 
 def test_numpy_code_compiles_an_edit_takes_effect_and_a_bad_index_names_its_line():

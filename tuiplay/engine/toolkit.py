@@ -39,7 +39,21 @@ from tuiplay.engine.parts.ratios import (
     explain_ratio,
     forget_with_ratios,
 )
+from tuiplay.engine.parts.state_traces import (
+    LambdaAgent,
+    StateTraceAgent,
+    own_share,
+    spread_v,
+    trace_of,
+)
 from tuiplay.engine.parts.state_values import StateValues, nudge_v, set_v, update_v
+from tuiplay.engine.parts.state_window import (
+    NStepPredictingAgent,
+    WaitingAgent,
+    explain_weighted_return,
+    remember_with_ratio,
+    sum_returns,
+)
 from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
 from tuiplay.engine.parts.values import nudge, step_size, update
 from tuiplay.engine.parts.window import (

@@ -4,7 +4,7 @@ from typing import Any
 
 from tuiplay.engine.core.agent import Core, action_count
 from tuiplay.engine.core.chance import below, uniform
-from tuiplay.engine.core.declarations import Context, derived
+from tuiplay.engine.core.declarations import Context, derived, setting
 from tuiplay.engine.core.journal import note
 from tuiplay.engine.core.policy_setting import OPTIMAL, RANDOM, PolicySetting
 from tuiplay.engine.core.record import Record
@@ -68,6 +68,7 @@ class GivenPolicy(Core):
 class PredictingAgent(StateValues, GivenPolicy, Stepping):
     """V, γ, a step size α, and a policy that it follows."""
 
+    alpha: float = setting(0.1)
     b: Table[float] = derived(behaviour_chances)
     """b(A | S)"""
     at_random: bool = derived(lambda c: behaviour_in(c.settings) == RANDOM)

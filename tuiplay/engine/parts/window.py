@@ -1,6 +1,7 @@
 """The recent steps that n-step methods look back over."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tuiplay.engine.core.declarations import Context, part, per_episode, setting, vector
 from tuiplay.engine.core.journal import aside, note
@@ -74,7 +75,7 @@ def back_up(agent: WindowAgent, count: int, tail: float) -> None:
 
 
 @aside
-def note_return(agent: WindowAgent, tail: float) -> None:
+def note_return(agent: Any, tail: float) -> None:
     """Note each column of the window by its name, and the value that follows it."""
     window = agent.window
     for column in stored_fields(window) if agent.recording else ():
@@ -98,7 +99,8 @@ def explain_return(step: Record, waits: str) -> list[str]:
     if not step.transition.terminated:
         terms.append(given(gamma ** len(rewards)) * number(first.notes["tail"]))
     G = total(terms).giving(first.target)
-    parts = counted(len(rewards), "reward") + " and Q(S′, A′)" * (not step.transition.terminated)
+    onward = " and V(S′)" if first.table == "V" else " and Q(S′, A′)"
+    parts = counted(len(rewards), "reward") + onward * (not step.transition.terminated)
     return [
         step.moved(first),
         f"G = {G.worked}" + f", from {parts}" * (len(rewards) > MOST_TERMS),
