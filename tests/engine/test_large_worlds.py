@@ -46,6 +46,26 @@ def test_iterating_gives_what_factorizing_does(monkeypatch, rewards, ending, gam
     assert iterated.v == approx(factorized.v, rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize(
+    ("size", "ending", "gamma", "epsilon"),
+    [(1, 0, 0.95, 0), (1, 0, 0.95, 0.2), (1, 0.2, 0.9, 0), (1e4, 0, 0.9, 0), (1, 0, 0, 0)],
+)
+def test_bounds_that_meet_hold_the_exact_values(monkeypatch, size, ending, gamma, epsilon):
+    rng = np.random.default_rng(0)
+
+    def outcome():
+        return 1 / 3, rng.integers(500), size * (1 + rng.random()), rng.random() < ending
+
+    world = tuiplay.from_table([[[outcome() for _ in "123"] for _ in "12"] for _ in range(500)])
+    with monkeypatch.context() as patch:
+        patch.delattr(chains.Chain, "totals")
+        bounded = tuiplay.solve(world, gamma=gamma, epsilon=epsilon)
+    vars(world.mdp)["tangled"] = False
+    exact = tuiplay.solve(world, gamma=gamma, epsilon=epsilon)
+    assert abs(bounded.v - exact.v).max() < min(5e-7, 2e-9 * exact.v.min())
+    assert np.array_equal(bounded.policy, exact.policy)
+
+
 def test_a_corridor_too_long_to_iterate_through_is_still_solved():
     corridor = [(k, "on", k + 1 if k < 2499 else None, -1) for k in range(500, 2500)]
     rows = [

@@ -93,6 +93,8 @@ class MDP:
 
     def table(self, per_pair: Array, padding: float) -> Array:
         """One number for each pair as (states, actions). `table[mdp.available]` is the reverse."""
+        if not self.ragged:
+            return np.array(per_pair, float).reshape(self.states, -1)
         table = np.full((self.states, self.actions), padding, float)
         table[self.available] = per_pair
         return table

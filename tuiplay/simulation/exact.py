@@ -133,6 +133,8 @@ def solve(
     evaluation = (
         best_policy(mdp, epsilon, gamma) if given is None else Evaluation(mdp, given, gamma)
     )
+    if np.isfinite(evaluation.v).all():
+        return answer(evaluation)
     if np.isposinf(evaluation.v[mdp.reachable]).any():
         raise NoExactValue("the return is unbounded: the policy circles in a loop that pays")
     if np.isnan(evaluation.v[mdp.reachable]).any():

@@ -11,10 +11,12 @@ from tuiplay.engine.world import MDP
 
 def onward(mdp: MDP, chance: Array, bounds: Array) -> sparse.csr_matrix:
     """Each outcome's `chance` of going on to each state, summed in rows between these bounds."""
-    arrays = chance * ~mdp.terminated, mdp.next_state.astype(np.int32), bounds.astype(np.int32)
+    going = chance * ~mdp.terminated if mdp.terminated.any() else chance.copy()
+    arrays = going, mdp.next_state.astype(np.int32), bounds.astype(np.int32)
     moves = sparse.csr_matrix(arrays, (len(bounds) - 1, mdp.states))
-    moves.eliminate_zeros()
-    moves.sum_duplicates()
+    if not (mdp.tangled and going.all()):  # In a tangle, too few outcomes coincide to merge them.
+        moves.eliminate_zeros()
+        moves.sum_duplicates()
     return moves
 
 
@@ -23,14 +25,19 @@ class Model:
 
     def __init__(self, mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> None:
         self.mdp, self.epsilon, self.gamma = mdp, epsilon, gamma
-        counts = relevant[mdp.state]
-        chance = mdp.probability * counts
+        self._counts = np.True_ if relevant.all() else relevant[mdp.state]
+        chance = mdp.probability if relevant.all() else mdp.probability * self._counts
         self.moves = onward(mdp, chance, mdp.first)
         """The chance of going on to each state, if the action is really taken."""
-        self.reward = self.mixed(np.bincount(mdp.pair, chance * mdp.reward))
-        ending = np.bincount(mdp.pair[mdp.terminated | ~counts], minlength=mdp.pairs)
-        self.can_end = self.mixed(ending) > 0
+        self.reward = self.mixed(np.add.reduceat(chance * mdp.reward, mdp.first[:-1]))
+        self.endless = bool(relevant.all() and not mdp.terminated.any())
         self.target = self.moves.indices
+
+    @cached_property
+    def can_end(self) -> Array:
+        mdp = self.mdp
+        ending = np.bincount(mdp.pair[mdp.terminated | ~self._counts], minlength=mdp.pairs)
+        return self.mixed(ending) > 0
 
     @cached_property
     def pair(self) -> Array:
@@ -50,12 +57,19 @@ class Model:
         return np.asarray((1 - self.epsilon) * taken + np.repeat(self.epsilon * mean, counts))
 
     def backup(self, v: Array) -> Array:
-        return np.asarray(self.reward + self.mixed(self.moves @ (self.gamma * v)))
+        q = self.mixed(self.moves @ (self.gamma * v))
+        q += self.reward
+        return q
 
     def policy(self, choice: Array) -> Array:
         """The chance of each action, given the pair that each state commits to."""
-        mdp = self.mdp
-        return self.mixed((np.arange(mdp.pairs) == choice[mdp.pair_state]).astype(float))
+        chosen = np.zeros(self.mdp.pairs)
+        chosen[choice[choice >= 0]] = 1.0
+        return self.mixed(chosen)
+
+    def moves_of(self, choice: Array) -> sparse.csr_matrix:
+        """(states, states), given the pair that each state commits to."""
+        return self.moves_under(self.policy(choice)) if self.epsilon else self.moves[choice]
 
     def moves_under(self, policy: Array) -> sparse.csr_matrix:
         """(states, states), given the chance of each action."""

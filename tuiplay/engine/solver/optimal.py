@@ -8,6 +8,7 @@ loop that pays, which shows that the return is unbounded.
 
 import numpy as np
 
+from tuiplay.engine.solver.bounding import close_in
 from tuiplay.engine.solver.chains import Chain, NoExactValue, components, distances
 from tuiplay.engine.solver.evaluation import Evaluation
 from tuiplay.engine.solver.model import Model
@@ -31,8 +32,9 @@ def best_policy(mdp: MDP, epsilon: float, gamma: float) -> Evaluation:
 def _best_policy(mdp: MDP, epsilon: float, gamma: float, relevant: Array) -> Evaluation:
     problem = _Problem(mdp, epsilon, gamma, relevant)
     choice, v = problem.solve()
-    policy = problem.policy(choice) * relevant[mdp.pair_state]
-    return Evaluation(mdp, mdp.table(policy, 0.0), gamma, v)
+    policy = mdp.table(problem.policy(choice), 0.0)
+    policy[~relevant] = 0.0
+    return Evaluation(mdp, policy, gamma, v)
 
 
 class _Problem(Model):
@@ -42,8 +44,8 @@ class _Problem(Model):
         """The best choice, and its values unless some are infinite."""
         every, nowhere = np.ones(self.mdp.pairs, bool), np.zeros(self.mdp.states, bool)
         if self.gamma < 1 and self.mdp.tangled:
-            choice, v = self._look_ahead()
-            return self._improve(choice, every, nowhere, v)
+            choice, v, certain = close_in(self)
+            return (choice, v) if certain else self._improve(choice, every, nowhere, v)
         if self.gamma < 1:
             return self._improve(self._head_for_the_end(every, nowhere), every, nowhere)
         idle = self._free_loops()
@@ -56,14 +58,6 @@ class _Problem(Model):
         choice = self._head_for_the_end(safe, can_rest | doomed)
         choice, v = self._improve(choice, safe, can_rest | doomed)
         return np.where(choice == REST, self.best(idle), choice), None if doomed.any() else v
-
-    def _look_ahead(self) -> tuple[Array, Array]:
-        """Value iteration. In a tangle news spreads so fast that it soon finds the best actions."""
-        v = np.zeros(self.mdp.states)
-        for _ in range(SWEEPS):
-            q = self.backup(v)
-            v = self.most(q)
-        return self.best(q), v
 
     def _improve(
         self, choice: Array, allowed: Array, can_rest: Array, v: Array | None = None
