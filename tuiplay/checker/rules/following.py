@@ -206,6 +206,7 @@ def by_built_in(x: Moment, memory: Any) -> Outcomes:
                 setattr(agent, name, value)
         if rule.has("epsilon") and x.step.epsilons:
             agent.epsilon = x.step.epsilons[0]
+        array(agent.visits)[:] = x.step.visits
         agent.dictated, agent.steps = action, agent.steps + 1
         rule.learn(agent, t.S, t.A, t.R, t.S2, t.terminated, t.truncated)
         if x.step.ends:
