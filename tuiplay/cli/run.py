@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +67,16 @@ def run(
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan
     from tuiplay.experiments.result_charts import chart_of, require_chart, swept_setting
+    from tuiplay.rules.setup import usual_curve
     from tuiplay.worlds.loading import split_name
 
     sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
-    job = Job(make_plan(keep=keep, measures=asked, **sizes, **typed(options)), jobs)
+    planned = partial(make_plan, keep=keep, **sizes, **typed(options))
+    plan = planned(measures=asked)
+    if not (asked or as_json) and usual_curve(plan.setups) == "error":
+        with suppress(ValueError):  # There may be no exact values.
+            plan = planned(measures=["error"])
+    job = Job(plan, jobs)
     require_destinations(out, plot)
     if plot is not None:
         require_chart(job.plan)

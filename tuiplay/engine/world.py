@@ -11,6 +11,8 @@ from tuiplay.engine.storage import Array
 
 MAX_STATES = 1_000_000
 MAX_OUTCOMES = 40_000_000
+MAX_LIVE_STATES = 50_000
+"""Larger worlds are solved only on request."""
 FEW_STATES = 300
 
 

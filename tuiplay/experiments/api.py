@@ -67,6 +67,6 @@ def sweep(
 
 def overflow_words(result: Result) -> str:
     return (
-        f"the Q-values of {result.setup.algorithm.name} overflowed in {result.overflowed_runs} of "
+        f"the values of {result.setup.algorithm.name} overflowed in {result.overflowed_runs} of "
         f"{result.runs} runs: {result.setup.overflow_advice}"
     )

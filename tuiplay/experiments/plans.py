@@ -211,6 +211,8 @@ def make_plan(
     algorithms = algorithms or [usual_for(worlds[0])]
     for algorithm, place in itertools.product(algorithms, worlds):
         require_fit(algorithm, place)
+        if evaluate_every and algorithm.follows:
+            raise ValueError(f"{algorithm.name} has no greedy policy for evaluate_every to judge")
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     # Vary only what an algorithm can use, so that the other settings multiply nothing.
     grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}

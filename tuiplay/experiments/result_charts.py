@@ -76,7 +76,8 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
             name = f"{label}, greedy" + " (sampled)" * result.greedy_sampled
             greedy = result.evaluated_episodes, result.mean_greedy_returns
             series.append(Series(name, *greedy, colour, dashed=True))
-        if len(results) <= MAX_MAPS and (grid := result.phase.grid):
+        mapped = len(results) <= MAX_MAPS and not result.setup.algorithm.follows
+        if mapped and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
     y_label = score_words(measure) + f", in bins of {plan.bin * plan.stride:,}" * (plan.bin > 1)
     edges = [edge for each in series for edge in each.band or [each.y]]

@@ -166,7 +166,7 @@ class Runs:
 
     @property
     def overflowed_runs(self) -> int:
-        """Runs whose Q-values stopped being finite numbers."""
+        """Runs whose values stopped being finite numbers."""
         return int(self.tally.counts["overflowed"])
 
     @property
@@ -183,6 +183,8 @@ class Runs:
     def route(self) -> Route:
         """The greedy route of run 0, in the world as it stood at that run's end."""
         self.phase.mdp.require_table("a route")
+        if self.setup.algorithm.follows:
+            return find_route(self.phase.mdp, self.setup.given_policy)
         return find_route(self.phase.mdp, self.arrays["q"][0], self.setup.settings.initial_q)
 
     @property
@@ -208,7 +210,7 @@ class Runs:
     @cached_property
     def _judgement(self) -> Array:
         runs = np.arange(self.judged_runs)
-        if self.overflowed_runs:
+        if self.overflowed_runs or self.setup.algorithm.follows:
             return np.full((len(runs), len(JUDGED)), np.nan)
         return judge(self.setup, self.arrays["policies"][runs], self.arrays["phases"][runs], runs)
 

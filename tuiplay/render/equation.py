@@ -28,6 +28,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
     sums = [highlighted(row, palette) for row in rows([first])]
     rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
     values = _next_values(record, algorithm.table, inside) if record and current else []
+    values = [] if algorithm.follows else values
     # The numbers come first, and then whichever of the other parts fit whole.
     said: list[list[Span]] = []
     for wrapped in (rows([line]) for line in notes):
@@ -66,7 +67,8 @@ def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
     action = frame.setup.world.action_name(last.state, last.action)
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
     title.append((f"  {name(last.state)} {action} → {name(last.next_state)}", palette.text))
-    title += [(" · ", palette.dim), kind, (f" · reward {words.plain(last.reward)}", palette.dim)]
+    title += [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)
+    title += [(f" · reward {words.plain(last.reward)}", palette.dim)]
     if last.fell:
         title.append((" · fell!", palette.danger | BOLD))
     if last.terminated or last.truncated:

@@ -10,6 +10,7 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import BARS
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
+from tuiplay.render.prediction import draw_state
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -23,6 +24,9 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
     if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
         canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
+        return
+    if frame.setup.algorithm.follows:
+        draw_state(canvas, frame, truth, state, closing)
         return
     exact, table = truth and truth.fixed_point, frame.setup.algorithm.table
     past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}

@@ -52,6 +52,8 @@ class Layer:
     by_state: bool = False
     """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
     note: str = ""
+    given: bool = False
+    """Whether `q` holds a given policy's chances, so that arrows are its likeliest actions."""
     scaled: Array | None = None
     """What the tints must span, if not `heat`, so that layers side by side share one scale."""
 

@@ -36,6 +36,8 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
     tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
     caption = [(f"{layer.caption}{tint} ", palette.dim)]
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
+    if layer.given:
+        keys = keys.replace("greedy", "likeliest").replace("+ tie", "arrows: π, + any")
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.
     shortest = [[*caption, *scale], caption] if tint else [[*route, *scale], [*route]]

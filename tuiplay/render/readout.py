@@ -1,6 +1,6 @@
 """The policies, and what the learner predicts beside what is true and what it earns."""
 
-from tuiplay.render import words
+from tuiplay.render import prediction, words
 from tuiplay.render.advice import Advice, advice_for, whole_returns
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
 from tuiplay.render.palette import BOLD
@@ -56,11 +56,16 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
             frame.truncations
         )
     title = [(policy_words(frame).capitalize(), palette.strong)]
+    if frame.setup.algorithm.follows:
+        title = [("Prediction" if frame.on_policy else "Off-policy prediction", palette.strong)]
+        falls = falls[not (frame.phase.mdp.has_falls or frame.setup.world.stepped) :]
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
         inside.paragraph(0, "The values have overflowed.", palette.danger)
+    elif frame.setup.algorithm.follows:
+        _draw_prediction(inside, frame, known)
     elif inside.height < 14:
         _draw_briefly(inside, frame, known)
     else:
@@ -102,16 +107,21 @@ def _row(canvas: Canvas, y: int, labels: list[str], text: str, ink: int | None =
     canvas.right(y, shown)
 
 
+def _draw_three(inside: Canvas, y: int, labels: tuple[str, ...], texts: list[str]) -> None:
+    third = inside.width // 3
+    for k, text in enumerate(texts):
+        column = inside.part((0, third, 2 * third + 2)[k], y, third + (0, 2, 0)[k], 2)
+        column.centre(0, [(labels[k], inside.palette.dim)])
+        column.centre(1, [(text, inside.palette.accent | BOLD)])
+
+
 def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
-    palette, advice, third = inside.palette, _advice(frame, truth), inside.width // 3
+    palette, advice = inside.palette, _advice(frame, truth)
     top = 0 if advice or inside.height < 6 else 2
     if top:
         _row(inside, 0, ["behaviour"], behaviour_words(frame))
         _row(inside, 1, ["target"], target_words(frame))
-    for k, text in enumerate(_three_values(frame, truth)):
-        column = inside.part((0, third, 2 * third + 2)[k], top, third + (0, 2, 0)[k], 2)
-        column.centre(0, [(("predicts", "worth", "earns")[k], palette.dim)])
-        column.centre(1, [(text, palette.accent | BOLD)])
+    _draw_three(inside, top, ("predicts", "worth", "earns"), _three_values(frame, truth))
     stepped = frame.setup.world.stepped
     if stepped:
         _row(inside, top + 2, ["best, worth"], "need a table", palette.dim)
@@ -128,6 +138,23 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
     )
     if advice:
         inside.paragraph(3, advice.brief, palette.danger)
+
+
+def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
+    palette, y = inside.palette, 0
+    policies, start, errors = prediction.prediction_rows(frame, truth)
+    roomy = inside.height >= 14
+    for rows in filter(None, (policies * (inside.height >= 4 + len(policies)), start, errors)):
+        if rows is start and not roomy:
+            _draw_three(inside, y, ("predicts", "true", "earns"), [text for _, text in start])
+            y += 2
+            continue
+        for labels, text in rows:
+            _row(inside, y, labels, text, palette.accent | BOLD if rows is start else None)
+            y += 1
+        y += roomy
+    text = words.capital(truth.note) or prediction.WHAT_TO_EXPECT[frame.on_policy]
+    inside.part(0, y, inside.width, inside.height).whole_paragraph([text], palette.dim)
 
 
 def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:

@@ -12,10 +12,10 @@ from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.envs.stepped import listing
-from tuiplay.engine.world import World
+from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import Reproduction
-from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
+from tuiplay.experiments.judgement import JUDGED, MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.result_charts import MAX_MAPS, chart_of, label_of, route_title
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
@@ -34,8 +34,9 @@ from tuiplay.render.plot import plot
 from tuiplay.render.sheets import printed
 from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
+from tuiplay.render.views import given_layer
 from tuiplay.rules.setup import varied
-from tuiplay.simulation.truth import best_success, falls_short
+from tuiplay.simulation.truth import best_success, falls_short, given_answer
 
 MAX_WIDTH = 120
 MAX_LINES = 42
@@ -74,7 +75,10 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     table = Table("", box=None, pad_edge=False, header_style="bold")
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
     late = "steps" if by_steps else f"last {last}"
-    for heading in ("mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"):
+    headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
+    if following := all(each.setup.algorithm.follows for each in results):
+        headings[1:] = "steps", "start's V,\nrun 0", "its true\nvalue"
+    for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     table.columns[0].overflow = "fold"
     for result in results:
@@ -89,9 +93,11 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
                 estimate_words(result.estimate("greedy_return")),
             ]
         )
+        if following:
+            figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
-    yield from _about_greedy(results, names)
+    yield from () if following else _about_greedy(results, names)
     yield from _measures(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
@@ -103,6 +109,17 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             f"{'by the environment, or ' * any(each.setup.world.stepped for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
+
+
+def _of_a_prediction(result: Result) -> list[str]:
+    steps, world, settings = result.estimate("steps"), result.setup.world, result.setup.settings
+    if world.stepped:
+        return [estimate_words(steps), "–", "–"]
+    mdp, true = result.phase.mdp, None
+    if mdp.states <= MAX_LIVE_STATES:
+        true = given_answer(mdp, world, settings.policy, settings.gamma, settings.gamma)
+    values = float(mdp.start @ result.first("v")), getattr(true, "start_value", None)
+    return [estimate_words(steps), *map(words.value, values)]
 
 
 def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
@@ -159,6 +176,12 @@ def verdict(sweep: Sweep, measure: str | None = None) -> str:
 
 def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
     names = varied([each.setup for each in sweep])
+    if all(each.setup.algorithm.follows for each in rivals) and (
+        measure.removeprefix("final_") != "error" and "policy" not in names
+    ):
+        return "They act as they are told, so it is their error that can be compared."
+    if measure in JUDGED and any(each.setup.algorithm.follows for each in rivals):
+        return "A rule that only predicts has no greedy policy to compare."
     if any(math.isnan(each.estimate(measure).mean) and not each.overflowed_runs for each in rivals):
         return f"No best {score_words(measure)}: a run finished no episode. Try more steps."
     best = Sweep(tuple(rivals), None).best(measure)
@@ -223,7 +246,9 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
     names, pictures = varied([each.setup for each in results]), []
     for result in results if len(results) <= MAX_MAPS else ():
-        if not result.overflowed_runs and result.setup.world.stepped:
+        if not result.overflowed_runs and result.setup.algorithm.follows:
+            pictures += _predicted(result, f"{label_of(result.setup, names)}, run 0: V", width)
+        elif not result.overflowed_runs and result.setup.world.stepped:
             pictures += _seen_rows(result, f"{label_of(result.setup, names)}, run 0", width)
         elif not result.overflowed_runs:
             q, world, route = result.arrays["q"][0], result.setup.world, result.route
@@ -250,6 +275,27 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def _predicted(result: Result, title: str, width: int) -> list[Canvas]:
+    world, settings, v = result.setup.world, result.setup.settings, result.first("v")
+    if world.stepped:
+        if not (rows := np.flatnonzero((v != settings.initial_q) & (v != 0)).tolist()):
+            return []
+        listed = listing(world, [result.observations[row] for row in rows])
+        layer = given_layer(v[rows], result.setup.given_policy[rows])
+        return [world_picture(listed, layer, title, width)]
+    mdp, exact = result.phase.mdp, None
+    layer = given_layer(np.where(mdp.reachable, v, np.nan), result.setup.given_policy)
+    if world.drawn and mdp.states <= MAX_LIVE_STATES:
+        true = given_answer(mdp, world, settings.policy, settings.gamma, settings.gamma)
+        if not isinstance(true, str):
+            exact = given_layer(np.where(mdp.reachable, true.v, np.nan), layer.q, "true V")
+    if own := _own_picture(
+        Subject(world, Still(result.phase), layer, exact), title, min(width, MAX_WIDTH)
+    ):
+        return [own]
+    return [world_picture(world, layer, title, width, int(result.arrays["phases"][0]))]
 
 
 def _seen_rows(result: Result, title: str, width: int) -> list[Canvas]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiplay.engine.core.policy_setting import RANDOM
 from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
@@ -22,6 +23,11 @@ VIEW_HELP = {
     "error": "Learned value less true value; the tint is the size of the error",
 }
 VIEWS = tuple(VIEW_HELP)
+FOLLOWING_HELP = {
+    "arrows": "The given policy's likeliest actions, tinted by the learned V",
+    "Q-values": "The given policy's chance of every action in every state",
+    "true values": "From the solver: what the given policy is really worth",
+}
 
 
 def exact_layer(
@@ -32,21 +38,30 @@ def exact_layer(
     return Layer(v, caption, answer.q, None, v, answer.route, route_name, TIE, headings=headings)
 
 
+def given_layer(v: Array, policy: Array, caption: str = "V") -> Layer:
+    return Layer(v, caption, policy, None, v, headings=(caption, "π"), by_state=True, given=True)
+
+
 def exact_beside(view: str, truth: Truth | None) -> Layer | None:
     """What a picture sets beside a learner's own policy and values."""
     if not (truth and truth.fixed_point and view in VIEWS[:3]):
         return None
-    return exact_layer(truth.fixed_point, truth.mdp.reachable, "V it is heading for", "true")
+    layer = exact_layer(truth.fixed_point, truth.mdp.reachable, "V it is heading for", "true")
+    if truth.setup.algorithm.follows:
+        return given_layer(layer.heat, truth.setup.given_policy, "true V")
+    return layer
 
 
 def view_name(view: str, frame: Frame) -> str:
+    if frame.setup.algorithm.follows and view == "Q-values":
+        return "policy"
     if view == "best at this ε" and frame.own_policy:
         return "best policy"
     return view.replace("Q", frame.setup.algorithm.table)
 
 
 def view_help(view: str, frame: Frame) -> tuple[str, str]:
-    about = VIEW_HELP[view]
+    about = (VIEW_HELP | FOLLOWING_HELP if frame.setup.algorithm.follows else VIEW_HELP)[view]
     if frame.setup.algorithm.table != "Q":
         about = about.replace("its highest Q-value", "V")
     if frame.own_policy:
@@ -54,10 +69,42 @@ def view_help(view: str, frame: Frame) -> tuple[str, str]:
     return view_name(view, frame), about
 
 
+def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
+    """For a rule that learns V alone. Arrows are those of the policy that it was given."""
+    totals = over_actions(np.add, frame.visits)
+    seen = np.broadcast_to(totals[:, None], frame.q.shape)
+    v = np.full(len(totals), np.nan)
+    v[totals > 0] = frame.values(totals > 0)
+    layer = replace(given_layer(v, frame.setup.given_policy), tried=seen)
+    if view in VIEWS[:3]:
+        numbered = view == "state values" or (view == "arrows" and frame.settings.policy == RANDOM)
+        return replace(layer, numbers=v if numbered else None, listed=view == "Q-values")
+    if view == "visits":
+        counts = np.where(totals, totals, np.nan)
+        layer = Layer(
+            np.log(counts), "visits", frame.setup.given_policy, frame.visits, counts, whole=True
+        )
+        return replace(layer, by_action=frame.visits, headings=("in all", "visits"), given=True)
+    if truth is None:
+        return "Solving…"
+    if (answer := truth.best if view == "best at this ε" else truth.fixed_point) is None:
+        return words.capital(truth.note) or "This world has no optimal values at this γ."
+    if view == "best at this ε":
+        return exact_layer(answer, truth.mdp.reachable, "optimal V", "best")
+    if view == "true values":
+        return given_layer(np.where(truth.mdp.reachable, answer.v, np.nan), layer.q, "true V")
+    errors, note = truth.errors(frame), f"V rms {words.value(truth.rms_error(frame))}"
+    assert errors is not None
+    layer = replace(layer, heat=np.abs(errors), numbers=errors, tried=None, by_size=True, note=note)
+    return replace(layer, caption="V − true V", headings=("V − true V", "π"))
+
+
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """The layer, or why there is none."""
     if frame.overflowed:
         return f"The values have overflowed: {frame.setup.overflow_advice}. Then reset."
+    if frame.setup.algorithm.follows:
+        return _following(view, frame, truth)
     q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
     totals = over_actions(np.add, visits)
     counts = np.where(totals, totals, np.nan)
@@ -95,7 +142,6 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     errors = truth.errors(frame)
     assert errors is not None
     with np.errstate(all="ignore"):
-        rms = np.sqrt(np.mean(errors[truth.mdp.reachable] ** 2))
         return Layer(
             np.abs(errors),
             "V − true V",
@@ -107,5 +153,5 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             headings=("V − true V", "Q − true Q" if table == "Q" else table),
             by_state=table != "Q",
             by_size=True,
-            note=f"V rms {words.value(rms)}",
+            note=f"V rms {words.value(truth.rms_error(frame))}",
         )

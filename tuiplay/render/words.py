@@ -116,6 +116,8 @@ def counted(count: int, noun: str, width: int = 13) -> str:
 
 def percent(share: float) -> str:
     """Only certainty is shown as 0% or 100%."""
+    if math.isnan(share):
+        return "–"
     if 1e-9 < share < 0.005 or 0.995 <= share < 1 - 1e-9:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:z.0%}"

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.given import chances_of
 from tuiplay.engine.parts.prediction import behaviour_chances
-from tuiplay.engine.world import World
+from tuiplay.engine.storage import Array
+from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.examining import overflow_advice, try_hooks
-from tuiplay.rules.fit import require_fit, usual_for
+from tuiplay.rules.fit import has_table, require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
@@ -50,7 +54,20 @@ class Setup:
         for name, value in self.given.items():
             with suppress(ValueError):
                 given[name] = rule.settings[name].parse(value) if name in rule.settings else value
+        if rule.predicts:
+            try:
+                behaviour_chances(
+                    Context(self.world, rule, Setup(self.world, rule, given).settings)
+                )
+            except ValueError:  # The policies were chosen in another world.
+                given = {k: v for k, v in given.items() if k not in ("policy", "behaviour")}
         return Setup(self.world, rule, given)
+
+    @property
+    def curve(self) -> str:
+        """The measure that shows its progress best. A given policy's returns never improve."""
+        exact = has_table(self.world) and self.world.mdp.states <= MAX_LIVE_STATES
+        return "error" if self.algorithm.predicts and exact else self.world.curve
 
     @cached_property
     def settings(self) -> Settings:
@@ -59,6 +76,12 @@ class Setup:
         return Settings(
             **{k: s.parse(chosen[k]) if k in chosen else s.default for k, s in declared}
         )
+
+    @cached_property
+    def given_policy(self) -> Array:
+        """The chances of the policy that it predicts for, padded like Q."""
+        chances = chances_of(self.world, self.settings.policy, self.settings.gamma)
+        return np.where(self.world.mdp.available, chances, -np.inf)
 
     def context(self, rule: Algorithm, live: bool = False) -> Context:
         """`rule` is a private copy of the algorithm."""
@@ -148,7 +171,8 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
         if not any(name in rule.settings for rule in rules):
-            users = ", ".join(each.name for each in built_ins() if name in each.settings)
+            alike = sorted(built_ins(), key=lambda r: r.predicts != setups[0].algorithm.predicts)
+            users = ", ".join(each.name for each in alike if name in each.settings)
             chosen = " or ".join(rule.name for rule in rules)
             raise ValueError(
                 f"{name} is not used by {chosen}" + f": it is for {users}" * bool(users)
@@ -171,6 +195,11 @@ def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any)
         if not varied(setups, "algo")
         else " && ".join(command([each]) for each in setups)
     )
+
+
+def usual_curve(setups: Sequence[Setup]) -> str:
+    alike = len({each.curve for each in setups}) == 1
+    return setups[0].curve if alike else setups[0].world.curve
 
 
 def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:

@@ -12,6 +12,8 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.parts.policies import Exploring
+from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
+from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, find_route, over_actions
 from tuiplay.engine.storage import Array, array
@@ -86,7 +88,7 @@ class Frame:
 
     @cached_property
     def past(self) -> tuple[tuple[int, Array, Setup], ...]:
-        """Q at evenly spaced earlier steps, and the setup that it was learned under."""
+        """Q, or a column of V, at evenly spaced earlier steps, and the setup in force there."""
         tables, setup_at = self.timeline.tables.items(), self.timeline.setup_at
         return tuple((step, q, setup_at(step)) for step, q in tables if step < self.steps)
 
@@ -122,10 +124,17 @@ class Frame:
     def route(self) -> Route:
         if self.setup.world.stepped:
             return Route((self.phase.mdp.usual_start,), (), "varies")
+        if self.setup.algorithm.follows:
+            return find_route(self.phase.mdp, self.setup.given_policy)
         return find_route(self.phase.mdp, self.q, self.setup.settings.initial_q)
 
     @cached_property
     def overflowed(self) -> bool:
+        if (
+            isinstance(agent := self.agent.agent, StateValues)
+            and not np.isfinite(array(agent.V)).all()
+        ):
+            return True
         return bool((np.isfinite(self.q) != self.phase.mdp.available).any())
 
     @property
@@ -147,6 +156,8 @@ class Frame:
 
     @property
     def on_policy(self) -> bool:
+        if self.setup.algorithm.predicts:
+            return bool(behaviour_in(self.settings) == self.settings.policy)
         return not self.own_target and self.target_epsilon in (None, self.uniform_epsilon)
 
     @property
@@ -156,6 +167,11 @@ class Frame:
     @property
     def strays(self) -> bool:
         """Whether its values head for something that its settings do not tell."""
+        if self.setup.algorithm.predicts:
+            return (
+                "gamma" in self.altered
+                or self.setup.algorithm.agent.target is not GivenPolicy.target
+            )
         told_by = {"gamma", "epsilon" if self.target_epsilon is None else "target_epsilon"}
         return self.own_target or not self.tells_target or bool(told_by & self.altered.keys())
 

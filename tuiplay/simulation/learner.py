@@ -18,6 +18,7 @@ from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER, dynamics_of
+from tuiplay.engine.parts.prediction import PredictingAgent
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import Array, array
@@ -60,7 +61,7 @@ class Learner:
         self._rates = {False: 2e4, True: 1e6}  # Steps a second, interpreted and compiled.
         if not timeline.checkpoints:
             timeline.keep(self.checkpoint())
-            timeline.keep_table(0, array(self.run.agent.Q))
+            timeline.keep_table(0, self._table())
 
     @property
     def steps(self) -> int:
@@ -250,12 +251,16 @@ class Learner:
         self.picks_itself |= record.next_action not in (None, record.notes.get("chosen"))
         return (record,)
 
+    def _table(self) -> Array:
+        agent = self.run.agent
+        return array(agent.V)[:, None] if isinstance(agent, PredictingAgent) else array(agent.Q)
+
     def _arrive(self, seconds: float) -> None:
         if self.run.ledger.rows > LEDGER_ROWS // 2:
             self.collect()
         if self.steps % self.timeline.table_stride == 0:
             with np.errstate(over="ignore"):
-                self.timeline.keep_table(self.steps, array(self.run.agent.Q))
+                self.timeline.keep_table(self.steps, self._table())
         self._unsaved_work += seconds
         if self._unsaved_work > max(CHECKPOINT_SECONDS, 15 * self._checkpoint_cost):
             self.collect()

@@ -181,6 +181,8 @@ class Simulation:
 
     def route(self) -> Route:
         self.phase.mdp.require_table("a route")
+        if self.setup.algorithm.follows:
+            return find_route(self.phase.mdp, self.setup.given_policy)
         return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
 
     def step(self, action: int | None = None) -> Step:

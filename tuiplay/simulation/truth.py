@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
+from tuiplay.engine.given import chances_of
 from tuiplay.engine.routes import Route, find_route, greedy_policy
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
+from tuiplay.engine.world import MAX_LIVE_STATES, MDP, World
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.exact import TIE, if_exact
 from tuiplay.simulation.frame import Frame
@@ -19,7 +20,6 @@ from tuiplay.simulation.frame import Frame
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
-MAX_LIVE_STATES = 50_000
 SAMPLED_STEPS = 1000
 CURVE_OUTCOMES = 500_000
 """The greedy curve of a large world has fewer points: as many as back up this many outcomes."""
@@ -90,6 +90,12 @@ class Truth:
         with np.errstate(invalid="ignore"):
             return np.where(self.mdp.reachable, frame.values() - self.fixed_point.v, np.nan)
 
+    def rms_error(self, frame: Frame) -> float | None:
+        if (errors := self.errors(frame)) is None:
+            return None
+        with np.errstate(all="ignore"):
+            return float(np.sqrt(np.mean(errors[self.mdp.reachable] ** 2)))
+
 
 def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
@@ -97,7 +103,8 @@ def find_truth(frame: Frame) -> Truth:
     gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
     if setup.world.stepped:
         note = "this world has no table of transitions, so it has no exact values."
-        return Truth(mdp, setup, greedy=None if frame.overflowed else _sampled(frame), note=note)
+        judged = not (frame.overflowed or setup.algorithm.follows)
+        return Truth(mdp, setup, greedy=_sampled(frame) if judged else None, note=note)
     if mdp.states > MAX_LIVE_STATES:
         return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
     if not (0 <= gamma <= 1 and 0 <= frame.epsilon <= 1):
@@ -114,6 +121,11 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
+    if setup.algorithm.follows:
+        true = given_answer(mdp, setup.world, setup.settings.policy, setup.settings.gamma, gamma)
+        if isinstance(true, str):
+            return Truth(mdp, setup, best=best(0.0), note=true)
+        return Truth(mdp, setup, 0.0, best(0.0), true)
     behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:
@@ -218,6 +230,19 @@ def _best(mdp: MDP, epsilon: float, gamma: float) -> Answer | str:
         return _answer(best_policy(mdp, epsilon, gamma))
     except NoExactValue as error:
         return str(error)
+
+
+@lru_cache(maxsize=16)
+def given_answer(
+    mdp: MDP, world: World, policy: str, chosen_at: float, gamma: float
+) -> Answer | str:
+    """The two discounts differ only if a user's rule has changed its own."""
+    from tuiplay.engine.solver.evaluation import Evaluation
+
+    evaluation = Evaluation(mdp, chances_of(world, policy, chosen_at), gamma)
+    if if_exact(lambda: float(evaluation.v[mdp.reachable].sum()) * 0) is None:
+        return "this policy can go on for ever, so its values need a γ below 1."
+    return _answer(evaluation)
 
 
 @lru_cache(maxsize=16)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tuiplay import worlds
 from tuiplay.engine.core.algorithm import COMMON, Algorithm, in_order
+from tuiplay.engine.core.policy_setting import PolicySetting
 from tuiplay.engine.core.settings import FOLLOW, Setting
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
@@ -58,8 +59,13 @@ def setting_controls(
     declared = {k: v for s in setups for k, v in s.algorithm.settings.items()}
     for name, setting in in_order(declared).items():
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
+            if isinstance(setting, PolicySetting):
+                offered = *setting.choices, *setups[0].world.policies, *values
+                setting = replace(setting, choices=tuple(dict.fromkeys(offered)))
             control = control_for(setting, values[0], len(set(values)) > 1)
-            if name == "initial_q" and all(s.algorithm.table != "Q" for s in setups):
+            if name == "initial_q" and all(
+                s.algorithm.table != "Q" or s.algorithm.follows for s in setups
+            ):
                 control = replace(control, label="start at")
             if altered and name in altered:
                 about = f"It was set to {control.text}, and the rule has changed it by itself."

@@ -78,6 +78,11 @@ class Algorithm:
         return issubclass(self.agent, GivenPolicy)
 
     @property
+    def follows(self) -> bool:
+        """Whether it predicts from experience, so that `agent.Q` means nothing."""
+        return issubclass(self.agent, PredictingAgent)
+
+    @property
     def table(self) -> str:
         """What the numbers in `agent.Q` are called, if they are not action values."""
         return str(getattr(self.module, "TABLE", "Q"))

@@ -111,7 +111,7 @@ class CompareScreen(LivePage):
         for k, frame in enumerate(frames):
             self.paint(LANES[k], partial(self._draw_lane, k, frame))
         current = crowd and crowd.describes(race.setups)
-        usual = self.measure == frames[0].setup.world.curve and not self.by_steps
+        usual = crowd and self.measure == crowd.measure and not self.by_steps
         bands, seeds = (crowd.bands, crowd.plan.runs) if crowd and current and usual else ([], 0)
         readings = self.readings(frames)
         if all(each.refusal for each in readings):
@@ -149,6 +149,8 @@ class CompareScreen(LivePage):
         # On the Play screen `earns` is discounted, and these curves are not.
         verb = "earns" if frame.settings.gamma == 1 else "return"
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
+        if following := frame.setup.algorithm.follows:
+            score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
@@ -157,7 +159,9 @@ class CompareScreen(LivePage):
         figures = score + falls * frame.phase.mdp.has_falls
         forms = full + figures, full + score, brief + figures, brief + score, full
         title = [*first_that_fits(forms, canvas.width - 4)] or brief
-        if by_steps:  # Down there, a bare number of steps would be taken for the route's.
+        if (
+            by_steps and not following
+        ):  # Down there, a bare number of steps would be taken for the route's.
             figures[0] = f"takes {recent} steps", palette.text
         footing = [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
         border = palette.accent if lane == self.session.race.chosen else None
@@ -171,6 +175,8 @@ class CompareScreen(LivePage):
         by_steps = plan.setups[0].world.curve == "steps"
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
         first = 1 if by_steps else plan.length - 99
+        if crowd.measure == "error":
+            measure, what, first = "error", "RMS error", 1
         title = [(f"Mean {what}, {plan.runs:,} seeds", palette.strong)]
         span = (f"episodes {first:,}–{plan.length:,}", palette.dim)
         old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 
 from tuiplay.render.live_charts import MEASURES, Reading, plain_reading
 from tuiplay.render.views import VIEWS, view_help
+from tuiplay.rules.setup import usual_curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
@@ -37,7 +38,7 @@ class LivePage(Page):
 
     @property
     def measure(self) -> str:
-        return self._measure or self.learners.setups[0].world.curve
+        return self._measure or usual_curve(self.learners.setups)
 
     def command(self) -> str:
         return self.session.command(self.learners, measure=self.measure)
@@ -53,7 +54,9 @@ class LivePage(Page):
         """The measure as far as it is known. More of it is then worked out, off this thread."""
         if self.measure in MEASURES[:2]:
             return [plain_reading(frame, self.measure) for frame in frames]
-        meter = self._meter = self._meter or Meter(self.measure)
+        if not self._meter or self._meter.name != self.measure:
+            self._meter = Meter(self.measure)
+        meter = self._meter
 
         def measured(result: Callable[[], None]) -> None:
             meter.busy = False
@@ -68,7 +71,6 @@ class LivePage(Page):
 
     def action_measure(self) -> None:
         self._measure = MEASURES[(MEASURES.index(self.measure) + 1) % len(MEASURES)]
-        self._meter = None
 
     def action_axis(self) -> None:
         self.by_steps = not self.by_steps

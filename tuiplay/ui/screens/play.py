@@ -42,7 +42,8 @@ SLOW_PANEL_SECONDS = 0.5
 class PlayScreen(PlayActions):
     MODE = "play"
     ABOUT = (
-        "@ is the agent and • its path. Arrows are greedy actions, and the bold line is the route "
+        "@ is the agent and • its path. Arrows are greedy actions, or a given policy's, and "
+        "the bold line is the route "
         "that they make. A cell's tint is its value: the greener, the higher, as the "
         "scale under the grid shows. · is untried and + is a tie. Violet cells are being updated. "
         "↑↓ pick a setting, ←→ change it and enter types it. With the mouse, drag a slider, click "

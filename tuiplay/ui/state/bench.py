@@ -16,7 +16,7 @@ from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of
 from tuiplay.rules.fit import carried
-from tuiplay.rules.setup import Setup, run_command
+from tuiplay.rules.setup import Setup, run_command, usual_curve
 from tuiplay.ui.state.background import Background
 
 MAX_VALUES = 1000
@@ -50,7 +50,7 @@ class Bench:
         self._vary("alpha")
         self.unit, self.episodes, self.steps, self.runs = "episodes", 100, 5000, 1000
         self.figure_runs: int | None = None
-        self.measure = base.world.curve
+        self.measure = usual_curve(self.setups)
         self.work: Background | None = None
         self.ran: Bench = self
         """The bench as it was when `work` started, which is what the results belong to."""
@@ -93,6 +93,7 @@ class Bench:
         return {name: value for name, value in chosen.items() if name != self.setting}
 
     def change(self, name: str, value: Any) -> None:
+        usual = usual_curve(self.setups)
         if name == "values":
             if None in (values := values_of(self.setting, value.split(), *self.algorithms)):
                 raise ValueError("give numbers, or a range such as 0:0.2:0.02")
@@ -103,15 +104,23 @@ class Bench:
             setattr(self, name, value)
         if name == "preset":
             self.figure_runs = None
-        if name == "setting" or self.setting not in self.sweepable:
-            self._vary(value if name == "setting" else "alpha")
+        if name == "setting":
+            self._vary(value)
+        self._settle(usual)
 
     def follow(self, base: Setup) -> None:
-        if base.world.curve != self.base.world.curve:
-            self.measure = base.world.curve
+        usual = usual_curve(self.setups)
         if base.world is not self.base.world:
             self.algorithms = carried(self.algorithms, self.base.world, base.world)
-        self.change("base", base)
+        self.base = base
+        self._settle(usual)
+
+    def _settle(self, usual: str) -> None:
+        """`usual` is the measure that suited it before a change."""
+        if usual != usual_curve(self.setups):
+            self.measure = usual_curve(self.setups)
+        if self.setting not in self.sweepable:
+            self._vary("alpha")
 
     @property
     def outdated(self) -> bool:

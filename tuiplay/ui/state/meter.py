@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tuiplay.engine.compile import kernels
+from tuiplay.engine.world import MAX_LIVE_STATES
 from tuiplay.render.live_charts import Reading
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.gauge import Gauge
-from tuiplay.simulation.truth import MAX_LIVE_STATES
 
 SLICE_SECONDS = 0.1
 NOTHING = Curve()

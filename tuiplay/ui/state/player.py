@@ -81,6 +81,8 @@ class Player(Learners):
 
     def _why_never(self, event: str | None) -> str | None:
         frame, mdps = self.frame, [phase.mdp for phase in self.setup.world.phases]
+        if event in ("route", "exploration") and frame.setup.algorithm.follows:
+            return f"{frame.setup.algorithm.title} keeps to the policy that it was given"
         if event == "route" and frame.setup.world.stepped:
             return f"a route needs a table, and {frame.setup.world.title} has none"
         if event == "fall" and not any(mdp.has_falls for mdp in mdps):

@@ -13,7 +13,7 @@ from tuiplay.experiments.chart_data import smoothed
 from tuiplay.experiments.plans import Plan
 from tuiplay.render.live_charts import window_for
 from tuiplay.rules.fit import rivals_in
-from tuiplay.rules.setup import Setup
+from tuiplay.rules.setup import Setup, usual_curve
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.background import Background
 from tuiplay.ui.state.learners import Learners
@@ -101,7 +101,8 @@ class Crowd(Background):
         # Each run's table is kept too, which a huge world cannot afford a thousand times.
         world = setups[0].world
         runs = min(STEPPED_CROWD if world.stepped else CROWD, 2**26 // world.table_size)
-        self.plan = replace(plan, runs=runs)
+        self.measure = usual_curve(setups)
+        self.plan = replace(plan, runs=runs, measures=("error",) * (self.measure == "error"))
         super().__init__([self.plan])
 
     def describes(self, setups: Sequence[Setup]) -> bool:
@@ -112,10 +113,10 @@ class Crowd(Background):
     def bands(self) -> list[tuple[Array, ...]]:
         """For each learner: episodes, the mean curve, and the edges of the middle 80% of curves."""
         bands, episodes = [], self.plan.length
-        stride, by_steps = episodes // 125, self.plan.setups[0].world.curve == "steps"
+        stride = episodes // 125
         x = np.arange(stride, episodes + 1, stride)
         for result in self.sweeps[0]:
-            curves = smoothed(result.lengths if by_steps else result.returns, window_for(episodes))
+            curves = smoothed(result.measure(self.measure).values, window_for(episodes))
             curves = curves[:, stride - 1 :: stride]
             bands.append((x, curves.mean(axis=0), *np.quantile(curves, [0.1, 0.9], axis=0)))
         return bands

@@ -103,6 +103,8 @@ class Session:
             if {vars(each.settings)[name] for each in here.setups} != {vars(wanted.settings)[name]}:
                 self.restart(here, **{name: value})
         else:
+            if rule.predicts and name in rule.settings:
+                wanted.require_sound()
             self._own(wanted)
             for each in self.learners.values() if name not in RESTARTING else ():
                 # From another screen, neither end a comparison nor cut off a rewound future.

@@ -1,0 +1,73 @@
+"""The readout and the inspector of a rule that follows a given policy and learns its values."""
+
+import numpy as np
+
+from tuiplay.engine.parts.prediction import behaviour_in
+from tuiplay.experiments.chart_data import Chart, Series
+from tuiplay.render import words
+from tuiplay.render.canvas import Canvas, Span
+from tuiplay.render.palette import BOLD
+from tuiplay.render.plot import plot
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth
+
+Row = tuple[list[str], str]
+"""Labels, from the longest, and a figure."""
+WHAT_TO_EXPECT = {
+    True: "It improves nothing, and only learns what its policy is worth. With a constant α, V "
+    "keeps wobbling about the truth: a smaller α is slower, and ends closer.",
+    False: "It acts by one policy and learns the values of another, by weighting each update "
+    "with ρ = π / b. So its prediction need not match what it earns. Where α ρ is above 1, an "
+    "update overshoots: lower α.",
+}
+
+
+def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], list[Row]]:
+    """The policies, the three values of the start, and the errors."""
+    settings, exact = frame.settings, truth.fixed_point
+    policies = [(["policy π"], str(settings.policy))]
+    policies += [(["behaviour b"], str(behaviour_in(settings)))] * (not frame.on_policy)
+    values = frame.prediction, exact and exact.start_value, frame.curve.recent_mean("discounted")
+    labels = "predicts for the start", "true value of the start", "has earned, last 100"
+    start = [([k], words.value(v, 7)) for k, v in zip(labels, values, strict=True)]
+    reachable = frame.phase.mdp.reachable
+    errors: list[Row] = [(["true values"], "need a table")]
+    if not frame.setup.world.stepped:
+        visited = frame.visits[reachable].any(axis=1)
+        errors = [
+            (["RMS error of V", "RMS error"], words.value(truth.rms_error(frame), 7)),
+            (["states visited", "visited"], f"{visited.sum():,} of {visited.size:,}"),
+        ]
+    return policies * (frame.phase.mdp.actions > 1), start, errors
+
+
+def draw_state(
+    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, footing: list[Span]
+) -> None:
+    """Its value and how that moved, and the chance of each action."""
+    palette, world = canvas.palette, frame.setup.world
+    exact = truth.fixed_point.v[state] if truth and truth.fixed_point else None
+    now, count = float(frame.values(state)), int(frame.phase.mdp.action_counts[state])
+    title = [
+        (f"State {world.state_name(state)}", palette.strong),
+        (f"  V {words.value(now)}", palette.text),
+        (f"  true V {words.value(exact)}", palette.dim),
+    ]
+    if canvas.height >= count + 12:
+        past = {step: v[state, 0] for step, v, _ in frame.past if v.shape == (len(frame.q), 1)}
+        steps, values = np.array([*past.items(), (frame.steps, now)]).T
+        levels = () if exact is None or not np.isfinite(exact) else (("true V", exact),)
+        chart = Chart("V", "step", "", (Series("", steps, values),), levels=levels)
+        plot(canvas.part(0, count + 3, canvas.width, canvas.height), chart)
+        canvas = canvas.part(0, 0, canvas.width, count + 3)
+    pi, b, fits = frame.agent.target(state), frame.agent.behaviour(state), max(1, canvas.height - 3)
+    more = [(f" · the likeliest {fits} of {count} actions", palette.dim)] * (count > fits)
+    inside = canvas.frame(title, footing + more).inset()
+    listed = sorted(np.argsort(-pi[:count], kind="stable")[:fits].tolist())
+    left = max(6, min(24, inside.width - 30))
+    names = words.told_apart([world.action_name(state, A) for A in listed], left)
+    inside.write(left, 0, f"{'policy π':>9}{'behaviour b':>13}{'visits':>8}", palette.dim)
+    for y, (A, name) in enumerate(zip(listed, names, strict=True), 1):
+        ink, visits = palette.text | BOLD * bool(pi[A] == pi.max()), frame.visits[state, A]
+        inside.write(0, y, name, ink)
+        inside.write(left, y, f"{pi[A]:>9.1%}{b[A]:>13.1%}{words.tally(visits, 6):>8}", ink)
