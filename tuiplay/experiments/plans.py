@@ -56,6 +56,11 @@ class Plan:
             object.__setattr__(self, "fewest_pieces", self.runs)
 
     @property
+    def noun(self) -> str:
+        """The unit, for people."""
+        return "pull" if all(setup.world.bandit for setup in self.setups) else self.unit
+
+    @property
     def plotted(self) -> tuple[str, ...]:
         by_steps = all(setup.world.curve == "steps" for setup in self.setups)
         return self.asked or ("length" if by_steps else "return",)

@@ -66,12 +66,13 @@ def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
     name = frame.setup.world.state_name
     action = frame.setup.world.action_name(last.state, last.action)
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
-    title.append((f"  {name(last.state)} {action} → {name(last.next_state)}", palette.text))
+    move = f"{name(last.state)} {action} → {name(last.next_state)}"
+    title.append((f"  {action if (bandit := frame.setup.world.bandit) else move}", palette.text))
     title += [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)
     title += [(f" · reward {words.plain(last.reward)}", palette.dim)]
     if last.fell:
         title.append((" · fell!", palette.danger | BOLD))
-    if last.terminated or last.truncated:
+    if (last.terminated or last.truncated) and not bandit:
         title.append((" · ended" if last.terminated else " · time-out", palette.good))
     return title
 
@@ -84,6 +85,8 @@ def _targets(frame: Frame, palette: Palette) -> list[list[Span]]:
         spans.append((f"  {built_in(name).title} ", palette.text if own else palette.dim))
         spans.append((number(target).text, palette.accent | BOLD if own else palette.text))
     if not spans or frame.own_policy or frame.setup.algorithm.table != "Q":
+        return []
+    if frame.setup.world.bandit:  # Every target is the reward.
         return []
     return [[("one-step targets", palette.dim), *spans], [("targets", palette.dim), *spans]]
 

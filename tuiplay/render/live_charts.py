@@ -8,6 +8,7 @@ import numpy as np
 
 from tuiplay.engine.probes import measures
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart, Series, readable_range, setting_words, smoothed
 from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
@@ -30,6 +31,11 @@ class Reading:
     ghost: Curve | None = None
     refusal: str = ""
     done: float = 1.0
+
+
+def measures_in(world: World) -> tuple[str, ...]:
+    """A bandit's episode is one step, and its return is the reward."""
+    return tuple(each for each in MEASURES if not (world.bandit and each in ("steps", "reward")))
 
 
 def plain_reading(frame: Frame, measure: str | None = None) -> Reading:
@@ -77,6 +83,8 @@ def levels_of(
     """Like the curve, they are undiscounted and within the step limit."""
     best = "best policy" if measure == "steps" else "best return"
     names = ("best", "at ε") if brief else (best, f"{best} at ε")
+    if truth and (world := truth.setup.world).bandit and not (brief and not world.drifts):
+        names = ("best now", "at ε") if world.drifts else ("best arm", "best at ε")
     levels: dict[float, str] = {}
     for name, bound in zip(names, (truth.optimum, truth.exploring) if truth else (), strict=False):
         if (level := bound.steps if measure == "steps" else bound.total) is not None:
@@ -103,7 +111,7 @@ def learning_chart(
     levels = levels_of(truth, measure, narrow)
     # A greedy policy that loops is thousands below the rest, and must not set the scale.
     y_range = _range(measure, [each.y for each in series], [level for _, level in levels])
-    if truth and truth.greedy is not None:
+    if truth and truth.greedy is not None and not frame.setup.world.drifts:
         x, y = truth.greedy[:, 4 * by_steps], truth.greedy[:, 3 if measure == "steps" else 2]
         name = "greedy" + ", sampled" * frame.setup.world.stepped
         series.append(Series(name, x[x <= now], y[x <= now], 1, dashed=True, joined=False))
@@ -155,7 +163,10 @@ def _chart(
 ) -> Chart:
     unit, marks = "step" if by_steps else "episode", marks_of(frames, by_steps)
     ceiling = 1 if probe_of(readings[0].measure).SHARE else np.inf
-    return Chart(_title(readings, window), unit, "", tuple(series), marks=marks, ceiling=ceiling)
+    title = _title(readings, window)
+    if frames[0].setup.world.bandit:
+        unit, title = "pull", title.replace("Return", "Reward")
+    return Chart(title, unit, "", tuple(series), marks=marks, ceiling=ceiling)
 
 
 def _title(readings: Sequence[Reading], window: int) -> str:

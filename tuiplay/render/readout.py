@@ -2,6 +2,7 @@
 
 from tuiplay.render import prediction, words
 from tuiplay.render.advice import Advice, advice_for, whole_returns
+from tuiplay.render.bandit_readout import ABOUT, bandit_rows
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
 from tuiplay.render.palette import BOLD
 from tuiplay.simulation.frame import Frame
@@ -45,6 +46,9 @@ def _greedy_words(epsilon: float) -> str:
 
 def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool = False) -> None:
     """A `stale` truth is of another step than the frame."""
+    if frame.setup.world.bandit and not frame.overflowed:
+        _draw_for_bandit(canvas, frame)
+        return
     palette, gamma = canvas.palette, frame.settings.gamma
     # Figures that were solved for other settings must not stand beside these.
     known = truth if truth and truth.setup is frame.setup else Truth(frame.phase.mdp, frame.setup)
@@ -70,6 +74,15 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
         _draw_briefly(inside, frame, known)
     else:
         _draw_fully(inside, frame, known)
+
+
+def _draw_for_bandit(canvas: Canvas, frame: Frame) -> None:
+    inside, rows = canvas.frame(words.capital(behaviour_words(frame))).inset(), bandit_rows(frame)
+    for y, (labels, text) in enumerate(rows[: inside.height]):
+        _row(inside, y, labels, text, canvas.palette.accent | BOLD if y < 3 else None)
+    inside.part(0, len(rows) + 1, inside.width, inside.height).whole_paragraph(
+        [ABOUT], canvas.palette.dim
+    )
 
 
 def _advice(frame: Frame, truth: Truth) -> Advice | None:

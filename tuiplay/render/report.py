@@ -60,7 +60,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     first, names = results[0], varied([each.setup for each in results])
     common = {k: v for each in results for k, v in each.settings.items() if k not in names}
     sizes = (
-        f"{words.counted(first.runs, 'run')} of {words.counted(first.plan.length, first.plan.unit)}"
+        f"{words.counted(first.runs, 'run')} of {words.counted(first.plan.length, first.plan.noun)}"
     )
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
     yield Text(_settings_words(common), "dim")
@@ -71,6 +71,9 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             "--out and --json have all."
         )
         results = Sweep(tuple(results), None).ranked(measure)[:BEST_ROWS]
+    if all(each.setup.world.bandit for each in results):
+        yield from _for_bandits(results, names)
+        return
     by_steps = all(each.setup.world.curve == "steps" for each in results)
     table = Table("", box=None, pad_edge=False, header_style="bold")
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
@@ -120,6 +123,24 @@ def _of_a_prediction(result: Result) -> list[str]:
         true = given_answer(mdp, world, settings.policy, settings.gamma, settings.gamma)
     values = float(mdp.start @ result.first("v")), getattr(true, "start_value", None)
     return [estimate_words(steps), *map(words.value, values)]
+
+
+def _for_bandits(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
+    first = results[0]
+    headings = {
+        "return": "mean reward",
+        "final_return": f"last {min(FINAL_EPISODES, first.episodes)}",
+    }
+    headings["greedy_return"] = "greedy arm"
+    columns = (Column(heading, justify="right", overflow="fold") for heading in headings.values())
+    table = Table(Column(overflow="fold"), *columns, box=None, pad_edge=False)
+    for result in results:
+        figures = (score_of(result, name) for name in headings)
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
+    whose = f"the first {first.judged_runs} runs" if first.judged_runs < first.runs else "each run"
+    yield from ("", table)
+    yield Text(f"Greedy arm: the true value of the arm ranked first at the end of {whose}.", "dim")
+    yield from _measures(results, names)
 
 
 def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:

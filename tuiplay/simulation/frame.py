@@ -41,6 +41,8 @@ class Frame:
     path: tuple[int, ...]
     """The latest states of this episode, ending where the agent is."""
     last: Step | None
+    latest: tuple[int, float]
+    """The last action and its reward, which are known even if the step was taken in bulk."""
     waiting: bool
     fall: tuple[int, int] | None
     """The state and action of a fall that has only just happened."""
@@ -75,6 +77,7 @@ class Frame:
             tells_behaviour=learner.rule.tells_behaviour and not learner.picks_itself,
             path=(*trail, position),
             last=last,
+            latest=(int(run.last.A), float(run.last.R)),
             waiting=learner.waiting,
             fall=(watch.last_fall_state, watch.last_fall_action) if just_fell else None,
             credit=_credit(simulation),

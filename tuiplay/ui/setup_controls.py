@@ -58,6 +58,8 @@ def setting_controls(
     everyday, others = list[Control](), list[Control]()
     declared = {k: v for s in setups for k, v in s.algorithm.settings.items()}
     for name, setting in in_order(declared).items():
+        if name in ("gamma", "max_steps") and all(setup.world.bandit for setup in setups):
+            continue  # Nothing follows a pull.
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             if isinstance(setting, PolicySetting):
                 offered = *setting.choices, *setups[0].world.policies, *values

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from tuiplay.render.live_charts import MEASURES, Reading, plain_reading
+from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_reading
 from tuiplay.render.views import VIEWS, view_help
 from tuiplay.rules.setup import usual_curve
 from tuiplay.simulation.frame import Frame
@@ -38,7 +38,9 @@ class LivePage(Page):
 
     @property
     def measure(self) -> str:
-        return self._measure or usual_curve(self.learners.setups)
+        setups = self.learners.setups
+        offered = self._measure in measures_in(setups[0].world)
+        return self._measure if offered else usual_curve(setups)
 
     def command(self) -> str:
         return self.session.command(self.learners, measure=self.measure)
@@ -70,7 +72,8 @@ class LivePage(Page):
         return meter.readings(frames)
 
     def action_measure(self) -> None:
-        self._measure = MEASURES[(MEASURES.index(self.measure) + 1) % len(MEASURES)]
+        offered = measures_in(self.learners.setups[0].world)
+        self._measure = offered[(offered.index(self.measure) + 1) % len(offered)]
 
     def action_axis(self) -> None:
         self.by_steps = not self.by_steps

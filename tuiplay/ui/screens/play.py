@@ -141,6 +141,9 @@ class PlayScreen(PlayActions):
             return [*first_that_fits(forms, self.panels["board"].area.width - 4)] or [keys]
         about = policy_words(frame) if self.view == "arrows" else view_name(self.view, frame)
         episode = f" · episode {words.tally(frame.curve.episodes + 1, 7)}"
+        if frame.setup.world.bandit:
+            about = "arms" if self.view == "arrows" else about
+            episode = f" · {words.counted(frame.steps, 'pull', 7)}"
         title += (" · ", palette.dim), (about, palette.accent)
         room = self.panels["board"].area.width - 4 - len(" V rms 0.00") * (self.view == "error")
         return [*first_that_fits([[*title, (episode, palette.dim)]], room)] or title

@@ -1,0 +1,37 @@
+"""What a bandit's learner earns, beside what its arms offer now."""
+
+import numpy as np
+
+from tuiplay.engine.envs.bandit import greedy_returns
+from tuiplay.render import words
+from tuiplay.simulation.frame import Frame
+
+ABOUT = (
+    "A pull is worth its arm's true value, and pays that plus noise. Regret adds up how far each "
+    "pull's worth fell short of the best arm's."
+)
+
+
+def bandit_rows(frame: Frame) -> list[tuple[list[str], str]]:
+    """Labels from the fullest to the shortest, and a figure. The most telling come first."""
+    true, q, counts = frame.phase.mdp.reward, frame.q[0], frame.visits[0]
+    best, world = true == true.max(), frame.setup.world
+    worth = float(frame.agent.behaviour(0) @ true) if frame.tells_behaviour else None
+    which = f"best arm ({true.argmax()})" if best.sum() == 1 else "best arm"
+    rows = [
+        ([f"{which} is worth", which], words.value(true.max(), 7)),
+        (["its next pull is worth", "next pull"], words.value(worth, 7)),
+        (["has earned, last 100", "earned"], words.value(frame.curve.recent_mean("returns"), 7)),
+        (["its greedy arm is worth", "greedy arm"], _value(greedy_returns(true, q == q.max()))),
+    ]
+    if not world.drifts:  # The counts do not tell what the arms were worth at the time.
+        share = counts[best].sum() / frame.steps if frame.steps else None
+        rows += [
+            (["regret so far"], _value(counts @ (true.max() - true))),
+            (["pulls of the best arm", "optimal"], "–" if share is None else words.percent(share)),
+        ]
+    return rows
+
+
+def _value(amount: np.ndarray) -> str:
+    return words.value(float(amount), 7)
