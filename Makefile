@@ -26,6 +26,7 @@ screenshots: .venv/dev
 benchmarks: .venv/dev
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/solver.py
+	$(BIN)/python benchmarks/bandits.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/bringing.py

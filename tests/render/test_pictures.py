@@ -14,7 +14,7 @@ from tuiplay.worlds.building import build_world
 from tuiplay.worlds.loading import load_world
 
 SMALL, LARGE = (50, 10), (120, 27)
-PAIRS = [("arm", "sarsa")]
+PAIRS = [("bandit", "ucb"), ("bandit,arms=200", "gradient-bandit"), ("arm", "sarsa")]
 
 
 @pytest.mark.parametrize("world, algo", PAIRS)

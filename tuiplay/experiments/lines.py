@@ -1,11 +1,12 @@
 """The lines that the book's figures are made of, one for each result or group of results."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.chart_data import Series
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments
@@ -29,6 +30,29 @@ def curves(
 def along(sweep: Sweep, setting: str, score: str) -> Lines:
     """A score against a setting, for each combination of the others."""
     return sweep_chart(sweep.results, setting, score).series if len(sweep) else ()
+
+
+def percent(shares: Array) -> Array:
+    return 100 * shares
+
+
+def named(groups: Mapping[str, Lines]) -> Lines:
+    """The lines of several sweeps, each under its own name and in its own colour."""
+    numbered = enumerate(groups.items())
+    return tuple(
+        replace(each, label=name, colour=k) for k, (name, lines) in numbered for each in lines
+    )
+
+
+def close_up(chart: Chart, steps: int) -> Chart:
+    """Its first points, where a spike one step wide would be lost among the rest."""
+    lines = (
+        replace(
+            s, x=s.x[:steps], y=s.y[:steps], band=s.band and (s.band[0][:steps], s.band[1][:steps])
+        )
+        for s in chart.series
+    )
+    return replace(chart, title=f"The first {steps}", series=tuple(lines))
 
 
 def reward_so_far(sweep: Sweep, steps: int) -> Lines:

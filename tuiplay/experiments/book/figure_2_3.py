@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves, named, percent
+from tuiplay.experiments.lines import close_up, curves, named, percent
 from tuiplay.experiments.results import Sweep
 
 TESTBED = dict(world="bandit", steps=1000, runs=2000, measures=["optimal"])
@@ -18,4 +18,5 @@ def panels(optimist: Sweep, realist: Sweep) -> Iterator[Chart]:
         "optimistic: Q₁ 5, ε 0": curves(optimist, "optimal", percent),
         "realistic: Q₁ 0, ε 0.1": curves(realist, "optimal", percent),
     }
-    yield Chart("", "step", "% optimal", named(lines), (0, 100), ceiling=100)
+    yield (whole := Chart("All steps", "step", "% optimal", named(lines), (0, 100), ceiling=100))
+    yield close_up(whole, 50)

@@ -29,4 +29,4 @@ def panels(greedy: Sweep, gradient: Sweep, ucb: Sweep, optimist: Sweep) -> Itera
     }
     ticks = tuple((f"1/{1 / x:g}" if x < 1 else f"{x:g}", x) for x in powers(-7, 2))
     y_label = "mean reward over the first 1,000 steps"
-    yield Chart("", "ε, α, c or Q₀", y_label, named(lines), (1, 1.55), log_x=True, x_ticks=ticks)
+    yield Chart("", "setting", y_label, named(lines), (1, 1.55), log_x=True, x_ticks=ticks)
