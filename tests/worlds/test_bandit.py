@@ -86,6 +86,14 @@ def test_later_runs_are_judged_by_their_own_arms():
     assert result.measure("regret").values[:, -1] == approx(30 * (arms.max(axis=1) - earned))
 
 
+def test_a_prediction_is_held_to_its_policy_s_value_on_those_arms():
+    result = run(algo="td", runs=3, measures=["error"])
+    errors = np.abs(result.v[:, 0] - result.true_values.mean(axis=1))
+    assert result.measure("error").values[:, -1] == approx(errors)
+    with pytest.raises(ValueError, match="its own arms"):
+        run(algo="td", policy="optimal")
+
+
 def test_steps_are_episodes():
     by_steps, by_episodes = run(episodes=None, steps=30, runs=3), run(runs=3)
     assert np.array_equal(by_steps.returns, by_episodes.returns)

@@ -46,7 +46,7 @@ def _greedy_words(epsilon: float) -> str:
 
 def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool = False) -> None:
     """A `stale` truth is of another step than the frame."""
-    if frame.setup.world.bandit and not frame.overflowed:
+    if frame.setup.world.bandit and not (frame.overflowed or frame.setup.algorithm.follows):
         _draw_for_bandit(canvas, frame)
         return
     palette, gamma = canvas.palette, frame.settings.gamma

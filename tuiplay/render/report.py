@@ -71,7 +71,8 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             "--out and --json have all."
         )
         results = Sweep(tuple(results), None).ranked(measure)[:BEST_ROWS]
-    if all(each.setup.world.bandit for each in results):
+    following = all(each.setup.algorithm.follows for each in results)
+    if all(each.setup.world.bandit for each in results) and not following:
         yield from _for_bandits(results, names)
         return
     by_steps = all(each.setup.world.curve == "steps" for each in results)
@@ -79,7 +80,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
     late = "steps" if by_steps else f"last {last}"
     headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
-    if following := all(each.setup.algorithm.follows for each in results):
+    if following:
         headings[1:] = "steps", "start's V,\nrun 0", "its true\nvalue"
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")

@@ -41,20 +41,19 @@ class Error(Measure):
         return math.sqrt(squares / count)
 
 
-def _final_epsilon(context: Context) -> float:
-    if context.algorithm.predicts:
-        context.world.mdp.require_table("the error of a prediction")
-    return float(context.algorithm.final_epsilon(context.settings))
-
-
 class ErrorOnBandit(Error):
     true: Vector[float] = derived(lambda _: 0)
-    epsilon: float = derived(_final_epsilon)
+    predicts: bool = derived(lambda c: c.algorithm.predicts)
+    epsilon: float = derived(
+        lambda c: 0.0 if c.algorithm.predicts else c.algorithm.final_epsilon(c.settings)
+    )
 
     def read(self, run: Any) -> float:
-        arms, total = run.world.true_values, 0.0
+        arms, chances = run.world.true_values, run.agent.chances
+        true: float = 0.0 if self.predicts else (1 - self.epsilon) * run.world.best
+        if self.predicts:
+            run.agent.target(0, chances)
         for arm in range(len(arms)):
-            total += arms[arm]
-        true: float = (1 - self.epsilon) * run.world.best + self.epsilon * total / len(arms)
+            true += arms[arm] * (chances[arm] if self.predicts else self.epsilon / len(arms))
         error: float = run.agent.value(0) - true
         return abs(error)
