@@ -6,9 +6,8 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.layer import Layer
-from tuiplay.render.legend import draw_legend, legends, route_words
+from tuiplay.render.legend import route_words
 from tuiplay.render.palette import Palette
-from tuiplay.render.plane import Plane, action_key, draw_plane
 from tuiplay.render.stage import draw_layer
 from tuiplay.render.subject import Drawn, Subject
 from tuiplay.render.table import Rows
@@ -27,7 +26,7 @@ def draw_board(
     border: int | None = None,
     steady: bool = False,
     footing: Sequence[Span] = (),
-) -> Cells | Rows | Plane | Drawn:
+) -> Cells | Rows | Drawn:
     """Returns what lies where, counted from inside the border. `footing` goes before the legend."""
     layer, palette = layer_of(view, frame, truth), canvas.palette
     inside = canvas.frame(title, ink=border)
@@ -38,11 +37,6 @@ def draw_board(
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
     route = _route(layer, frame, truth, palette)
-    if plane := draw_plane(inside, frame, layer, cursor):
-        plain = legends(layer, route, palette, True)[2:]
-        key = action_key(frame.setup.world) if layer.numbers is None else ""
-        draw_legend(canvas, [[*plain[0], (key, palette.dim)], *plain], footing)
-        return plane
     exact = exact_beside(view, truth) if frame.setup.world.drawn else None
     subject = Subject(frame.setup.world, frame, layer, exact, cursor, route, steady)
     return draw_layer(canvas, subject, footing)

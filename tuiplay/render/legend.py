@@ -49,14 +49,14 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
     ]
 
 
-def scale_of(layer: Layer, palette: Palette) -> list[Span]:
+def scale_of(layer: Layer, palette: Palette, tints: Sequence[int] = ()) -> list[Span]:
     """From the least value to the greatest. If the first tint is stretched, both its ends show."""
     if math.isnan(layer.scale[0]):
         return [("–", palette.dim)]
     least, low, high = (
         (layer.text(math.exp(end) if layer.whole else end, 6), palette.text) for end in layer.scale
     )
-    ramp = [("█", tint) for tint in palette.tints(5)]
+    ramp = [("█", tint) for tint in [*tints[:-1:3], *tints[-1:]] or palette.tints(5)]
     if least == high:
         return [ramp[0], high]
     return [least, *([ramp[0], low] if low != least else []), *ramp, high]

@@ -252,7 +252,8 @@ def _own_picture(subject: Subject, title: str, width: int) -> Canvas | None:
     """Without the rows that it leaves empty."""
     if not (room := room_for(subject.world)):
         return None
-    inside = Canvas.blank(min(width - 2, room.width), room.height, TERMINAL)
+    height = max(room.height, room.printed_height * (width - 2 < room.width))
+    inside = Canvas.blank(min(width - 2, room.width), height, TERMINAL)
     blank = inside.cells.copy()
     if not (drawn := draw_picture(inside, subject)):
         return None

@@ -21,6 +21,8 @@ class Room(NamedTuple):
     height: int
     least_height: int = 0
     """What a small screen should find for it, at the cost of other panels."""
+    printed_height: int = 0
+    """What a command may print, if the terminal is narrower than `width`."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,7 @@ class Subject:
 
     @property
     def position(self) -> int | None:
-        """Where the agent is. A state that only ends episodes has no place."""
-        return next((s for s in reversed(self.scene.path) if self.mdp.reachable[s]), None)
+        return position_in(self.scene)
 
     def legends(self, palette: Palette) -> list[list[Span]]:
         """Those of a map: the route, the scale of tints and, if there is an agent, its marks."""
@@ -97,6 +98,11 @@ class Drawn:
         )
         onward = line[at + 1 :] if down + right > 0 else line[:at][::-1]
         return int(next(iter(onward[onward >= 0]), state))
+
+
+def position_in(scene: Scene) -> int | None:
+    """Where the agent is drawn: a state that only ends episodes has no place."""
+    return next((s for s in reversed(scene.path) if scene.phase.mdp.reachable[s]), None)
 
 
 def nowhere(canvas: Canvas) -> Array:

@@ -83,7 +83,8 @@ def listed_world(states: Sequence[Key], names: Sequence[str]) -> World:
     """One row for each state. Nothing is claimed of where actions lead."""
     size = len(states)
     mdp = _mdp(np.full(size, 1 / size), len(names), {})
-    return World("", (Phase(0, mdp),), (tuple(names),), tuple(map(name_of, states)))
+    drawn = "blackjack" * (names == ["stick", "hit"])
+    return World("", (Phase(0, mdp),), (tuple(names),), tuple(map(name_of, states)), drawn=drawn)
 
 
 def seen_grid(

@@ -24,7 +24,6 @@ ACTIONS = {
     "FrozenLakeEnv": ["left", "down", "right", "up"],
     "CliffWalkingEnv": ["up", "right", "down", "left"],
 }
-BLACKJACK_AXES = "sum", "dealer", "ace"
 BLACKJACK_SETTINGS = {"alpha": 0.05}
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
 LONGEST = int(COMMON["max_steps"].high)
@@ -53,7 +52,7 @@ def import_world(source: Any) -> World:
             again = make_env(name)
             tables = (getattr(each.unwrapped, "P", None) for each in (env, again))
             if eq(*tables) and plain_state(_stepped(again, world)) == plain_state(stepped):
-                return named(stepped, name, BLACKJACK_AXES * _is(env.unwrapped, "BlackjackEnv"))
+                return named(stepped, name)
     return unnamed(stepped)
 
 
@@ -67,7 +66,7 @@ def _stepped(env: Any, why: str) -> SteppedWorld:
     # Only these wrappers are sure to leave the meaning of actions alone.
     plain = (*HARMLESS, gymnasium.RewardWrapper, gymnasium.ObservationWrapper)
     kept = all(isinstance(each, plain) for each in layers[:-1]) and _is_trusted(core)
-    return stepped_world(
+    world = stepped_world(
         inner,
         _kind(env),
         why,
@@ -76,6 +75,7 @@ def _stepped(env: Any, why: str) -> SteppedWorld:
         action_names=names if kept else None,
         fell=fell_in_hole if lake else None,
     )
+    return replace(world, drawn="blackjack") if stock and _is(core, "BlackjackEnv") else world
 
 
 def _is_stock(env: Any) -> bool:

@@ -19,8 +19,8 @@ def fell_in_hole(env: Any) -> bool:
         return False
 
 
-def named(world: SteppedWorld, name: str, axes: tuple[str, ...]) -> SteppedWorld:
-    return replace(world, name=name, title=name, axes=axes, spec={"stepped": name})
+def named(world: SteppedWorld, name: str) -> SteppedWorld:
+    return replace(world, name=name, title=name, spec={"stepped": name})
 
 
 def plain_state(world: SteppedWorld, moment: Moment | None = None) -> str:

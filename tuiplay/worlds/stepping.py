@@ -81,6 +81,7 @@ def stepped_world(
         about="An environment with no table: it can be learned, but not solved.",
         defaults={name: COMMON[name].parse(value) for name, value in settings.items()},
         spec={"stepped": kind, "digest": _digest(source, trial), "settings": dict(settings)},
+        drawn="plane",
         source=source,
         repeatable=repeatable,
     )

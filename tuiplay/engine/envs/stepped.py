@@ -73,9 +73,6 @@ class SteppedWorld(World):
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""
 
-    axes: tuple[str, ...] = ()
-    """What each number of an observation is, if that is known."""
-
     def __repr__(self) -> str:
         return f"<World {self.name}: stepped, {self.mdp.actions:,} actions>"
 
@@ -104,7 +101,8 @@ def _name(observation: Any) -> str:
 def listing(world: World, observations: list[Any]) -> World:
     """A world of only these rows, to draw."""
     shape = Shape(len(observations), world.mdp.actions, "")
-    return World(world.name, (Phase(0, shape),), world.action_names, (*map(_name, observations),))
+    names = (*map(_name, observations),)
+    return World(world.name, (Phase(0, shape),), world.action_names, names, drawn=world.drawn)
 
 
 @dataclass(slots=True)

@@ -16,7 +16,6 @@ from tuiplay.render.glyphs import MARKERS
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.live_charts import draw_refusal, race_chart
 from tuiplay.render.palette import BOLD
-from tuiplay.render.plane import Plane
 from tuiplay.render.plot import plot
 from tuiplay.render.report import score_of
 from tuiplay.render.subject import Drawn
@@ -141,7 +140,7 @@ class CompareScreen(LivePage):
         ]
         self.controls.show(palette, "Settings", controls)
 
-    def _draw_lane(self, lane: int, frame: Frame, canvas: Canvas) -> Cells | Rows | Plane | Drawn:
+    def _draw_lane(self, lane: int, frame: Frame, canvas: Canvas) -> Cells | Rows | Drawn:
         """Figures for which the title has no room go below."""
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))

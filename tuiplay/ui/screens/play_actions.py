@@ -8,8 +8,7 @@ import numpy as np
 from textual.binding import BindingType
 
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.plane import neighbour, plane_shape, position_of
-from tuiplay.render.subject import Drawn
+from tuiplay.render.subject import Drawn, position_in
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -150,7 +149,8 @@ class PlayActions(LivePage):
 
     def action_inspect(self) -> None:
         self.driving = False
-        here = position_of(self.frame) if plane_shape(self.frame) else self.frame.path[-1]
+        here = None if self.frame.phase.grid else position_in(self.frame)
+        here = self.frame.path[-1] if here is None else here
         self.cursor = here if self.cursor is None else None
 
     def action_drive(self) -> None:
@@ -186,8 +186,6 @@ class PlayActions(LivePage):
             self.cursor = grid.neighbour(self.cursor, down, right)
         elif isinstance(drawn := self.panels["board"].drawn, Drawn):
             self.cursor = drawn.neighbour(self.cursor, down, right)
-        elif plane_shape(self.frame) and self.view != "Q-values":
-            self.cursor = neighbour(self.frame, self.cursor, down, right)
         else:
             states = np.flatnonzero(self.frame.phase.mdp.reachable)
             index = np.searchsorted(states, self.cursor) + down + right

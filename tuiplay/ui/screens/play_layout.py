@@ -45,16 +45,28 @@ def play_layout(
         board, equation = room.split_horizontal(-4)
         return {"board": board, "equation": equation}
     bottom_height = max(8 if room.height > 20 else 6, room.height // 3)
-    if wanted:
-        bottom_height = max(5, min(bottom_height, room.height - 6 - wanted.least_height))
+    if wanted and wanted.least_height:
+        bottom_height = min(bottom_height, room.height - 6 - wanted.least_height)
+    side -= 2 * (room.width < 82)
+    if wanted and bottom_height < 6:
+        return _tall_board(room, side, inspecting)
     upper, bottom = room.split_horizontal(-bottom_height)
     top, equation = upper.split_horizontal(-4)
-    board, controls = top.split_vertical(-side + 2 * (room.width < 82))
+    board, controls = top.split_vertical(-side)
     areas = {"board": board, "controls": controls, "equation": equation}
     if inspecting:
         return areas | {"inspector": bottom}
     curve, readout = bottom.split_vertical(board.width)
     return areas | {"curve": curve, "readout": readout}
+
+
+def _tall_board(room: Region, side: int, inspecting: bool) -> dict[str, Region]:
+    """A picture that leaves no room for the curve takes its place."""
+    top, below = room.split_horizontal(-7 if inspecting else -4)
+    board, right = top.split_vertical(-side)
+    controls, readout = right.split_horizontal(-8)
+    areas = {"board": board, "controls": controls, "readout": readout}
+    return areas | {"inspector" if inspecting else "equation": below}
 
 
 def _board_on_top(room: Region, rows: int, side: int, inspecting: bool) -> dict[str, Region]:
