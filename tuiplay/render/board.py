@@ -37,8 +37,8 @@ def draw_board(
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
     route = _route(layer, frame, truth, palette)
-    exact = exact_beside(view, truth) if frame.setup.world.drawn else None
-    subject = Subject(frame.setup.world, frame, layer, exact, cursor, route, steady)
+    exact = exact_beside(view, frame, truth) if frame.setup.world.drawn else None
+    subject = Subject(frame.setup.world, frame, layer, exact, cursor, route, steady, frame.values)
     return draw_layer(canvas, subject, footing)
 
 

@@ -57,7 +57,11 @@ def faces_of(subject: Subject, policy: Policy, palette: Palette) -> list[Face]:
         layer, exact = replace(layer, scaled=scaled), replace(exact, scaled=scaled)
     layers = [(layer, "")] + ([(exact, "exact")] if exact else [])
     numbers = [_numbers(each, brief, subject, palette) for each, brief in layers]
-    if subject.shows != "policy" and layer.tried is not None:
+    if subject.shows in ("visits", "error"):
+        return numbers
+    if layer.given:  # It is the values that are in question.
+        return [*numbers, _actions(layer, "", policy, palette)]
+    if subject.shows == "values" and layer.tried is not None:
         return numbers
     actions = [_actions(each, brief, policy, palette) for each, brief in layers]
     return actions + numbers if subject.shows == "policy" else numbers + actions
@@ -129,24 +133,31 @@ def _numbers(layer: Layer, brief: str, subject: Subject, palette: Palette) -> Fa
 
 def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face:
     greedy, count = greedy_mask(layer.q, layer.tolerance), len(policy.signs)
-    known, tied = ~np.isnan(layer.heat), greedy.sum(axis=1) > 1
+    known, tied = ~np.isnan(layer.heat) | layer.given, greedy.sum(axis=1) > 1
     kinds = policy.first + greedy.argmax(axis=1)
-    tints = [
-        blend(palette.surface, palette.colour(0), share) for share in np.linspace(0.12, 0.7, count)
-    ]
-    decided = known & ~tied
+
+    def tints(halved: bool) -> list[int]:
+        idle = 0 if halved else policy.idle
+        shares = (np.arange(count) - idle) / max(1, idle, count - 1 - idle)
+        most = 0.8 if halved else 0.45
+        inks = (palette.colour(0 if share >= 0 else 2) for share in shares)
+        strengths = (0.1 + most * abs(shares)) * (shares != 0) + 0.08 * halved
+        return [
+            blend(palette.surface, *each) for each in zip(inks, strengths.tolist(), strict=True)
+        ]
+
     return Face(
-        f"{brief} policy".strip(),
-        brief,
+        f"{brief} {'given ' * layer.given}policy".strip(),
+        brief or "π",
         not brief,
         False,
         known,
-        np.where(decided, kinds / max(1, count - 1), np.nan),
-        np.where(decided, np.array(tints)[kinds], palette.surface),
+        np.where(known & ~tied, kinds, -1),
+        tints,
         lambda state, _: "+" if tied[state] else policy.signs[kinds[state]],
         max(map(len, policy.signs)),
         3,
-        lambda lettered: policy.key(tints, lettered),
+        lambda halved: policy.key(tints(halved), halved),
     )
 
 
@@ -155,10 +166,10 @@ def named_actions(names: Sequence[str], palette: Palette) -> Policy:
     signs = [name[:1].upper() for name in names]
     signs = signs if len(set(signs)) == len(signs) else [*map(str, range(len(signs)))]
 
-    def key(tints: Sequence[int], lettered: bool) -> list[Span]:
+    def key(tints: Sequence[int], halved: bool) -> list[Span]:
         spans = list[Span]()
         for sign, name, tint in zip(signs, names, tints, strict=True):
-            mark = (sign, palette.strong) if lettered else ("█", tint)
+            mark = ("█", tint) if halved else (sign, palette.strong)
             spans += [("  " * bool(spans), 0), mark, (" " + name, palette.dim)] * (sign != name)
         return spans
 

@@ -73,8 +73,7 @@ def draw_planes(canvas: Canvas, subject: Subject, planes: Planes, policy: Policy
         if planes.smooth and not fit.halved and fit.cell < face.least:
             _draw_spots(chart, face, planes, states, fit.cell)
         places[y + 1 : y + 1 + fit.lines, x : x + wide] = shown.repeat(fit.cell, axis=1)
-    lettered = not fit.halved and fit.cell >= faces[0].least
-    return Drawn(places, order, legends_of(subject, faces, planes.axes, lettered, canvas.palette))
+    return Drawn(places, order, legends_of(subject, faces, planes.axes, fit.halved, canvas.palette))
 
 
 def _fits(canvas: Canvas, planes: Planes, faces: Sequence[Face]) -> Iterator[Fit]:
@@ -95,7 +94,12 @@ def _fits(canvas: Canvas, planes: Planes, faces: Sequence[Face]) -> Iterator[Fit
         return sorted(found, key=lambda fit: (-fit.cell, -fit.across))
 
     for count in range(len(faces), 1, -1):
-        yield from ways(count, False)
+        # A third face must not cost the first its numbers.
+        yield from (
+            fit
+            for fit in ways(count, False)
+            if count == 2 or planes.smooth or fit.cell >= faces[0].least
+        )
     yield from ways(min(2, len(faces)), True) if faces[1:] else ()
     for scrolled in (False, True):
         for halved in (scrolled, not scrolled):
@@ -123,7 +127,7 @@ def _in_sight(canvas: Canvas, subject: Subject, planes: Planes, fit: Fit) -> Pla
 
 def _draw_heading(row: Canvas, face: Face, names: Sequence[str]) -> None:
     """A panel's name matters more than the face's, but that must still tell what is exact."""
-    forms = [(face.title, name) for name in names] + [(face.brief, name) for name in names[-1:]]
+    forms = [(title, name) for name in names for title in (face.title, face.brief)]
     inks = row.palette.strong, row.palette.dim
     spans = [[(a + " " * bool(a and b), inks[0]), (b, inks[1])] for a, b in forms]
     row.centre(0, first_that_fits(spans, row.width) or spans[-1])
@@ -146,10 +150,11 @@ def _draw_columns(row: Canvas, labels: Sequence[str], cell: int) -> None:
     row.write(last, 0, labels[-1], row.palette.dim)
 
 
-def _papers(chart: Canvas, subject: Subject, face: Face, states: Array) -> Array:
+def _papers(chart: Canvas, subject: Subject, face: Face, states: Array, halved: bool) -> Array:
     """Each state's tint, with the marks of a learner on its own faces."""
     palette = chart.palette
-    papers = np.where(states >= 0, face.papers[states], palette.paper)
+    tints = np.array([*face.tints(halved), palette.surface])
+    papers = np.where(states >= 0, tints[face.levels[states]], palette.paper)
     for state, strength in subject.scene.credit.items() if face.live else ():
         for at in zip(*np.nonzero(states == state), strict=True):
             papers[at] = blend(int(papers[at]), palette.glow_paper, round(0.4 + 0.6 * strength, 1))
@@ -163,7 +168,7 @@ def _marked(subject: Subject, face: Face) -> int | None:
 
 def _draw_cells(chart: Canvas, subject: Subject, face: Face, states: Array, cell: int) -> Array:
     palette, marked = chart.palette, _marked(subject, face)
-    chart.paper[:] = _papers(chart, subject, face, states).repeat(cell, axis=1)
+    chart.paper[:] = _papers(chart, subject, face, states, False).repeat(cell, axis=1)
     y, x = np.nonzero((states >= 0) & ((cell >= face.least) | ~face.known[states]))
     listed = states[y, x]
     texts = [face.text(state, cell) if face.known[state] else "·" for state in listed.tolist()]
@@ -180,17 +185,15 @@ def _draw_cells(chart: Canvas, subject: Subject, face: Face, states: Array, cell
 
 def _draw_halves(chart: Canvas, subject: Subject, face: Face, states: Array, cell: int) -> Array:
     """The higher of two states is the block, so that the shape shows without colour too."""
-    papers, level = (
-        _papers(chart, subject, face, states),
-        np.where(states >= 0, face.shares[states], -1),
-    )
-    level = np.where(states == _marked(subject, face), 2, np.nan_to_num(level, nan=-0.5))
+    papers, count = _papers(chart, subject, face, states, True), len(face.tints(True))
+    level = np.where(states >= 0, face.levels[states], -2)
+    level = np.where(states == _marked(subject, face), count, level)
     upper = level[::2] >= level[1::2]
     ink, paper = (np.where(upper, papers[a::2], papers[1 - a :: 2]) for a in (0, 1))
-    solid = np.where(level[::2] > 0.5, ord("█"), ord(" "))
+    solid = np.where(2 * level[::2] >= count, ord("█"), ord(" "))
     glyph = np.where(ink == paper, solid, np.where(upper, ord("▀"), ord("▄")))
     chart.cells[:] = np.stack([glyph, ink, paper], axis=-1).repeat(cell, axis=1)
-    return np.where((states[::2] < 0) | (level[1::2] == 2), states[1::2], states[::2])
+    return np.where((states[::2] < 0) | (level[1::2] == count), states[1::2], states[::2])
 
 
 def _draw_spots(chart: Canvas, face: Face, planes: Planes, states: Array, cell: int) -> None:

@@ -1,6 +1,6 @@
 """What a world's own picture is given to draw, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -48,6 +48,8 @@ class Subject:
     """The greedy route in words, for a legend."""
     steady: bool = False
     """Whether the agent is too fast to follow."""
+    estimates: Callable[[Array], Array] | None = None
+    """A learner's values for any states, also those that the layer leaves out as untried."""
 
     @property
     def mdp(self) -> MDP:

@@ -42,14 +42,27 @@ def given_layer(v: Array, policy: Array, caption: str = "V") -> Layer:
     return Layer(v, caption, policy, None, v, headings=(caption, "π"), by_state=True, given=True)
 
 
-def exact_beside(view: str, truth: Truth | None) -> Layer | None:
-    """What a picture sets beside a learner's own policy and values."""
-    if not (truth and truth.fixed_point and view in VIEWS[:3]):
+def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
+    """What a picture sets beside a learner's own policy and values. A note gives any terms."""
+    if not (truth and view in VIEWS[:3]):
         return None
-    layer = exact_layer(truth.fixed_point, truth.mdp.reachable, "V it is heading for", "true")
-    if truth.setup.algorithm.follows:
+    follows = truth.setup.algorithm.follows
+    moving = not follows and _has_no_limit(frame)
+    # Its present policy's values are no yardstick for that policy itself.
+    if not (answer := truth.best if moving and view == "arrows" else truth.fixed_point):
+        return None
+    layer = exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
+    if follows:
         return given_layer(layer.heat, truth.setup.given_policy, "true V")
-    return layer
+    if moving and view != "arrows":
+        return replace(layer, note="for its policy now")
+    epsilon = truth.epsilon if answer is truth.best else frame.target_epsilon
+    return replace(layer, note=f"at ε {words.plain(epsilon)}" if epsilon else "")
+
+
+def _has_no_limit(frame: Frame) -> bool:
+    """Whether no one ε-greedy policy is what it is heading for."""
+    return frame.target_epsilon is None and (frame.own_target or frame.uniform_epsilon is None)
 
 
 def view_name(view: str, frame: Frame) -> str:
@@ -134,10 +147,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         caption = "optimal V" if frame.own_policy else f"V at ε {words.plain(truth.epsilon)}"
         return exact_layer(answer, truth.mdp.reachable, caption, "best")
     if view == "true values":
-        moving = frame.target_epsilon is None and (
-            frame.own_target or frame.uniform_epsilon is None
-        )
-        caption = "V of its policy now" if moving else "V it is heading for"
+        caption = "V of its policy now" if _has_no_limit(frame) else "V it is heading for"
         return exact_layer(answer, truth.mdp.reachable, caption, "true")
     errors = truth.errors(frame)
     assert errors is not None

@@ -33,15 +33,15 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     side, low, high = isqrt(mdp.states), least.min(), (least + mdp.action_counts).max() - 1
     signs = [words.plain(move) for move in range(low, high + 1)]
 
-    def key(tints: Sequence[int], lettered: bool) -> list[Span]:
-        ramp = [("█", tint) for tint in tints[:: 1 if lettered else 2]]
+    def key(tints: Sequence[int], halved: bool) -> list[Span]:
+        ramp = [("█", tint) for tint in tints[:: 1 + halved]]
         ends = (signs[0], palette.text), (signs[-1], palette.text)
         return [("moved 1st→2nd ", palette.dim), ends[0], *ramp, ends[1]]
 
     labels = [str(cars) * (cars % 5 == 0 or cars == side - 1) for cars in range(side)]
     states = np.arange(mdp.states).reshape(1, side, side)[:, ::-1]
     planes = Planes(states, [[""]], labels[::-1], labels, "↑ 1st lot → 2nd", smooth=True)
-    return draw_planes(canvas, subject, planes, Policy(signs, key, least - low))
+    return draw_planes(canvas, subject, planes, Policy(signs, key, least - low, max(0, -low)))
 
 
 @lru_cache(maxsize=4)

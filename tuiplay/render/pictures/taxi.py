@@ -50,7 +50,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     here = subject.mdp.usual_start if here is None else here
     maps = [("", subject.layer, here)]
     if subject.exact:
-        maps.append(("exact: ", subject.exact, here))
+        maps.append((f"exact {subject.exact.note}".strip() + ": ", subject.exact, here))
     elif not subject.scene.path and (waiting := here % ERRANDS // 4) != ABOARD:
         stand = [*STANDS.values()][waiting]
         maps.append(("then ", subject.layer, ERRANDS * stand + 4 * ABOARD + here % 4))
