@@ -6,6 +6,7 @@ import pytest
 import tuiplay
 from tests.helpers import ON_GRIDS, declared, everything, grid_world
 from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.loop import advance
 
 pytest.importorskip("numba")
@@ -23,9 +24,10 @@ SCHEDULES = {"epsilon": 0.9, "epsilon_schedule": "visits", "alpha_schedule": "vi
 
 
 def assert_same(world, algo, **settings):
-    settings |= {"episodes": 15, "runs": 32, "max_steps": 30, "evaluate_every": 5, "gamma": 0.95}
+    settings |= {"episodes": 15, "runs": 32, "max_steps": 30, "gamma": 0.95}
+    settings["evaluate_every"] = every = 0 if built_in(algo).predicts else 5
     fast, slow = (tuiplay.run(world, algo, compiled=mode, **settings) for mode in (True, False))
-    for name in ("q", "v", "returns", "lengths", "greedy_returns"):
+    for name in ("q", "v", "returns", "lengths", *["greedy_returns"] * bool(every)):
         assert getattr(fast, name).tobytes() == getattr(slow, name).tobytes()
     assert any(
         key[1] is fast.setup.algorithm and kernel for key, kernel in kernels._kernels.items()

@@ -90,6 +90,7 @@ def test_softmax():
 @pytest.mark.parametrize(("world", "target"), [(chain(-1, 0), 8), (chain(-1), -1)])
 def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     sim = simulation(world, algo, gamma=0.9, alpha=1, initial_q=10, max_steps=1)
+    sim.learner.run.state = 0  # An exploring start may be elsewhere.
     step = sim.step()
     assert (step.terminated, step.truncated) == (target == -1, target == 8)
     assert learned_target(sim) == approx(target)

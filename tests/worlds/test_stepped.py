@@ -94,7 +94,7 @@ def test_each_observation_has_its_row(space, show, rows):
     assert result.estimate("greedy_return").mean == -4 and result.greedy_sampled
 
 
-@pytest.mark.parametrize("algo", ON_GRIDS)
+@pytest.mark.parametrize("algo", [name for name in ON_GRIDS if name != "monte-carlo-es"])
 def test_every_algorithm_learns_as_run_0_of_a_simulation(algo):
     result, simulation = run(Line(), algo, runs=2), tuiplay.Simulation(Line(), algo)
     simulation.run_episodes(60)

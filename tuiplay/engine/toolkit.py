@@ -39,6 +39,7 @@ from tuiplay.engine.parts.ratios import (
     explain_ratio,
     forget_with_ratios,
 )
+from tuiplay.engine.parts.starts import ExploringStarts
 from tuiplay.engine.parts.state_traces import (
     LambdaAgent,
     StateTraceAgent,
@@ -48,21 +49,27 @@ from tuiplay.engine.parts.state_traces import (
 )
 from tuiplay.engine.parts.state_values import StateValues, nudge_v, set_v, update_v
 from tuiplay.engine.parts.state_window import (
+    ByVisits,
     NStepPredictingAgent,
     WaitingAgent,
+    WeighingAgent,
+    explain_weight,
     explain_weighted_return,
     remember_with_ratio,
     sum_returns,
 )
 from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
-from tuiplay.engine.parts.values import nudge, step_size, update
+from tuiplay.engine.parts.values import nudge, scheduled_alpha, step_size, update
 from tuiplay.engine.parts.window import (
     NStepAgent,
     WindowAgent,
+    Windowed,
     back_up,
     explain_return,
     forget,
     note_return,
     remember,
+    return_as_sum,
+    work_back,
 )
 from tuiplay.engine.storage import Table, Vector

@@ -18,7 +18,7 @@ from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER, dynamics_of
-from tuiplay.engine.parts.prediction import PredictingAgent
+from tuiplay.engine.parts.prediction import Following
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import Array, array
@@ -253,7 +253,7 @@ class Learner:
 
     def _table(self) -> Array:
         agent = self.run.agent
-        return array(agent.V)[:, None] if isinstance(agent, PredictingAgent) else array(agent.Q)
+        return array(agent.V)[:, None] if isinstance(agent, Following) else array(agent.Q)
 
     def _arrive(self, seconds: float) -> None:
         if self.run.ledger.rows > LEDGER_ROWS // 2:

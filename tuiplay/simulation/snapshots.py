@@ -54,7 +54,8 @@ def put_back(run: Run, snapshot: Snapshot, context: Context) -> None:
             value = None if value.ndim == 2 and not value.size else value.copy().data
         if value is not None:
             setattr(owner, field.name, value)
-    reconfigure(run, context, [k for k in vars(context.settings) if f"agent.{k}" not in snapshot])
+    held = filter(context.algorithm.has, vars(context.settings))  # A policy is held by no field.
+    reconfigure(run, context, [k for k in held if f"agent.{k}" not in snapshot])
 
 
 def same(a: Snapshot, b: Snapshot) -> bool:

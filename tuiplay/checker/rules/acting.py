@@ -130,6 +130,10 @@ def _is_its_policy(way: Way, trial: Trial) -> bool:
     """Whether its actions are as likely under a built-in's own policy as they should be."""
     # After a step that stays put, it may have chosen before the update or after it.
     steps = [(k, b) for k, (a, b) in enumerate(pairwise(trial.steps), 2) if a.t.S != b.t.S]
+    if way.rule.starts_elsewhere:
+        if not trial.own.starts_elsewhere:
+            return False
+        steps = [(k, step) for k, step in steps if not trial.steps[k - 2].ends]
     if way.rule.has("c"):
         return any(all(each) for each in zip(*(_bounds(trial, *s) for s in steps), strict=True))
     agent, surprise, variance = shadow(trial, way.rule)[0], 0.0, 0.0

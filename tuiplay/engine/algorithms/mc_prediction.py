@@ -5,6 +5,7 @@ V(S₀) ← V(S₀) + α ρ [G − V(S₀)], where ρ multiplies π / b over tho
 """
 
 from tuiplay.engine.toolkit import (
+    ByVisits,
     OffPolicyAgent,
     Record,
     Vector,
@@ -12,7 +13,7 @@ from tuiplay.engine.toolkit import (
     explain_weighted_return,
     per_state,
     remember_with_ratio,
-    setting,
+    scheduled_alpha,
     sum_returns,
     update_v,
 )
@@ -22,15 +23,14 @@ NEEDS = ("endings",)
 EVERY = 0
 
 
-class MonteCarloAgent(WaitingAgent, OffPolicyAgent):
-    visit: int = setting(
-        "every",
-        "visits",
-        "Which of an episode's visits to a state count.",
-        choices=("every", "first"),
-    )
-    updated_at: Vector[int] = per_state(0)
-    """The step of each state's latest update."""
+class MonteCarloAgent(WaitingAgent, OffPolicyAgent, ByVisits):
+    N: Vector[int] = per_state(0)
+    """How many returns each state has had."""
+
+    def step_size(self, S: int, A: int) -> float:
+        """With α = 1, the schedule by visits and a power of 1, V is the mean of the returns."""
+        constant = self.plain or not self.alpha_schedule
+        return self.alpha if constant else scheduled_alpha(self, self.N[S])
 
 
 def learn(
@@ -47,6 +47,7 @@ def update_all(agent: MonteCarloAgent, tail: float) -> None:
     for t in range(window.length):
         S = window.S[t]
         if agent.visit == EVERY or agent.updated_at[S] != agent.steps:
+            agent.N[S] += 1
             update_v(agent, S, window.G[t], window.W[t])
             agent.updated_at[S] = agent.steps
     window.length = 0

@@ -130,6 +130,14 @@ class Core(Declared):
     def begin_episode(self, finished: int) -> None:
         """Called after so many episodes, once the last one's state has been forgotten."""
 
+    def first_state(self, S: int) -> int:
+        """Where an episode starts, if not in the world's S. That needs a world with a table."""
+        return S
+
+    def first_action(self, S: int) -> int | None:
+        """An episode's first action, if it is not the policy's to choose."""
+        return None
+
     def configured(self, finished: int, changed: Collection[str]) -> None:
         """Called when these settings have been written. It is never compiled."""
 

@@ -16,7 +16,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.policies import Exploring
-from tuiplay.engine.parts.prediction import GivenPolicy, PredictingAgent
+from tuiplay.engine.parts.prediction import Following, GivenPolicy
 
 if TYPE_CHECKING:
     from tuiplay.engine.world import World
@@ -80,7 +80,12 @@ class Algorithm:
     @property
     def follows(self) -> bool:
         """Whether it predicts from experience, so that `agent.Q` means nothing."""
-        return issubclass(self.agent, PredictingAgent)
+        return issubclass(self.agent, Following)
+
+    @property
+    def starts_elsewhere(self) -> bool:
+        """Whether it picks its own starts, so that its returns are not those of its policy."""
+        return self.agent.first_state is not Core.first_state
 
     @property
     def table(self) -> str:
@@ -96,7 +101,7 @@ class Algorithm:
     @property
     def tells_behaviour(self) -> bool:
         """False if it has a way to act of its own, and does not give the probabilities."""
-        usual = (Core, Exploring, PredictingAgent)
+        usual = (Core, Exploring, Following)
         own_act = all(self.agent.act is not each.act for each in usual)
         return not own_act or all(self.agent.behaviour is not each.behaviour for each in usual)
 

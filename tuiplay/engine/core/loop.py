@@ -148,7 +148,10 @@ def begin_episode(run: Run) -> None:
     agent = run.agent
     agent.forget_episode()
     agent.begin_episode(run.episodes)
-    run.state, run.action = run.world.start(agent.chance), NO_ACTION
+    S = run.state = int(agent.first_state(run.world.start(agent.chance)))
+    if run.checked and not 0 <= S < run.world.states:
+        raise IndexError("first_state returned a state that the world does not have")
+    run.action = _offered(run, S, agent.first_action(S))
     run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
 
 

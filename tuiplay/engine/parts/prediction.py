@@ -65,10 +65,9 @@ class GivenPolicy(Core):
             chances[A] = self.pi[S, A]
 
 
-class PredictingAgent(StateValues, GivenPolicy, Stepping):
-    """V, γ, a step size α, and a policy that it follows."""
+class Following(StateValues, GivenPolicy):
+    """V, γ, and a policy that it follows."""
 
-    alpha: float = setting(0.1)
     b: Table[float] = derived(behaviour_chances)
     """b(A | S)"""
     at_random: bool = derived(lambda c: behaviour_in(c.settings) == RANDOM)
@@ -91,6 +90,12 @@ class PredictingAgent(StateValues, GivenPolicy, Stepping):
         for A in range(action_count(self, S)):
             chances[A] = self.b[S, A]
 
+
+class PredictingAgent(Following, Stepping):
+    """And a step size α."""
+
+    alpha: float = setting(0.1)
+
     def step_size(self, S: int, A: int) -> float:
         if self.plain or not self.alpha_schedule:
             return self.alpha
@@ -106,7 +111,7 @@ class OffPolicyAgent(PredictingAgent):
     b: Table[float] = derived(behaviour_chances, BEHAVIOUR)
 
 
-def ratio(agent: PredictingAgent, S: int, A: int) -> float:
+def ratio(agent: Following, S: int, A: int) -> float:
     """ρ = π(A | S) / b(A | S). If b is 0, as a driver's may be, so is ρ."""
     if not agent.off_policy:
         return 1.0

@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass
 
-from tuiplay.engine.core.declarations import part, vector
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.declarations import part, per_state, setting, vector
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.sums import given
-from tuiplay.engine.parts.prediction import OffPolicyAgent, PredictingAgent, explain_rho, ratio
+from tuiplay.engine.parts.prediction import (
+    Following,
+    OffPolicyAgent,
+    PredictingAgent,
+    explain_rho,
+    ratio,
+)
 from tuiplay.engine.parts.ratios import RatioWindow
 from tuiplay.engine.parts.window import (
     NStepAgent,
@@ -14,7 +21,7 @@ from tuiplay.engine.parts.window import (
     remember,
     room,
 )
-from tuiplay.engine.storage import Vector, array
+from tuiplay.engine.storage import Table, Vector, array
 
 MOST_RATIOS = 5
 
@@ -27,23 +34,44 @@ class StateWindow(RatioWindow):
     """The product of ρ from each step to the newest."""
 
 
-class WaitingAgent(PredictingAgent):
+class Waiting(Following):
     window: StateWindow = part(StateWindow)
 
     def pending(self) -> list[int]:
         return list(array(self.window.S)[: self.window.length].tolist())
 
 
+class WaitingAgent(Waiting, PredictingAgent):
+    pass
+
+
+class WeighingAgent(Waiting):
+    """It has the setting `behaviour`, and no α."""
+
+    b: Table[float] = OffPolicyAgent.b
+
+
+class ByVisits(Core):
+    visit: int = setting(
+        "every",
+        "visits",
+        "Which of an episode's visits to a state count.",
+        choices=("every", "first"),
+    )
+    updated_at: Vector[int] = per_state(0)
+    """The step of each state's latest update."""
+
+
 class NStepPredictingAgent(WaitingAgent, OffPolicyAgent):
     n: int = NStepAgent.n
 
 
-def remember_with_ratio(agent: WaitingAgent, S: int, A: int, R: float) -> None:
+def remember_with_ratio(agent: Waiting, S: int, A: int, R: float) -> None:
     agent.window.rho[agent.window.length] = ratio(agent, S, A)
     remember(agent.window, S, A, R)
 
 
-def sum_returns(agent: WaitingAgent, tail: float) -> None:
+def sum_returns(agent: Waiting, tail: float) -> None:
     """For each step that waits, G = R₁ + γ R₂ + … + γᵏ tail, and its weight W."""
     window, G, W = agent.window, tail, 1.0
     for k in range(window.length - 1, -1, -1):
@@ -55,9 +83,15 @@ def sum_returns(agent: WaitingAgent, tail: float) -> None:
 
 def explain_weighted_return(step: Record, waits: str) -> list[str]:
     lines = explain_return(step, waits)
+    weight = explain_weight(step, step.updates[0].weight if step.updates else 1.0)
+    return [*lines[:2], *weight, *lines[2:]]
+
+
+def explain_weight(step: Record, W: float = 1.0) -> list[str]:
+    """The product of ρ that the oldest step got or, while it waits, the latest action's ρ."""
     if not (step.updates and "ratio" in step.notes):
-        return [*lines, *explain_rho(step)]
-    ratios, W = step.updates[0].notes["rho"], given(step.updates[0].weight)
+        return explain_rho(step)
+    ratios = step.updates[0].notes["rho"]
     product = " × ".join(given(each).text for each in ratios) + " = "
     shown = product * (1 < len(ratios) <= MOST_RATIOS)
-    return [*lines[:2], f"ρ = {shown}{W}, from π / b of each action", *lines[2:]]
+    return [f"ρ = {shown}{given(W)}, from π / b of each action"]

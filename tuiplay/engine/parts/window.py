@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.declarations import Context, part, per_episode, setting, vector
 from tuiplay.engine.core.journal import aside, note
 from tuiplay.engine.core.record import MOST_TERMS, Record, counted
@@ -31,11 +32,15 @@ class Window:
         return context.world.mdp.offers(array(self.S)[: self.length], array(self.A)[: self.length])
 
 
-class WindowAgent(BaseAgent):
+class Windowed(Core):
     window: Window = part(Window)
 
     def pending(self) -> list[int]:
         return list(array(self.window.S)[: self.window.length].tolist())
+
+
+class WindowAgent(Windowed, BaseAgent):
+    pass
 
 
 class NStepAgent(WindowAgent):
@@ -59,19 +64,22 @@ def forget(window: Window, count: int) -> None:
 
 
 def back_up(agent: WindowAgent, count: int, tail: float) -> None:
-    """Update the oldest `count` steps, each toward its return, and forget them.
+    """Update the oldest `count` steps, each toward its return, and forget them."""
+    window = agent.window
+    work_back(agent, tail)
+    for k in range(count):
+        update(agent, window.S[k], window.A[k], window.G[k])
+    forget(window, count)
 
-    G = R₁ + γ R₂ + … + γᵏ⁻¹ Rₖ + γᵏ tail, over the k rewards from that step to the newest.
-    """
+
+def work_back(agent: Windowed, tail: float) -> None:
+    """G = R₁ + γ R₂ + … + γᵏ⁻¹ Rₖ + γᵏ tail, over the k rewards from each step to the newest."""
     window, G = agent.window, tail
     for k in range(window.length - 1, -1, -1):
         G = window.R[k] + agent.gamma * G
         window.G[k] = G
     if agent.recording:
         note_return(agent, tail)
-    for k in range(count):
-        update(agent, window.S[k], window.A[k], window.G[k])
-    forget(window, count)
 
 
 @aside
@@ -88,8 +96,15 @@ def explain_return(step: Record, waits: str) -> list[str]:
     """The first update of `back_up`, with its return as a sum. `waits` says for what it waits."""
     if not step.updates:
         return [f"No update yet: the step waits in the window {waits}."]
+    first, more = step.updates[0], len(step.updates) - 1
+    later = [f"{counted(more, 'later step')} updated too."] * bool(more)
+    return [step.moved(first), return_as_sum(step, first.target), *later]
+
+
+def return_as_sum(step: Record, value: float) -> str:
+    """That of the oldest step in the window, which came to this value."""
     first, gamma = step.updates[0], step.settings.gamma
-    rewards, more = first.notes["R"], len(step.updates) - 1
+    rewards = first.notes["R"]
     if len(rewards) > MOST_TERMS:
         terms = [number(sum(gamma**k * R for k, R in enumerate(rewards)))]
     else:
@@ -98,11 +113,7 @@ def explain_return(step: Record, waits: str) -> list[str]:
         ]
     if not step.transition.terminated:
         terms.append(given(gamma ** len(rewards)) * number(first.notes["tail"]))
-    G = total(terms).giving(first.target)
+    G = total(terms).giving(value)
     onward = " and V(S′)" if first.table == "V" else " and Q(S′, A′)"
     parts = counted(len(rewards), "reward") + onward * (not step.transition.terminated)
-    return [
-        step.moved(first),
-        f"G = {G.worked}" + f", from {parts}" * (len(rewards) > MOST_TERMS),
-        *[f"{counted(more, 'later step')} updated too."] * bool(more),
-    ]
+    return f"G = {G.worked}" + f", from {parts}" * (len(rewards) > MOST_TERMS)

@@ -34,11 +34,12 @@ def spec() -> dict[str, Any]:
         "about": "Get nearer to 21 than the dealer, who sticks from 17, without going over. "
         "A soft hand has a usable ace, which counts as 11. Example 5.1.",
         "chapter": 5,
-        "algo": "monte-carlo",
+        "algo": "monte-carlo-es",
         "drawn": "blackjack",
         "states": [_name(hand, card) for hand, card in STATES],
         "action_names": [["stick"] if hand == NATURAL else ["stick", "hit"] for hand, _ in STATES],
         "columns": packed({name: np.array(each) for name, each in columns.items()}),
+        "policies": {"stick-on-20": [int(total < 20) for (total, _), _ in STATES]},
         "settings": {"alpha": 0.005},
     }
 
