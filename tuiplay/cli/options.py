@@ -42,11 +42,12 @@ def setting_option(setting: "Setting") -> click.Option:
 
     usual = FOLLOW if setting.default is None else str(setting.default).lower()
     choices = [str(each).lower() for each in setting.choices]
+    valid = setting.valid
     return click.Option(
         [flag_of(setting.name), setting.name],
         multiple=True,
         metavar="NAME" if choices else "N" if setting.whole else "X",
-        help=setting.help + f" One of {', '.join(choices)}." * bool(choices) + f"  [{usual}]",
+        help=setting.help + f" {valid[0].upper()}{valid[1:]}." * bool(choices) + f"  [{usual}]",
         shell_complete=completing(choices),
     )
 
@@ -126,7 +127,20 @@ job_options = together(
 
 def typed(options: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     """Only what the user typed, so that a world's own defaults hold for the rest."""
-    return {name: values for name, values in options.items() if values}
+    return {k: tuple(_read(k, each) for each in values) for k, values in options.items() if values}
+
+
+def _read(name: str, value: str) -> str:
+    """A policy's table may be too long for a command line, so it can come from a file."""
+    if name not in ("policy", "behaviour") or not value.lower().endswith(".json"):
+        return value
+    from tuiplay.engine.parts.prediction import POLICY
+    from tuiplay.files import read_text
+    from tuiplay.worlds.fields import place
+
+    text = read_text(value, megabytes=32)
+    with place(value):
+        return POLICY.table(text)
 
 
 def single(options: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:

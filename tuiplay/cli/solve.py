@@ -17,7 +17,7 @@ from tuiplay.cli.output import show
     "--policy",
     multiple=True,
     metavar="NAME",
-    help="Evaluate this policy: random, optimal, one that the world offers, or a table in JSON.",
+    help="Evaluate this policy: random, optimal, one that the world offers, or a .json table.",
 )
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")

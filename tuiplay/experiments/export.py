@@ -12,12 +12,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tuiplay import __version__
+from tuiplay.engine.core.policy_setting import Tabled
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP
 from tuiplay.experiments.runs import Runs
 from tuiplay.extras import require
-from tuiplay.files import PathLike, replacing, require_writable
+from tuiplay.files import PathLike, replacing, require_writable, write_text
 from tuiplay.worlds import NAMES
 from tuiplay.worlds.loading import save_unnamed
 
@@ -44,6 +45,9 @@ def export(results: Sequence[Runs], path: PathLike) -> None:
         else:
             _write_csv(results, file)
             save_unnamed({each.setup.world for each in results}, Path(path).parent)
+            for value in {value for each in results for value in each.settings.values()}:
+                if isinstance(value, Tabled):
+                    write_text(Path(path).with_name(inert(value)), value.text)
 
 
 def strict_json(data: Any) -> str:
@@ -187,5 +191,7 @@ def _write_csv(results: Sequence[Runs], file: BinaryIO) -> None:
 
 def inert(value: Any) -> Any:
     """Only a file's name can start like a formula, and ./ keeps it both text and the same file."""
+    if isinstance(value, Tabled):  # It is too long for every row, so it gets a file.
+        return f"{value}.json"
     formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"./{value}" if formula else value

@@ -27,6 +27,8 @@ SLICE_SECONDS = 0.05
 """Compiled code cannot see Ctrl-C, so it comes back this often."""
 STEPPED_SECONDS = 0.1
 """A stepped world sees it at once, and putting its environment in place takes a while."""
+FIRST_STEPS = 16, 2048
+"""In a setup's first slice, interpreted and compiled."""
 POLICY_BYTES = 2**22
 
 
@@ -82,7 +84,10 @@ def _complete(
                 share = own_share(context)
                 kernel = kernels.if_worthwhile(work, batch, rule, *(share * t for t in times))
             pace = (id(plan.setups[0]), kernel)
-            budget, begun = monitor.budgets.get(pace, 16), clock_of_work()
+            budget, begun = (
+                monitor.budgets.get(pace, FIRST_STEPS[bool(kernel) and not stepped]),
+                clock_of_work(),
+            )
             with stretch(batch.run, context, budget) as batch.budget, rule.blaming():
                 if kernel:
                     kernel(batch)

@@ -28,8 +28,8 @@ PIECE = {"episode": 2**16, "step": 2**19}
 MAX_STEP_POINTS = 10_000
 SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
-MANY_SETUPS = 1000
-"""Beyond so many, the setups alone are enough pieces to share out."""
+ENOUGH_PIECES = 1000
+"""In all. Each costs about a millisecond, so many setups are cut into fewer each."""
 JUDGED_RUNS = 200
 RESULT_NUMBERS = 1000
 """About the memory that a result takes besides its arrays."""
@@ -234,7 +234,7 @@ def make_plan(
     if all(each.bandit for each in worlds):  # A step is an episode, so one budget is the other.
         unit, length = "episode", count(f"{unit}s", length, 1, MAX_LENGTH["episode"])
     sizes = length, runs, keep, evaluate_every, unit
-    pieces = MIN_PIECES if len(setups) <= MANY_SETUPS else 1
+    pieces = max(1, min(MIN_PIECES, ENOUGH_PIECES // len(setups)))
     return Plan(tuple(setups.values()), *sizes, probes, asked, pieces)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.core.record import counted
+from tuiplay.engine.parts.prediction import BEHAVIOUR, POLICY
 from tuiplay.engine.world import World
 from tuiplay.experiments.export import dataframe, export
 from tuiplay.experiments.judgement import JUDGED
@@ -120,6 +121,9 @@ class Sweep(Exportable):
         wanted, found = dict(settings), list(self)
         if isinstance(wanted.get("world"), World):
             wanted["world"] = wanted["world"].name
+        for each in (POLICY, BEHAVIOUR):
+            if each.name in wanted and not isinstance(wanted[each.name], str | int | float):
+                wanted[each.name] = each.parse(wanted[each.name])
         if is_live_rule(wanted.get("algo")):
             source = load_algorithm(wanted.pop("algo")).source
             found = [each for each in found if each.setup.algorithm.source == source]

@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".png", ".svg", ".pdf")
 # No orange, which is the greedy route's. Markers tell the lines apart in grey.
-COLOURS = ("#0072B2", "#6AA010", "#C0308A", "#009E96", "#5A48D0", "#56B4E9", "#000000")
+COLOURS: tuple[str, ...] = (
+    "#0072B2",
+    "#6AA010",
+    "#C0308A",
+    "#009E96",
+    "#5A48D0",
+    "#56B4E9",
+    "#000000",
+)
+COLOURS += "#8C564B", "#808080", "#B01818"
 MARKERS = "os^DXP"
 SHADES = {
     "floor": (0.93, 0.93, 0.93),

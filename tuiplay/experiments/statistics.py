@@ -46,6 +46,7 @@ class Moments:
     """Summed squared deviations or, if paired, their products between every two columns."""
 
     @classmethod
+    @np.errstate(all="ignore")  # Runs may have diverged.
     def of(cls, samples: Array, *, paired: bool = False) -> "Moments":
         """From one row of `samples` for each run."""
         mean = samples.mean(axis=0)
@@ -53,6 +54,7 @@ class Moments:
         products = "r...i,r...j->...ij" if paired else "r...,r...->..."
         return cls(len(samples), mean, np.einsum(products, deviations, deviations))
 
+    @np.errstate(all="ignore")
     def __add__(self, other: "Moments") -> "Moments":
         """Chan's rule, which stays accurate where sums of squares would cancel."""
         runs, gap = self.runs + other.runs, other.mean - self.mean

@@ -64,7 +64,8 @@ def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
     curves = {name: Moments.of(each) for name, each in readings.items() if plan.keep != "summary"}
     for name in plan.plotted * (plan.keep != "summary"):
         # Binned within each run, since that is the only way to get a bin's interval right.
-        curves[f"binned {name}"] = Moments.of(plan.binned(readings[name]))
+        binned = Moments.of(plan.binned(readings[name])) if plan.bin > 1 else curves[name]
+        curves[f"binned {name}"] = binned
     if plan.keep == "runs":
         arrays |= {"returns": returns, "lengths": lengths}
         arrays |= {k: v for k, v in readings.items() if k in plan.measures or not run.by_episode}

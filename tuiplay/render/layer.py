@@ -52,6 +52,8 @@ class Layer:
     by_state: bool = False
     """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
     note: str = ""
+    arrows_first: bool = False
+    """Whether numbers are left out of cells that cannot hold an arrow too."""
     given: bool = False
     """Whether `q` holds a given policy's chances, so that arrows are its likeliest actions."""
     scaled: Array | None = None

@@ -119,6 +119,7 @@ def learning_chart(
     chart = replace(chart, y_range=y_range, x_range=(start, end), levels=levels)
     if not curve.episodes:
         waiting = "The first episode is under way" if measure in COLUMNS else chart.title
+        waiting += ", once an episode ends" * (measure == "error")
         chart = replace(chart, title=waiting, series=())
     falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))
     return chart, falls if frame.phase.mdp.has_falls else None

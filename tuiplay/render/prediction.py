@@ -13,6 +13,7 @@ from tuiplay.simulation.truth import Truth
 
 Row = tuple[list[str], str]
 """Labels, from the longest, and a figure."""
+TABLE_WIDTH = 50
 WHAT_TO_EXPECT = {
     True: "It improves nothing, and only learns what its policy is worth. With a constant α, V "
     "keeps wobbling about the truth: a smaller α is slower, and ends closer.",
@@ -53,13 +54,15 @@ def draw_state(
         (f"  V {words.value(now)}", palette.text),
         (f"  true V {words.value(exact)}", palette.dim),
     ]
-    if canvas.height >= count + 12:
+    below = canvas.height >= count + 12
+    if below or (canvas.width >= 2 * TABLE_WIDTH and canvas.height >= 8):
         past = {step: v[state, 0] for step, v, _ in frame.past if v.shape == (len(frame.q), 1)}
         steps, values = np.array([*past.items(), (frame.steps, now)]).T
         levels = () if exact is None or not np.isfinite(exact) else (("true V", exact),)
         chart = Chart("V", "step", "", (Series("", steps, values),), levels=levels)
-        plot(canvas.part(0, count + 3, canvas.width, canvas.height), chart)
-        canvas = canvas.part(0, 0, canvas.width, count + 3)
+        x, y = (0, count + 3) if below else (TABLE_WIDTH, 0)
+        plot(canvas.part(x, y, canvas.width - x, canvas.height - y), chart)
+        canvas = canvas.part(0, 0, x or canvas.width, y or canvas.height)
     pi, b, fits = frame.agent.target(state), frame.agent.behaviour(state), max(1, canvas.height - 3)
     more = [(f" · the likeliest {fits} of {count} actions", palette.dim)] * (count > fits)
     inside = canvas.frame(title, footing + more).inset()

@@ -24,7 +24,7 @@ VIEW_HELP = {
 }
 VIEWS = tuple(VIEW_HELP)
 FOLLOWING_HELP = {
-    "arrows": "The given policy's likeliest actions, tinted by the learned V",
+    "arrows": "The given policy's likeliest actions, with the learned V",
     "Q-values": "The given policy's chance of every action in every state",
     "true values": "From the solver: what the given policy is really worth",
 }
@@ -90,8 +90,9 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     v[totals > 0] = frame.values(totals > 0)
     layer = replace(given_layer(v, frame.setup.given_policy), tried=seen)
     if view in VIEWS[:3]:
-        numbered = view == "state values" or (view == "arrows" and frame.settings.policy == RANDOM)
-        return replace(layer, numbers=v if numbered else None, listed=view == "Q-values")
+        if view == "Q-values":
+            return replace(layer, numbers=None, listed=True)
+        return replace(layer, arrows_first=view == "arrows" and frame.settings.policy != RANDOM)
     if view == "visits":
         counts = np.where(totals, totals, np.nan)
         layer = Layer(

@@ -32,6 +32,8 @@ USUAL |= {"planning_steps": 2, "kappa": 0.05, "theta": 0.5, "sigma": 0.3, "c": 3
 USUAL |= {"policy_alpha": 0.2}
 OTHER = {"alpha": 0.6, "gamma": 0.8, "epsilon": 0.2, "max_steps": 14, "n": 5, "lam": 0.95}
 OTHER |= {"planning_steps": 1, "target_epsilon": 0.15, "seed": 1}
+LEANING = [0.4, 0.3, 0.2, 0.1]
+"""A target policy for which no ratio to the random one is 1."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Trial:
         self.own, self.scenario = own, scenario
         world = build_world(scenario.spec, "test")
         self.setup = Setup.of(world, "sarsa", **scenario.settings).suited(own)
+        if own.predicts and "behaviour" in own.settings and "slip" in scenario.spec:
+            self.setup = self.setup.but(policy=[LEANING] * world.mdp.states, behaviour="random")
         self.settings = scenario.settings | vars(self.setup.settings)
         self.error: AlgorithmError | None = None
         self.steps = list[Step]()

@@ -1,6 +1,6 @@
 """After each episode, moves V toward a blend of all n-step returns (Sutton and Barto, 12.1).
 
-Gλ = R + γ [(1 − λ) V(S′) + λ Gλ′], worked back from the end with V held still
+Gλ = R + γ [(1 − λ) V(S′) + λ Gλ′], where Gλ′ is that of the next step
 V(S) ← V(S) + α [Gλ − V(S)], for each step in turn
 """
 
@@ -18,6 +18,7 @@ from tuiplay.engine.toolkit import (
 
 TITLE = "Offline λ-return"
 NEEDS = ("endings",)
+NEGLIGIBLE = 1e-16
 
 
 class OfflineAgent(WaitingAgent, LambdaAgent):
@@ -33,15 +34,29 @@ def learn(
 
 
 def update_all(agent: OfflineAgent, tail: float) -> None:
-    window, lam = agent.window, agent.lam
-    G = onward = tail
+    window, G = agent.window, agent.gamma * tail
     for t in range(window.length - 1, -1, -1):
-        note(agent, "parts", (window.R[t], onward, G))
-        G = window.G[t] = window.R[t] + agent.gamma * ((1 - lam) * onward + lam * G)
-        onward = agent.V[window.S[t]]
+        window.G[t] = window.R[t] + G  # The part of Gλ that no update will change.
+        G = agent.gamma * agent.lam * window.G[t]
+    if window.length > 1:
+        note(agent, "parts", (window.R[0], agent.V[window.S[1]], lambda_return(agent, 1)))
+    else:
+        note(agent, "parts", (window.R[0], tail, tail))
     for t in range(window.length):
-        update_v(agent, window.S[t], window.G[t])
+        update_v(agent, window.S[t], lambda_return(agent, t))
     window.length = 0
+
+
+def lambda_return(agent: OfflineAgent, t: int) -> float:
+    """From V as it is now, with the updates of the steps before t made."""
+    window = agent.window
+    G, weight = window.G[t], agent.gamma * (1 - agent.lam)
+    for k in range(t + 1, window.length):
+        if weight < NEGLIGIBLE:
+            break
+        G += weight * agent.V[window.S[k]]
+        weight *= agent.gamma * agent.lam
+    return G
 
 
 def flush(agent: OfflineAgent, S: int, A: int) -> None:

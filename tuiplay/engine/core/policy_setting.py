@@ -38,8 +38,11 @@ class PolicySetting(Setting):
             return value
         if value is None and self.default == FOLLOW:
             return FOLLOW
-        if isinstance(value, str) and not value.lstrip().startswith("["):
+        if isinstance(value, str) and not value.lstrip().startswith(("[", "{")):
             return canonical(value)
+        return self.table(value)
+
+    def table(self, value: object) -> Tabled:
         try:
             table = _numbers(json.loads(value) if isinstance(value, str) else value)
         except (ValueError, TypeError, OverflowError, RecursionError):
@@ -68,5 +71,5 @@ def _numbers(value: Any) -> Any:
     import numpy as np
 
     if isinstance(value, Mapping):
-        value = [value.get(state) for state in range(len(value))]
+        value = [value.get(state, value.get(str(state))) for state in range(len(value))]
     return np.asarray(value).astype(float, casting="same_kind")

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tuiplay.engine.core.chance import Chance, normal, uniform
+from tuiplay.engine.core.chance import MASK, Chance, below, normal, uniform
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view, zeros
 from tuiplay.engine.world import World
@@ -26,6 +26,8 @@ class Dynamics:
     certain: Fixed[bool]
     """Whether it is steady, and each action has one outcome."""
     branching: bool
+    even: int
+    """If every action has equally many outcomes, all equally likely: that number. Else 0."""
     starts: Vector[int]
     start_cumulative: Vector[float]
     phase_ends: Vector[int]
@@ -61,9 +63,12 @@ class Dynamics:
         if not self.steady:
             outcome += self.phase * self.pairs
         if not self.certain and (self.steady or self.branching):
-            outcome, draw = self.first[outcome], uniform(chance)
-            while self.cumulative[outcome] <= draw:
-                outcome += 1
+            if self.even:  # The search would end there too, after jumps that no CPU can foresee.
+                outcome = (outcome * self.even + below(chance, self.even)) & MASK
+            else:
+                outcome, draw = self.first[outcome], uniform(chance)
+                while self.cumulative[outcome] <= draw:
+                    outcome += 1
         last.R, last.S2 = self.reward[outcome], self.next_state[outcome]
         last.terminated, last.fell = self.terminated[outcome], self.fell[outcome]
         if not self.steady and self.noise[outcome] > 0:
@@ -93,6 +98,7 @@ def _make(world: World) -> Dynamics:
     offsets = np.cumsum([0] + [len(mdp.reward) for mdp in mdps])
     first = [mdp.first[:-1] + offset for mdp, offset in zip(mdps, offsets, strict=False)]
     starts = np.flatnonzero(world.mdp.start)
+    counts = np.concatenate([np.diff(mdp.first) for mdp in mdps])
     steady = not (world.mdp.noisy or world.mdp.ragged or len(mdps) > 1)
     return Dynamics(
         states=world.mdp.states,
@@ -101,6 +107,7 @@ def _make(world: World) -> Dynamics:
         steady=steady,
         certain=steady and not world.mdp.branching,
         branching=any(mdp.branching for mdp in mdps),
+        even=int(counts[0]) * bool(np.ptp(counts) == 0 and np.ptp(joined("probability")) == 0),
         starts=view(starts, INDEX),
         start_cumulative=view(np.cumsum(world.mdp.start[starts]), np.float64),
         phase_ends=view([phase.step for phase in world.phases[1:]] + [NEVER], np.int64),

@@ -71,7 +71,7 @@ class Following(StateValues, GivenPolicy):
     b: Table[float] = derived(behaviour_chances)
     """b(A | S)"""
     at_random: bool = derived(lambda c: behaviour_in(c.settings) == RANDOM)
-    off_policy: bool = derived(lambda c: behaviour_in(c.settings) != c.settings.policy)
+    off_policy: Fixed[bool] = derived(lambda c: behaviour_in(c.settings) != c.settings.policy)
     counting: Fixed[bool] = derived(needs_counts)
 
     def act(self, S: int) -> int:

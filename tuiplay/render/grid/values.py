@@ -1,6 +1,7 @@
 """What has been learned, or is true, about each cell: the route, arrows and numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,6 +60,8 @@ def draw_route(canvas: Canvas, cells: Cells, states: Sequence[int]) -> None:
 
 
 def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> None:
+    if layer.arrows_first and cells.height == 1:
+        layer = replace(layer, numbers=None)
     palette, arrows = canvas.palette, np.array([ARROWS[move] for move in cells.grid.moves])
     greedy = greedy_mask(layer.q[states], layer.tolerance)
     ties, (x, y) = greedy.sum(axis=1), cells.middle(states)

@@ -20,8 +20,10 @@ def spec(states: int, left: float, jump: int) -> dict[str, Any]:
         raise ValueError(f"states × jump must be at most {MOST_OUTCOMES // 2:,}")
     every, right = np.arange(states + 2), states + 1
     moves = np.delete(np.arange(-jump, jump + 1), jump)
-    following = np.clip(every[1:-1, None] + moves, 0, right).ravel()
+    following = np.clip(every[:, None] + moves, 0, right)
+    following[0], following[right] = 0, right
     rewards = np.select([following == 0, following == right], [left, 1.0])
+    rewards[[0, right]] = 0
     names = ["left end", *("ABCDE" if states == 5 else map(str, every[1:-1])), "right end"]
     far = f"up to {jump:,} states" if jump > 1 else "one state"
     return {
@@ -38,11 +40,11 @@ def spec(states: int, left: float, jump: int) -> dict[str, Any]:
             {
                 "start": every == right // 2,
                 "actions": np.ones_like(every),
-                "outcomes": np.r_[1, np.full(states, len(moves)), 1],
-                "probability": np.r_[1, np.full(len(following), 1 / len(moves)), 1],
-                "next": np.r_[0, following, right],
-                "reward": np.r_[0, rewards, 0],
-                "ends": np.r_[True, following % right == 0, True],
+                "outcomes": np.full_like(every, len(moves)),
+                "probability": np.full(following.size, 1 / len(moves)),
+                "next": following.ravel(),
+                "reward": rewards.ravel(),
+                "ends": following.ravel() % right == 0,
             }
         ),
     }
