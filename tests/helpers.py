@@ -55,11 +55,17 @@ def fitting(world):
 
 
 ON_GRIDS = sorted(fitting("cliff"))
+ACTING = [name for name in ON_GRIDS if not built_in(name).plans]
 
 
 def declared(algo, **settings):
     """Those of the settings that the algorithm has."""
     return {k: v for k, v in settings.items() if k in built_in(algo).settings}
+
+
+def drive(sim, action):
+    """A planner cannot be driven, so it takes its own step."""
+    return sim.step(None if sim.setup.algorithm.plans else action)
 
 
 def routes(result):

@@ -110,7 +110,7 @@ def test_list(cli):
         ("run --runs 999999999 --plot x.gif", ".png, .svg, .pdf"),
         ("solve --gamma 1 --gamma 0.9", "given 2 times"),
         ("solve --world missing.txt", "cannot read missing.txt"),
-        ("reproduce figure-1", "choose from example-6.5"),
+        ("reproduce figure-1", "choose from figure-2.2"),
         ("learn 11", "unknown lesson"),
         ("--alpha 3", "(0, 1]"),
         ("--alpha 0.1 run", "options go after the command"),

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import ON_GRIDS, assert_mean, chain, declared, table_world
+from tests.helpers import ACTING, ON_GRIDS, assert_mean, chain, declared, table_world
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.parts.model import observe, recall
 from tuiplay.engine.storage import array
@@ -86,7 +86,7 @@ def test_softmax():
     assert expected_q(agent, 1) == approx(chances @ values)
 
 
-@pytest.mark.parametrize("algo", ON_GRIDS)
+@pytest.mark.parametrize("algo", ACTING)
 @pytest.mark.parametrize(("world", "target"), [(chain(-1, 0), 8), (chain(-1), -1)])
 def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     sim = simulation(world, algo, gamma=0.9, alpha=1, initial_q=10, max_steps=1)

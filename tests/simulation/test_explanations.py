@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuiplay
-from tests.helpers import ON_GRIDS, grid_world
+from tests.helpers import ON_GRIDS, drive, grid_world
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import draw_equation, explanation
 from tuiplay.render.palette import DARK
@@ -59,7 +59,7 @@ def one_of(name, *values):
 
 deeds = st.one_of(
     st.integers(1, 30).map(lambda k: lambda sim: (sim.run_steps(k), sim.step())),
-    st.integers(0, 3).map(lambda a: lambda sim: sim.step(a)),
+    st.integers(0, 3).map(lambda a: lambda sim: drive(sim, a)),
     st.integers(1, 5).map(lambda k: lambda sim: sim.rewind(min(k, sim.steps))),
     one_of("gamma", 0, 0.3, 0.95, 1),
     one_of("alpha", 0.01, 0.37, 1),

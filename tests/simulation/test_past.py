@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuiplay
-from tests.helpers import ON_GRIDS, ROOT, declared, everything, grid_world
+from tests.helpers import ON_GRIDS, ROOT, declared, drive, everything, grid_world
 from tuiplay.simulation.saving import FORMAT
 
 WORLDS = [
@@ -21,7 +21,7 @@ WORLDS = [
 ]
 deeds = st.one_of(
     st.builds(lambda k: lambda sim: sim.run_steps(k), st.integers(1, 40)),
-    st.builds(lambda a: lambda sim: sim.step(a), st.integers(0, 3)),
+    st.builds(lambda a: lambda sim: drive(sim, a), st.integers(0, 3)),
     st.builds(lambda a: lambda sim: sim.change(algo=a), st.sampled_from(ON_GRIDS)),
     st.builds(lambda w: lambda sim: sim.change(world=w), st.sampled_from(WORLDS)),
     st.builds(
@@ -55,7 +55,10 @@ def test_after_any_rewind_playing_on_repeats_exactly(algo, history, share):
 @given(st.sampled_from(ON_GRIDS), st.lists(deeds, max_size=8), st.lists(deeds, max_size=5))
 def test_an_opened_file_goes_on_as_if_never_stopped(algo, history, future):
     sim = lived(algo, history)
+    sim.change(algo="sarsa" if (rule := sim.setup.algorithm).plans else rule)
     sim.step(0)  # Branches, if it was in its past: a file holds no future.
+    sim.change(algo=rule)
+    sim.run_steps(3 * rule.plans)
     sim.save("a.tuiplay")
     opened = tuiplay.Simulation.load("a.tuiplay")
     assert opened.history() == sim.history()

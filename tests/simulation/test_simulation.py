@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import tuiplay
-from tests.helpers import ON_GRIDS, chain, declared, everything, grid_world
+from tests.helpers import ACTING, ON_GRIDS, chain, declared, everything, grid_world
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
@@ -24,7 +24,7 @@ def test_a_simulation_is_run_zero(algo):
 
 
 def test_switching_between_any_two_algorithms_in_mid_episode():
-    for first, second in itertools.permutations(ON_GRIDS, 2):
+    for first, second in itertools.permutations(ACTING, 2):
         sim = tuiplay.Simulation("cliff", first, **declared(first, epsilon=0.5))
         last = [sim.step() for _ in range(9)][-1]
         before, agent = sim.q, sim.learner.run.agent
@@ -75,7 +75,7 @@ def test_a_change_keeps_what_was_learned_and_is_recorded():
     assert len(sim.history()) == 1
 
 
-@pytest.mark.parametrize("algo", ON_GRIDS)
+@pytest.mark.parametrize("algo", ACTING)
 def test_driving_gives_the_updates_of_taking_those_actions_freely(algo):
     """Every rule but those that draw at random learns the same from the same actions."""
     free, driven = (tuiplay.Simulation("cliff", algo, **declared(algo, epsilon=0.3)) for _ in "ab")

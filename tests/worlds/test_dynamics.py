@@ -29,7 +29,10 @@ def test_every_world_is_a_sound_mdp_that_every_algorithm_can_learn_in(name):
     for algo in fitting(world):
         result = tuiplay.run(name, algo, episodes=3, max_steps=40, compiled=False)
         assert np.isfinite(result.q[0][world.mdp.available]).all()
-        assert 3 <= result.steps <= 120
+        if result.setup.algorithm.plans:
+            assert result.steps == 3 * world.deciding.sum()
+        else:
+            assert 3 <= result.steps <= 120
     save_world(world.spec, "copy.toml")
     assert np.array_equal(tuiplay.load_world("copy.toml").mdp.next_state, world.mdp.next_state)
 

@@ -18,7 +18,7 @@ from gymnasium.wrappers import TimeLimit, TransformAction, TransformObservation,
 from pytest import approx
 
 import tuiplay
-from tests.helpers import ON_GRIDS
+from tests.helpers import ACTING
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.kernels import Notice
 
@@ -94,7 +94,7 @@ def test_each_observation_has_its_row(space, show, rows):
     assert result.estimate("greedy_return").mean == -4 and result.greedy_sampled
 
 
-@pytest.mark.parametrize("algo", [name for name in ON_GRIDS if name != "monte-carlo-es"])
+@pytest.mark.parametrize("algo", [name for name in ACTING if name != "monte-carlo-es"])
 def test_every_algorithm_learns_as_run_0_of_a_simulation(algo):
     result, simulation = run(Line(), algo, runs=2), tuiplay.Simulation(Line(), algo)
     simulation.run_episodes(60)

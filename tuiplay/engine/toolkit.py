@@ -7,6 +7,7 @@ from tuiplay.engine.core.declarations import LIKE_Q, per_episode, per_state, set
 from tuiplay.engine.core.journal import note
 from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.sums import given, number
+from tuiplay.engine.parts.backups import explain_choice, explain_max, explain_mean
 from tuiplay.engine.parts.base import BaseAgent, DoubleAgent, ExpectingAgent
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.parts.model import (
@@ -18,6 +19,7 @@ from tuiplay.engine.parts.model import (
     recall,
     steps_since_tried,
 )
+from tuiplay.engine.parts.planning import Planner, largest_change, look_ahead
 from tuiplay.engine.parts.policies import (
     Exploring,
     argmax,

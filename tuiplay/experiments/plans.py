@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.algorithm import Algorithm, setting_named
-from tuiplay.engine.core.assembly import new_state
 from tuiplay.engine.core.settings import Setting, canonical, count, unknown
-from tuiplay.engine.probes.measure import measure_named
+from tuiplay.engine.probes.measure import new_readings
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
 from tuiplay.rules.fit import require_fit, usual_for
@@ -50,6 +49,8 @@ class Plan:
     asked: tuple[str, ...] = ()
     fewest_pieces: int = MIN_PIECES
     """For each setup, if there are runs enough."""
+    sweeping: bool = False
+    """Whether all the rules of its job are planners."""
 
     def __post_init__(self) -> None:
         if any(setup.world.stepped for setup in self.setups):  # Each run gets a fresh copy of it.
@@ -58,6 +59,8 @@ class Plan:
     @property
     def noun(self) -> str:
         """The unit, for people."""
+        if self.sweeping and self.unit == "episode":
+            return "sweep"
         return "pull" if all(setup.world.bandit for setup in self.setups) else self.unit
 
     @property
@@ -99,6 +102,8 @@ class Plan:
     @property
     def bin(self) -> int:
         """Points of a curve in each of a plot: more where there are few runs to average."""
+        if self.sweeping:  # There is no noise to average away.
+            return max(1, self.points // 1000)
         return max(1, self.points // (100 if self.runs >= 200 else 50))
 
     def binned(self, values: Array) -> Array:
@@ -218,6 +223,10 @@ def make_plan(
         require_fit(algorithm, place)
         if evaluate_every and algorithm.follows:
             raise ValueError(f"{algorithm.name} has no greedy policy for evaluate_every to judge")
+        if "return" in asked:
+            algorithm.require_acting("the return")
+    if not asked and any(each.plans for each in algorithms):  # There are no returns to plot.
+        asked = probes = ("value_change",)
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     # Vary only what an algorithm can use, so that the other settings multiply nothing.
     grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}
@@ -230,12 +239,13 @@ def make_plan(
     require_used(values, list(setups.values()))
     for name, setup in itertools.product(probes, setups.values()):
         # Refuse now what has no exact answer to measure against. The answers are kept.
-        new_state(measure_named(name, setup.world.bandit), setup.context(setup.algorithm))
+        new_readings([name], setup.context(setup.algorithm), 0)
     if all(each.bandit for each in worlds):  # A step is an episode, so one budget is the other.
         unit, length = "episode", count(f"{unit}s", length, 1, MAX_LENGTH["episode"])
     sizes = length, runs, keep, evaluate_every, unit
     pieces = max(1, min(MIN_PIECES, ENOUGH_PIECES // len(setups)))
-    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces)
+    sweeping = all(each.plans for each in algorithms)
+    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping)
 
 
 def curve_name(name: object) -> str:

@@ -95,9 +95,18 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         y_label,
         tuple(series),
         y_range,
+        _while_moving(x, edges) if plan.sweeping and edges else None,
         maps=tuple(maps),
         ceiling=_ceiling(measure),
     )
+
+
+def _while_moving(x: Array, curves: list[Array]) -> tuple[float, float] | None:
+    """Planners are often done long before their budget is, and the rest is a flat line at 0."""
+    highest = np.max(curves, axis=0)
+    moving = x[highest > highest.max() / 1000]
+    end = max(20 * x[0], 1.5 * moving.max(initial=0))
+    return (0, end) if end < x[-1] else None
 
 
 def route_title(result: Runs, names: Collection[str]) -> str:

@@ -62,7 +62,10 @@ class Runs:
 
     def __repr__(self) -> str:
         mean, spread = self.estimate()
-        runs, budget = counted(self.runs, "run"), counted(self.plan.length, self.plan.unit)
+        runs, budget = counted(self.runs, "run"), counted(self.plan.length, self.plan.noun)
+        if self.setup.algorithm.plans:
+            start = self.phase.mdp.start @ self.first("v")
+            return f"<Result of {self.setup}: {runs} of {budget}, start value {start:.6g}>"
         earned = f"{mean:.4g}" + f" ± {spread:.2g}" * (self.runs > 1)
         return f"<Result of {self.setup}: {runs} of {budget}, return {earned}>"
 
@@ -200,6 +203,8 @@ class Runs:
         """
         if measure in JUDGED:
             return Estimate.of(self.judged(measure))
+        if self.setup.algorithm.plans and measure in ("return", "final_return", "falls"):
+            return Estimate(np.nan, np.nan)
         scores, index = self.tally.scores, score_index(self.plan, measure)
         return Estimate(float(scores.mean[index]), float(scores.margin[index]))
 

@@ -37,6 +37,8 @@ def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -
             "At γ = 1 a detour here costs nothing, so nothing draws the policy to the goal. "
             "Try γ = 0.99.",
         )
+    if algorithm.plans:
+        return Advice("Try more sweeps.", "The values have not spread yet. Try more sweeps.")
     if large and whole_returns(algorithm):
         return Advice(
             "One bad episode sinks every value on its way. Try α 0.1.",

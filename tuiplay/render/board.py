@@ -48,6 +48,9 @@ def _weather(frame: Frame) -> str:
         notes.append("▴ gusts" if grid.gusts else "▴ wind")
     if grid and grid.slip:
         notes.append(f"~ slip {grid.slip:.0%}")
+    if grid and (jumps := [(k, tile) for k, tile in grid.tiles.items() if tile.jump]):
+        said = (f"{k}→{grid.label(tile.jump)} {tile.reward:+g}" for k, tile in jumps)
+        notes.append(" ".join(said).replace(" -", " −"))
     later = [phase.step for phase in frame.setup.world.phases if phase.step > frame.steps]
     if later:
         notes.append(f"changes in {words.tally(later[0] - frame.steps, 6)}")

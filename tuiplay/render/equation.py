@@ -28,7 +28,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
     sums = [highlighted(row, palette) for row in rows([first])]
     rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
     values = _next_values(record, algorithm.table, inside) if record and current else []
-    values = [] if algorithm.follows else values
+    values = [] if algorithm.follows or algorithm.plans else values
     # The numbers come first, and then whichever of the other parts fit whole.
     said: list[list[Span]] = []
     for wrapped in (rows([line]) for line in notes):
@@ -64,6 +64,9 @@ def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
     if (last := frame.last) is None:
         return title
     name = frame.setup.world.state_name
+    if frame.setup.algorithm.plans:
+        ended = [(" · the sweep's last", palette.good)] * last.terminated
+        return [("Last backup", palette.strong), (f"  {name(last.state)}", palette.text), *ended]
     action = frame.setup.world.action_name(last.state, last.action)
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
     move = f"{name(last.state)} {action} → {name(last.next_state)}"

@@ -56,6 +56,8 @@ class Layer:
     """Whether numbers are left out of cells that cannot hold an arrow too."""
     given: bool = False
     """Whether `q` holds a given policy's chances, so that arrows are its likeliest actions."""
+    swept: bool = False
+    """Whether it is a planner's, so that @ marks the latest backup."""
     scaled: Array | None = None
     """What the tints must span, if not `heat`, so that layers side by side share one scale."""
 

@@ -21,6 +21,8 @@ def route_words(layer: Layer, frame: Scene, success: float | None, palette: Pale
         return []
     inks = {"loops": palette.danger, "falls": palette.danger, "undecided": palette.dim}
     text, ink = route.words, inks.get(route.end, palette.route)
+    if route.end == "loops" and not frame.phase.mdp.terminated.any():  # There is nowhere to arrive.
+        text, ink = "circles", palette.route
     several = bool(frame.phase.mdp.start.max() < 1)
     if success is not None and (several or route.lucky):
         text, ink = f"{words.percent(success)} arrive", palette.route
@@ -38,11 +40,13 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
     if layer.given:
         keys = keys.replace("greedy", "likeliest").replace("+ tie", "arrows: π, + any")
+    if layer.swept:
+        keys = "  @ latest backup  + tie" if grid else "  @ latest backup  ▸ best"
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.
     shortest = [[*caption, *scale], caption] if tint else [[*route, *scale], [*route]]
     return [
-        [*route, *caption, *scale, (keys, palette.dim), *credit],
+        [*route, *caption, *scale, (keys, palette.dim), *credit * (not layer.swept)],
         [*route, *caption, *scale, (keys, palette.dim)],
         [*route, *caption, *scale],
         *shortest,

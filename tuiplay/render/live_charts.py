@@ -39,6 +39,8 @@ def measures_in(world: World) -> tuple[str, ...]:
 
 
 def plain_reading(frame: Frame, measure: str | None = None) -> Reading:
+    if frame.setup.algorithm.plans and measure == "return":
+        return Reading(measure, Curve(), refusal="a planner takes no actions, so it has no return")
     return Reading(measure or frame.setup.world.curve, frame.curve, frame.ghost)
 
 
@@ -53,11 +55,16 @@ def window_for(points: int) -> int:
 
 
 def smooth(
-    curve: Curve, measure: str, by_steps: bool, latest: int | None = None, expected: int = 0
+    curve: Curve,
+    measure: str,
+    by_steps: bool,
+    latest: int | None = None,
+    expected: int = 0,
+    exact: bool = False,
 ) -> tuple[Array, Array, int]:
     """x, y, and how many episodes each y is the mean of."""
     x, y = curve.series(COLUMNS.get(measure, "discounted"), latest=latest, by_steps=by_steps)
-    points = 0 if probe_of(measure).CUMULATIVE else max(len(y), expected // curve.stride)
+    points = 0 if exact or probe_of(measure).CUMULATIVE else max(len(y), expected // curve.stride)
     window, known = window_for(points), np.isfinite(y)
     y[known], y[~known] = smoothed(y[known], window), np.inf  # That is drawn as a gap.
     return x, y, window * (1 if latest else curve.stride)
@@ -97,11 +104,14 @@ def learning_chart(
 ) -> tuple[Chart, Series | None]:
     """The chart, and the falls to go under it."""
     curve, measure, latest = frame.curve, reading.measure, ZOOMED if zoomed else None
-    x, y, window = smooth(reading.curve, measure, by_steps, latest)
-    truth = truth if measure in COLUMNS else None
-    series = [Series("exploring" * (measure in COLUMNS), x, y)]
+    plans = frame.setup.algorithm.plans
+    x, y, window = smooth(reading.curve, measure, by_steps, latest, exact=plans)
+    truth = truth if measure in COLUMNS and not plans else None
+    series = [Series("exploring" * (measure in COLUMNS and not plans), x, y)]
     if reading.ghost:
-        series.append(Series("", *smooth(reading.ghost, measure, by_steps)[:2], faint=True))
+        series.append(
+            Series("", *smooth(reading.ghost, measure, by_steps, exact=plans)[:2], faint=True)
+        )
     now = frame.steps if by_steps else curve.episodes
     end, start = max(20, now), 0.0
     if zoomed and curve.episodes > ZOOMED:
@@ -122,7 +132,7 @@ def learning_chart(
         waiting += ", once an episode ends" * (measure == "error")
         chart = replace(chart, title=waiting, series=())
     falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))
-    return chart, falls if frame.phase.mdp.has_falls else None
+    return chart, falls if frame.phase.mdp.has_falls and not plans else None
 
 
 def race_chart(
@@ -136,8 +146,11 @@ def race_chart(
     measure, series, window = readings[0].measure, [], 1
     for colour, (x, mean, low, high) in enumerate(bands):
         series.append(Series("", x, mean, colour, dashed=True, band=(low, high)))
-    for colour, reading in enumerate(readings):
-        x, y, window = smooth(reading.curve, measure, by_steps, expected=until)
+    for colour, (frame, reading) in enumerate(zip(frames, readings, strict=True)):
+        x, y, its = smooth(
+            reading.curve, measure, by_steps, None, until, frame.setup.algorithm.plans
+        )
+        window = max(window, its)
         series.append(Series("no figure" * bool(reading.refusal), x, y, colour))
     ends = [frame.steps if by_steps else max(until, frame.curve.episodes) for frame in frames]
     end = max(20, *ends, *(int(band[0][-1]) for band in bands))
@@ -163,6 +176,8 @@ def _chart(
     series: list[Series],
 ) -> Chart:
     unit, marks = "step" if by_steps else "episode", marks_of(frames, by_steps)
+    if not by_steps and all(frame.setup.algorithm.plans for frame in frames):
+        unit = "sweep"
     ceiling = 1 if probe_of(readings[0].measure).SHARE else np.inf
     title = _title(readings, window)
     if frames[0].setup.world.bandit:

@@ -1,6 +1,6 @@
 """The policies, and what the learner predicts beside what is true and what it earns."""
 
-from tuiplay.render import prediction, words
+from tuiplay.render import planning, prediction, words
 from tuiplay.render.advice import Advice, advice_for, whole_returns
 from tuiplay.render.bandit_readout import ABOUT, bandit_rows
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
@@ -37,6 +37,8 @@ def target_words(frame: Frame) -> str:
 
 
 def policy_words(frame: Frame) -> str:
+    if frame.setup.algorithm.plans:
+        return planning.progress_of(frame) or str(frame.settings.backups)
     return "on-policy" if frame.on_policy else "off-policy"
 
 
@@ -63,12 +65,14 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     if frame.setup.algorithm.follows:
         title = [("Prediction" if frame.on_policy else "Off-policy prediction", palette.strong)]
         falls = falls[not (frame.phase.mdp.has_falls or frame.setup.world.stepped) :]
+    if frame.setup.algorithm.plans:
+        title, falls = [("Planning", palette.strong)], []
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
         inside.paragraph(0, "The values have overflowed.", palette.danger)
-    elif frame.setup.algorithm.follows:
+    elif frame.setup.algorithm.follows or frame.setup.algorithm.plans:
         _draw_prediction(inside, frame, known)
     elif inside.height < 14:
         _draw_briefly(inside, frame, known)
@@ -155,18 +159,23 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
 
 def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
     palette, y = inside.palette, 0
-    policies, start, errors = prediction.prediction_rows(frame, truth)
+    if (rule := frame.setup.algorithm).plans:
+        policies, start, errors = planning.planning_rows(frame, truth)
+        three, expected = ("predicts", "true", "Δ"), planning.what_to_expect(rule)
+    else:
+        policies, start, errors = prediction.prediction_rows(frame, truth)
+        three, expected = ("predicts", "true", "earns"), prediction.WHAT_TO_EXPECT[frame.on_policy]
     roomy = inside.height >= 14
     for rows in filter(None, (policies * (inside.height >= 4 + len(policies)), start, errors)):
         if rows is start and not roomy:
-            _draw_three(inside, y, ("predicts", "true", "earns"), [text for _, text in start])
+            _draw_three(inside, y, three, [text for _, text in start])
             y += 2
             continue
         for labels, text in rows:
             _row(inside, y, labels, text, palette.accent | BOLD if rows is start else None)
             y += 1
         y += roomy
-    text = words.capital(truth.note) or prediction.WHAT_TO_EXPECT[frame.on_policy]
+    text = words.capital(truth.note) or expected
     inside.part(0, y, inside.width, inside.height).whole_paragraph([text], palette.dim)
 
 

@@ -16,6 +16,7 @@ from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.judgement import JUDGED, MAX_EXACT_STATES, SAMPLED_EPISODES
+from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.result_charts import MAX_MAPS, chart_of, label_of, route_title
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
@@ -35,11 +36,14 @@ from tuiplay.render.sheets import printed
 from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import given_layer
+from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import varied
-from tuiplay.simulation.truth import best_success, falls_short, given_answer
+from tuiplay.simulation.exact import TIE
+from tuiplay.simulation.truth import best_success, exact_for, falls_short, given_answer
 
 MAX_WIDTH = 120
 MAX_LINES = 42
+SETTLED = 0.0001
 MAX_ROWS, BEST_ROWS = 1000, 20
 
 
@@ -82,6 +86,9 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
     if following:
         headings[1:] = "steps", "start's V,\nrun 0", "its true\nvalue"
+    if planning := all(each.setup.algorithm.plans for each in results):
+        small = f"{'error' if _shrinking(first.plan) == 'error' else 'Δ'} < {SETTLED:g}"
+        headings[:3] = "start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}"
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
     table.columns[0].overflow = "fold"
@@ -99,6 +106,10 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         )
         if following:
             figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
+        if not (following or result.overflowed_runs or has_endings(result.setup.world)):
+            figures[3] = "–"
+        if planning and not result.overflowed_runs:
+            figures[:3] = _of_a_plan(result)
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
     yield from () if following else _about_greedy(results, names)
@@ -116,14 +127,32 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
 
 
 def _of_a_prediction(result: Result) -> list[str]:
-    steps, world, settings = result.estimate("steps"), result.setup.world, result.setup.settings
-    if world.stepped:
-        return [estimate_words(steps), "–", "–"]
+    start = ["–", "–"] if result.setup.world.stepped else _of_the_start(result)
+    return [estimate_words(result.estimate("steps")), *start]
+
+
+def _of_the_start(result: Result) -> list[str]:
     mdp, true = result.phase.mdp, None
     if mdp.states <= MAX_LIVE_STATES:
-        true = given_answer(mdp, world, settings.policy, settings.gamma, settings.gamma)
+        true = exact_for(result.setup, mdp, result.setup.settings.gamma)
     values = float(mdp.start @ result.first("v")), getattr(true, "start_value", None)
-    return [estimate_words(steps), *map(words.value, values)]
+    return [*map(words.value, values)]
+
+
+def _shrinking(plan: Plan) -> str:
+    """The measure by which a planner is seen to settle, if it has a curve of one."""
+    kept = plan.measures * (plan.keep != "summary")
+    return next((name for name in ("error", "value_change") if name in kept), "")
+
+
+def _of_a_plan(result: Result) -> list[str]:
+    if not (name := _shrinking(result.plan)):
+        return [*_of_the_start(result), "–"]
+    x, values = result.measure(name)[:2]
+    # From the end, and not from the last reading alone: a sweep that improves π moves no value.
+    settled = max(np.flatnonzero(~(values < SETTLED)), default=-1) + 1
+    enough = settled < len(x) - (name != "error")
+    return [*_of_the_start(result), f"{x[settled]:,}" if enough else "not yet"]
 
 
 def _for_bandits(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
@@ -176,7 +205,8 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
     for result in sound if len(results) <= MAX_MAPS else ():
         mdp, limit = result.phase.mdp, result.setup.settings.max_steps
         success = result.estimate("greedy_success").mean
-        if not result.greedy_sampled and falls_short(mdp, limit, success, 0.9):
+        judged = not (result.greedy_sampled or result.setup.algorithm.predicts)
+        if judged and falls_short(mdp, limit, success, 0.9):
             yield Text(
                 f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
                 f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
@@ -271,6 +301,8 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     for result in results if len(results) <= MAX_MAPS else ():
         if not result.overflowed_runs and result.setup.algorithm.follows:
             pictures += _predicted(result, f"{label_of(result.setup, names)}, run 0: V", width)
+        elif not result.overflowed_runs and result.setup.algorithm.plans:
+            pictures.append(_planned(result, label_of(result.setup, names), width))
         elif not result.overflowed_runs and result.setup.world.stepped:
             pictures += _seen_rows(result, f"{label_of(result.setup, names)}, run 0", width)
         elif not result.overflowed_runs:
@@ -298,6 +330,13 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def _planned(result: Result, label: str, width: int) -> Canvas:
+    world, v = result.setup.world, np.where(result.phase.mdp.reachable, result.first("v"), np.nan)
+    layer = Layer(v, "V", result.first("q"), None, v, tolerance=TIE, by_state=True)
+    title, phase = f"{label}: V and greedy actions", world.phases.index(result.phase)
+    return world_picture(world, layer, title, width, phase)
 
 
 def _predicted(result: Result, title: str, width: int) -> list[Canvas]:

@@ -21,13 +21,14 @@ LEAST_CHART = 56, 12
 def printed(sheet: Sheet, width: int) -> Iterator[Canvas]:
     """A canvas for each row of panels."""
     across = _across(sheet, width)
+    needs = (_size(each)[0] + 8 if isinstance(each, Heat) else width for each in sheet.panels)
+    wide = min(width // across, max(needs))
     for first in range(0, len(sheet.panels), across):
         row = sheet.panels[first : first + across]
         tall = 24 if len(sheet.panels) == 1 else 18
         height = max(_size(each)[1] if isinstance(each, Heat) else tall for each in row)
         canvas = Canvas.blank(width, height, TERMINAL)
         for k, panel in enumerate(row):
-            wide = min(width // across, _size(panel)[0] + 8 if isinstance(panel, Heat) else width)
             draw_panel(canvas.part(k * wide, 0, wide, height), _titled(panel, sheet))
         yield canvas
 

@@ -9,6 +9,7 @@ from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.render.layer import Layer
+from tuiplay.render.planning import planned_layer
 from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Answer, Truth
@@ -27,6 +28,11 @@ FOLLOWING_HELP = {
     "arrows": "The given policy's likeliest actions, with the learned V",
     "Q-values": "The given policy's chance of every action in every state",
     "true values": "From the solver: what the given policy is really worth",
+}
+PLANNING_HELP = {
+    "arrows": "Each state's best action at its last backup, or policy iteration's π, tinted by V",
+    "Q-values": "What each action was worth at the state's last backup",
+    "visits": "How many actions it has looked at in each state",
 }
 
 
@@ -75,6 +81,8 @@ def view_name(view: str, frame: Frame) -> str:
 
 def view_help(view: str, frame: Frame) -> tuple[str, str]:
     about = (VIEW_HELP | FOLLOWING_HELP if frame.setup.algorithm.follows else VIEW_HELP)[view]
+    if frame.setup.algorithm.plans:
+        about = PLANNING_HELP.get(view, about)
     if frame.setup.algorithm.table != "Q":
         about = about.replace("its highest Q-value", "V")
     if frame.own_policy:
@@ -119,6 +127,8 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return f"The values have overflowed: {frame.setup.overflow_advice}. Then reset."
     if frame.setup.algorithm.follows:
         return _following(view, frame, truth)
+    if frame.setup.algorithm.plans and view in VIEWS[:3]:
+        return planned_layer(view, frame)
     q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
     totals = over_actions(np.add, visits)
     counts = np.where(totals, totals, np.nan)

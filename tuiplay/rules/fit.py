@@ -81,7 +81,8 @@ def rivals_in(world: World, own: Iterable[Algorithm] = ()) -> list[Algorithm]:
     if usual.name in CLASSICS:
         others = [built_in(name) for name in CLASSICS]
     else:
-        others = sorted(built_ins(), key=lambda each: abs(each.section[0] - usual.section[0]))
+        others = sorted(built_ins(), key=lambda each: each.predicts != usual.predicts)
+        others.sort(key=lambda each: abs(each.section[0] - usual.section[0]))
     return offered(world, [*dict.fromkeys([*own, usual, *others])])
 
 

@@ -12,7 +12,7 @@ from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, settin
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
 from tuiplay.engine.given import chances_of
-from tuiplay.engine.parts.prediction import behaviour_chances
+from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.examining import overflow_advice, try_hooks
@@ -54,7 +54,7 @@ class Setup:
         for name, value in self.given.items():
             with suppress(ValueError):
                 given[name] = rule.settings[name].parse(value) if name in rule.settings else value
-        if rule.predicts:
+        if issubclass(rule.agent, GivenPolicy):
             try:
                 behaviour_chances(
                     Context(self.world, rule, Setup(self.world, rule, given).settings)
@@ -67,6 +67,8 @@ class Setup:
     def curve(self) -> str:
         """The measure that shows its progress best. A given policy's returns never improve."""
         exact = has_table(self.world) and self.world.mdp.states <= MAX_LIVE_STATES
+        if self.algorithm.plans:
+            return "error" if exact else "value_change"
         return "error" if self.algorithm.predicts and exact else self.world.curve
 
     @cached_property
@@ -100,7 +102,7 @@ class Setup:
     def regardless(self) -> Context:
         """Even if the rule does not fit the world, which is how the checker tries a bandit's."""
         context = Context(self.world, self.algorithm, self.settings)
-        if self.algorithm.predicts:
+        if issubclass(self.algorithm.agent, GivenPolicy):
             behaviour_chances(context)
         try_hooks(context)
         return context
@@ -198,6 +200,8 @@ def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any)
 
 
 def usual_curve(setups: Sequence[Setup]) -> str:
+    for planner in (each for each in setups if each.algorithm.plans):  # It has no returns.
+        return planner.curve
     alike = len({each.curve for each in setups}) == 1
     return setups[0].curve if alike else setups[0].world.curve
 

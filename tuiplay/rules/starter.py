@@ -25,6 +25,11 @@ GUIDE = """\
 # agent.Q[S, A] is the table; agent.alpha, agent.gamma and agent.epsilon are the settings.
 # Return an action to take it next. Return nothing, and the policy chooses after your update.
 """
+PLANNERS_GUIDE = """\
+# Called for each state S in turn. A planner takes no actions, so A and R mean nothing.
+#   terminated  S is the last state of this sweep
+# look_ahead(agent, S, a) is Σ p(s′, r | S, a) [r + γ V(s′)], and agent.V[S] is the table.
+"""
 
 
 def write_starter(path: PathLike, origin: str) -> Algorithm:
@@ -41,5 +46,6 @@ def write_starter(path: PathLike, origin: str) -> Algorithm:
         base = algorithm.agent.__name__
         source = source.replace(f"agent: {base}", "agent: MyAgent")
         source = source.replace("def learn(", CLASS.format(base) + "def learn(")
-    write_text(path, source.replace("def learn(", GUIDE + "def learn("))
+    guide = PLANNERS_GUIDE if algorithm.plans else GUIDE
+    write_text(path, source.replace("def learn(", guide + "def learn("))
     return algorithm

@@ -65,6 +65,7 @@ class Curve:
 
     def recent_mean(self, column: str, latest: int = 100) -> float | None:
         values = self.recent[COLUMNS.index(column), -latest:]
+        values = values[~np.isnan(values)]
         return float(values.mean()) if len(values) else None
 
     def total(self, column: str) -> float:

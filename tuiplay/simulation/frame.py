@@ -64,6 +64,8 @@ class Frame:
         if last and (last.terminated or last.truncated):  # Linger where the episode ended.
             length, position = int(curve.recent[COLUMNS.index("steps"), -1]), last.next_state
         trail = [watch.trail[step % TRAIL] for step in range(steps - min(length, TRAIL), steps)]
+        if learner.rule.plans:
+            trail, position = [], run.last.S if length else run.state
         just_fell = watch.last_fall_step > max(0, steps - recent_steps)
         return cls(
             setup=simulation.setup,
@@ -116,6 +118,11 @@ class Frame:
         return array(self.agent.agent.Q)
 
     @cached_property
+    def policy(self) -> Array:
+        """The target policy's chances, padded like Q."""
+        return np.where(self.phase.mdp.available, self.agent.target(), -np.inf)
+
+    @cached_property
     def visits(self) -> Array:
         return array(self.agent.agent.visits)
 
@@ -127,6 +134,8 @@ class Frame:
     def route(self) -> Route:
         if self.setup.world.stepped:
             return Route((self.phase.mdp.usual_start,), (), "varies")
+        if self.setup.algorithm.improves:
+            return find_route(self.phase.mdp, self.policy)
         if self.setup.algorithm.follows:
             return find_route(self.phase.mdp, self.setup.given_policy)
         return find_route(self.phase.mdp, self.q, self.setup.settings.initial_q)
@@ -175,6 +184,8 @@ class Frame:
                 "gamma" in self.altered
                 or self.setup.algorithm.agent.target is not GivenPolicy.target
             )
+        if self.setup.algorithm.plans:
+            return "gamma" in self.altered
         told_by = {"gamma", "epsilon" if self.target_epsilon is None else "target_epsilon"}
         return self.own_target or not self.tells_target or bool(told_by & self.altered.keys())
 

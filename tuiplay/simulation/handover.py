@@ -8,8 +8,8 @@ from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations, new_state
 from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, begin_episode, end_episode
-from tuiplay.engine.core.runs import reconfigure
-from tuiplay.engine.envs.table import dynamics_of
+from tuiplay.engine.core.runs import environment, reconfigure
+from tuiplay.engine.parts.planning import UNKNOWN, Planner
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view
 from tuiplay.engine.world import World
@@ -19,7 +19,7 @@ from tuiplay.simulation import snapshots
 def hand_over(run: Run, old: Context, new: Context) -> None:
     """Q stays. Steps that wait for their update get it as if the episode were truncated here,
     traces are cleared, and an action that the old rule has already chosen is still taken."""
-    before, after = vars(old.settings), vars(new.settings)
+    before, after, former = vars(old.settings), vars(new.settings), run.agent
     if new.algorithm is not old.algorithm or new.world is not old.world:
         if run.agent.pending() and (flush := getattr(old.algorithm.module, "flush", None)):
             with old.algorithm.blaming():
@@ -28,9 +28,11 @@ def hand_over(run: Run, old: Context, new: Context) -> None:
         _replace_agent(run, old, new)
     same = before.items() if new.algorithm.name == old.algorithm.name else ()
     reconfigure(run, new, [name for name in after if (name, after[name]) not in same])
-    if new.world is not old.world:
-        with new.algorithm.blaming():
-            _enter_world(run, _cell_map(old.world, new.world), new.world)
+    with new.algorithm.blaming():
+        if new.world is not old.world or new.algorithm.plans != old.algorithm.plans:
+            _enter_world(run, old, new)
+    if isinstance(run.agent, Planner) and run.agent is not former:
+        array(run.agent.old)[:], run.agent.delta = array(run.agent.V), UNKNOWN
 
 
 def start_from_q(agent: Core, but: Any = ()) -> None:
@@ -77,16 +79,19 @@ def _cell_map(old: World, new: World) -> Array:
     return np.where(inside, row * new.grid.width + column, -1)
 
 
-def _enter_world(run: Run, moved: Array, world: World) -> None:
+def _enter_world(run: Run, old: Context, new: Context) -> None:
+    """Between acting and sweeping, the episode under way cannot go on."""
     watch: Any = run.watch
-    run.world = dynamics_of(world)
+    world, moved = new.world, _cell_map(old.world, new.world)
+    run.world = environment(new)
     run.world.phase = world.phases.index(phase := world.phase_at(run.agent.steps))
     watch.trail = view(np.maximum(moved[array(watch.trail)], 0), INDEX)
     watch.last_fall_step, watch.last_fall_state = -1, 0
     run.last.S = run.last.S2 = 0
     run.state = int(moved[run.state])
     fresh = run.agent.steps == run.episode_start
-    if fresh or run.state < 0 or not phase.mdp.reachable[run.state]:
+    swept = old.algorithm.plans or new.algorithm.plans
+    if fresh or swept or run.state < 0 or not phase.mdp.reachable[run.state]:
         if not fresh:  # The ground has gone from under the agent: the episode is cut short.
             run.last.truncated = True
             end_episode(run)

@@ -13,11 +13,11 @@ from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance, begin_episode, move
 from tuiplay.engine.core.record import Record
-from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.runs import environment, new_run
 from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
-from tuiplay.engine.envs.table import NEVER, dynamics_of
+from tuiplay.engine.envs.table import NEVER
 from tuiplay.engine.parts.prediction import Following
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
@@ -35,6 +35,8 @@ LEDGER_ROWS = 2**15
 CHECKPOINT_SECONDS = 0.015
 """Work between checkpoints, and so about the longest that a short step back takes."""
 SLICE_SECONDS = 0.01
+MANY_OUTCOMES = 100_000
+"""A sweep over more than this is too slow to watch interpreted."""
 
 
 class Learner:
@@ -90,8 +92,8 @@ class Learner:
     def restore(self, checkpoint: Checkpoint) -> None:
         setup = self.timeline.setup_after(checkpoint.changes)
         context = self._context(setup)
-        if setup.world is not self.setup.world:
-            self.run.world = dynamics_of(setup.world)
+        if setup.world is not self.setup.world or context.algorithm.plans != self.rule.plans:
+            self.run.world = environment(context)
         if setup.world is not self.setup.world or context.algorithm is not self.rule:
             self.run.agent, self.picks_itself = new_state(context.algorithm.agent, context), False
         snapshots.put_back(self.run, checkpoint.snapshot, context)
@@ -136,6 +138,7 @@ class Learner:
                 context.algorithm.recall(None, new.settings.seed)
                 self.picks_itself = False
             hand_over(self.run, self.context, context)
+            self.collect()  # What it has cut short was the old rule's.
             self.context = context
             self.setup, self.changes = new, self.changes + 1
 
@@ -193,6 +196,8 @@ class Learner:
                 times = (own_share(self.context) * each for each in (self._spent, elapsed, left))
                 kernel = kernels.if_worthwhile(advance, run, self.rule, *times)
             else:
+                if self.rule.plans and self.setup.world.mdp.outcome_room > MANY_OUTCOMES:
+                    self.prepare_compiled()
                 kernel = kernels.ready(advance, run, self.rule)
             trusted &= self._slice(kernel if trusted else None, step, episode, seconds)
 
@@ -277,4 +282,6 @@ class Learner:
             fourth = next(each_reading(self.run.measures), self.watch).values
             columns = ledger.returns, ledger.lengths, ledger.falls, fourth
             rows = np.array([array(column)[: ledger.rows] for column in columns], float)
+            if self.rule.plans:  # It earns nothing, which is not the same as earning 0.
+                rows[[0, 3] if fourth is self.watch.values else 0] = np.nan
             self._curve, ledger.rows = self._curve.extended(rows), 0

@@ -163,6 +163,11 @@ class Simulation:
         values[deciding] = Portrait(self.learner).values(deciding)
         return values
 
+    @property
+    def policy(self) -> Array:
+        """(states, actions): the chance of each action under the policy whose values it learns."""
+        return Portrait(self.learner).target(slice(self._rows))
+
     def measure(self, name: str) -> Readings:
         """Episode numbers, and a measure after each. The first call replays the past to get it."""
         name, past = canonical(str(name)).replace("-", "_"), self.learner.timeline
@@ -188,6 +193,7 @@ class Simulation:
     def step(self, action: int | None = None) -> Step:
         """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""
         if action is not None:
+            self.setup.algorithm.require_acting("driving")
             offered = int(self.world.mdp.action_counts[self.state])
             self._take_the_wheel(count("action", action, 0, offered - 1))
         return self.learner.step()

@@ -53,7 +53,8 @@ def learn_on_record(run: Run, context: Context) -> Record:
         A2 = int(digest(run, rule.learn))
     finally:
         agent.recording, agent.journal = False, None
-    if not journal.updates and (after := float(agent.Q[last.S, last.A])) != before:
+    after = float(agent.Q[last.S, last.A])
+    if not (journal.updates or rule.plans) and after != before:
         written = Update(
             last.S, last.A, before, after - before, 1.0, after, notes={"written": True}
         )

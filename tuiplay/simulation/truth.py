@@ -121,11 +121,11 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
-    if setup.algorithm.follows:
-        true = given_answer(mdp, setup.world, setup.settings.policy, setup.settings.gamma, gamma)
+    if (rule := setup.algorithm).follows or rule.plans:
+        true, curve = exact_for(setup, mdp, gamma), _greedy_curve(frame) if rule.plans else None
         if isinstance(true, str):
-            return Truth(mdp, setup, best=best(0.0), note=true)
-        return Truth(mdp, setup, 0.0, best(0.0), true)
+            return Truth(mdp, setup, best=best(0.0), greedy=curve, note=true)
+        return Truth(mdp, setup, 0.0, best(0.0), true, greedy=curve)
     behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:
@@ -155,6 +155,13 @@ def find_truth(frame: Frame) -> Truth:
         falls_short(mdp, limit, greedy[-1, 1], 0.5),
         notes[0] if notes else "",
     )
+
+
+def exact_for(setup: Setup, mdp: MDP, gamma: float) -> Answer | str:
+    """What a rule that predicts or plans is heading for, or why nothing is."""
+    if setup.algorithm.predicts:
+        return given_answer(mdp, setup.world, setup.settings.policy, setup.settings.gamma, gamma)
+    return _best(mdp, 0.0, gamma)
 
 
 def falls_short(mdp: MDP, limit: int, success: float, share: float) -> bool:

@@ -66,7 +66,7 @@ def setting_controls(
                 setting = replace(setting, choices=tuple(dict.fromkeys(offered)))
             control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(
-                s.algorithm.table != "Q" or s.algorithm.follows for s in setups
+                s.algorithm.table != "Q" or s.algorithm.follows or s.algorithm.plans for s in setups
             ):
                 control = replace(control, label="start at")
             if altered and name in altered:

@@ -11,6 +11,7 @@ from tuiplay.checker.rules.diagnosis import Diagnosis, Subject, diagnose, leaves
 from tuiplay.checker.rules.fitting import Fit, likeness
 from tuiplay.checker.rules.following import sampled
 from tuiplay.checker.rules.mistakes import BORROWED
+from tuiplay.checker.rules.planning import check_planner
 from tuiplay.checker.rules.variations import FAMILIES
 from tuiplay.checker.verdict import Verdict
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins
@@ -45,7 +46,8 @@ def check_rule(file: PathLike, against: str | None = None) -> Verdict:
     name, source = str(file), read_text(file, megabytes=1)
     try:
         own = from_source(name, source, *read_imports(name, source).items())
-        verdict = Judge(Subject(own)).verdict(against)
+        planning = own.plans or (against and built_in(against).plans)
+        verdict = check_planner(own, against) if planning else Judge(Subject(own)).verdict(against)
     except AlgorithmError as error:
         found = re.match(rf"{re.escape(name)}, line (\d+)", str(error))
         line = int(found[1]) if found else None
@@ -56,7 +58,7 @@ def check_rule(file: PathLike, against: str | None = None) -> Verdict:
 class Judge:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.fits = subject, cache(subject.fits)
-        every = dict.fromkeys([*map(built_in, FAMILIES), *built_ins()])
+        every = dict.fromkeys([*map(built_in, FAMILIES), *(r for r in built_ins() if not r.plans)])
         alike = [each for each in every if each.predicts == subject.own.predicts]
         # A bandit's rule ignores S′, which in any other is a mistake. So its file has to say so.
         world = subject.first.setup.world

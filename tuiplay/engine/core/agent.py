@@ -74,6 +74,8 @@ class Core(Declared):
     """How many actions every state offers; 0 if they differ."""
     counting: Fixed[bool] = derived(lambda _: True)
     """Whether `visits` is kept."""
+    planning: Fixed[bool] = derived(lambda _: False)
+    """Whether an episode is a sweep over the states, which no step limit cuts short."""
     plain: Fixed[bool] = derived(is_plain)
     """Whether there is neither softmax nor a schedule by visits, which would slow every step."""
     greedy_target: bool = derived(lambda c: c.algorithm.greedy_target)

@@ -15,6 +15,7 @@ from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
 from tuiplay.engine.parts.base import BaseAgent
+from tuiplay.engine.parts.planning import Planner
 from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.parts.prediction import Following, GivenPolicy
 
@@ -75,7 +76,21 @@ class Algorithm:
     @property
     def predicts(self) -> bool:
         """Whether it finds the values of a given policy, and so has no greedy one of its own."""
-        return issubclass(self.agent, GivenPolicy)
+        return issubclass(self.agent, GivenPolicy) and not self.greedy_target
+
+    @property
+    def plans(self) -> bool:
+        """Whether it backs up each state in turn from the world's table, and never acts."""
+        return issubclass(self.agent, Planner)
+
+    @property
+    def improves(self) -> bool:
+        """Whether it plans with a policy of its own, which need not be greedy on Q."""
+        return self.plans and self.agent.target not in (Core.target, GivenPolicy.target)
+
+    def require_acting(self, what: str) -> None:
+        if self.plans:
+            raise ValueError(f"{what} needs a rule that takes actions, and {self.name} only plans")
 
     @property
     def follows(self) -> bool:

@@ -119,7 +119,7 @@ def move(run: Run) -> None:
     last.S, last.A = S, A
     run.world.step(agent.chance, last)
     agent.steps += 1
-    late = agent.steps - run.episode_start >= agent.max_steps
+    late = agent.steps - run.episode_start >= agent.max_steps and not agent.planning
     last.truncated = (late or run.world.cut) and not last.terminated
     run.state, run.action = last.S2, NO_ACTION
     run.episode_return += last.R

@@ -8,18 +8,18 @@ from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
 from tuiplay.engine.envs.bandit import arms_of
 from tuiplay.engine.envs.stepped import stepped
+from tuiplay.engine.envs.sweeps import sweeps_of
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import zeros
-from tuiplay.engine.world import World
 
 
 def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
     """Run number `index` of the seed, yet to begin its first episode. `rows` sizes its ledger."""
     run = Run(
         new_state(context.algorithm.agent, context),
-        _environment(context.world, context.settings.seed, index),
+        environment(context, index),
         Ledger(zeros(rows), zeros(rows, "int64"), zeros(rows, "int32")),
         Watch(zeros(rows)) if context.live else Probe(),
         new_readings(measures, context, rows),
@@ -33,7 +33,10 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
     return run
 
 
-def _environment(world: World, seed: int, run: int) -> Environment:
+def environment(context: Context, run: int = 0) -> Environment:
+    world, seed = context.world, context.settings.seed
+    if context.algorithm.plans:
+        return sweeps_of(world)
     if world.bandit:
         return arms_of(world, seed, run)
     return stepped(world, seed, run) if world.stepped else dynamics_of(world)

@@ -33,6 +33,7 @@ class Dynamics:
     phase_ends: Vector[int]
     first_pair: Vector[int]
     first: Vector[int]
+    probability: Vector[float]
     cumulative: Vector[float]
     next_state: Vector[int]
     reward: Vector[float]
@@ -112,7 +113,8 @@ def _make(world: World) -> Dynamics:
         start_cumulative=view(np.cumsum(world.mdp.start[starts]), np.float64),
         phase_ends=view([phase.step for phase in world.phases[1:]] + [NEVER], np.int64),
         first_pair=view(world.mdp.first_pair, INDEX),
-        first=view(np.concatenate(first), INDEX),
+        first=view(np.concatenate([*first, offsets[-1:]]), INDEX),
+        probability=view(joined("probability"), np.float64),
         cumulative=view(joined("cumulative"), np.float64),
         next_state=view(joined("next_state"), INDEX),
         reward=view(joined("reward"), np.float64),

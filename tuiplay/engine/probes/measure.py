@@ -69,6 +69,8 @@ def new_readings(names: Sequence[str], context: Context, rows: int) -> Probe:
     if not names:
         return Probe()
     measure = new_state(measure_named(names[0], context.world.bandit), context)
+    if type(measure).moved is not Measure.moved:
+        context.algorithm.require_acting(f"the measure {names[0]}")
     return Readings(measure, zeros(rows), new_readings(names[1:], context, rows))
 
 

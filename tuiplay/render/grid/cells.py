@@ -14,6 +14,8 @@ CROSS = (12, 3)
 """The smallest cell that holds four Q-values around its arrow."""
 RING = (19, 3)
 """The same for king's moves."""
+LINE = (9, 1)
+"""The smallest cell that holds a letter, arrows and a number side by side."""
 LIST = (6, 4)
 """The smallest cell that lists four Q-values, one to a line."""
 

@@ -5,7 +5,7 @@ import numpy as np
 from tuiplay.engine.world import Grid
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.grid.cells import Cells, around_size, q_cell_size
+from tuiplay.render.grid.cells import LINE, Cells, around_size, q_cell_size
 from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.grid.values import LINES, in_numbers
 from tuiplay.render.layer import Layer, Scene
@@ -19,18 +19,23 @@ def draw_grid(canvas: Canvas, scene: Scene, layer: Layer, cursor: int | None) ->
     grid = scene.phase.grid
     assert grid
     least = q_cell_size(grid, canvas.width, canvas.height) if layer.listed else (1, 1)
+    if layer.swept and layer.numbers is not None and canvas.width >= LINE[0] * grid.width:
+        least = LINE
     focus = scene.path[-1] if scene.path else scene.phase.mdp.usual_start
     cells = Cells.fitted(grid, canvas, focus if cursor is None else cursor, least)
     draw_world(canvas, cells, layer)
     if scene.path:
-        draw_agent(canvas, cells, scene, layer.listed)
+        draw_agent(canvas, cells, scene, layer.listed, layer.swept and not layer.listed)
     if cursor is not None:
         draw_cursor(canvas, cells, cursor)
     return cells
 
 
-def draw_agent(canvas: Canvas, cells: Cells, frame: Scene, crowded: bool) -> None:
-    """Where cells are `crowded` with numbers, the agent takes one character and leaves no path."""
+def draw_agent(
+    canvas: Canvas, cells: Cells, frame: Scene, crowded: bool, aside: bool = False
+) -> None:
+    """Where cells are `crowded` with numbers, the agent takes one character and leaves no path.
+    A planner's mark stands `aside` if it can, so that the new value shows."""
     palette = canvas.palette
     for state, strength in frame.credit.items():
         if strength > 0.02 and cells.shows(state):
@@ -50,7 +55,10 @@ def draw_agent(canvas: Canvas, cells: Cells, frame: Scene, crowded: bool) -> Non
         (x, y), wide = cells.middle(position), cells.width >= 3 and not crowded
         if crowded and cells.width < around_size(cells.grid)[0]:
             x = cells.corner(position)[0] + cells.width - 1
-        left = cells.corner(position)[0]
+        left, top = cells.corner(position)
+        if aside and (cells.height > 1 or cells.width >= LINE[0]):
+            inset = 1 if cells.height == 1 else cells.width - 1 - (cells.width > 8)
+            x, y, wide = left + inset, top, False
         line = canvas.part(left, y, cells.width, 1)
         line.write(x - left - wide, 0, " @ " if wide else "@", palette.paper | BOLD, palette.text)
 

@@ -10,7 +10,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.glyphs import ARROWS
-from tuiplay.render.grid.cells import CROSS, Cells, around_size
+from tuiplay.render.grid.cells import CROSS, LINE, Cells, around_size
 from tuiplay.render.layer import Layer
 from tuiplay.render.palette import BOLD, blend
 
@@ -83,7 +83,12 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
         # Where a cell is one line, its number takes the arrows' place.
         few = (ties > 1) & (ties < 4) & (layer.numbers is None or cells.height > 1)
         canvas.write_all(x[few], y[few], ["".join(arrows[row]) for row in greedy[few]], inks[few])
-    if layer.numbers is not None:
+    if layer.numbers is not None and cells.height == 1 and cells.width >= LINE[0]:
+        marks = ["".join(arrows[row]) if row.sum() < 3 else "+" for row in greedy]
+        pairs = zip(marks, layer.numbers[states].tolist(), strict=True)
+        texts = [f"{mark:>4}{layer.text(amount, 5):<5}" for mark, amount in pairs]
+        canvas.write_all(cells.corner(states)[0], y, texts, inks & ~BOLD, 1)
+    elif layer.numbers is not None:
         _draw_numbers(canvas, cells, layer, states, inks & ~BOLD)
     if layer.listed or layer.numbers is not None:
         _clear_before_numbers(canvas)

@@ -116,7 +116,7 @@ class CompareScreen(LivePage):
         if all(each.refusal for each in readings):
             self.paint("curve", lambda canvas: draw_refusal(canvas, readings[0]))
         else:
-            chart = race_chart(frames, readings, self.by_steps, bands, seeds, race.pause_at)
+            chart = race_chart(frames, readings, self.by_steps, bands, seeds, race.last)
             self.paint("curve", lambda canvas: plot(canvas, chart))
         if crowd:
             self.paint("means", lambda canvas: self._draw_means(canvas, crowd), (crowd, current))
@@ -148,14 +148,14 @@ class CompareScreen(LivePage):
         # On the Play screen `earns` is discounted, and these curves are not.
         verb = "earns" if frame.settings.gamma == 1 else "return"
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
-        if following := frame.setup.algorithm.follows:
+        if following := frame.setup.algorithm.follows or frame.setup.algorithm.plans:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
             for brief in (False, True)
         )
-        figures = score + falls * frame.phase.mdp.has_falls
+        figures = score + falls * (frame.phase.mdp.has_falls and not frame.setup.algorithm.plans)
         forms = full + figures, full + score, brief + figures, brief + score, full
         title = [*first_that_fits(forms, canvas.width - 4)] or brief
         if (
@@ -206,7 +206,7 @@ class CompareScreen(LivePage):
             done = race.crowd.share_done
             state = f"seeds {done:.0%}" if done else "compiling…", palette.good
         where = f"{race.setups[0].world.title} · seed {race.setups[0].settings.seed} · "
-        episode = f"episode {words.tally(race.episodes, 7)} · "
+        episode = f"{'sweep' if race.sweeping else 'episode'} {words.tally(race.episodes, 7)} · "
         return [[(text, palette.dim), state] for text in (where + episode, episode, "")]
 
     def set(self, name: str, value: Any) -> None:

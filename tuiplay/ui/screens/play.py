@@ -81,6 +81,7 @@ class PlayScreen(PlayActions):
         self.frame = frame = self.session.player.frame
         if self.cursor is not None and self.cursor >= len(frame.q):
             self.cursor = None
+        self.driving &= not frame.setup.algorithm.plans
         if frame.overflowed:
             self.session.player.playing = False
         super().redraw()
@@ -140,7 +141,8 @@ class PlayScreen(PlayActions):
             )
             return [*first_that_fits(forms, self.panels["board"].area.width - 4)] or [keys]
         about = policy_words(frame) if self.view == "arrows" else view_name(self.view, frame)
-        episode = f" · episode {words.tally(frame.curve.episodes + 1, 7)}"
+        unit = "sweep" if frame.setup.algorithm.plans else "episode"
+        episode = f" · {unit} {words.tally(frame.curve.episodes + 1, 7)}"
         if frame.setup.world.bandit:
             about = "arms" if self.view == "arrows" else about
             episode = f" · {words.counted(frame.steps, 'pull', 7)}"

@@ -154,6 +154,7 @@ class PlayActions(LivePage):
         self.cursor = here if self.cursor is None else None
 
     def action_drive(self) -> None:
+        self.frame.setup.algorithm.require_acting("Driving")
         self.driving, self.cursor = not self.driving, None
         self.paused()
 

@@ -160,7 +160,7 @@ class SweepScreen(Page):
         if sweep.paired and inside.height > 2:
             inside.paragraph(1, verdict(sweep, measure), palette.dim)
         else:
-            length = words.counted(picked.plan.length, picked.plan.unit)
+            length = words.counted(picked.plan.length, picked.plan.noun)
             inside.spans(0, 1, [(f"{words.counted(picked.runs, 'run')} of {length}", palette.dim)])
 
     def _draw_outdated(self, canvas: Canvas) -> None:

@@ -33,6 +33,7 @@ def sweep_controls(bench: Bench) -> list[Control]:
     if bench.declared.choices:
         how = f"With spaces between, each {bench.declared.valid}."
     show = chooser("measure", "show", bench.measure, SHOWN, capital(score_words(bench.measure)))
+    runs = _size("runs", "runs", "Runs at each point. All points share their seeds.", bench.runs)
     return [
         preset,
         Control("algorithms", "algorithms", titles, help=f"{titles}. Enter adds or removes one."),
@@ -40,7 +41,7 @@ def sweep_controls(bench: Bench) -> list[Control]:
         Control("values", "values", bench.values, bench.values, help=how, parse=str),
         chooser("unit", "budget", bench.unit, BUDGETS, "What a run's length counts."),
         _size(bench.unit, bench.unit, f"{bench.unit.capitalize()} in each run.", bench.length),
-        _size("runs", "runs", "Runs at each point. All points share their seeds.", bench.runs),
+        *[runs] * (not all(each.plans for each in bench.algorithms)),
         replace(show, text=bench.measure.replace("_", " ")),
         world_control(bench.base.world),
         *(control for control in (*everyday, *others) if control.name.strip() != bench.setting),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tuiplay.engine.core.algorithm import Algorithm, setting_named
+from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.probes import measures
 from tuiplay.experiments.chart_data import Chart, Sheet, setting_words
@@ -73,6 +74,11 @@ class Bench:
         return self.steps if self.unit == "steps" else self.episodes
 
     @property
+    def seeds(self) -> int:
+        """Planners give the same every time, so one run will do."""
+        return 1 if all(each.plans for each in self.algorithms) else self.runs
+
+    @property
     def probes(self) -> tuple[str, ...]:
         """What has to be measured on the way, to show what is asked for."""
         name = self.measure.removeprefix("final_")
@@ -84,7 +90,7 @@ class Bench:
         return self.measure if self.probes in ((), self.ran.probes) else self.ran.measure
 
     def _vary(self, name: str) -> None:
-        self.setting = name if name in self.sweepable else self.sweepable[0]
+        self.setting = next(k for k in (name, "backups", *self.sweepable) if k in self.sweepable)
         self.values = _offered(self.declared)
 
     @property
@@ -140,7 +146,7 @@ class Bench:
             ", ".join(each.title for each in self.algorithms),
             setting_words(self.setting, self.values),
             *(setting_words(k, used[k]) for k in names if k in used and k != self.setting),
-            f"{self.runs:,} runs of {self.length:,} {self.unit}",
+            f"{counted(self.seeds, 'run')} of {self.length:,} {self.unit}",
         ]
         return " · ".join(parts)
 
@@ -155,7 +161,7 @@ class Bench:
             return load_figure(self.preset).plans(self.figure_runs)
         settings = self.fixed | {self.setting: self.values.split()}
         keep = "curves" if self.declared.choices else "summary"
-        sizes: dict[str, Any] = {self.unit: self.length, "runs": self.runs, "keep": keep}
+        sizes: dict[str, Any] = {self.unit: self.length, "runs": self.seeds, "keep": keep}
         plan = make_plan(self.base.world, self.algorithms, **sizes, **settings)
         # Added afterwards, so that the job solves the world, and not the UI's thread.
         return [replace(plan, measures=self.probes, asked=("return", "length", *self.probes))]
@@ -206,7 +212,7 @@ class Bench:
             runs = f" --runs {self.figure_runs}" if self.figure_runs else ""
             return f"tuiplay reproduce {self.preset}{runs}"
         options = [(self.setting, each) for each in self.values.split()] + list(self.fixed.items())
-        options += (self.unit, self.length), ("runs", self.runs)
+        options += (self.unit, self.length), ("runs", self.seeds)
         options += [("measure", name) for name in self.probes]
         return run_command(world_name, [each.name for each in self.algorithms], options)
 

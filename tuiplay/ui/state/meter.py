@@ -42,7 +42,7 @@ class Meter:
     def _follow(self, k: int, frame: Frame, lanes: int) -> tuple[Frame, Gauge | None, Reading]:
         blank = Reading(self.name, NOTHING)
         before, gauge, old = self._lane(k, frame) or (frame, None, blank)
-        if frame.phase.mdp.states > MAX_LIVE_STATES and self.name != "reward":
+        if frame.phase.mdp.states > MAX_LIVE_STATES and self.name not in ("reward", "value_change"):
             note = f"over {MAX_LIVE_STATES:,} states: use tuiplay run --measure {self.name}"
             return frame, None, replace(blank, refusal=note)
         if self.name == "error" and frame.strays:

@@ -83,6 +83,8 @@ class Player(Learners):
         frame, mdps = self.frame, [phase.mdp for phase in self.setup.world.phases]
         if event in ("route", "exploration") and frame.setup.algorithm.follows:
             return f"{frame.setup.algorithm.title} keeps to the policy that it was given"
+        if event in ("fall", "exploration") and frame.setup.algorithm.plans:
+            return f"{frame.setup.algorithm.title} takes no actions"
         if event == "route" and frame.setup.world.stepped:
             return f"a route needs a table, and {frame.setup.world.title} has none"
         if event == "fall" and not any(mdp.has_falls for mdp in mdps):

@@ -20,6 +20,7 @@ from tuiplay.ui.state.learners import Learners
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf)
 BOOK_EPISODES = 500
+SWEEPS = 100
 CROWD = 1000
 STEPPED_CROWD = 50
 CROWD_EPISODES = 2000
@@ -42,6 +43,15 @@ class Race(Learners):
         return max(frame.curve.episodes for frame in self.frames)
 
     @property
+    def sweeping(self) -> bool:
+        return all(setup.algorithm.plans for setup in self.setups)
+
+    @property
+    def last(self) -> int:
+        """The episode at which it pauses by itself. Planners need fewer."""
+        return min(self.pause_at, SWEEPS) if self.sweeping else self.pause_at
+
+    @property
     def targets(self) -> list[int]:
         return [k for k in range(len(self.frames)) if self.chosen in (None, k)]
 
@@ -60,8 +70,8 @@ class Race(Learners):
             self.crowd = None
 
     def play(self, until: int | None = None) -> None:
-        """To that episode; or else to `pause_at`, unless that is behind."""
-        self._until = until or (self.pause_at if self.episodes < self.pause_at else math.inf)
+        """To that episode; or else to the `last`, unless that is behind."""
+        self._until = until or (self.last if self.episodes < self.last else math.inf)
         self.playing, self._ticked, self._goal = True, time.perf_counter(), self.ahead + 1.0
 
     def _advance(self) -> None:
@@ -97,6 +107,8 @@ class Crowd(Background):
     """Many seeds of each learner, with its present settings throughout."""
 
     def __init__(self, setups: Sequence[Setup], episodes: int) -> None:
+        for rule in (setup.algorithm for setup in setups if setup.algorithm.plans):
+            raise ValueError(f"{rule.title} leaves nothing to chance, so all seeds are alike.")
         plan = Plan(tuple(setups), min(CROWD_EPISODES, max(BOOK_EPISODES, episodes)), CROWD, "runs")
         # Each run's table is kept too, which a huge world cannot afford a thousand times.
         world = setups[0].world

@@ -17,6 +17,7 @@ from tuiplay.worlds.tables import Table
 OPTIONS: list[Setting] = []
 CARS, MOST_MOVED, RENT, COST = 20, 5, 10, 2
 REQUESTS, RETURNS = (3, 4), (3, 2)
+LOTS = [divmod(state, CARS + 1) for state in range((CARS + 1) ** 2)]
 
 
 def spec() -> dict[str, Any]:
@@ -26,7 +27,9 @@ def spec() -> dict[str, Any]:
         "computed": "car-rental",
         "continuing": True,
         "chapter": 4,
+        "algo": "policy-iteration",
         "drawn": "lots",
+        "policies": {"no-moves": [moves(*cars).index(0) for cars in LOTS]},
         "settings": {"gamma": 0.9, "max_steps": 100, "alpha": 0.1},
     }
 
@@ -38,8 +41,7 @@ def moves(first: int, second: int) -> range:
 def table() -> Table:
     """An outcome is a next state. It pays the mean of the days that end so, which keeps every
     value exact with a hundredth of the outcomes."""
-    lots = [divmod(state, CARS + 1) for state in range((CARS + 1) ** 2)]
-    first, second, move = np.array([(*cars, each) for cars in lots for each in moves(*cars)]).T
+    first, second, move = np.array([(*cars, each) for cars in LOTS for each in moves(*cars)]).T
     mornings = np.minimum([first - move, second + move], CARS)
     (chance, rented), (other_chance, other_rented) = (
         _day(requests, returns)[:, cars]
@@ -47,18 +49,18 @@ def table() -> Table:
     )
     reward = (RENT * rented - COST * abs(move)[:, None])[:, :, None] + RENT * other_rented[:, None]
     mdp = MDP(
-        start=np.array([cars == (CARS // 2, CARS // 2) for cars in lots], float),
-        action_counts=np.array([len(moves(*cars)) for cars in lots]),
-        first=np.arange(len(move) + 1) * len(lots),
+        start=np.array([cars == (CARS // 2, CARS // 2) for cars in LOTS], float),
+        action_counts=np.array([len(moves(*cars)) for cars in LOTS]),
+        first=np.arange(len(move) + 1) * len(LOTS),
         probability=(chance[:, :, None] * other_chance[:, None]).ravel(),
-        next_state=np.tile(np.arange(len(lots), dtype=np.uint32), len(move)),
+        next_state=np.tile(np.arange(len(LOTS), dtype=np.uint32), len(move)),
         reward=reward.ravel(),
         noise=np.zeros(reward.size),
         terminated=np.zeros(reward.size, bool),
         fell=np.zeros(reward.size, bool),
     )
-    names = tuple(tuple(f"move {each}" for each in moves(*cars)) for cars in lots)
-    return mdp, tuple("({},{})".format(*cars) for cars in lots), names
+    names = tuple(tuple(f"move {each}" for each in moves(*cars)) for cars in LOTS)
+    return mdp, tuple("({},{})".format(*cars) for cars in LOTS), names
 
 
 def _day(requests: float, returns: float) -> Array:

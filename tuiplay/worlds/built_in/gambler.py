@@ -21,6 +21,7 @@ def spec(heads: float, goal: int) -> dict[str, Any]:
         "computed": "gambler",
         "options": {"heads": heads, "goal": goal},
         "chapter": 4,
+        "algo": "value-iteration",
         "drawn": "gambler",
         "settings": {"alpha": 0.01},
     }

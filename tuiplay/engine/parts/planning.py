@@ -1,0 +1,118 @@
+"""Agents that are told the world's transitions, and back up one state a step without acting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tuiplay.engine.core.agent import near_greedy
+from tuiplay.engine.core.declarations import LIKE_Q, Context, derived, part, per_state, setting
+from tuiplay.engine.core.journal import aside, note
+from tuiplay.engine.core.record import MOST_TERMS
+from tuiplay.engine.core.sums import Term, given, number, total
+from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.storage import Fixed, Vector, array
+
+UNKNOWN = -1.0
+
+
+def _told(name: str) -> Callable[[Context], Any]:
+    def column(context: Context) -> Any:
+        from tuiplay.engine.envs.table import dynamics_of
+
+        return getattr(dynamics_of(context.world), name)
+
+    return column
+
+
+@dataclass(slots=True)
+class Outcomes:
+    """p(s′, r | s, a), as `Dynamics` holds it."""
+
+    pairs: int = derived(_told("pairs"))
+    phase_ends: Vector[int] = derived(_told("phase_ends"))
+    first_pair: Vector[int] = derived(_told("first_pair"))
+    first: Vector[int] = derived(_told("first"))
+    p: Vector[float] = derived(_told("probability"))
+    r: Vector[float] = derived(_told("reward"))
+    S2: Vector[int] = derived(_told("next_state"))
+    terminated: Vector[bool] = derived(_told("terminated"))
+
+
+class Planner(StateValues):
+    """V, γ and the world's outcomes. `Q` holds what each action was worth at its last backup."""
+
+    backups: int = setting(
+        "in-place",
+        "backups",
+        "in-place: use each new value at once. synchronous: only those of the sweep before.",
+        choices=("in-place", "synchronous"),
+    )
+    outcomes: Outcomes = part(Outcomes)
+    old: Vector[float] = per_state(LIKE_Q)
+    """V as it was when this sweep began."""
+    delta: float = UNKNOWN
+    """Δ of the last whole sweep."""
+    planning: Fixed[bool] = derived(lambda _: True)
+    counting: Fixed[bool] = derived(lambda _: False)
+
+    def act(self, S: int) -> int:
+        self.explored = False
+        return 0
+
+    def behaviour(self, S: int, chances: Vector[float]) -> None:
+        near_greedy(self, S, 0.0, chances)
+
+    def progress(self) -> str:
+        """What it is doing, if that varies. It is never compiled."""
+        return ""
+
+    def begin_episode(self, finished: int) -> None:
+        if finished:
+            self.delta = largest_change(self)
+        for S in range(len(self.V)):
+            self.old[S] = self.V[S]
+
+
+def largest_change(agent: Planner) -> float:
+    """Δ: the most that any value has moved in this sweep."""
+    delta = 0.0
+    for S in range(len(agent.V)):
+        delta = max(delta, abs(agent.V[S] - agent.old[S]))
+    return delta
+
+
+def look_ahead(agent: Planner, S: int, A: int) -> float:
+    """Σ p(s′, r | S, A) [r + γ V(s′)], where V is 0 after the end."""
+    world, phase, q = agent.outcomes, 0, 0.0
+    while agent.steps > world.phase_ends[phase]:
+        phase += 1
+    pair = phase * world.pairs + world.first_pair[S] + A
+    V = agent.old if agent.backups else agent.V
+    for k in range(world.first[pair], world.first[pair + 1]):
+        onward = 0.0 if world.terminated[k] else V[world.S2[k]]
+        q += world.p[k] * (world.r[k] + agent.gamma * onward)
+    agent.visits[S, A] += 1
+    if agent.recording:
+        _note_sum(agent, S, A, pair, V)
+    return q
+
+
+@aside
+def _note_sum(agent: Planner, S: int, A: int, pair: int, V: Vector[float]) -> None:
+    world, gamma = agent.outcomes, given(agent.gamma)
+    span = slice(world.first[pair], world.first[pair + 1])
+    p, r, S2, ends = (array(each)[span] for each in (world.p, world.r, world.S2, world.terminated))
+    onward = array(V)[S2] * ~ends
+
+    if A == 0:
+        agent.target(S, agent.chances)
+        note(agent, "policy", array(agent.chances).tolist())
+
+    def outcome(k: int) -> Term:
+        value = given(r[k]) if ends[k] else given(r[k]) + gamma * number(onward[k])
+        return given(p[k]) * value if len(p) > 1 else value
+
+    if len(p) > MOST_TERMS:
+        note(agent, f"q {A}", (number(float(p @ r)) + gamma * number(float(p @ onward)), len(p)))
+    else:
+        note(agent, f"q {A}", (total(map(outcome, range(len(p)))), len(p)))
