@@ -99,13 +99,14 @@ def _numbers(found: dict[str, Any]) -> list[str]:
     ending = ", terminated" * found["terminated"] + ", truncated" * found["truncated"]
     taken = "" if found["next_action"] is None else f", A′ taken = {found['next_action']}"
     values = ", ".join(f"{each:.6g}" for each in found["next_values"])
+    by_state = len(found["pair"]) == 1
     settings = ", ".join(f"{name} = {value}" for name, value in found["settings"].items())
     return [
         *[f"  {settings}"] * (not found["episode"]),
         "  S = {state}, A = {action}, R = {reward:g}, S′ = {next_state}".format(**found)
         + taken
         + ending,
-        *[f"  Q(S′, ·) = [{values}]"] * bool(values),
+        *[f"  V(S′) = {values}" if by_state else f"  Q(S′, ·) = [{values}]"] * bool(values),
         f"  {found['table']}{list(found['pair'])} was "
         + "{before:.6g}, should become {expected:.6g}, and became {got:.6g}".format(**found),
         *["  {expected:.6g} = {working}".format(**found)] * bool(found["working"]),

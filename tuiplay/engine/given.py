@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=16)
 def chances_of(world: World, policy: str, gamma: float, phase: int = 0) -> Array:
-    """(states, actions). "optimal" is so in that phase of the world, and shares among ties."""
+    """(states, actions). "optimal" is so in that phase of the world."""
     mdp = world.phases[phase].mdp
     if policy == RANDOM:
         return np.asarray(mdp.available / mdp.action_counts[:, None])

@@ -62,6 +62,8 @@ def setting_controls(
             continue  # Nothing follows a pull.
         if values := [getattr(setup.settings, name) for setup in setups if setup.uses(name)]:
             if isinstance(setting, PolicySetting):
+                if setups[0].world.mdp.actions == 1:  # There is only one policy.
+                    continue
                 offered = *setting.choices, *setups[0].world.policies, *values
                 setting = replace(setting, choices=tuple(dict.fromkeys(offered)))
             control = control_for(setting, values[0], len(set(values)) > 1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from tuiplay.checker.rules.trials import Rows, Step, Trial
+from tuiplay.checker.rules.trials import LEANING, Rows, Step, Trial
 from tuiplay.checker.rules.way import Moment, Pair, Way
 from tuiplay.checker.verdict import Difference
 from tuiplay.engine.core.agent import NO_ACTION
@@ -40,8 +40,11 @@ class Fit:
         wrong, tables = min(tried, key=lambda each: len(each[0]))
         k, S, A = min(wrong, key=lambda entry: entry[1:] != (step.t.S, step.t.A))
         t, name, setup = step.t, way.tables[k], trial.setup.but(algo=way.rule)
+        given = trial.scenario.settings | (
+            {"policy": LEANING, "behaviour": "random"} if trial.off_policy else {}
+        )
         return Difference(
-            {k: v for k, v in trial.scenario.settings.items() if setup.uses(k) and k != "seed"},
+            {k: v for k, v in given.items() if setup.uses(k) and k != "seed"},
             self.agreed + 1,
             t.S,
             t.A,

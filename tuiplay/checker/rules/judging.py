@@ -188,7 +188,11 @@ class Judge:
         if "own-constants" in causes and found.mistaken:
             settings = found.mistaken.way.settings.items() - found.sound.way.settings.items()
             notes.append(f"It uses {', '.join(f'{k} = {v:g}' for k, v in sorted(settings))}.")
-        return _faulted(verdict, causes[0], notes=notes + [TERMINAL] * ("past-the-end" in causes))
+        return _faulted(
+            verdict,
+            causes[0],
+            notes=notes + [TERMINAL] * ("past-the-end" in causes and not rule.predicts),
+        )
 
     def _unjudged(self, sound: Fit) -> str:
         """Why a difference from the built-in need not be a mistake."""

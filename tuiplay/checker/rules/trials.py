@@ -93,7 +93,8 @@ class Trial:
         self.own, self.scenario = own, scenario
         world = build_world(scenario.spec, "test")
         self.setup = Setup.of(world, "sarsa", **scenario.settings).suited(own)
-        if own.predicts and "behaviour" in own.settings and "slip" in scenario.spec:
+        self.off_policy = own.predicts and "behaviour" in own.settings and "slip" in scenario.spec
+        if self.off_policy:
             self.setup = self.setup.but(policy=[LEANING] * world.mdp.states, behaviour="random")
         self.settings = scenario.settings | vars(self.setup.settings)
         self.error: AlgorithmError | None = None

@@ -17,7 +17,6 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "Offline λ-return"
-NEEDS = ("endings",)
 NEGLIGIBLE = 1e-16
 
 

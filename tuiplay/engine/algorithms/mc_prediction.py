@@ -19,7 +19,6 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "MC prediction"
-NEEDS = ("endings",)
 EVERY = 0
 
 

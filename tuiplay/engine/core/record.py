@@ -68,7 +68,8 @@ class Record:
     def pair(self, update: Update) -> str:
         world = self.world
         if update.action == NO_ACTION:
-            return world.state_name(update.state)
+            name = world.state_name(update.state)
+            return name if name.startswith("(") else f"({name})"
         return f"{world.state_name(update.state)} {world.action_name(update.state, update.action)}"
 
     def moved(
@@ -83,7 +84,9 @@ class Record:
         if not name:
             own = update.state == self.transition.S
             own &= update.action in (self.transition.A, NO_ACTION)
-            name = update.table + ("" if own else f" {self.pair(update)}")
+            name = update.table + (
+                "" if own else " " * (update.action != NO_ACTION) + self.pair(update)
+            )
         return f"{name} ← {old} + {size} × [ {target - old} ] = {number(update.after)}"
 
     def one_step(self, onward: float, *more: str) -> list[str]:
