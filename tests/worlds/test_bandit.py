@@ -11,6 +11,7 @@ import tuiplay
 from tests.helpers import assert_mean, everything, fitting
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.envs import ziggurat
+from tuiplay.experiments import plans
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
@@ -98,6 +99,19 @@ def test_steps_are_episodes():
     by_steps, by_episodes = run(episodes=None, steps=30, runs=3), run(runs=3)
     assert np.array_equal(by_steps.returns, by_episodes.returns)
     assert by_steps.summary() == by_episodes.summary()
+
+
+def test_statistics_are_those_of_any_world_across_pieces(monkeypatch):
+    monkeypatch.setattr(plans, "PULLS", 100)
+    alone = run(runs=20)
+    among = tuiplay.sweep([DRIFTING, "cliff"], "sarsa", steps=30, runs=20, keep="runs")[0]
+    assert alone.plan.block == 3 and np.array_equal(alone.true_values, among.true_values)
+    assert np.array_equal(alone.lengths, among.lengths) and alone.steps == 600
+    wider = tuiplay.sweep([DRIFTING, "bandit,arms=30"], episodes=30, runs=20, keep="runs")
+    assert np.array_equal(wider[0].returns, alone.returns)
+    assert alone.mean_returns == approx(alone.returns.mean(axis=0))
+    assert (alone.mean_lengths == 1).all() and not alone.measure("length").margin.any()
+    assert (alone.estimate("steps"), alone.estimate("falls")) == ((1, 0), (0, 0))
 
 
 def test_rewinding_and_saving_bring_back_the_arms():

@@ -127,6 +127,9 @@ class Job:
         plan, kept = self.plan, self._arrays[index]
         self.monitor.finished += len(piece.scores) * plan.length
         for name, values in piece.arrays.items():
+            if name == "lengths" and plan.unit == "episode" and plan.setups[index].world.bandit:
+                kept[name] = np.broadcast_to(values[0], (plan.runs, plan.length))  # All are 1.
+                continue
             if name not in kept:
                 kept[name] = np.empty((plan.kept_runs(name), *values.shape[1:]), values.dtype)
             if name in ("returns", "lengths") and plan.unit == "step":

@@ -24,6 +24,7 @@ MAX_COMBINATIONS = 100_000
 MAX_LENGTH = {"episode": 10**8, "step": 10**9}
 MAX_RUNS = 10**9
 PIECE = {"episode": 2**16, "step": 2**19}
+PULLS = 2**18
 MAX_STEP_POINTS = 10_000
 SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
@@ -51,6 +52,8 @@ class Plan:
     """For each setup, if there are runs enough."""
     sweeping: bool = False
     """Whether all the rules of its job are planners."""
+    pulls: int = 0
+    """In each piece, if all are bandits: a smaller one would go mostly on setting it up."""
 
     def __post_init__(self) -> None:
         if any(setup.world.stepped for setup in self.setups):  # Each run gets a fresh copy of it.
@@ -97,6 +100,8 @@ class Plan:
     @property
     def block(self) -> int:
         """Runs in a piece. It ignores the number of workers, so sums always round the same way."""
+        if self.pulls:
+            return max(1, self.pulls // self.length)
         return max(1, min(PIECE[self.unit] // self.length, self.runs // self.fewest_pieces))
 
     @property
@@ -240,12 +245,14 @@ def make_plan(
     for name, setup in itertools.product(probes, setups.values()):
         # Refuse now what has no exact answer to measure against. The answers are kept.
         new_readings([name], setup.context(setup.algorithm), 0)
+    pulls = 0
     if all(each.bandit for each in worlds):  # A step is an episode, so one budget is the other.
         unit, length = "episode", count(f"{unit}s", length, 1, MAX_LENGTH["episode"])
+        pulls = PULLS // max(1, *(each.mdp.actions // 10 for each in worlds))
     sizes = length, runs, keep, evaluate_every, unit
     pieces = max(1, min(MIN_PIECES, ENOUGH_PIECES // len(setups)))
     sweeping = all(each.plans for each in algorithms)
-    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping)
+    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping, pulls)
 
 
 def curve_name(name: object) -> str:

@@ -1,7 +1,7 @@
 """Means and 95% intervals over runs, built up without keeping the runs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -34,6 +34,11 @@ def student_t(runs: int) -> float:
     return float(stdtrit(runs - 1, 0.975))
 
 
+def is_repeated(rows: Array) -> bool:
+    """Whether they are all views of one row, as from `np.broadcast_to`."""
+    return rows.size > 0 and rows.strides[0] == 0
+
+
 def margin(squares: Array, runs: int) -> Array:
     return student_t(runs) * np.sqrt(np.maximum(squares, 0) / max(1, runs * (runs - 1)))
 
@@ -49,6 +54,8 @@ class Moments:
     @np.errstate(all="ignore")  # Runs may have diverged.
     def of(cls, samples: Array, *, paired: bool = False) -> "Moments":
         """From one row of `samples` for each run."""
+        if is_repeated(samples) and len(samples) > 1:
+            return replace(cls.of(samples[:1], paired=paired), runs=len(samples))
         mean = samples.mean(axis=0)
         deviations = samples - mean
         products = "r...i,r...j->...ij" if paired else "r...,r...->..."

@@ -44,13 +44,13 @@ def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
     world, run = plan.setups[0].world, batch.run
     columns = run.ledger.returns, run.ledger.lengths, run.ledger.falls
     ledger = [array(column)[: run.ledger.rows] for column in columns]
-    by_unit = _by_step if plan.unit == "step" else _by_episode
+    by_unit = _by_step if plan.unit == "step" else _by_pull if world.bandit else _by_episode
     scores, readings, (returns, lengths) = by_unit(plan, batch, *ledger)
     for name, each in zip(plan.measures, each_reading(run.measures), strict=True):
         values = readings[name] = array(each.values).reshape(batch.count, -1)
         scores += values[:, -1] if each.measure.CUMULATIVE else values.mean(axis=1), values[:, -1]
     counts = {
-        "steps": int(ledger[1].sum()) if run.by_episode else batch.count * plan.length,
+        "steps": int(ledger[1].sum()) if by_unit is _by_episode else batch.count * plan.length,
         "episodes": run.ledger.rows,
         "truncated": run.truncations,
         "overflowed": int(array(batch.overflowed).sum()),
@@ -85,6 +85,17 @@ def _by_episode(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
     returns, lengths, falls = (column.reshape(batch.count, -1) for column in columns)
     readings = {"return": returns, "length": lengths}
     return _scores(returns, lengths, falls), readings, [returns, lengths]
+
+
+def _by_pull(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
+    """Each episode is one step with no fall, so the rewards are all that need be gone through."""
+    returns, ones = columns[0].reshape(batch.count, -1), np.ones((batch.count, 1), int)
+    lengths = np.broadcast_to(ones[0], returns.shape)
+    return (
+        _scores(returns, ones, 0 * ones),
+        {"return": returns, "length": lengths},
+        [returns, lengths],
+    )
 
 
 def _by_step(plan: Plan, batch: Batch, *columns: Array) -> Reduced:

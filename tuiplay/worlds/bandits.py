@@ -20,4 +20,6 @@ def read_bandit(spec: Fields, name: str) -> World:
         options = {each.name: each.parse(given.get(each.name, each.default)) for each in OPTIONS}
     arms = options.pop("arms")
     names = tuple(f"arm {arm}" for arm in range(arms))
-    return BanditWorld(name, (Phase(0, Undrawn(arms)),), (names,), ("bandit",), **options)
+    return BanditWorld(
+        name, (Phase(0, Undrawn(arms)),), (names,), ("bandit",), drawn="arms", **options
+    )

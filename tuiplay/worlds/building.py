@@ -66,7 +66,7 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         curve=curve,
         chapter=whole(fields.get("chapter", 0), "chapter", 0, 99),
         algo=label(fields.get("algo", ""), "algo"),
-        drawn=label(fields.get("drawn", ""), "drawn"),
+        drawn=label(fields.get("drawn", world.drawn), "drawn"),
         policies=_policies(fields, world),
         defaults=defaults,
         spec=_as_read(fields.table, [phase.grid for phase in world.phases]),

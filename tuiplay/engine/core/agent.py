@@ -92,10 +92,13 @@ class Core(Declared):
         draw, last, total = uniform(self.chance), 0, 0.0
         for A in range(action_count(self, S)):
             total += abs(self.chances[A])
-            if self.chances[A] > 0 and draw >= 0:
-                draw, last = draw - self.chances[A], A
         if total > 0 and abs(total - 1) > 1e-6:  # Values that have overflowed give 0 or NaN.
             raise ValueError("the probabilities that behaviour writes must sum to 1")
+        for A in range(action_count(self, S)):
+            if self.chances[A] > 0:
+                draw, last = draw - self.chances[A], A
+                if draw < 0:
+                    break
         return last
 
     def behaviour(self, S: int, chances: Vector[float]) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
@@ -12,7 +14,7 @@ from tuiplay.engine.envs.sweeps import sweeps_of
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
-from tuiplay.engine.storage import zeros
+from tuiplay.engine.storage import view, zeros
 
 
 def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
@@ -20,7 +22,7 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
     run = Run(
         new_state(context.algorithm.agent, context),
         environment(context, index),
-        Ledger(zeros(rows), zeros(rows, "int64"), zeros(rows, "int32")),
+        Ledger(*(view(np.empty(rows, kind)) for kind in ("float64", "int64", "int32"))),
         Watch(zeros(rows)) if context.live else Probe(),
         new_readings(measures, context, rows),
         probed=context.live or bool(measures),

@@ -13,7 +13,6 @@ def spec(**options: float) -> dict[str, Any]:
         "about": "Each pull pays an arm's true value plus noise. Every run draws its own arms.",
         "chapter": 2,
         "algo": "sample-average",
-        "drawn": "arms",
         "settings": {"alpha": 0.1},
         "bandit": options,
     }
