@@ -37,7 +37,8 @@ MEASURES = ("return", "length", *measures.NAMES)
     "--keep",
     type=click.Choice(KEEP, case_sensitive=False),
     default="curves",
-    help="The detail in --json and --out: every run, means by episode, or totals.  [curves]",
+    help="The detail in --json and --out: every run, the same on a log axis, means by episode, "
+    "or totals.  [curves]",
 )
 @job_options
 def run(

@@ -8,4 +8,4 @@ FIGURES = {
     for name in sorted(_FILES, key=lambda name: (int(name[1]), name[0], int(name[2])))
 }
 """By chapter. Listing them imports none."""
-KEEP = ("runs", "curves", "summary")
+KEEP = ("runs", "log", "curves", "summary")

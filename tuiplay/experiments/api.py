@@ -54,7 +54,8 @@ def sweep(
     algo: SARSA by default, unless the world names another.
     episodes, steps: the budget of each run; 500 episodes if neither is given.
     measures: any of "reward", "optimal", "regret" and "error", for `Result.measure`.
-    keep: "runs" (arrays for each run), "curves" (means by episode) or "summary".
+    keep: "runs" (arrays for each run), "log" (the same, at episodes spread over a log axis),
+        "curves" (means by episode) or "summary".
     evaluate_every: also judge the greedy policy after every so many episodes.
     jobs: threads; all cores by default. With an executor, how many workers to keep supplied.
     compiled: force compiled or interpreted code. The results are the same.

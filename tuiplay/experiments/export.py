@@ -95,17 +95,17 @@ def _arrays(result: Runs) -> dict[str, Array]:
     if plan.keep != "summary":
         names += "mean_returns", "mean_lengths"
         arrays["returns_margins"] = result.curve("return").margin
-        arrays |= {"x": plan.x} if plan.unit == "step" else {}
+        arrays |= {"x": plan.x} if plan.unit == "step" or plan.keep == "log" else {}
     for name in plan.measures * (plan.keep != "summary"):
         _, arrays[f"{name}_means"], arrays[f"{name}_margins"], values = result.measure(name)
         arrays |= {} if values is None else {name: values}
     if plan.evaluate_every:
         names += "evaluated_episodes", "mean_greedy_returns", "mean_greedy_successes"
-    if plan.keep == "runs":
+    if plan.keeps_runs:
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
         names += ("true_values",) * result.setup.world.bandit
-    if plan.keep == "runs" and result.setup.world.stepped:
+    if plan.keeps_runs and result.setup.world.stepped:
         arrays["observations"] = result.observations.as_array()
     return {name: getattr(result, name) for name in names} | arrays
 
@@ -130,7 +130,7 @@ def _columns(result: Runs, keep: str) -> dict[str, Array]:
         full[: len(np.atleast_2d(values)), np.searchsorted(x, result.evaluated_episodes)] = values
         return full.ravel()
 
-    if keep == "runs":
+    if keep in ("runs", "log"):
         columns = {
             "run": np.repeat(np.arange(result.runs), len(x)),
             plan.unit: np.tile(x, result.runs),
@@ -160,8 +160,9 @@ def _blocks(results: Sequence[Runs], keep: str | None = None) -> Iterator[Block]
     keep = keep or (min(kinds) if len(kinds) == 1 else "summary")
     if keep not in KEEP:
         raise unknown("keep", keep, KEEP)
-    if KEEP.index(keep) < max(map(KEEP.index, kinds)):
-        raise ValueError(f"the {keep} were not kept: run it with keep={keep!r}")
+    if KEEP.index(keep) < max(map(KEEP.index, kinds)) or (keep == "log" and kinds != {keep}):
+        what = "episodes for a log axis" if keep == "log" else keep
+        raise ValueError(f"the {what} were not kept: run it with keep={keep!r}")
     names = list(dict.fromkeys(name for each in results for name in each.settings))
     for result in results:
         fixed = dict.fromkeys(names) | result.settings | result.budget | {"runs": result.runs}

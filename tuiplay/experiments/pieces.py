@@ -16,6 +16,7 @@ from tuiplay.engine.core.loop import begin_episode
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.storage import part_names, widened, zeros
+from tuiplay.experiments.episodes import Episodes
 from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.stepped_runs import Harvest
@@ -71,7 +72,7 @@ def _complete(
     stepped = context.world.stepped
     policies = Harvest(plan, first) if stepped else Policies(plan, first)
     batch = _new_batch(plan, rule, first, policies.moments)
-    ledger = batch.run.ledger
+    ledger, episodes = batch.run.ledger, Episodes(plan)
     # An environment may spend its time waiting.
     clock_of_work = time.perf_counter if stepped else time.thread_time
     try:
@@ -101,6 +102,8 @@ def _complete(
                 seconds = STEPPED_SECONDS if stepped else SLICE_SECONDS / (1 if kernel else 3)
                 growth = min(8.0, seconds / max(spent, 1e-6))
                 monitor.budgets[pace] = max(1, min(2**40, int(batch.budget * growth)))
+                if batch.run.by_episode and ledger.rows == len(ledger.returns):
+                    episodes.take(batch)
                 for name in ("returns", "lengths", "falls") * (ledger.rows == len(ledger.returns)):
                     setattr(ledger, name, widened(getattr(ledger, name), 2 * ledger.rows))
             monitor.under_way[id(batch)] = batch.done * plan.length + clock(batch.run) % plan.length
@@ -109,7 +112,7 @@ def _complete(
     finally:
         monitor.under_way.pop(id(batch), None)
         monitor.last_slice = spent * stepped
-    return reduce_batch(plan, batch, policies.arrays())
+    return reduce_batch(plan, batch, episodes, policies.arrays())
 
 
 def _learn(rule: Algorithm, *transition: Any) -> int | None:
@@ -119,7 +122,7 @@ def _learn(rule: Algorithm, *transition: Any) -> int | None:
 def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
     setup, count = plan.setups[0], min(plan.block, plan.runs - first)
     mdp = setup.world.mdp
-    run = new_run(setup.context(rule), count * plan.points, first, plan.measures)
+    run = new_run(setup.context(rule), count * plan.rows, first, plan.measures)
     run.by_episode = plan.unit == "episode"
     tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
     room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))

@@ -25,6 +25,9 @@ MAX_LENGTH = {"episode": 10**8, "step": 10**9}
 MAX_RUNS = 10**9
 PIECE = {"episode": 2**16, "step": 2**19}
 PULLS = 2**18
+LEDGER_ROWS = PULLS // 2
+"""A longer run is always a piece by itself."""
+POINTS_PER_DECADE = 100
 MAX_STEP_POINTS = 10_000
 SCORES = ("return", "final_return", "steps", "falls")
 MIN_PIECES = 16
@@ -86,11 +89,24 @@ class Plan:
 
     @property
     def points(self) -> int:
-        return -(-self.length // self.stride)
+        return len(self.x) if self.keep == "log" else -(-self.length // self.stride)
+
+    @property
+    def rows(self) -> int:
+        """In the ledger, for each run. Where few episodes are kept, it is emptied on the way."""
+        few = self.unit == "episode" and self.keep in ("log", "summary")
+        return min(self.length, LEDGER_ROWS) if few else self.points
+
+    @property
+    def keeps_runs(self) -> bool:
+        return self.keep in ("runs", "log")
 
     @property
     def x(self) -> Array:
         """The episode or step of each point of a curve."""
+        if self.keep == "log":
+            powers = np.arange(math.log10(self.length) * POINTS_PER_DECADE) / POINTS_PER_DECADE
+            return np.unique(np.append(10**powers, self.length).round().astype(int))
         return np.minimum(np.arange(1, self.points + 1) * self.stride, self.length)
 
     @property
@@ -107,6 +123,8 @@ class Plan:
     @property
     def bin(self) -> int:
         """Points of a curve in each of a plot: more where there are few runs to average."""
+        if self.keep == "log":
+            return 1
         if self.sweeping:  # There is no noise to average away.
             return max(1, self.points // 1000)
         return max(1, self.points // (100 if self.runs >= 200 else 50))
@@ -120,7 +138,7 @@ class Plan:
         """How many of the first runs have a row in the result's array of that name."""
         if array in ("policies", "phases", "judged"):
             return min(self.runs, JUDGED_RUNS)
-        return self.runs if self.keep == "runs" else 1
+        return self.runs if self.keeps_runs else 1
 
     def pieces(self) -> Iterator[tuple[int, int]]:
         """(first run, index of the setup): all setups advance together."""
@@ -130,9 +148,9 @@ class Plan:
 
     def require_memory(self, workers: int) -> None:
         tables = [setup.world.table_size for setup in self.setups]
-        kept_runs = self.runs if self.keep == "runs" else 0
+        kept_runs = self.runs if self.keeps_runs else 0
         # Episodes may be short, and with a budget of steps nobody knows how short.
-        episodes = self.length if self.unit == "episode" else max(self.points, self.length // 10)
+        episodes = self.rows if self.unit == "episode" else max(self.points, self.length // 10)
         numbers = sum(tables) * (4 + kept_runs) + 8 * workers * (episodes + max(tables))
         paired = 2 * len(self.scores) * min(self.runs, len(tables))
         policies = sum(tables) * self.kept_runs("policies") // 8
@@ -141,7 +159,8 @@ class Plan:
         if self.evaluate_every:
             per_episode += math.ceil(2 * self.kept_runs("judged") / self.evaluate_every)
         needed = 8 * (
-            numbers + len(self.setups) * (episodes if kept_runs else self.points) * per_episode
+            numbers
+            + len(self.setups) * (episodes if self.keep == "runs" else self.points) * per_episode
         )
         if needed > (memory := machine.memory()) * 0.75:
             less = {"runs": "keep only curves", "curves": "keep only a summary"}.get(self.keep)
@@ -216,7 +235,9 @@ def make_plan(
     evaluate_every = count("evaluate_every", evaluate_every, 0, length)
     asked = tuple(dict.fromkeys(map(curve_name, measures if is_several(measures) else [measures])))
     probes = tuple(name for name in asked if name not in ("return", "length"))
-    if evaluate_every and keep == "summary":
+    if keep == "log" and unit == "step":
+        raise ValueError("keep log picks episodes, so it needs a budget of episodes")
+    if evaluate_every and keep in ("log", "summary"):
         raise ValueError("evaluate_every makes a curve, so keep must be curves or runs")
     # First, since a world's file may name their settings.
     algorithms = [] if algo is None else named_apart(map(load_algorithm, _listed("algo", algo)))

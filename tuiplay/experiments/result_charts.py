@@ -97,6 +97,7 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         y_range,
         _while_moving(x, edges) if plan.sweeping and edges else None,
         maps=tuple(maps),
+        log_x=plan.keep == "log",
         ceiling=_ceiling(measure),
     )
 

@@ -248,7 +248,7 @@ class Runs:
         return summary | {name: getattr(self, name) for name in TOTALS}
 
     def _per_run(self, name: str) -> Array:
-        if self.plan.keep != "runs":
+        if not self.plan.keeps_runs:
             raise ValueError(f"{name} of each run were not kept: pass keep='runs'")
         return self._array(name)
 

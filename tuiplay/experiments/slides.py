@@ -86,6 +86,7 @@ def _draw_chart(figure: Any, place: Any, chart: Chart, alone: bool) -> Any:
         _draw_map(figure.add_subplot(parts[row, 2]), route)  # type: ignore[index]
     axes, lines = figure.add_subplot(parts[:, :2] if parts else place), []
     for series in chart.series:
+        marked = not series.faint and (series.points or len(series.x) < 2 or any(chart.labels))
         colour = "silver" if series.faint else COLOURS[series.colour % len(COLOURS)]
         lines += axes.plot(
             series.x,
@@ -93,7 +94,7 @@ def _draw_chart(figure: Any, place: Any, chart: Chart, alone: bool) -> Any:
             ("--" if series.dashed else "-") * series.joined,
             color=colour,
             linewidth=2.5 if alone else 1.8,
-            marker="" if series.faint else MARKERS[series.colour % len(MARKERS)],
+            marker=MARKERS[series.colour % len(MARKERS)] if marked else "",
             markersize=8 if alone else 5,
             markevery=1 if series.points else 0.1,
             markerfacecolor="white" if series.dashed else colour,

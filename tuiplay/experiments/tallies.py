@@ -1,5 +1,6 @@
 """What a finished batch of runs comes to: a score and a curve for each measure."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -9,10 +10,9 @@ import numpy as np
 from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.storage import Array, array
+from tuiplay.experiments.episodes import FINAL_EPISODES, Episodes
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.statistics import Moments
-
-FINAL_EPISODES = 100
 
 
 @dataclass(frozen=True)
@@ -40,21 +40,11 @@ class Piece:
     """A row for each of its first runs: as many as `Plan.kept_runs` asks for."""
 
 
-def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
+def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str, Array]) -> Piece:
     world, run = plan.setups[0].world, batch.run
-    columns = run.ledger.returns, run.ledger.lengths, run.ledger.falls
-    ledger = [array(column)[: run.ledger.rows] for column in columns]
-    by_unit = _by_step if plan.unit == "step" else _by_pull if world.bandit else _by_episode
-    scores, readings, (returns, lengths) = by_unit(plan, batch, *ledger)
-    for name, each in zip(plan.measures, each_reading(run.measures), strict=True):
-        values = readings[name] = array(each.values).reshape(batch.count, -1)
-        scores += values[:, -1] if each.measure.CUMULATIVE else values.mean(axis=1), values[:, -1]
-    counts = {
-        "steps": int(ledger[1].sum()) if by_unit is _by_episode else batch.count * plan.length,
-        "episodes": run.ledger.rows,
-        "truncated": run.truncations,
-        "overflowed": int(array(batch.overflowed).sum()),
-    }
+    reduced = _by_episode(plan, batch, episodes) if run.by_episode else _by_step(plan, batch)
+    scores, readings, per_episode, counts = reduced
+    counts |= {"truncated": run.truncations, "overflowed": int(array(batch.overflowed).sum())}
     if not world.stepped:
         arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
         values = array(batch.final_v).reshape(-1, world.mdp.states)
@@ -66,40 +56,37 @@ def reduce_batch(plan: Plan, batch: Batch, arrays: dict[str, Array]) -> Piece:
         # Binned within each run, since that is the only way to get a bin's interval right.
         binned = Moments.of(plan.binned(readings[name])) if plan.bin > 1 else curves[name]
         curves[f"binned {name}"] = binned
-    if plan.keep == "runs":
-        arrays |= {"returns": returns, "lengths": lengths}
+    if plan.keeps_runs:
+        arrays |= dict(zip(("returns", "lengths"), per_episode, strict=True))
         arrays |= {k: v for k, v in readings.items() if k in plan.measures or not run.by_episode}
     table = np.stack(scores, axis=1)
     return Piece(Tally(Moments.of(table), curves, counts), table, arrays)
 
 
-Reduced = tuple[list[Array], dict[str, Array], list[Array]]
-"""The usual scores, return and length at each point of a curve, and both for each episode."""
+Reduced = tuple[list[Array], dict[str, Array], list[Array], dict[str, int]]
+"""The scores, each measure at each point of a curve, returns and lengths by episode, and counts."""
 
 
-def _scores(returns: Array, lengths: Array, falls: Array) -> list[Array]:
-    return [x.mean(axis=-1) for x in (returns, returns[..., -FINAL_EPISODES:], lengths, falls)]
+def _measure_scores(batch: Batch, means: list[Array], latest: list[Array]) -> Iterator[Array]:
+    for each, mean, values in zip(each_reading(batch.run.measures), means, latest, strict=True):
+        yield from (values[:, -1] if each.measure.CUMULATIVE else mean, values[:, -1])
 
 
-def _by_episode(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
-    returns, lengths, falls = (column.reshape(batch.count, -1) for column in columns)
-    readings = {"return": returns, "length": lengths}
-    return _scores(returns, lengths, falls), readings, [returns, lengths]
+def _by_episode(plan: Plan, batch: Batch, episodes: Episodes) -> Reduced:
+    episodes.take(batch)
+    returns, lengths, falls, *means = (each / plan.length for each in episodes.totals)
+    scores = [returns, episodes.final[0].mean(axis=1), lengths, falls]
+    scores += _measure_scores(batch, means, episodes.final[3:])
+    kept = episodes.kept
+    readings = dict(zip(("return", "length", *plan.measures), kept[:2] + kept[3:], strict=False))
+    counts = {"steps": int(episodes.totals[1].sum()), "episodes": batch.count * plan.length}
+    return scores, readings, kept[:2], counts
 
 
-def _by_pull(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
-    """Each episode is one step with no fall, so the rewards are all that need be gone through."""
-    returns, ones = columns[0].reshape(batch.count, -1), np.ones((batch.count, 1), int)
-    lengths = np.broadcast_to(ones[0], returns.shape)
-    return (
-        _scores(returns, ones, 0 * ones),
-        {"return": returns, "length": lengths},
-        [returns, lengths],
-    )
-
-
-def _by_step(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
+def _by_step(plan: Plan, batch: Batch) -> Reduced:
     """Only finished episodes count. Each run has its own number of them, so rows end in NaN."""
+    ledger = batch.run.ledger
+    columns = [array(each) for each in (ledger.returns, ledger.lengths, ledger.falls)]
     bounds, x = [0, *array(batch.ends).tolist()], plan.x
     scores = np.full((4, batch.count), np.nan)
     latest = np.empty((2, batch.count, len(x)))
@@ -107,9 +94,15 @@ def _by_step(plan: Plan, batch: Batch, *columns: Array) -> Reduced:
     for k, (start, end) in enumerate(pairwise(bounds)):
         returns, lengths, falls = (column[start:end] for column in columns)
         if end > start:
-            scores[:, k] = _scores(returns, lengths, falls)
+            scores[:, k] = [
+                each.mean() for each in (returns, returns[-FINAL_EPISODES:], lengths, falls)
+            ]
         finished = np.searchsorted(lengths.cumsum(), x, "right")
         latest[:, k] = [np.append(np.nan, each)[finished] for each in (returns, lengths)]
         if plan.keep == "runs":
             padded[:, k, : end - start] = returns, lengths
-    return list(scores), {"return": latest[0], "length": latest[1]}, list(padded)
+    read = [array(e.values).reshape(batch.count, -1) for e in each_reading(batch.run.measures)]
+    measured = _measure_scores(batch, [each.mean(axis=1) for each in read], read)
+    readings = dict(zip(("return", "length", *plan.measures), [*latest, *read], strict=True))
+    counts = {"steps": batch.count * plan.length, "episodes": ledger.rows}
+    return [*scores, *measured], readings, list(padded), counts

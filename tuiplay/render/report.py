@@ -14,6 +14,7 @@ from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.envs.stepped import listing
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.chart_data import Chart
+from tuiplay.experiments.episodes import FINAL_EPISODES
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.judgement import JUDGED, MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.plans import Plan
@@ -21,7 +22,6 @@ from tuiplay.experiments.result_charts import MAX_MAPS, chart_of, label_of, rout
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.experiments.statistics import Estimate
-from tuiplay.experiments.tallies import FINAL_EPISODES
 from tuiplay.render import words
 from tuiplay.render.advice import advice_for
 from tuiplay.render.canvas import Canvas

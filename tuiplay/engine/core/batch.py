@@ -59,7 +59,7 @@ def work(batch: Batch, learn: Learn) -> None:
         every = batch.every if batch.done < batch.judged else batch.length
         stop = min(batch.length, (clock(run) // every + 1) * every)
         if run.by_episode:
-            run.until_step, run.until_episode = before + budget, stop
+            run.until_step, run.until_episode = before + budget, min(stop, run.episodes + room)
         else:
             stop = min(stop, (before // batch.stride + 1) * batch.stride)
             run.until_step, run.until_episode = min(before + budget, stop), run.episodes + room
