@@ -139,9 +139,9 @@ def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face
     def tints(halved: bool) -> list[int]:
         idle = 0 if halved else policy.idle
         shares = (np.arange(count) - idle) / max(1, idle, count - 1 - idle)
-        most = 0.8 if halved else 0.45
+        most = 0.68 if halved else 0.45
         inks = (palette.colour(0 if share >= 0 else 2) for share in shares)
-        strengths = (0.1 + most * abs(shares)) * (shares != 0) + 0.08 * halved
+        strengths = (0.1 + most * abs(shares)) * (shares != 0) + 0.22 * halved
         return [
             blend(palette.surface, *each) for each in zip(inks, strengths.tolist(), strict=True)
         ]

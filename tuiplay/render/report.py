@@ -35,7 +35,7 @@ from tuiplay.render.plot import plot
 from tuiplay.render.sheets import printed
 from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
-from tuiplay.render.views import given_layer
+from tuiplay.render.views import exact_layer, given_layer
 from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.exact import TIE
@@ -314,11 +314,14 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
             if (world.mdp.reachable & world.mdp.available.any(1) & ~tried.any(1)).any():
                 layer = replace(layer, note="· not yet learned")
-            if world.bandit:
+            if room_for(world) and not world.grid:  # No one route is the story there.
+                exact = None if world.bandit else _optimum(result)
+                subject = Subject(world, Still(result.phase), layer, exact)
                 title = f"{label_of(result.setup, names)}, run 0"
-                subject = Subject(world, Still(result.phase), layer)
-                pictures += filter(None, [_own_picture(subject, title, min(width, MAX_WIDTH))])
-                continue
+                if own := _own_picture(subject, title, min(width, MAX_WIDTH)):
+                    pictures.append(own)
+                if own or world.bandit:
+                    continue
             title, phase = route_title(result, names), world.phases.index(result.phase)
             pictures.append(world_picture(world, layer, title, width, phase))
     while pictures:
@@ -337,6 +340,15 @@ def _planned(result: Result, label: str, width: int) -> Canvas:
     layer = Layer(v, "V", result.first("q"), None, v, tolerance=TIE, by_state=True)
     title, phase = f"{label}: V and greedy actions", world.phases.index(result.phase)
     return world_picture(world, layer, title, width, phase)
+
+
+def _optimum(result: Result) -> Layer | None:
+    mdp = result.phase.mdp
+    if mdp.states > MAX_LIVE_STATES:
+        return None
+    if isinstance(best := exact_for(result.setup, mdp, result.setup.settings.gamma), str):
+        return None
+    return replace(exact_layer(best, mdp.reachable, "", "best"), note="optimum")
 
 
 def _predicted(result: Result, title: str, width: int) -> list[Canvas]:

@@ -29,7 +29,9 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
     yield from map(Text, _figures(solution))
     if solution.best:
-        yield Text(f"greedy route        {solution.route.words}")
+        several = mdp.start.max() < 1 and solution.route.end == "arrives"
+        whence = f", from {world.state_name(mdp.usual_start)}" * bool(several)
+        yield Text(f"greedy route        {solution.route.words}{whence}")
     layer = exact_layer(solution, mdp.reachable, "", "best")
     phase = [each.mdp for each in world.phases].index(mdp)
     title = "Values and best first actions" if horizon else "Values and best actions"

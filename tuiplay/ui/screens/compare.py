@@ -1,6 +1,7 @@
 """The Compare screen: learners side by side, with their curves on one plot."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -16,6 +17,7 @@ from tuiplay.render.glyphs import MARKERS
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.live_charts import draw_refusal, race_chart
 from tuiplay.render.palette import BOLD
+from tuiplay.render.pictures import room_for
 from tuiplay.render.plot import plot
 from tuiplay.render.report import score_of
 from tuiplay.render.subject import Drawn
@@ -79,9 +81,12 @@ class CompareScreen(LivePage):
         return 1 / 12 if race.playing or crowd is not self.crowd else None
 
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
-        count, grid = len(self.session.race.frames), self.session.race.setups[0].world.grid
-        tallest = room.height - max(9, room.height * 2 // 5)
-        in_one_row = count == 2
+        count, world = len(self.session.race.frames), self.session.race.setups[0].world
+        tallest, grid = room.height - max(9, room.height * 2 // 5), world.grid
+        in_one_row, wanted = count == 2, room_for(world, self.view)
+        if wanted and not grid:
+            tallest = max(tallest, min(wanted.least_height + 2, room.height - 7))
+            in_one_row |= tallest // 2 < 10 and room.width // count >= 26
         if grid:
             cropped = grid.height + 2 > tallest // 2 and grid.width + 2 <= room.width // count
             in_one_row |= cropped or grid.width < 1.4 * grid.height
@@ -90,7 +95,9 @@ class CompareScreen(LivePage):
         if grid:
             widest = (room.width // across - 2) // grid.width
             rows = max(1, min((height - 2) // grid.height, widest * 2 // 3))
-            height = min(height, rows * grid.height + 2)
+            height = min(height, max(rows * grid.height, 8 * bool(wanted)) + 2)
+        elif wanted:
+            height = min(height, wanted.height + 2)
         areas = {}
         for k, name in enumerate(LANES[:count]):
             row, column = divmod(k, across)
@@ -107,6 +114,9 @@ class CompareScreen(LivePage):
     def draw(self) -> None:
         race, palette = self.session.race, self.palette
         frames, crowd = race.frames, self.crowd
+        world = frames[0].setup.world
+        if room_for(world) and not (world.grid or world.stepped):  # Its picture has the answer too.
+            self.solve(frames)
         for k, frame in enumerate(frames):
             self.paint(LANES[k], partial(self._draw_lane, k, frame))
         current = crowd and crowd.describes(race.setups)
@@ -164,8 +174,9 @@ class CompareScreen(LivePage):
             figures[0] = f"takes {recent} steps", palette.text
         footing = [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
         border = palette.accent if lane == self.session.race.chosen else None
+        truth = next((replace(t, greedy=None) for t in self.truths if t.setup is frame.setup), None)
         return draw_board(
-            canvas, frame, None, self.view, title, border=border, steady=True, footing=footing
+            canvas, frame, truth, self.view, title, border=border, steady=True, footing=footing
         )
 
     def _draw_means(self, canvas: Canvas, crowd: Crowd) -> None:

@@ -1,6 +1,8 @@
 """What Play and Compare share: live learners, their views, and what their curve shows."""
 
+import time
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -9,6 +11,7 @@ from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_rea
 from tuiplay.render.views import VIEWS, view_help
 from tuiplay.rules.setup import usual_curve
 from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth, find_truth
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.setup_controls import world_control
@@ -30,6 +33,10 @@ class LivePage(Page):
         self.view, self.by_steps = VIEWS[0], False
         self._measure = ""
         self._meter: Meter | None = None
+        self.truths: list[Truth] = []
+        self._solved: Sequence[Frame] = ()
+        """What `truths` are of."""
+        self._solving, self._solve_due = False, 0.0
 
     @property
     def learners(self) -> Learners:
@@ -70,6 +77,30 @@ class LivePage(Page):
             meter.busy = True
             aside(self, lambda: meter.follow(frames), measured)
         return meter.readings(frames)
+
+    def has_solved(self, frames: Sequence[Frame]) -> bool:
+        moment = attrgetter("setup", "steps", "curve")
+        return [*map(moment, self._solved)] == [*map(moment, frames)]
+
+    def solve(self, frames: Sequence[Frame]) -> None:
+        """One solver at a time, always on the latest frames, and never on this thread."""
+        alike = [id(each.setup) for each in self.truths] == [id(each.setup) for each in frames]
+        early = alike and self.learners.playing and time.monotonic() < self._solve_due
+        if self._solving or early or self.has_solved(frames):
+            return
+
+        def solve() -> tuple[list[Truth], float]:
+            begun = time.thread_time()
+            return [*map(find_truth, frames)], time.thread_time() - begun
+
+        def solved(answer: Callable[[], tuple[list[Truth], float]]) -> None:
+            (self.truths, seconds), self._solved, self._solving = answer(), frames, False
+            self._solve_due = time.monotonic() + 10 * seconds
+            if not self.learners.playing:
+                self.redraw()
+
+        self._solving = True
+        aside(self, solve, solved)
 
     def action_measure(self) -> None:
         offered = measures_in(self.learners.setups[0].world)

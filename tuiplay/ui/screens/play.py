@@ -1,9 +1,8 @@
 """The Play screen's panels. What its keys do is in `play_actions`."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 import numpy as np
 from textual import on
@@ -22,8 +21,7 @@ from tuiplay.render.plot import plot
 from tuiplay.render.readout import draw_readout, policy_words
 from tuiplay.render.views import view_name
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.truth import Truth, find_truth
-from tuiplay.ui.aside import aside
+from tuiplay.simulation.truth import Truth
 from tuiplay.ui.screens.play_actions import PlayActions
 from tuiplay.ui.screens.play_layout import play_layout
 from tuiplay.ui.setup_controls import (
@@ -53,14 +51,10 @@ class PlayScreen(PlayActions):
 
     def __init__(self) -> None:
         super().__init__()
-        self.truth: Truth | None = None
-        self._solving = False
         self._scrubbed: Axes | None = None
-        self._solved: Frame | None = None
-        """What `truth` is of."""
         self._slow: Frame | None = None
         self._pinned = False
-        self._slow_due = self._solve_due = 0.0
+        self._slow_due = 0.0
 
     def advance(self) -> float | None:
         player = self.session.player
@@ -90,7 +84,7 @@ class PlayScreen(PlayActions):
         frame, player, slow, now = self.frame, self.session.player, self._slow, time.monotonic()
         if not (slow and player.playing and slow.setup is frame.setup and now < self._slow_due):
             self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
-            self.call_after_refresh(self._solve)
+            self.call_after_refresh(lambda: self.solve([self.frame]))
         slow = self._slow or frame
         world, truth = frame.setup.world, self.truth
         if truth and truth.mdp is not frame.phase.mdp:
@@ -165,30 +159,13 @@ class PlayScreen(PlayActions):
         return [[(text, palette.dim), state] for text in (where + steps[0], *steps, "")]
 
     @property
+    def truth(self) -> Truth | None:
+        return next(iter(self.truths), None)
+
+    @property
     def is_solved(self) -> bool:
         """Whether `truth` is of the learner on screen."""
-        moment = attrgetter("setup", "steps", "curve")
-        return self._solved is not None and moment(self._solved) == moment(self.frame)
-
-    def _solve(self) -> None:
-        """One solver at a time, always on the latest frame, and never on this thread."""
-        frame, player = self.frame, self.session.player
-        alike = player.playing and self.truth and self.truth.setup is frame.setup
-        if self._solving or self.is_solved or (alike and time.monotonic() < self._solve_due):
-            return
-
-        def solve() -> tuple[Truth, float]:
-            begun = time.thread_time()
-            return find_truth(frame), time.thread_time() - begun
-
-        def solved(answer: Callable[[], tuple[Truth, float]]) -> None:
-            (self.truth, seconds), self._solved, self._solving = answer(), frame, False
-            self._solve_due = time.monotonic() + 10 * seconds
-            if not self.session.player.playing:
-                self.redraw()
-
-        self._solving = True
-        aside(self, solve, solved)
+        return self.has_solved([self.frame])
 
     @on(Picture.Pointed, "#board")
     def _board_pointed(self, event: Picture.Pointed) -> None:

@@ -14,6 +14,7 @@ from textual.geometry import Region
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.palette import BOLD
+from tuiplay.render.pictures import room_for
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import play_layout
@@ -97,8 +98,9 @@ class WatchScreen(Page):
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         sight = self.script.sight
         grid = sight.world.grid if sight and sight.world else None
+        wanted = room_for(sight.world if sight else None, self.view)
         if room.height < 36 or room.width < 130:
-            areas = play_layout(room, grid, 0, self.view, False)
+            areas = play_layout(room, grid, 0, self.view, False, wanted)
             return areas | ({"script": areas.pop("controls")} if "controls" in areas else {})
         # The board gets the whole width, which the exact answer can then share.
         board, below = room.split_horizontal(-max(17, room.height * 9 // 20))
