@@ -115,6 +115,12 @@ async def still(scene: Callable[[User], Awaitable[None]], size: tuple[int, int])
         photograph(user).save(HERE / f"{scene.__name__}.png", optimize=True)
 
 
+async def pictured(world: str, algo: str, episodes: int) -> None:
+    async with playground(trained(episodes, world, algo), (160, 48)) as user:
+        await play(user)
+        photograph(user).save(HERE / f"{world}.png", optimize=True)
+
+
 def checked() -> None:
     """What the check says of a script that takes a time-out for the end."""
     script = (HERE.parent / "tests/checker/scripts/taxi_one_flag.py").read_text("utf-8")
@@ -129,5 +135,6 @@ if __name__ == "__main__":
     checked()
     asyncio.run(animation())
     asyncio.run(still(play, (160, 48)))
+    asyncio.run(pictured("blackjack", "monte-carlo-es", 500_000))
     for scene in (compare, sweep, edit, learn):
         asyncio.run(still(scene, (112, 32)))
