@@ -9,12 +9,13 @@ import pytest
 import tuiplay
 from tests.render.test_boards import board, learner, least_contrast
 from tuiplay.render.palette import DARK, LIGHT
-from tuiplay.render.pictures import arm
+from tuiplay.render.pictures import arm, picture_of
 from tuiplay.render.report import world_picture
 from tuiplay.render.subject import Drawn
 from tuiplay.render.views import VIEWS, exact_layer
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
+from tuiplay.watching.places import listed_world
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.loading import load_world
 
@@ -155,6 +156,12 @@ def test_blackjack_counts_the_hands_in_which_it_agrees_and_names_the_terms():
     altered.q[:3] = altered.q[:3, ::-1]
     text = str(board(altered, truth, "arrows", (120, 28))[0])
     assert "exact at ε 0.1  197 of 200 agree" in text
+
+
+@pytest.mark.parametrize("hands, fits", [((14, 6), True), ((6, 14), False), ((2, 5), False)])
+def test_a_script_s_hands_are_charted_only_if_they_are_gymnasium_s(hands, fits):
+    world = listed_world([(5, 8, 0), (*hands, 0), (25, 3, 0)], ["stick", "hit"])
+    assert bool(picture_of(world)) == fits
 
 
 def test_the_lots_have_the_first_up_the_side_as_in_figure_4_2():

@@ -101,11 +101,15 @@ def draw_board(
 
 def _focus(sight: Sight, view: str, steady: bool, cursor: int | None) -> int | None:
     """A table that followed a fast agent could not be read, so it stays where most is learned."""
-    if sight.phase.grid or room_for(sight.world, view):
+    if sight.phase.grid:
         return None
     if cursor is not None and cursor < len(sight.q):
         return cursor
-    return int(sight.tried.sum(axis=1).argmax()) if steady else None
+    return (
+        int(sight.tried.sum(axis=1).argmax())
+        if steady and not room_for(sight.world, view)
+        else None
+    )
 
 
 def draw_answer(

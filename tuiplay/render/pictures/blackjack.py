@@ -54,7 +54,10 @@ def _planes(world: World) -> Planes | None:
         elif theirs := GYMNASIUM_S.fullmatch(name):
             soft, total, card = theirs[3] in ("1", "True"), int(theirs[1]), int(theirs[2])
             if not (1 <= card <= 10 and (12 if soft else 4) <= total <= 21):
-                continue  # Its space has room for hands that are bust, or never dealt.
+                # The space has room for hands never dealt. A script may order its numbers otherwise.
+                if world.stepped or (total > 21 and 1 <= card <= 10):
+                    continue
+                return None
         else:
             return None
         states[int(not soft), total, card - 1] = state

@@ -25,7 +25,7 @@ from tuiplay.render.subject import Drawn, Room, Still, Subject, nowhere
 SIDE, ERRANDS, ABOARD = 5, 20, 4
 STANDS = {"R": 0, "G": 4, "Y": 20, "B": 23}
 MOVES = (1, 0), (-1, 0), (0, 1), (0, -1), (0, 0), (0, 0)
-STOPS = {4: "pick", 5: "drop"}
+SIGNS = "↓↑→←pd"
 STREETS = Grid(("." * SIDE,) * SIDE, {".": Tile(-1)}, MOVES)
 LEAST = 5 * SIDE + 2
 
@@ -113,13 +113,8 @@ def _draw_errand(canvas: Canvas, subject: Subject, layer: Layer, errand: int, ti
     if layer.numbers is None and tall > 1:
         layer = replace(layer, numbers=layer.heat)
     draw_world(canvas, cells, layer)
-    greedy = greedy_mask(layer.q, layer.tolerance)
-    for action, word in STOPS.items() if tall > 1 or layer.numbers is None else ():
-        stops = np.flatnonzero(
-            greedy[:, action] & (greedy.sum(axis=1) == 1) & ~np.isnan(layer.heat)
-        )
-        inks = np.full(len(stops), palette.on_heat | BOLD)
-        canvas.write_all(*cells.middle(stops), [word] * len(stops), inks)
+    if tall > 1 or layer.numbers is None:
+        _draw_stops(canvas, cells, layer)
     _draw_kerb(canvas, cells, subject.mdp, errand)
     canvas.centre(top - 2, _errand_words(errand, title, palette, canvas.width))
     # Only what has happened since this errand began belongs on its map.
@@ -138,6 +133,18 @@ def _draw_errand(canvas: Canvas, subject: Subject, layer: Layer, errand: int, ti
     if subject.cursor is not None and subject.cursor % ERRANDS == errand:
         draw_cursor(canvas, cells, subject.cursor // ERRANDS)
     return cells
+
+
+def _draw_stops(canvas: Canvas, cells: Cells, layer: Layer) -> None:
+    """Picking up and dropping off have no arrows. In a tie they go by their initials."""
+    greedy = greedy_mask(layer.q, layer.tolerance)
+    stopping = greedy[:, 4:].any(axis=1) & (greedy.sum(axis=1) < 4) & ~np.isnan(layer.heat)
+    stops = np.flatnonzero(stopping)
+    tied = ["".join(SIGNS[action] for action in np.flatnonzero(greedy[cell])) for cell in stops]
+    texts = [{"p": "pick", "d": "drop"}.get(each, each) for each in tied]
+    canvas.write_all(
+        *cells.middle(stops), texts, np.full(len(stops), canvas.palette.on_heat | BOLD)
+    )
 
 
 def _draw_kerb(canvas: Canvas, cells: Cells, mdp: MDP, errand: int) -> None:
