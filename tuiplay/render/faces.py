@@ -72,13 +72,13 @@ def legends_of(
 ) -> list[list[Span]]:
     first, *others = ([*face.key(halved), ("  ", 0)] for face in faces if face.live)
     keys, named = [*first, *(span for key in others for span in key)], (axes, palette.dim)
-    agent = ("  ▀ agent" if halved else "  @ agent", palette.text), ("  · untried", palette.dim)
-    marks = [*agent, ("  █", palette.glow_paper), (" being updated", palette.dim)]
+    marks = [("  · untried", palette.dim)] * (not faces[0].known[subject.mdp.reachable].all())
+    marks += subject.marks("▀" if halved else "@", palette)
     exact = subject.exact if not all(face.live for face in faces) else None
     terms = [(f"exact {exact.note}  ", palette.text)] if exact and exact.note else []
     score = _agreement(subject, exact, palette) if exact and not faces[0].shaded else []
     return [
-        [*keys, *terms, *score, named, *marks * bool(subject.scene.path)],
+        [*keys, *terms, *score, named, *marks],
         [*keys, *terms, *score, named],
         [*first, *terms, *score, named],
         [*first, *terms, named],

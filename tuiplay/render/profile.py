@@ -146,11 +146,5 @@ def _draw_chip(track: Canvas, column: int, text: str, paper: int) -> None:
     track.write(start, 0, f" {text} ", track.palette.paper | BOLD, paper)
 
 
-def with_marks(subject: Subject, keys: list[Span], palette: Palette) -> list[list[Span]]:
-    """Legends, from the fullest."""
-    marks = [("  @ agent", palette.dim), ("  █", palette.glow_paper)]
-    return [[*keys, *marks, (" being updated", palette.dim)]] * bool(subject.scene.path) + [keys]
-
-
 def in_a_row(subject: Subject) -> Array:
     return np.flatnonzero(subject.mdp.reachable)[None]

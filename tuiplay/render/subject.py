@@ -66,6 +66,13 @@ class Subject:
     def position(self) -> int | None:
         return position_in(self.scene)
 
+    def marks(self, glyph: str, palette: Palette) -> list[Span]:
+        """What a legend says of the agent, if there is one, and of the glow."""
+        if self.layer.swept or not self.scene.path:
+            return [(f"  {glyph} latest backup", palette.dim)] * bool(self.scene.path)
+        glow = ("  █", palette.glow_paper), (" being updated", palette.dim)
+        return [(f"  {glyph} agent", palette.dim), *glow]
+
     def legends(self, palette: Palette) -> list[list[Span]]:
         """Those of a map: the route, the scale of tints and, if there is an agent, its marks."""
         return legends(self.layer, self.route, palette, True)[0 if self.scene.path else 2 :]

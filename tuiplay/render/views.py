@@ -60,6 +60,8 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
     layer = exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
     if follows:
         return given_layer(layer.heat, truth.setup.given_policy, "true V")
+    if truth.setup.algorithm.plans:
+        return replace(layer, note="for π" * truth.setup.algorithm.predicts)
     if moving and view != "arrows":
         return replace(layer, note="for its policy now")
     epsilon = truth.epsilon if answer is truth.best else frame.target_epsilon
@@ -68,6 +70,8 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
 
 def _has_no_limit(frame: Frame) -> bool:
     """Whether no one ε-greedy policy is what it is heading for."""
+    if frame.setup.algorithm.plans:
+        return False
     return frame.target_epsilon is None and (frame.own_target or frame.uniform_epsilon is None)
 
 

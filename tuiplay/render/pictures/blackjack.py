@@ -54,7 +54,7 @@ def _planes(world: World) -> Planes | None:
         elif theirs := GYMNASIUM_S.fullmatch(name):
             soft, total, card = theirs[3] in ("1", "True"), int(theirs[1]), int(theirs[2])
             if not (1 <= card <= 10 and (12 if soft else 4) <= total <= 21):
-                # The space has room for hands never dealt. A script may order its numbers otherwise.
+                # The space has room for hands never dealt. A script's numbers may mean others.
                 if world.stepped or (total > 21 and 1 <= card <= 10):
                     continue
                 return None

@@ -14,7 +14,6 @@ from tuiplay.render.profile import (
     exact_key,
     in_a_row,
     spread,
-    with_marks,
 )
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 from tuiplay.simulation.exact import TIE
@@ -50,11 +49,11 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
         dotted = exact_key(subject, palette) or stakes[2:]
         legends = [[*keys, ("  ", 0), *stakes], stakes[:2] + dotted, stakes[:2]]
     draw_track(canvas, subject, x, places)
-    return Drawn(places, in_a_row(subject), with_marks(subject, legends[0], palette) + legends[1:])
+    return Drawn(places, in_a_row(subject), [legends[0] + subject.marks("@", palette), *legends])
 
 
 def _draw_stakes(canvas: Canvas, subject: Subject, x: Array) -> list[Span]:
-    """A bar for the least of the greedy stakes, and a dot for each stake that is truly best."""
+    """A bar for the least of the greedy stakes, and a dot for each that is greedy on the exact Q."""
     palette, layer, mdp = canvas.palette, subject.layer, subject.mdp
     profile, ink = Profile.on(canvas, x, np.array([0, mdp.actions])), palette.colour(1)
     best = subject.exact or (layer if layer.tried is None else None)
@@ -66,10 +65,11 @@ def _draw_stakes(canvas: Canvas, subject: Subject, x: Array) -> list[Span]:
         stakes, name = layer.q @ np.arange(1.0, mdp.actions + 1), "mean stake"
     else:
         stakes, name = greedy.argmax(axis=1) + 1.0, "least greedy stake"
+        name = "π's least stake" if layer.route_name == "π" else name
     profile.bars(
         np.where(mdp.reachable & (layer.given | ~np.isnan(layer.heat)), stakes, np.nan), ink
     )
     canvas.write(MARGIN + 1, 0, "stake", palette.strong)
     keys = [("⡇ ", ink), (name, palette.dim)]
-    dots = [("  ⠂ ", palette.text), ("every best stake", palette.dim)]
+    dots = [("  ⠂ ", palette.text), ("all exact ties", palette.dim)]
     return keys + dots * bool(best and not best.given)

@@ -47,7 +47,9 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     if canvas.width < LEAST or canvas.height < SIDE + 2:
         return None
     here = subject.position if subject.cursor is None else subject.cursor
-    here = subject.mdp.usual_start if here is None else here
+    # A planner comes to another errand with every backup.
+    flickers = subject.steady and subject.layer.swept and subject.cursor is None
+    here = subject.mdp.usual_start if here is None or flickers else here
     maps = [("", subject.layer, here)]
     if subject.exact:
         maps.append((f"exact {subject.exact.note}".strip() + ": ", subject.exact, here))

@@ -13,7 +13,6 @@ from tuiplay.render.profile import (
     in_a_row,
     numbers_of,
     spread,
-    with_marks,
 )
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 
@@ -51,7 +50,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
         canvas.write_all(MARGIN + x[known] // 2, known * 0 + y, texts, inks)
     low, high = (words.plain(each) for each in _paid(subject))
     ends = (f"  ■ ends pay {low} and {high}", palette.dim)
-    legends = [*with_marks(subject, [*keys, ends], palette), keys]
+    legends = [[*keys, ends, *subject.marks("@", palette)], [*keys, ends], keys]
     return Drawn(places, in_a_row(subject), legends)
 
 
