@@ -137,14 +137,13 @@ def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face
     kinds = policy.first + greedy.argmax(axis=1)
 
     def tints(halved: bool) -> list[int]:
-        idle = 0 if halved else policy.idle
-        shares = (np.arange(count) - idle) / max(1, idle, count - 1 - idle)
-        most = 0.68 if halved else 0.45
-        inks = (palette.colour(0 if share >= 0 else 2) for share in shares)
-        strengths = (0.1 + most * abs(shares)) * (shares != 0) + 0.22 * halved
-        return [
-            blend(palette.surface, *each) for each in zip(inks, strengths.tolist(), strict=True)
-        ]
+        steps = np.arange(count) - policy.idle
+        if halved:  # One ramp, with a leap on each side of the idle kind to show its border.
+            shares = np.interp(ramp := steps + 2 * np.sign(steps), ramp[[0, -1]], [0.22, 1])
+        else:
+            shares = 0.1 * (steps != 0) + 0.45 * abs(steps) / max(1, *abs(steps))
+        inks = (palette.colour(0 if halved or step >= 0 else 2) for step in steps)
+        return [blend(palette.surface, *each) for each in zip(inks, shares.tolist(), strict=True)]
 
     return Face(
         f"{brief} {'given ' * layer.given}policy".strip(),

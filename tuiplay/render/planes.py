@@ -204,4 +204,6 @@ def _draw_spots(chart: Canvas, face: Face, planes: Planes, states: Array, cell: 
                 x = min(
                     max(0, column * cell + (cell - len(text) + 1) // 2), chart.width - len(text)
                 )
-                chart.write(x, y, text, chart.palette.on_heat)
+                chart.write(
+                    x, y, text, chart.palette.on_heat, face.tints(False)[face.levels[state]]
+                )

@@ -119,11 +119,12 @@ def draw_track(canvas: Canvas, subject: Subject, x: Array, places: Array) -> Non
     track, last = canvas.part(0, canvas.height - 1, canvas.width, 1), len(x) - 1
     track.write(columns[0], 0, "─" * (columns[-1] - columns[0] + 1), palette.border)
     named = range(len(x)) if len(x) < 10 else map(int, ticks(0, last, canvas.width // 8))
-    free = 0
+    free, chips = 0, [*subject.scene.path[-1:], *{subject.cursor} - {None}]
     for state in (each for each in named if 0 <= each <= last):
         name = world.state_name(state) if subject.mdp.reachable[state] else ""
         start = columns[state] - len(name) // 2 - 1
-        if name and free <= start <= columns[-1] - len(name) - 1:
+        covered = any(abs(columns[state] - columns[each]) < len(name) + 2 for each in chips)
+        if name and not covered and free <= start <= columns[-1] - len(name) - 1:
             free = track.write(start, 0, f" {name} ", palette.dim)
     track.put(columns[[0, -1]], np.zeros(2, int), ord("■"), palette.dim)
     states = np.flatnonzero(subject.mdp.reachable)

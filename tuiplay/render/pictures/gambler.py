@@ -53,7 +53,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
 
 
 def _draw_stakes(canvas: Canvas, subject: Subject, x: Array) -> list[Span]:
-    """A bar for the least of the greedy stakes, and a dot for each that is greedy on the exact Q."""
+    """A bar for the least greedy stake, and a dot for each that is greedy on the exact Q."""
     palette, layer, mdp = canvas.palette, subject.layer, subject.mdp
     profile, ink = Profile.on(canvas, x, np.array([0, mdp.actions])), palette.colour(1)
     best = subject.exact or (layer if layer.tried is None else None)

@@ -34,7 +34,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     signs = [words.plain(move) for move in range(low, high + 1)]
 
     def key(tints: Sequence[int], halved: bool) -> list[Span]:
-        ramp = [("█", tint) for tint in tints[:: 1 + halved]]
+        ramp = [("█", tint) for tint in tints]
         ends = (signs[0], palette.text), (signs[-1], palette.text)
         return [("moved 1st→2nd ", palette.dim), ends[0], *ramp, ends[1]]
 
