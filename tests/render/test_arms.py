@@ -5,10 +5,12 @@ import tuiplay
 from tests.render.test_boards import board
 from tuiplay.render import words
 from tuiplay.render.bandit_readout import bandit_rows
+from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
+from tuiplay.ui.screens.pickers import draw_preview
 
 
 def pulled(world, algo, steps=60):
@@ -58,6 +60,16 @@ def test_any_bandit_is_drawn_at_any_size(options, algo):
         for view in VIEWS:
             for size in ((16, 5), (40, 7), (50, 11), (120, 24)):
                 assert "nan" not in str(board(frame, truth, view, size)[0])
+
+
+def test_counts_that_would_run_together_become_bars():
+    few, many = (Frame.of(pulled("bandit", "ucb", steps)) for steps in (60, 400))
+    assert ["log N" in str(board(f, None, "arrows", (40, 10))[0]) for f in (few, many)] == [0, 1]
+
+
+def test_a_preview_shows_the_first_run_s_arms():
+    draw_preview(canvas := Canvas.blank(80, 20, DARK), "bandit")
+    assert words.number(tuiplay.Simulation("bandit").true_values.max(), 2) in str(canvas)
 
 
 def test_the_readout_agrees_with_the_measures():

@@ -132,7 +132,11 @@ def _draw_panel(
         return np.asarray(np.rint(share * (4 * canvas.height - 1)), int)
 
     canvas.glyph[:, GUTTER - 1], canvas.ink[:, GUTTER - 1] = ord("│"), palette.border
-    marks = [] if name == "π" else ticks(low, high, max(3, canvas.height // 2 - 1))
+    marks = (
+        []
+        if name == "π"
+        else ticks(low, high, max(4 - (canvas.height < 5), canvas.height // 2 - 1))
+    )
     for mark, text in zip(marks, words.ticks(marks), strict=True):
         text = text if len(text) < GUTTER else ""
         canvas.write(0, int(down(mark)) // 4, text.rjust(GUTTER - 1) + "┤", palette.dim)
@@ -169,10 +173,15 @@ def _level(x: Array, across: Array, y: Array) -> tuple[Array, Array]:
 def _draw_rows(canvas: Canvas, arms: Arms, rows: dict[str, Array], x: Array, width: int) -> None:
     palette = canvas.palette
     for y, (name, values) in enumerate(rows.items()):
+        if name == "N" and width < 3 and values.max() > 99:  # The numbers would run together.
+            counts = np.zeros(canvas.width)
+            counts[x] = counts[x + 1] = values
+            _draw_counts(canvas, y, counts)
+            continue
         canvas.write(0, y, ("error" if "−" in name else name[-4:]).rjust(GUTTER - 1), palette.dim)
         for arm, value in enumerate(values.tolist()):
             if name in ("arm", "N"):
-                text = words.tally(value, max(3, width))
+                text = words.tally(value, width)
             else:
                 text = words.percent(value) if name == "π" else words.number(value, 2, width)
             ink = palette.route if arms.greedy[arm] else palette.text
@@ -192,9 +201,14 @@ def _draw_crowd(canvas: Canvas, arms: Arms, left: Array) -> None:
     if arms.counts is not None and row:
         most = np.zeros(canvas.width)
         np.maximum.at(most, left.astype(int), arms.counts)
-        levels = np.ceil(np.log1p(most) / np.log1p(max(1, most.max())) * len(BARS)).astype(int)
-        canvas.write(0, 0, "".join((" " + BARS)[k] for k in levels), palette.dim)
-        canvas.write(0, 0, "log N", palette.dim)
+        _draw_counts(canvas, 0, most)
+
+
+def _draw_counts(canvas: Canvas, y: int, counts: Array) -> None:
+    """A bar for each column."""
+    levels = np.ceil(np.log1p(counts) / np.log1p(max(1, counts.max())) * len(BARS)).astype(int)
+    canvas.write(0, y, "".join((" " + BARS)[k] for k in levels), canvas.palette.dim)
+    canvas.write(0, y, "log N", canvas.palette.dim)
 
 
 def _legends(arms: Arms, subject: Subject, palette: Palette, mark: str) -> list[list[Span]]:
