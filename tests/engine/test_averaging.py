@@ -61,10 +61,10 @@ def test_exploring_starts_find_the_best_play_in_states_seldom_dealt():
 @pytest.mark.parametrize(
     ("weighted", "visit", "value", "line"),
     [
-        (True, "first", 7, "V 0 ← (0.00 + 4.5 × 7.00) / (0 + 4.5) = 7.00"),
-        (False, "first", 31.5, "V 0 ← (0.00 + 4.5 × 7.00) / (0 + 1) = 31.50"),
-        (True, "every", (31.5 + 0.5 * 4) / 5, "V 0 ← (0.00 + 4.5 × 7.00) / (0 + 4.5) = 7.00"),
-        (False, "every", (31.5 + 0.5 * 4) / 2, "V 0 ← (0.00 + 4.5 × 7.00) / (0 + 1) = 31.50"),
+        (True, "first", 7, "V(0) ← (0.00 + 4.5 × 7.00) / (0 + 4.5) = 7.00"),
+        (False, "first", 31.5, "V(0) ← (0.00 + 4.5 × 7.00) / (0 + 1) = 31.50"),
+        (True, "every", (31.5 + 0.5 * 4) / 5, "V(0) ← (0.00 + 4.5 × 7.00) / (0 + 4.5) = 7.00"),
+        (False, "every", (31.5 + 0.5 * 4) / 2, "V(0) ← (0.00 + 4.5 × 7.00) / (0 + 1) = 31.50"),
     ],
 )
 def test_importance_sampling_on_paper(weighted, visit, value, line):
@@ -84,7 +84,7 @@ def test_importance_sampling_on_paper(weighted, visit, value, line):
 
 def test_a_weighted_mean_waits_for_some_weight():
     sim = tuiplay.Simulation("one-state", initial_q=0.3)
-    assert driven(sim, 1)[0] == "V s stays 0.300: every return from there has had ρ = 0."
+    assert driven(sim, 1)[0] == "V(s) stays 0.300: every return from there has had ρ = 0."
 
 
 def test_another_policy_starts_the_sums_again():

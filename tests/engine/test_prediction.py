@@ -165,7 +165,7 @@ def test_a_table_is_one_value_however_it_is_given():
         ({"policy": "optmal"}, "did you mean optimal"),
         ({"policy": [0, 1]}, "48 actions"),
         ({"policy": [0.5] * 48}, "48 actions"),
-        ({"policy": "[0, 1"}, "or a table"),
+        ({"policy": "[0, 1"}, "not valid JSON"),
         ({"policy": 3}, "or a table"),
         ({"behaviour": "optimal"}, r"never takes up in \(0,0\)"),
         ({"policy": [0] * 48, "measures": ["error"]}, "gamma below 1"),

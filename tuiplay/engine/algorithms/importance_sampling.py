@@ -84,7 +84,7 @@ def explain(step: Record) -> list[str]:
         return [*explain_return(step, "for the end of the episode"), *explain_weight(step)]
     first, more, weighted = step.updates[0], len(step.updates) - 1, step.settings.weighted
     (total, divisor), G, rho = first.notes["sums"], first.notes["G"][0], first.notes["W"][0]
-    name, below = f"V {step.pair(first)}", given(divisor) + given(rho if weighted else 1)
+    name, below = f"V{step.pair(first)}", given(divisor) + given(rho if weighted else 1)
     moved = f"{name} stays {number(first.after)}: every return from there has had ρ = 0."
     if below.value:
         mean = (number(total) + given(rho) * number(G)) / below

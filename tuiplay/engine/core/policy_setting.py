@@ -45,12 +45,14 @@ class PolicySetting(Setting):
     def table(self, value: object) -> Tabled:
         try:
             table = _numbers(json.loads(value) if isinstance(value, str) else value)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"the table of {self.name} is not valid JSON: {error}") from None
         except (ValueError, TypeError, OverflowError, RecursionError):
             table = None
         if table is None or table.ndim not in (1, 2):
             raise ValueError(
-                f"{self.name} must be {self.valid}: a list with an action's number, or a row of "
-                "probabilities, for each state"
+                f"{self.name} must be {self.valid}, which holds numbers only: for each state, an "
+                "action or a row of probabilities"
             )
         whole = (abs(table) < 2**31).all() and (table == table.round()).all()
         return Tabled(json.dumps(table.astype(int if whole else float).tolist()).replace(" ", ""))
