@@ -149,7 +149,7 @@ def begin_episode(run: Run) -> None:
     agent.forget_episode()
     agent.begin_episode(run.episodes)
     S = run.state = int(agent.first_state(run.world.start(agent.chance)))
-    if run.checked and not 0 <= S < run.world.states:
+    if run.checked and not 0 <= S < len(agent.action_counts):
         raise IndexError("first_state returned a state that the world does not have")
     run.action = _offered(run, S, agent.first_action(S))
     run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
