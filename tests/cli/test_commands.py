@@ -162,3 +162,10 @@ def test_run_says_that_no_episode_finished_in_place_of_an_empty_chart(cli, more)
     status, out, _ = cli(f"run --steps 5 --measure return --measure regret {more}")
     assert status == 0 and "No chart of return per episode: no episode finished." in out
     assert out.count("╭ Cliff walking") == 1 and "regret so far" in out
+
+
+def test_returns_from_exploring_starts_are_not_taken_for_the_policys(cli):
+    words = "run --world blackjack --algo monte-carlo-es --algo sarsa --runs 3 --episodes 50"
+    out = " ".join(cli(words)[1].split())
+    assert "Monte Carlo ES picks its own starts" in out and "ES, from random starts" in out
+    assert "Best return of the final greedy policy" in out and "100%" not in out

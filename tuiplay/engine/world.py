@@ -172,6 +172,17 @@ class MDP:
     def has_falls(self) -> bool:
         return bool(self.fell.any())
 
+    @cached_property
+    def always_arrives(self) -> bool:
+        """Whether every episode soon ends with no fall, whatever is done: success says nothing."""
+        going, onward = self.start > 0, ~self.terminated
+        for _ in range(20 if self.states <= FEW_STATES and not self.has_falls else 0):
+            following = self.next_state[onward & going[self.state]]
+            if not len(following):
+                return True
+            going = np.bincount(following, minlength=self.states) > 0
+        return False
+
     @property
     def outcome_room(self) -> int:
         """The most outcomes that a learner's model can come across."""

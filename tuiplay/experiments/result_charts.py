@@ -8,7 +8,7 @@ import numpy as np
 from tuiplay.engine.core.algorithm import setting_named
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_range, setting_words
-from tuiplay.experiments.plans import Plan, curve_name
+from tuiplay.experiments.plans import SCORES, Plan, curve_name
 from tuiplay.experiments.runs import Runs
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.rules.setup import Setup, varied
@@ -50,6 +50,12 @@ def chart_of(results: Sequence[Runs], measure: str | None = None) -> Chart:
     return curves_chart(results, curve_name(measure or plan.measure))
 
 
+def _whose(label: str, result: Runs, measure: str) -> str:
+    """What is earned from starts of a rule's own must not be taken for what its policy earns."""
+    earned = measure in (*SCORES, "length", "reward")
+    return label + ", from random starts" * (earned and result.setup.algorithm.starts_elsewhere)
+
+
 def _ceiling(measure: str) -> float:
     return 1 if probe_of(measure).SHARE or measure == "greedy_success" else math.inf
 
@@ -78,7 +84,7 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
             continue
         label, curve = label_of(result.setup, names), result.curve(f"binned {measure}")
         band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
-        series.append(Series(label, x, curve.mean, colour, band=band))
+        series.append(Series(_whose(label, result, measure), x, curve.mean, colour, band=band))
         if plan.evaluate_every and measure == "return":
             name = f"{label}, greedy" + " (sampled)" * result.greedy_sampled
             greedy = result.evaluated_episodes, result.mean_greedy_returns
@@ -112,6 +118,8 @@ def _while_moving(x: Array, curves: list[Array]) -> tuple[float, float] | None:
 
 def route_title(result: Runs, names: Collection[str]) -> str:
     world = result.setup.world
+    if world.mdp.start.max() < 1 and world.mdp.always_arrives:  # No one route stands for it.
+        return f"{label_of(result.setup, names)}, run 0"
     one_start = f" from state {world.state_name(world.mdp.usual_start)}" * bool(
         world.mdp.start.max() < 1
     )
@@ -138,7 +146,16 @@ def sweep_chart(results: Sequence[Runs], setting: str, measure: str) -> Chart:
             for x in ([each.settings[setting]] if setting in each.settings else sorted(set(xs)))
         ]
         x, y, margin = np.array(sorted(points), float).reshape(-1, 3).T
-        series.append(Series(label, x, y, colour, band=(y - margin, y + margin), points=True))
+        series.append(
+            Series(
+                _whose(label, group[0], measure),
+                x,
+                y,
+                colour,
+                band=(y - margin, y + margin),
+                points=True,
+            )
+        )
     plan, whole_run = results[0].plan, not measure.startswith(("final_", "greedy_"))
     y_label = _words(measure, plan) + f", over {plan.length:,} {plan.noun}s" * whole_run
     x_label = setting_named(setting, *(each.setup.algorithm for each in results)).label

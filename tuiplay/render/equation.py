@@ -69,7 +69,8 @@ def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
         return [("Last backup", palette.strong), (f"  {name(last.state)}", palette.text), *ended]
     action = frame.setup.world.action_name(last.state, last.action)
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
-    move = f"{name(last.state)} {action} → {name(last.next_state)}"
+    onward = not (last.terminated and last.next_state == last.state)
+    move = f"{name(last.state)} {action}" + f" → {name(last.next_state)}" * onward
     title.append((f"  {action if (bandit := frame.setup.world.bandit) else move}", palette.text))
     title += [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)
     title += [(f" · reward {words.plain(last.reward)}", palette.dim)]

@@ -107,7 +107,8 @@ def learning_chart(
     plans = frame.setup.algorithm.plans
     x, y, window = smooth(reading.curve, measure, by_steps, latest, exact=plans)
     truth = truth if measure in COLUMNS and not plans else None
-    series = [Series("exploring" * (measure in COLUMNS and not plans), x, y)]
+    how = "from random starts" if frame.setup.algorithm.starts_elsewhere else "exploring"
+    series = [Series(how * (measure in COLUMNS and not plans), x, y)]
     if reading.ghost:
         series.append(
             Series("", *smooth(reading.ghost, measure, by_steps, exact=plans)[:2], faint=True)

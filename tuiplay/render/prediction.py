@@ -21,6 +21,19 @@ WHAT_TO_EXPECT = {
     "with ρ = π / b. So its prediction need not match what it earns. Where α ρ is above 1, an "
     "update overshoots: lower α.",
 }
+AVERAGING = (
+    "V is a mean of whole returns, each weighted with ρ = π / b. Weighted sampling divides by the "
+    "sum of ρ, and is steady but biased at first. Ordinary sampling divides by their number, and "
+    "can leap about."
+)
+
+
+def what_to_expect(frame: Frame) -> str:
+    if frame.setup.algorithm.has("alpha"):
+        return WHAT_TO_EXPECT[frame.on_policy]
+    if frame.setup.algorithm.has("weighted") and not frame.on_policy:
+        return AVERAGING
+    return "It improves nothing, and only learns what its policy is worth."
 
 
 def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], list[Row]]:

@@ -16,6 +16,10 @@ WHAT_TO_EXPECT = {
     False: "It learns the value of a policy that it does not follow, so its prediction need not "
     "match what it earns.",
 }
+STARTS_ELSEWHERE = (
+    "Each episode starts at a random state and action, so what it earns is not what its policy "
+    "is worth from the world's own start."
+)
 
 
 def behaviour_words(frame: Frame) -> str:
@@ -37,6 +41,8 @@ def target_words(frame: Frame) -> str:
 
 
 def policy_words(frame: Frame) -> str:
+    if frame.setup.algorithm.starts_elsewhere:
+        return "exploring starts"
     if frame.setup.algorithm.plans:
         return planning.progress_of(frame) or str(frame.settings.backups)
     return "on-policy" if frame.on_policy else "off-policy"
@@ -57,6 +63,8 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
     if frame.truncations:
         falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
+    if not frame.setup.world.stepped and frame.phase.mdp.always_arrives:
+        falls = [(text.lstrip(", "), ink) for text, ink in falls[1:]]
     if frame.setup.world.stepped:  # Nobody knows what a fall is there.
         falls = [(words.counted(frame.truncations, "time-out", 4), palette.dim)] * bool(
             frame.truncations
@@ -138,7 +146,8 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
     if top:
         _row(inside, 0, ["behaviour"], behaviour_words(frame))
         _row(inside, 1, ["target"], target_words(frame))
-    _draw_three(inside, top, ("predicts", "worth", "earns"), _three_values(frame, truth))
+    earns = "anywhere" if frame.setup.algorithm.starts_elsewhere else "earns"
+    _draw_three(inside, top, ("predicts", "worth", earns), _three_values(frame, truth))
     stepped = frame.setup.world.stepped
     if stepped:
         _row(inside, top + 2, ["best, worth"], "need a table", palette.dim)
@@ -164,7 +173,7 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
         three, expected = ("predicts", "true", "Δ"), planning.what_to_expect(rule)
     else:
         policies, start, errors = prediction.prediction_rows(frame, truth)
-        three, expected = ("predicts", "true", "earns"), prediction.WHAT_TO_EXPECT[frame.on_policy]
+        three, expected = ("predicts", "true", "earns"), prediction.what_to_expect(frame)
     roomy = inside.height >= 14
     for rows in filter(None, (policies * (inside.height >= 4 + len(policies)), start, errors)):
         if rows is start and not roomy:
@@ -205,11 +214,15 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
     ]
     if frame.own_policy:
         groups[2] = [("best value", _best_words(truth))]
+    if elsewhere := frame.setup.algorithm.starts_elsewhere:
+        groups[1][-1] = "has earned, any start", earned
+    if not frame.setup.world.stepped and frame.phase.mdp.always_arrives:
+        groups[3:] = [[("greedy return, undiscounted", groups[3][1][1])]]
     if frame.setup.world.stepped:
         del groups[1][1]
         groups[2:] = [[("greedy return, sampled", words.value(truth.greedy_return, 7))]]
     if advice:
-        del groups[4], groups[0]
+        del groups[4:], groups[0]
     y, roomy = 0, inside.height >= sum(map(len, groups)) + len(groups) - 1
     for group in groups:
         for label, text in group:
@@ -218,7 +231,6 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
             y += 1
         y += roomy
     rest = inside.part(0, y, inside.width, inside.height)
-    texts = (
-        advice[::-1] if advice else [words.capital(truth.note) or WHAT_TO_EXPECT[frame.on_policy]]
-    )
+    expected = STARTS_ELSEWHERE if elsewhere else WHAT_TO_EXPECT[frame.on_policy]
+    texts = advice[::-1] if advice else [words.capital(truth.note) or expected]
     rest.whole_paragraph(texts, palette.danger if advice else palette.dim)

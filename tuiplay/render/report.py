@@ -17,7 +17,7 @@ from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.episodes import FINAL_EPISODES
 from tuiplay.experiments.figures import Reproduction
 from tuiplay.experiments.judgement import JUDGED, MAX_EXACT_STATES, SAMPLED_EPISODES
-from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.result_charts import MAX_MAPS, chart_of, label_of, route_title
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
@@ -106,13 +106,15 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         )
         if following:
             figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
-        if not (following or result.overflowed_runs or has_endings(result.setup.world)):
+        if not (following or result.overflowed_runs or _can_succeed_or_fail(result.setup.world)):
             figures[3] = "–"
         if planning and not result.overflowed_runs:
             figures[:3] = _of_a_plan(result)
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
     yield from () if following else _about_greedy(results, names)
+    for title in dict.fromkeys(r.setup.algorithm.title for r in results if _starts_elsewhere(r)):
+        yield Text(f"{title} picks its own starts, so only the greedy return is its policy's.")
     yield from _measures(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
@@ -124,6 +126,14 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             f"{'by the environment, or ' * any(each.setup.world.stepped for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
+
+
+def _can_succeed_or_fail(world: World) -> bool:
+    return world.stepped or (has_endings(world) and not world.mdp.always_arrives)
+
+
+def _starts_elsewhere(result: Result) -> bool:
+    return result.setup.algorithm.starts_elsewhere
 
 
 def _of_a_prediction(result: Result) -> list[str]:
@@ -232,6 +242,8 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
         measure.removeprefix("final_") != "error" and "policy" not in names
     ):
         return "They act as they are told, so it is their error that can be compared."
+    if measure in SCORES and any(map(_starts_elsewhere, rivals)):
+        measure = "greedy_return"
     if measure in JUDGED and any(each.setup.algorithm.follows for each in rivals):
         return "A rule that only predicts has no greedy policy to compare."
     if any(math.isnan(each.estimate(measure).mean) and not each.overflowed_runs for each in rivals):

@@ -40,7 +40,8 @@ NEEDS: dict[str, tuple[Callable[[World], bool], str, str]] = {
 
 def lacking(algorithm: Algorithm, world: World) -> str | None:
     needs = getattr(algorithm.module, "NEEDS", ())
-    for need in [needs] if isinstance(needs, str) else needs:
+    needs = [needs] if isinstance(needs, str) else [*needs]
+    for need in needs + ["table"] * algorithm.starts_elsewhere:
         if need not in NEEDS:
             raise unknown("need", need, NEEDS)
         if not NEEDS[need][0](world):

@@ -23,7 +23,7 @@ from tuiplay.engine.toolkit import (
 
 TITLE = "Monte Carlo ES"
 TARGET_POLICY = "greedy"
-POLICY = "random start, then greedy"
+POLICY = "greedy"
 NEEDS = ("table", "endings")
 
 

@@ -160,6 +160,8 @@ class CompareScreen(LivePage):
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
         if following := frame.setup.algorithm.follows or frame.setup.algorithm.plans:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
+        if frame.setup.algorithm.starts_elsewhere:
+            score = [(f" predicts {words.value(frame.prediction)}, random starts", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
@@ -206,6 +208,8 @@ class CompareScreen(LivePage):
                 (f"{MARKERS[k]} {LANES[k]} ", ink),
                 (score_of(result, measure), palette.strong),
             ]
+            if measure != "error" and result.setup.algorithm.starts_elsewhere:
+                start.append((" from random starts", palette.dim))
             labels = label_of(result.setup, names), label_of(result.setup, settings, brief=True)
             forms = [[*start, (f" {label}", ink)] for label in labels]
             inside.spans(0, k, first_that_fits(forms, inside.width) or start)
