@@ -144,6 +144,12 @@ def test_what_needs_actions_is_refused():
     assert np.isnan(tuiplay.run("cliff", "value-iteration", episodes=1).estimate().mean)
 
 
+def test_the_best_planner_is_the_one_nearest_the_truth():
+    ways = ["synchronous", "in-place"]
+    both = tuiplay.sweep("small-grid", backups=ways, episodes=5, measures=["error"])
+    assert both.best() is both.find(backups="in-place")
+
+
 def test_the_readout_and_the_report(cli):
     sim = tuiplay.Simulation("small-grid", "policy-evaluation", backups="synchronous")
     sim.run_episodes(2)

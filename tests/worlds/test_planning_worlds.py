@@ -41,6 +41,10 @@ def test_a_jump_that_leads_nowhere_is_refused(row, tile, words):
         grid_world(row, tiles={"J": tile})
 
 
+def test_a_chapter_may_be_in_quotes():
+    assert grid_world("SG", chapter="3").chapter == 3
+
+
 def test_small_grid_is_worth_minus_the_distance_to_a_corner():
     steps = [min(row + column, 6 - row - column) for row in range(4) for column in range(4)]
     assert -tuiplay.solve("small-grid").v == approx(steps)

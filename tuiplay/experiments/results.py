@@ -109,6 +109,8 @@ class Sweep(Exportable):
 
     def ranked(self, measure: str = "return") -> list[Result]:
         """From the best. Those that overflowed, or have no such score, come last."""
+        if measure == "return" and self.results and self[0].plan.sweeping:  # They have none.
+            measure = self[0].plan.measure
         sign = 1 if lower_is_better(measure) else -1
 
         def rank(result: Result) -> tuple[bool, bool, float]:

@@ -19,6 +19,11 @@ def probe_of(score: str) -> type[Measure]:
     return measure_named(name) if name in measures.NAMES else Measure
 
 
+def is_of_values(score: str) -> bool:
+    """Whether it takes no notice of actions, so that a planner has it too."""
+    return probe_of(score) is not Measure and probe_of(score).moved is Measure.moved
+
+
 def score_words(score: str) -> str:
     return WORDS.get(score) or probe_of(score).WORDS + ", at the end" * score.startswith("final_")
 

@@ -21,7 +21,7 @@ FEW_ROWS = 5
 def what_to_expect(rule: Algorithm) -> str:
     then = "Its policy is often optimal long before its values are exact."
     if rule.predicts:
-        then = "The arrows are greedy on V: the policy that one improvement would give."
+        then = "The arrows are not π: they are the best actions at each state's last backup."
     elif rule.improves:
         then = "The error is from the optimal values, so it can grow while a poor π is evaluated."
     return f"It is told the world's transitions, so it never acts. {then}"

@@ -64,7 +64,7 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         title=label(fields.get("title", ""), "title") or name,
         about=label(" ".join(fields.get("about", "").split()), "about"),
         curve=curve,
-        chapter=whole(fields.get("chapter", 0), "chapter", 0, 99),
+        chapter=whole(fields.table.get("chapter", 0), "chapter", 0, 99),
         algo=label(fields.get("algo", ""), "algo"),
         drawn=label(fields.get("drawn", world.drawn), "drawn"),
         policies=_policies(fields, world),

@@ -1,7 +1,7 @@
 """Figure 4.1: evaluating the random policy on the small grid
 
-Backups are synchronous, as the book's numbers need, though its pseudocode is in place. At k = 2 the
-book prints −1.75 as −1.7. The greedy policy is optimal from k = 3 on.
+Backups are synchronous, as the book's numbers need, though its pseudocode is in place. At k = 2,
+−1.8 stands for −1.75. The greedy policy is optimal from k = 3 on.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Figure 4.3: value iteration on the gambler's problem
 
-Most capitals have several optimal stakes. The book's jagged policy is the least of them; staking
-as much as is of use is optimal too.
+Most capitals have several optimal stakes, so the book's policy is one of many. These are the
+least and the greatest.
 """
 
 from collections.abc import Iterator

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from tuiplay.experiments.scores import is_of_values
 from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_reading
 from tuiplay.render.views import VIEWS, view_help
 from tuiplay.rules.setup import usual_curve
@@ -104,7 +105,10 @@ class LivePage(Page):
 
     def action_measure(self) -> None:
         offered = measures_in(self.learners.setups[0].world)
-        self._measure = offered[(offered.index(self.measure) + 1) % len(offered)]
+        if all(setup.algorithm.plans for setup in self.learners.setups):
+            offered = tuple(name for name in offered if is_of_values(name))
+        at = offered.index(self.measure) if self.measure in offered else -1
+        self._measure = offered[(at + 1) % len(offered)]
 
     def action_axis(self) -> None:
         self.by_steps = not self.by_steps
