@@ -10,4 +10,4 @@ async def test_a_planner_in_the_gridworld():
         await user.press("y", "y")
         await user.until("Largest change of V")
         await user.press("d")
-        await user.until("Driving needs")
+        assert "Driving needs" in user.messages

@@ -186,7 +186,7 @@ async def test_the_world_picker_previews_and_a_table_world_can_be_driven():
     async with playground() as user:
         await user.press("w", "down", "down")
         await user.until("A wind blows")
-        await user.click("trader")
+        await user.type("trader")
         await user.until("Mon flat")
         await user.press("d", "right")
         assert "↑ hold → buy ↓ sell" in user.screen

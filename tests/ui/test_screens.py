@@ -8,6 +8,7 @@ import pytest
 import tuiplay
 from tests.helpers import grid_world
 from tests.ui.driving import SIZES, playground, trained
+from tuiplay.experiments import FIGURES
 from tuiplay.render.report import estimate_words
 
 pytestmark = pytest.mark.parametrize("size", SIZES)
@@ -75,7 +76,7 @@ async def test_a_sweep_matches_its_command_and_a_point_opens_in_play(size, cli):
 
 async def test_a_figure_is_a_preset_that_can_be_cancelled(size):
     async with playground(size=size) as user:
-        await user.press("3", "right", "right", "right", "space")
+        await user.press("3", *["right"] * (1 + list(FIGURES).index("figure-6.3")), "space")
         assert "tuiplay reproduce figure-6.3" in user.screen
         await user.until("100 episodes")
         await user.click("space cancel")

@@ -84,7 +84,7 @@ def draw_values(canvas: Canvas, cells: Cells, layer: Layer, states: Array) -> No
         few = (ties > 1) & (ties < 4) & (layer.numbers is None or cells.height > 1)
         canvas.write_all(x[few], y[few], ["".join(arrows[row]) for row in greedy[few]], inks[few])
     if layer.numbers is not None and cells.height == 1 and cells.width >= LINE[0]:
-        marks = ["".join(arrows[row]) if row.sum() < 3 else "+" for row in greedy]
+        marks = ["".join(arrows[row]) if row.sum() < 3 else "+ " for row in greedy]
         pairs = zip(marks, layer.numbers[states].tolist(), strict=True)
         texts = [f"{mark:>4}{layer.text(amount, 5):<5}" for mark, amount in pairs]
         canvas.write_all(cells.corner(states)[0], y, texts, inks & ~BOLD, 1)
