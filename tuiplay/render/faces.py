@@ -154,7 +154,7 @@ def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face
         np.where(known & ~tied, kinds, -1),
         tints,
         lambda state, _: "+" if tied[state] else policy.signs[kinds[state]],
-        max(map(len, policy.signs)),
+        max(len(sign) + (len(sign) > 1 and sign.isdigit()) for sign in policy.signs),
         3,
         lambda halved: policy.key(tints(halved), halved),
     )
