@@ -10,7 +10,7 @@ import tuiplay
 from tests.render.test_boards import board, learner, least_contrast
 from tuiplay.render.palette import DARK, LIGHT
 from tuiplay.render.pictures import arm, picture_of
-from tuiplay.render.report import world_picture
+from tuiplay.render.report import routes, world_picture
 from tuiplay.render.subject import Drawn
 from tuiplay.render.views import VIEWS, exact_layer
 from tuiplay.simulation.frame import Frame
@@ -204,3 +204,10 @@ def test_a_long_walk_s_cursor_moves_a_state_at_a_time():
     moves = (500, 0, 1), (500, -1, 0), (1, 0, -1)
     assert [drawn.neighbour(*move) for move in moves] == [501, 499, 1]
     assert drawn.state_at(6, 0) < 30 and drawn.state_at(47, 0) > 970
+
+
+def test_a_run_s_report_has_the_exact_charts_and_none_that_needs_colour():
+    result = tuiplay.run("blackjack", "monte-carlo-es", episodes=50)
+    (canvas,) = routes([result], 100)
+    assert "exact optimum" in str(canvas)
+    assert all(re.search(r"[SH·]|\d.*\d.*\d|ace", line) for line in str(canvas).splitlines()[1:])

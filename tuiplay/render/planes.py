@@ -13,7 +13,7 @@ import numpy as np
 from tuiplay.engine.storage import Array
 from tuiplay.render.canvas import Canvas, first_that_fits
 from tuiplay.render.faces import Face, Policy, faces_of, legends_of
-from tuiplay.render.palette import BOLD, blend
+from tuiplay.render.palette import BOLD, DEFAULT, blend
 from tuiplay.render.subject import Drawn, Subject, nowhere
 
 WIDEST = 6
@@ -94,11 +94,11 @@ def _fits(canvas: Canvas, planes: Planes, faces: Sequence[Face]) -> Iterator[Fit
         return sorted(found, key=lambda fit: (-fit.cell, -fit.across))
 
     for count in range(len(faces), 1, -1):
-        # A third face must not cost the first its numbers.
+        # A third face must not cost the first its numbers. What is printed may have no colour, so
+        # there each face needs its own.
+        least = max(face.least for face in faces[: count if canvas.palette.paper == DEFAULT else 1])
         yield from (
-            fit
-            for fit in ways(count, False)
-            if count == 2 or planes.smooth or fit.cell >= faces[0].least
+            fit for fit in ways(count, False) if count == 2 or planes.smooth or fit.cell >= least
         )
     yield from ways(min(2, len(faces)), True) if faces[1:] else ()
     for scrolled in (False, True):
