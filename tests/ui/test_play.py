@@ -13,7 +13,7 @@ from tests.ui.driving import SIZES, playground, trained
 from tuiplay.render.live_charts import MEASURES
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.starter import write_starter
-from tuiplay.ui.screens import play
+from tuiplay.ui.screens import live
 from tuiplay.ui.state import learners, player
 from tuiplay.worlds.mazes import random_maze
 
@@ -357,11 +357,11 @@ async def test_the_menu_finds_reset_rewind_and_other_screens_commands():
 
 
 async def test_a_paused_readout_marks_the_judgement_of_an_older_table(monkeypatch):
-    go, find_truth = threading.Event(), play.find_truth
+    go, find_truth = threading.Event(), live.find_truth
     async with playground(trained(300, "frozen-lake")) as user:
         await user.solved()
         assert "out of date" not in user.screen and "% arrive" in user.screen
-        monkeypatch.setattr(play, "find_truth", lambda frame: go.wait(20) and find_truth(frame))
+        monkeypatch.setattr(live, "find_truth", lambda frame: go.wait(20) and find_truth(frame))
         await user.press("B")
         assert "out of date" in user.screen and "% arrive" not in user.screen
         go.set()

@@ -26,9 +26,11 @@ class Picture(Protocol):
 
 @lru_cache(maxsize=8)
 def picture_of(world: World) -> Picture | None:
-    if not world.drawn or world.drawn not in (each.name for each in iter_modules(__path__)):
+    if not (name := world.drawn.lower()) or name not in (
+        each.name for each in iter_modules(__path__)
+    ):
         return None
-    picture = cast(Picture, import_module(f"{__name__}.{world.drawn}"))
+    picture = cast(Picture, import_module(f"{__name__}.{name}"))
     return picture if picture.fits(world) else None
 
 
