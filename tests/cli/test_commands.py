@@ -110,7 +110,7 @@ def test_list(cli):
         ("run --runs 999999999 --plot x.gif", ".png, .svg, .pdf"),
         ("solve --gamma 1 --gamma 0.9", "given 2 times"),
         ("solve --world missing.txt", "cannot read missing.txt"),
-        ("reproduce figure-1", "choose from figure-2.2"),
+        ("reproduce picture", "choose from figure-2.2"),
         ("learn 11", "unknown lesson"),
         ("--alpha 3", "(0, 1]"),
         ("--alpha 0.1 run", "options go after the command"),
@@ -148,7 +148,7 @@ def test_brackets_in_a_name_stay_text(cli):
     [
         (["run", "--world"], "frozen", ["frozen-lake", "frozen-lake-8x8"]),
         (["--algo"], "dyna", ["dyna-q", "dyna-q-plus"]),
-        (["reproduce"], "ex", ["example-6.5", "example-6.6"]),
+        (["reproduce"], "ex", ["example-6.2", "example-6.5", "example-6.6"]),
         (["learn"], "max", ["max-bias"]),
     ],
 )

@@ -15,7 +15,7 @@ from tuiplay.engine.compile.kernels import Notice
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import make_plan, values_of
 from tuiplay.experiments.result_charts import chart_of
-from tuiplay.render.report import verdict
+from tuiplay.render.report.verdicts import verdict
 from tuiplay.rules.starter import write_starter
 
 SMALL = {"episodes": 12, "max_steps": 50, "compiled": False}

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 import tuiplay
 from tuiplay.experiments.result_charts import chart_of
-from tuiplay.render import report, words
+from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.inspector import draw_inspector
 from tuiplay.render.palette import DARK, LIGHT, TERMINAL
+from tuiplay.render.report.charts import chart_picture
+from tuiplay.render.report.worlds import world_picture
 from tuiplay.render.views import VIEWS, exact_layer, layer_of
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
@@ -79,9 +81,9 @@ def test_text_stands_out_in_every_view(world, palette):
 def test_text_stands_out_on_the_command_line(world):
     solution = tuiplay.solve(world)
     layer = exact_layer(solution, solution.world.mdp.reachable, "", "best")
-    assert least_contrast(report.world_picture(solution.world, layer, "title", 100)) >= 4.5
+    assert least_contrast(world_picture(solution.world, layer, "title", 100)) >= 4.5
     chart = chart_of(tuiplay.sweep(world, ["sarsa", "q-learning"], episodes=5, runs=2).results)
-    assert least_contrast(report.chart_picture(chart, 100)) >= 4.5
+    assert least_contrast(chart_picture(chart, 100)) >= 4.5
 
 
 @given(st.integers(0, 0xFFFFFF), st.integers(0, 0xFFFFFF), st.booleans())

@@ -10,7 +10,7 @@ import tuiplay
 from tests.render.test_boards import board, learner, least_contrast
 from tuiplay.render.palette import DARK, LIGHT
 from tuiplay.render.pictures import arm, picture_of
-from tuiplay.render.report import routes, world_picture
+from tuiplay.render.report.worlds import routes, world_picture
 from tuiplay.render.subject import Drawn
 from tuiplay.render.views import VIEWS, exact_layer
 from tuiplay.simulation.frame import Frame

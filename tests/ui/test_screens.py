@@ -9,7 +9,7 @@ import tuiplay
 from tests.helpers import grid_world
 from tests.ui.driving import SIZES, playground, trained
 from tuiplay.experiments import FIGURES
-from tuiplay.render.report import estimate_words
+from tuiplay.render.report.verdicts import estimate_words
 
 pytestmark = pytest.mark.parametrize("size", SIZES)
 

@@ -31,7 +31,7 @@ def reproduce(
         done = figures.reproduce(name, runs=runs, jobs=jobs, progress=report)
 
     def parts(width: int) -> Iterator[Any]:
-        from tuiplay.render.report import figure_report
+        from tuiplay.render.report.charts import figure_report
 
         return figure_report(done, width)
 

@@ -89,15 +89,18 @@ def run(
     results = sweep.results
 
     def parts(width: int) -> Iterator[Any]:
-        from tuiplay.render import report
+        from tuiplay.render.report.charts import chart_or_why
+        from tuiplay.render.report.summary import summary
+        from tuiplay.render.report.verdicts import verdict
+        from tuiplay.render.report.worlds import routes
 
-        yield from report.summary(results)
-        yield from filter(None, [report.verdict(sweep)])
+        yield from summary(results)
+        yield from filter(None, [verdict(sweep)])
         yield ""
-        yield from report.routes(results, width)
+        yield from routes(results, width)
         if keep != "summary" or swept_setting(job.plan.setups):
             for name in job.plan.plotted:
-                yield report.chart_or_why(results, name, width)
+                yield chart_or_why(results, name, width)
 
     try:
         write_files(results, lambda: chart_of(results), out, plot)

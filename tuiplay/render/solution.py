@@ -11,7 +11,7 @@ from rich.text import Text
 from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.render import words
-from tuiplay.render.report import world_picture
+from tuiplay.render.report.worlds import world_picture
 from tuiplay.render.views import exact_layer
 from tuiplay.simulation.exact import Solution, solve
 

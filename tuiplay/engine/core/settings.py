@@ -27,7 +27,9 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
     close = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
     hint = SEVERAL if "," in str(name) else hint
-    return ValueError(f"unknown {what} {name!r}{hint}: choose from {', '.join(choices)}")
+    listed = f": choose from {', '.join(choices)}"
+    # Beside a near miss, a long list would only bury the answer.
+    return ValueError(f"unknown {what} {name!r}{hint}{listed * (not close or len(listed) < 200)}")
 
 
 @dataclass(frozen=True)

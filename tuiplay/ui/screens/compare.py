@@ -19,7 +19,7 @@ from tuiplay.render.live_charts import draw_refusal, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.pictures import room_for
 from tuiplay.render.plot import plot
-from tuiplay.render.report import score_of
+from tuiplay.render.report.verdicts import score_of
 from tuiplay.render.subject import Drawn
 from tuiplay.render.table import Rows
 from tuiplay.render.views import VIEWS

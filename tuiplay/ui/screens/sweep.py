@@ -19,7 +19,7 @@ from tuiplay.render import words
 from tuiplay.render.axes import Axes
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
-from tuiplay.render.report import score_of, verdict
+from tuiplay.render.report.verdicts import score_of, verdict
 from tuiplay.render.sheets import draw_panel, draw_sheet
 from tuiplay.rules.setup import Setup, varied
 from tuiplay.simulation.simulation import Simulation

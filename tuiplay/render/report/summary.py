@@ -1,0 +1,196 @@
+"""The table of results that `tuiplay run` prints."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from rich.console import RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from tuiplay.engine.core.settings import FOLLOW
+from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.experiments.episodes import FINAL_EPISODES
+from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
+from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.result_charts import MAX_MAPS, label_of
+from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.scores import probe_of, score_words
+from tuiplay.render import words
+from tuiplay.render.advice import advice_for
+from tuiplay.render.report.verdicts import estimate_words, score_of
+from tuiplay.rules.fit import has_endings
+from tuiplay.rules.setup import varied
+from tuiplay.simulation.truth import best_success, exact_for, falls_short
+
+SETTLED = 0.0001
+MAX_ROWS, BEST_ROWS = 1000, 20
+
+
+def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
+    first, names = results[0], varied([each.setup for each in results])
+    common = {k: v for each in results for k, v in each.settings.items() if k not in names}
+    sizes = (
+        f"{words.counted(first.runs, 'run')} of {words.counted(first.plan.length, first.plan.noun)}"
+    )
+    yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
+    yield Text(settings_line(common), "dim")
+    if len(results) > MAX_ROWS:
+        measure = first.plan.measure
+        yield Text(
+            f"The best {BEST_ROWS} of {len(results):,} by {score_words(measure)}; "
+            "--out and --json have all."
+        )
+        results = Sweep(tuple(results), None).ranked(measure)[:BEST_ROWS]
+    following = all(each.setup.algorithm.follows for each in results)
+    if all(each.setup.world.bandit for each in results) and not following:
+        yield from _for_bandits(results, names)
+        return
+    by_steps = all(each.setup.world.curve == "steps" for each in results)
+    table = Table("", box=None, pad_edge=False, header_style="bold")
+    last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
+    late = "steps" if by_steps else f"last {last}"
+    headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
+    if following:
+        headings[1:] = "steps", "start's V,\nrun 0", "its true\nvalue"
+    if planning := all(each.setup.algorithm.plans for each in results):
+        small = f"{'error' if _shrinking(first.plan) == 'error' else 'Δ'} < {SETTLED:g}"
+        headings[:3] = "start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}"
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    table.columns[0].overflow = "fold"
+    for result in results:
+        figures = (
+            ["overflowed", "", "", "", ""]
+            if result.overflowed_runs
+            else [
+                estimate_words(result.estimate()),
+                estimate_words(result.estimate("steps" if by_steps else "final_return")),
+                words.number(result.estimate("falls").mean, 3),
+                words.percent(result.estimate("greedy_success").mean),
+                estimate_words(result.estimate("greedy_return")),
+            ]
+        )
+        if following:
+            figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
+        if not (following or result.overflowed_runs or _can_succeed_or_fail(result.setup.world)):
+            figures[3] = "–"
+        if planning and not result.overflowed_runs:
+            figures[:3] = _of_a_plan(result)
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
+    yield from ("", table)
+    yield from () if following else _about_greedy(results, names)
+    for title in dict.fromkeys(
+        r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
+    ):
+        yield Text(f"{title} picks its own starts, so only the greedy return is its policy's.")
+    yield from _measures(results, names)
+    truncated = [each for each in results if each.truncated_episodes]
+    for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
+        who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
+        limits = sorted({each.setup.settings.max_steps for each in group})
+        yield Text(
+            f"{who}: {sum(each.truncated_episodes for each in group):,} of "
+            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes were truncated "
+            f"{'by the environment, or ' * any(each.setup.world.stepped for each in group)}at "
+            f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
+        )
+
+
+def _can_succeed_or_fail(world: World) -> bool:
+    return world.stepped or (has_endings(world) and not world.mdp.always_arrives)
+
+
+def _of_a_prediction(result: Result) -> list[str]:
+    start = ["–", "–"] if result.setup.world.stepped else _of_the_start(result)
+    return [estimate_words(result.estimate("steps")), *start]
+
+
+def _of_the_start(result: Result) -> list[str]:
+    mdp, true = result.phase.mdp, None
+    if mdp.states <= MAX_LIVE_STATES:
+        true = exact_for(result.setup, mdp, result.setup.settings.gamma)
+    values = float(mdp.start @ result.first("v")), getattr(true, "start_value", None)
+    return [*map(words.value, values)]
+
+
+def _shrinking(plan: Plan) -> str:
+    """The measure by which a planner is seen to settle, if it has a curve of one."""
+    kept = plan.measures * (plan.keep != "summary")
+    return next((name for name in ("error", "value_change") if name in kept), "")
+
+
+def _of_a_plan(result: Result) -> list[str]:
+    if not (name := _shrinking(result.plan)):
+        return [*_of_the_start(result), "–"]
+    x, values = result.measure(name)[:2]
+    # From the end, and not from the last reading alone: a sweep that improves π moves no value.
+    settled = max(np.flatnonzero(~(values < SETTLED)), default=-1) + 1
+    enough = settled < len(x) - (name != "error")
+    return [*_of_the_start(result), f"{x[settled]:,}" if enough else "not yet"]
+
+
+def _for_bandits(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
+    first = results[0]
+    headings = {
+        "return": "mean reward",
+        "final_return": f"last {min(FINAL_EPISODES, first.episodes)}",
+    }
+    headings["greedy_return"] = "greedy arm"
+    columns = (Column(heading, justify="right", overflow="fold") for heading in headings.values())
+    table = Table(Column(overflow="fold"), *columns, box=None, pad_edge=False)
+    for result in results:
+        figures = (score_of(result, name) for name in headings)
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
+    whose = f"the first {first.judged_runs} runs" if first.judged_runs < first.runs else "each run"
+    yield from ("", table)
+    yield Text(f"Greedy arm: the true value of the arm ranked first at the end of {whose}.", "dim")
+    yield from _measures(results, names)
+
+
+def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
+    """A table of the measures that were asked for."""
+    asked = results[0].plan.measures
+    headings = {name: name if probe_of(name).CUMULATIVE else f"mean {name}" for name in asked}
+    headings |= {"final_error": "final error"} if "error" in asked else {}
+    table = Table(
+        "", *(Column(h, justify="right") for h in headings.values()), box=None, pad_edge=False
+    )
+    for result in results:
+        figures = (estimate_words(result.estimate(name)) for name in headings)
+        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
+    yield from ("", table) if asked else ()
+
+
+def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
+    """What the greedy figures are, and why any is poor."""
+    first, sound = results[0], [each for each in results if not each.overflowed_runs]
+    limits = " or ".join(f"{k:,}" for k in sorted({r.setup.settings.max_steps for r in results}))
+    whose = (
+        f"the first {first.judged_runs} runs'" if first.judged_runs < first.runs else "each run's"
+    )
+    sampled = [each.greedy_sampled for each in results]
+    stepped = [each.setup.world.stepped for each in results]
+    how = f"sampled from {SAMPLED_EPISODES} episodes a run" if any(sampled) else "exact"
+    how += f" in worlds of over {MAX_EXACT_STATES:,} states" * (any(sampled) and not all(sampled))
+    if any(stepped):
+        how = "sampled, as there is no table" if all(stepped) else "sampled where it is not solved"
+        how += ". Success is any end but a known fall or a time-out, whatever it pays"
+    yield Text(f"Greedy: {whose} final policy, within {limits} steps; {how}.", "dim")
+    for result in sound if len(results) <= MAX_MAPS else ():
+        mdp, limit = result.phase.mdp, result.setup.settings.max_steps
+        success = result.estimate("greedy_success").mean
+        judged = not (result.greedy_sampled or result.setup.algorithm.predicts)
+        if judged and falls_short(mdp, limit, success, 0.9):
+            yield Text(
+                f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
+                f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
+                + advice_for(result.setup, mdp, result.steps / result.runs).full
+            )
+
+
+def settings_line(settings: dict[str, Any]) -> str:
+    def shown(value: Any) -> str:
+        return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    return "  ".join(f"{k}={FOLLOW if v is None else shown(v)}" for k, v in settings.items())
