@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from os import PathLike
@@ -17,7 +18,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
 from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import load_algorithm, named_apart
-from tuiplay.rules.setup import Setup, require_used
+from tuiplay.rules.setup import Setup, require_used, usual_curve
 from tuiplay.worlds.loading import is_one_world, load_world
 
 MAX_COMBINATIONS = 100_000
@@ -251,8 +252,6 @@ def make_plan(
             raise ValueError(f"{algorithm.name} has no greedy policy for evaluate_every to judge")
         if "return" in asked:
             algorithm.require_acting("the return")
-    if not asked and any(each.plans for each in algorithms):  # There are no returns to plot.
-        asked = probes = ("value_change",)
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     # Vary only what an algorithm can use, so that the other settings multiply nothing.
     grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}
@@ -263,9 +262,9 @@ def make_plan(
             setup = Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
             setups.setdefault((place, *setup.in_effect.items()), setup)
     require_used(values, list(setups.values()))
-    for name, setup in itertools.product(probes, setups.values()):
-        # Refuse now what has no exact answer to measure against. The answers are kept.
-        new_readings([name], setup.context(setup.algorithm), 0)
+    if not asked:
+        asked = probes = _unasked(list(setups.values()))
+    _require_answers(probes, setups.values())
     pulls = 0
     if all(each.bandit for each in worlds):  # A step is an episode, so one budget is the other.
         unit, length = "episode", count(f"{unit}s", length, 1, MAX_LENGTH["episode"])
@@ -274,6 +273,22 @@ def make_plan(
     pieces = max(1, min(MIN_PIECES, ENOUGH_PIECES // len(setups)))
     sweeping = all(each.plans for each in algorithms)
     return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping, pulls)
+
+
+def _require_answers(measures: Iterable[str], setups: Iterable[Setup]) -> None:
+    """Refuse now what has no exact answer to measure against. The answers are kept."""
+    for name, setup in itertools.product(measures, setups):
+        new_readings([name], setup.context(setup.algorithm), 0)
+
+
+def _unasked(setups: list[Setup]) -> tuple[str, ...]:
+    """A planner has no returns to plot, and those of predictions do not tell them apart."""
+    change = ("value_change",) * any(each.algorithm.plans for each in setups)
+    if len(setups) > 1 and usual_curve(setups) == "error":
+        with suppress(ValueError):
+            _require_answers(["error"], setups)
+            return "error", *change
+    return change
 
 
 def curve_name(name: object) -> str:

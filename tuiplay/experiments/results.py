@@ -98,7 +98,7 @@ class Sweep(Exportable):
             raise ValueError(f"{len(found)} results have the settings {settings}: see table()")
         return found[0]
 
-    def best(self, measure: str = "return", **settings: Any) -> Result:
+    def best(self, measure: str | None = None, **settings: Any) -> Result:
         """Among those with these settings. Results in different worlds have no one best."""
         if not (found := self._having(settings)):
             raise ValueError(f"no result has the settings {settings}: see table()")
@@ -107,14 +107,18 @@ class Sweep(Exportable):
             raise ValueError(f"each of these {len(worlds)} worlds has its own best: ask {example}")
         return Sweep(tuple(found), None).ranked(measure)[0]
 
-    def ranked(self, measure: str = "return") -> list[Result]:
+    def _score(self, measure: str | None) -> str:
+        """By default, the first measure that was asked for, or else the return."""
+        asked = self.results and self[0].plan.asked
+        return measure or (self[0].plan.measure if asked else "return")
+
+    def ranked(self, measure: str | None = None) -> list[Result]:
         """From the best. Those that overflowed, or have no such score, come last."""
-        if measure == "return" and self.results and self[0].plan.sweeping:  # They have none.
-            measure = self[0].plan.measure
-        sign = 1 if lower_is_better(measure) else -1
+        score = self._score(measure)
+        sign = 1 if lower_is_better(score) else -1
 
         def rank(result: Result) -> tuple[bool, bool, float]:
-            mean = result.estimate(measure).mean
+            mean = result.estimate(score).mean
             return bool(result.overflowed_runs), math.isnan(mean), sign * mean
 
         return sorted(self, key=rank)
@@ -135,9 +139,9 @@ class Sweep(Exportable):
             if all(_same(each.settings.get(name), value) for name, value in wanted.items())
         ]
 
-    def difference(self, a: Result, b: Result, measure: str = "return") -> Estimate:
+    def difference(self, a: Result, b: Result, measure: str | None = None) -> Estimate:
         """a − b, paired run by run. If it does not exclude zero, they cannot be told apart."""
-        if measure in JUDGED:
+        if (measure := self._score(measure)) in JUDGED:
             runs = min(a.judged_runs, b.judged_runs)
             return Estimate.of(a.judged(measure)[:runs] - b.judged(measure)[:runs])
         if self.paired is None:

@@ -11,7 +11,7 @@ from tuiplay.simulation.frame import Frame
 
 SETTLING_ALPHA = 0.1
 ENOUGH_TRIES = 50
-"""With fewer steps than this for each state and action, α cannot be blamed yet."""
+"""With fewer steps than this for each state and action, neither α nor γ can be blamed yet."""
 
 
 class Advice(NamedTuple):
@@ -30,8 +30,10 @@ def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -
     size, limit = vars(settings).get("alpha", 0.0), words.counted(settings.max_steps, "step")
     alpha, large = words.plain(size), size > SETTLING_ALPHA and not setup.uses("alpha_power")
     large &= algorithm.table == "Q" and algorithm.agent.step_size is Stepping.step_size
-    large &= bool(steps >= ENOUGH_TRIES * mdp.available[mdp.reachable].sum())
-    if settings.gamma == 1 and not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0:
+    due = mdp.reachable if algorithm.plans else mdp.available[mdp.reachable]
+    large &= (practised := bool(steps >= ENOUGH_TRIES * due.sum()))
+    free = not mdp.reward[~mdp.terminated].any() and mdp.reward.max() > 0
+    if practised and settings.gamma == 1 and free:
         return Advice(
             "At γ 1, dawdling costs nothing. Try γ 0.99.",
             "At γ = 1 a detour here costs nothing, so nothing draws the policy to the goal. "

@@ -66,6 +66,9 @@ def _replace_agent(run: Run, old: Context, new: Context) -> None:
         elif core or "setting" in about or not resized:
             now[path] = value
     snapshots.put_back(run, now, new)
+    if new.world.bandit and new.algorithm.table != old.algorithm.table:
+        # Preferences are no estimates, and a mean would never forget them.
+        array(run.agent.Q)[:], array(run.agent.visits)[:] = new.settings.initial_q, 0
     start_from_q(run.agent, but=taken)
 
 

@@ -84,6 +84,9 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
     ):
         yield Text(f"{title} picks its own starts, so only the greedy return is its policy's.")
+    chosen = (each.settings for each in results)
+    if any(s.get("behaviour", FOLLOW) not in (FOLLOW, s.get("policy")) for s in chosen):
+        yield Text("The returns and steps are the behaviour's. The values are the policy's.")
     yield from _measures(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:

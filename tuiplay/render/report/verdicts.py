@@ -17,8 +17,9 @@ def estimate_words(estimate: Estimate) -> str:
     mean, margin = estimate
     if math.isnan(margin):
         return words.value(mean)
-    margin *= margin > 1e-12 * abs(mean)  # Runs that agree differ by rounding alone.
-    decimals = min(4, max(int(margin < 10), -math.floor(math.log10(margin)))) if margin else 1
+    if margin <= 1e-12 * abs(mean):  # Runs that agree differ by rounding alone.
+        return f"{words.value(mean)} ± 0"
+    decimals = min(4, max(int(margin < 10), -math.floor(math.log10(margin))))
     return f"{words.number(mean, decimals)} ± {words.number(margin, decimals)}"
 
 
@@ -46,8 +47,9 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
         return "They act as they are told, so it is their error that can be compared."
     if measure in SCORES and any(each.setup.algorithm.starts_elsewhere for each in rivals):
         measure = "greedy_return"
-    if measure in JUDGED and any(each.setup.algorithm.follows for each in rivals):
-        return "A rule that only predicts has no greedy policy to compare."
+    follows = {each.setup.algorithm.follows for each in rivals}
+    if (measure in JUDGED and True in follows) or (measure in SCORES and len(follows) > 1):
+        return "A rule that only predicts has no policy of its own to compare."
     if any(math.isnan(each.estimate(measure).mean) and not each.overflowed_runs for each in rivals):
         return f"No best {score_words(measure)}: a run finished no episode. Try more steps."
     best = Sweep(tuple(rivals), None).best(measure)
