@@ -7,10 +7,10 @@ from tuiplay.render import words
 from tuiplay.render.bandit_readout import bandit_rows
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
+from tuiplay.render.preview import draw_preview
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
-from tuiplay.ui.screens.pickers import draw_preview
 
 
 def pulled(world, algo, steps=60):

@@ -7,6 +7,7 @@ from tests.ui.driving import playground
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.rules.fit import carried, offered
 from tuiplay.rules.loading import load_algorithm
+from tuiplay.worlds import loading
 from tuiplay.worlds.loading import load_world
 
 RULE = """
@@ -67,3 +68,24 @@ async def test_typing_narrows_a_picker():
         assert "Nothing matches" in user.screen
         await user.press("enter", "backspace", "e", "enter")
         assert user.sim.world.name == "maze"
+
+
+async def test_the_world_picker_builds_only_what_it_shows_and_solves_it_later():
+    async with playground() as user:
+        loading._built_in.cache_clear()
+        await user.press("w")
+        assert loading._built_in.cache_info().currsize == 0
+        await user.press(*"random-w")
+        await user.until("The exact answer")
+        assert ".167" in user.screen and ".833" in user.screen
+
+
+async def test_a_figure_is_found_by_its_number_or_its_subject():
+    async with playground() as user:
+        await user.press("3", "enter")
+        assert "2 Bandits" in user.screen
+        await user.type("5.2")
+        assert user.session.bench.preset == "figure-5.2"
+        await user.press("enter")
+        await user.type("gambler")
+        assert user.session.bench.preset == "figure-4.3"

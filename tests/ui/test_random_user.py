@@ -37,6 +37,9 @@ async def test_nothing_crashes(seed, monkeypatch):
                 algo = chance.choice(fitting(world := chance.choice(worlds.NAMES)))
                 user.session.open("", tuiplay.Simulation(world, algo))
                 await user.press("escape", "escape", "1", "s")
+            elif deed % 40 == 19:  # By the picker, the learners of every screen are carried along.
+                await user.press("escape", "escape", chance.choice("12"), "w")
+                await user.type(chance.choice(worlds.NAMES))
             elif (kind := chance.random()) < 0.7:
                 await user.press(chance.choice(KEYS))
             elif kind < 0.9:

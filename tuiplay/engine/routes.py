@@ -142,6 +142,8 @@ class _Greedy:
         for state in frontier:
             actions = self.actions(state)
             region += [state] * bool(actions)
+            if len(seen) == mdp.states:  # Where a step can lead anywhere, that is soon so.
+                continue
             for k in (k for action in actions for k in mdp.outcomes(state, action)):
                 if not mdp.terminated[k] and (following := mdp.next_state.item(k)) not in seen:
                     seen.add(following)

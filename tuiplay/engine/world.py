@@ -173,6 +173,10 @@ class MDP:
         return bool(self.fell.any())
 
     @cached_property
+    def has_endings(self) -> bool:
+        return bool((self.terminated & self.reachable[self.state]).any())
+
+    @cached_property
     def always_arrives(self) -> bool:
         """Whether every episode soon ends with no fall, whatever is done: success says nothing."""
         going, onward = self.start > 0, ~self.terminated

@@ -29,6 +29,10 @@ class Figure:
         return str(self.module.__doc__).partition("\n")[0]
 
     @property
+    def note(self) -> str:
+        return " ".join(str(self.module.__doc__).partition("\n")[2].split())
+
+    @property
     def sweeps(self) -> list[dict[str, Any]]:
         return list(getattr(self.module, "SWEEPS", ()))
 
@@ -45,8 +49,7 @@ class Figure:
 
     def sheet(self, sweeps: Sequence[Sweep]) -> Sheet:
         panels = tuple(self.module.panels(*sweeps))
-        note = " ".join(str(self.module.__doc__).partition("\n")[2].split())
-        return Sheet(self.title, panels, getattr(self.module, "COLUMNS", 0), note)
+        return Sheet(self.title, panels, getattr(self.module, "COLUMNS", 0), self.note)
 
 
 def load_figure(name: str) -> Figure:

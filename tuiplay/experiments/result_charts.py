@@ -60,13 +60,6 @@ def _ceiling(measure: str) -> float:
     return 1 if probe_of(measure).SHARE or measure == "greedy_success" else math.inf
 
 
-def _words(measure: str, plan: Plan) -> str:
-    words = score_words(measure)
-    if plan.noun == "pull":
-        return words.replace("return", "reward").replace("episode", "pull")
-    return words
-
-
 def _title(results: Sequence[Runs]) -> str:
     worlds = list(dict.fromkeys(each.setup.world.title for each in results))
     runs = min(each.runs for each in results)
@@ -92,7 +85,9 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         mapped = len(results) <= MAX_MAPS and not result.setup.algorithm.follows
         if mapped and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
-    y_label = _words(measure, plan) + f", in bins of {plan.bin * plan.stride:,}" * (plan.bin > 1)
+    y_label = score_words(measure, plan.noun) + f", in bins of {plan.bin * plan.stride:,}" * (
+        plan.bin > 1
+    )
     edges = [edge for each in series for edge in each.band or [each.y]]
     y_range = readable_range(edges) if measure in ("return", "length", "reward") else None
     return Chart(
@@ -157,7 +152,7 @@ def sweep_chart(results: Sequence[Runs], setting: str, measure: str) -> Chart:
             )
         )
     plan, whole_run = results[0].plan, not measure.startswith(("final_", "greedy_"))
-    y_label = _words(measure, plan) + f", over {plan.length:,} {plan.noun}s" * whole_run
+    y_label = score_words(measure, plan.noun) + f", over {plan.length:,} {plan.noun}s" * whole_run
     x_label = setting_named(setting, *(each.setup.algorithm for each in results)).label
     y_range = _without_outliers([each.y for each in series])
     return Chart(

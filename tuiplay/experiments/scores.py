@@ -24,8 +24,10 @@ def is_of_values(score: str) -> bool:
     return probe_of(score) is not Measure and probe_of(score).moved is Measure.moved
 
 
-def score_words(score: str) -> str:
-    return WORDS.get(score) or probe_of(score).WORDS + ", at the end" * score.startswith("final_")
+def score_words(score: str, noun: str = "") -> str:
+    """`noun` is what a run's length counts."""
+    words = WORDS.get(score) or probe_of(score).WORDS + ", at the end" * score.startswith("final_")
+    return words.replace("return", "reward").replace("episode", noun) if noun == "pull" else words
 
 
 def lower_is_better(score: str) -> bool:

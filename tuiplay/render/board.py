@@ -32,7 +32,12 @@ def draw_board(
     inside = canvas.frame(title, ink=border)
     notes = [each for each in (isinstance(layer, Layer) and layer.note, _weather(frame)) if each]
     choices = ([(f" {' · '.join(notes[:k])} ", palette.accent)] for k in range(len(notes), 0, -1))
-    canvas.right(0, first_that_fits(choices, canvas.width - width_of(title) - 4), margin=1)
+    noted = first_that_fits(choices, canvas.width - width_of(title) - 4)
+    canvas.right(0, noted, margin=1)
+    if (jumps := _jumps(frame)) and not any(jumps in text for text, _ in noted):
+        # The values make no sense without them, so they go below.
+        fuller = [*footing, (f"{jumps}  ", palette.accent)]
+        footing = first_that_fits([fuller], canvas.width - 4) or footing
     if isinstance(layer, str):
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
@@ -42,15 +47,21 @@ def draw_board(
     return draw_layer(canvas, subject, footing)
 
 
+def _jumps(frame: Frame) -> str:
+    if not (grid := frame.phase.grid):
+        return ""
+    said = (f"{k}→{grid.label(t.jump)} {t.reward:+g}" for k, t in grid.tiles.items() if t.jump)
+    return " ".join(said).replace(" -", " −")
+
+
 def _weather(frame: Frame) -> str:
     grid, notes = frame.phase.grid, []
     if grid and grid.wind:
         notes.append("▴ gusts" if grid.gusts else "▴ wind")
     if grid and grid.slip:
         notes.append(f"~ slip {grid.slip:.0%}")
-    if grid and (jumps := [(k, tile) for k, tile in grid.tiles.items() if tile.jump]):
-        said = (f"{k}→{grid.label(tile.jump)} {tile.reward:+g}" for k, tile in jumps)
-        notes.append(" ".join(said).replace(" -", " −"))
+    if jumps := _jumps(frame):
+        notes.append(jumps)
     later = [phase.step for phase in frame.setup.world.phases if phase.step > frame.steps]
     if later:
         notes.append(f"changes in {words.tally(later[0] - frame.steps, 6)}")

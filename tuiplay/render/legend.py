@@ -21,7 +21,7 @@ def route_words(layer: Layer, frame: Scene, success: float | None, palette: Pale
         return []
     inks = {"loops": palette.danger, "falls": palette.danger, "undecided": palette.dim}
     text, ink = route.words, inks.get(route.end, palette.route)
-    if route.end == "loops" and not frame.phase.mdp.terminated.any():  # There is nowhere to arrive.
+    if route.end == "loops" and not frame.phase.mdp.has_endings:  # There is nowhere to arrive.
         text, ink = "circles", palette.route
     several = bool(frame.phase.mdp.start.max() < 1)
     if success is not None and (several or route.lucky):

@@ -13,6 +13,7 @@ from tuiplay.experiments.chart_data import Chart, Series, readable_range, settin
 from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
+from tuiplay.rules.setup import episode_word
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
@@ -130,7 +131,8 @@ def learning_chart(
     chart = replace(chart, y_range=y_range, x_range=(start, end), levels=levels)
     if not curve.episodes:
         waiting = "The first episode is under way" if measure in COLUMNS else chart.title
-        waiting += ", once an episode ends" * (measure == "error")
+        waiting += f", once {'a sweep' if plans else 'an episode'} ends" * (measure == "error")
+        waiting = "No pulls yet" if frame.setup.world.bandit else waiting
         chart = replace(chart, title=waiting, series=())
     falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))
     return chart, falls if frame.phase.mdp.has_falls and not plans else None
@@ -176,9 +178,8 @@ def _chart(
     window: int,
     series: list[Series],
 ) -> Chart:
-    unit, marks = "step" if by_steps else "episode", marks_of(frames, by_steps)
-    if not by_steps and all(frame.setup.algorithm.plans for frame in frames):
-        unit = "sweep"
+    unit = "step" if by_steps else episode_word([frame.setup for frame in frames])
+    marks = marks_of(frames, by_steps)
     ceiling = 1 if probe_of(readings[0].measure).SHARE else np.inf
     title = _title(readings, window)
     if frames[0].setup.world.bandit:

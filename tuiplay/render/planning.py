@@ -41,7 +41,7 @@ def planned_layer(view: str, frame: Frame) -> Layer:
     layer = Layer(v, "V", frame.q, tried, v if numbered else None, frame.route, by_state=True)
     if view != "Q-values" and frame.setup.algorithm.improves:
         layer = replace(layer, q=frame.policy, by_action=frame.q, route_name="π")
-    if not frame.phase.mdp.terminated.any():  # With nowhere to arrive, one route says little.
+    if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
         layer = replace(layer, route=None)
     return replace(layer, listed=view == "Q-values", swept=True)
 
@@ -58,7 +58,7 @@ def planning_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], lis
     three.append((["Δ of the last sweep"], small(None if agent.delta == UNKNOWN else agent.delta)))
     others = [
         (["RMS error of V", "RMS error"], small(truth.rms_error(frame))),
-        (["greedy return"], words.value(truth.greedy_return, 7)),
+        (["greedy policy is worth", "greedy is worth"], words.value(truth.worth, 7)),
     ]
     return doing, three, others
 

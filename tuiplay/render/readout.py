@@ -5,6 +5,7 @@ from tuiplay.render.advice import Advice, advice_for, whole_returns
 from tuiplay.render.bandit_readout import ABOUT, bandit_rows
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
 from tuiplay.render.palette import BOLD
+from tuiplay.rules.fit import has_endings
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -61,18 +62,13 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     # Figures that were solved for other settings must not stand beside these.
     known = truth if truth and truth.setup is frame.setup else Truth(frame.phase.mdp, frame.setup)
     falls = [(words.counted(frame.falls, "fall", 4 if frame.truncations else 9), palette.danger)]
-    if frame.truncations:
-        falls.append((f", {words.counted(frame.truncations, 'time-out', 4)}", palette.dim))
-    if not frame.setup.world.stepped and frame.phase.mdp.always_arrives:
-        falls = [(text.lstrip(", "), ink) for text, ink in falls[1:]]
-    if frame.setup.world.stepped:  # Nobody knows what a fall is there.
-        falls = [(words.counted(frame.truncations, "time-out", 4), palette.dim)] * bool(
-            frame.truncations
-        )
+    falls *= _can_fall(frame)
+    if frame.truncations and has_endings(frame.setup.world):
+        late = words.counted(frame.truncations, "time-out", 4)
+        falls.append((", " * bool(falls) + late, palette.dim))
     title = [(policy_words(frame).capitalize(), palette.strong)]
     if frame.setup.algorithm.follows:
         title = [("Prediction" if frame.on_policy else "Off-policy prediction", palette.strong)]
-        falls = falls[not (frame.phase.mdp.has_falls or frame.setup.world.stepped) :]
     if frame.setup.algorithm.plans:
         title, falls = [("Planning", palette.strong)], []
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
@@ -86,6 +82,11 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
         _draw_briefly(inside, frame, known)
     else:
         _draw_fully(inside, frame, known)
+
+
+def _can_fall(frame: Frame) -> bool:
+    """In a world with no table, nobody knows what a fall is."""
+    return not frame.setup.world.stepped and bool(frame.falls or frame.phase.mdp.has_falls)
 
 
 def _draw_for_bandit(canvas: Canvas, frame: Frame) -> None:
@@ -158,10 +159,10 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         best = "best value" if frame.settings.gamma < 1 else "best"
         labels = [f"{best}{at},{limit} steps"] * bool(limit) + (labels or ["best at ε"])
         _row(inside, top + 2, labels, _best_words(truth))
-    greedy = words.value(truth.greedy_return, 7)
-    _row(
-        inside, top + 3 - bool(advice), ["greedy, sampled" if stepped else "greedy return"], greedy
-    )
+    labels = ["greedy, sampled" if stepped else "greedy return"]
+    if frame.settings.gamma < 1 and not stepped:  # The figures above it are discounted.
+        labels = ["greedy return, undiscounted", "greedy, no discount", "greedy at γ 1"]
+    _row(inside, top + 3 - bool(advice), labels, words.value(truth.greedy_return, 7))
     if advice:
         inside.paragraph(3, advice.brief, palette.danger)
 
@@ -216,8 +217,11 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
         groups[2] = [("best value", _best_words(truth))]
     if elsewhere := frame.setup.algorithm.starts_elsewhere:
         groups[1][-1] = "has earned, any start", earned
-    if not frame.setup.world.stepped and frame.phase.mdp.always_arrives:
-        groups[3:] = [[("greedy return, undiscounted", groups[3][1][1])]]
+    if not _can_fall(frame):
+        del groups[4]
+    world = frame.setup.world
+    if not world.stepped and (frame.phase.mdp.always_arrives or not has_endings(world)):
+        groups[3] = [("greedy return, undiscounted", groups[3][1][1])]
     if frame.setup.world.stepped:
         del groups[1][1]
         groups[2:] = [[("greedy return, sampled", words.value(truth.greedy_return, 7))]]

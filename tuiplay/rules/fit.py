@@ -18,9 +18,7 @@ def has_table(world: World) -> bool:
 
 
 def has_endings(world: World) -> bool:
-    return world.stepped or bool(
-        (world.mdp.terminated & world.mdp.reachable[world.mdp.state]).any()
-    )
+    return world.stepped or world.mdp.has_endings
 
 
 def is_one_step(world: World) -> bool:

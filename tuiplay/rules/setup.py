@@ -199,6 +199,13 @@ def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any)
     )
 
 
+def episode_word(setups: Sequence[Setup]) -> str:
+    """What people call an episode of theirs."""
+    if all(each.algorithm.plans for each in setups):
+        return "sweep"
+    return "pull" if all(each.world.bandit for each in setups) else "episode"
+
+
 def usual_curve(setups: Sequence[Setup]) -> str:
     for planner in (each for each in setups if each.algorithm.plans):  # It has no returns.
         return planner.curve

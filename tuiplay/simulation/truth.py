@@ -63,7 +63,8 @@ class Truth:
     exploring: Bound = Bound()
     """The best at the present ε."""
     worth: float | None = None
-    """The value of its behaviour as it is now, within the step limit."""
+    """The value of its behaviour as it is now, within the step limit. For a planner, that of its
+    greedy policy with no limit, as its own values have none."""
     greedy: Array | None = None
     """Rows of (episode, success, return, steps, step) of its greedy policy, up to the present."""
     poor: bool = False
@@ -123,9 +124,12 @@ def find_truth(frame: Frame) -> Truth:
 
     if (rule := setup.algorithm).follows or rule.plans:
         true, curve = exact_for(setup, mdp, gamma), _greedy_curve(frame) if rule.plans else None
+        worth = None
+        if rule.plans:
+            worth = if_exact(lambda: Evaluation(mdp, greedy_policy(frame.q), gamma).start_value)
         if isinstance(true, str):
-            return Truth(mdp, setup, best=best(0.0), greedy=curve, note=true)
-        return Truth(mdp, setup, 0.0, best(0.0), true, greedy=curve)
+            return Truth(mdp, setup, best=best(0.0), worth=worth, greedy=curve, note=true)
+        return Truth(mdp, setup, 0.0, best(0.0), true, worth=worth, greedy=curve)
     behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:

@@ -127,6 +127,15 @@ def _plain_map(text: str, *, in_file: bool = False) -> dict[str, str]:
 
 
 @lru_cache(maxsize=256)
+def spec_of(name: str) -> Mapping[str, Any]:
+    """What a built-in says of itself, which is much quicker than building it."""
+    if (path := FILES[name]).suffix == ".toml":
+        return _toml(read_text(path, MAX_MEGABYTES))
+    module = importlib.import_module(f"tuiplay.worlds.built_in.{path.stem}")
+    return dict(module.spec(**{each.name: each.default for each in module.OPTIONS}))
+
+
+@lru_cache(maxsize=256)
 def _built_in(name: str, options: tuple[str, ...]) -> World:
     return _world(name, FILES[name], options)
 

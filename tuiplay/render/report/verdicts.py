@@ -59,7 +59,7 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
         if each is not best and not each.overflowed_runs
     }
     close = [label for label, gap in gaps.items() if not gap.excludes_zero]
-    opening = f"Best {score_words(measure)}: {label_of(best.setup, names)}."
+    opening = f"Best {score_words(measure, best.plan.noun)}: {label_of(best.setup, names)}."
     if close:
         listed = "; ".join(close[:6]) + f"; and {len(close) - 6} more" * (len(close) > 6)
         return f"{opening} With these runs it cannot be told apart from {listed}."

@@ -1,4 +1,4 @@
-"""The menu of worlds or of algorithms."""
+"""The menu of worlds, of algorithms or of figures."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -62,7 +62,9 @@ class Catalogue(Menu):
 
 
 def _plain(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold().replace("λ", " lambda ").replace("σ", " sigma "))
+    return re.findall(
+        r"\d+\.\d+|[^\W_]+", text.casefold().replace("λ", " lambda ").replace("σ", " sigma ")
+    )
 
 
 def _has(text: str, wanted: list[str]) -> bool:

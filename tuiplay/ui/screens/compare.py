@@ -23,7 +23,7 @@ from tuiplay.render.report.verdicts import score_of
 from tuiplay.render.subject import Drawn
 from tuiplay.render.table import Rows
 from tuiplay.render.views import VIEWS
-from tuiplay.rules.setup import RESTARTING, varied
+from tuiplay.rules.setup import RESTARTING, episode_word, varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
@@ -144,7 +144,7 @@ class CompareScreen(LivePage):
                 for name, frame in zip(lanes, frames, strict=True)
             ),
             chooser("learners", "learners", len(frames), (2, 3, 4), "A newcomer catches up."),
-            speed_control(race.speed, SPEEDS, "episodes"),
+            speed_control(race.speed, SPEEDS, f"{episode_word(race.setups)}s"),
             world_control(self.session.setup.world),
             *others,
         ]
@@ -158,23 +158,23 @@ class CompareScreen(LivePage):
         # On the Play screen `earns` is discounted, and these curves are not.
         verb = "earns" if frame.settings.gamma == 1 else "return"
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
-        if following := frame.setup.algorithm.follows or frame.setup.algorithm.plans:
+        rule = frame.setup.algorithm
+        if following := rule.follows or rule.plans or rule.starts_elsewhere:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
-        if frame.setup.algorithm.starts_elsewhere:
-            score = [(f" predicts {words.value(frame.prediction)}, random starts", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (
             [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
             for brief in (False, True)
         )
-        figures = score + falls * (frame.phase.mdp.has_falls and not frame.setup.algorithm.plans)
+        figures = score + falls * (frame.phase.mdp.has_falls and not rule.plans)
+        figures += [(" · random starts", palette.dim)] * rule.starts_elsewhere
         forms = full + figures, full + score, brief + figures, brief + score, full
         title = [*first_that_fits(forms, canvas.width - 4)] or brief
-        if (
-            by_steps and not following
-        ):  # Down there, a bare number of steps would be taken for the route's.
+        # Down there, a bare number of steps would be taken for the route's.
+        if by_steps and not following:
             figures[0] = f"takes {recent} steps", palette.text
         footing = [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
+        footing = [*first_that_fits([footing, footing[:1]], canvas.width - 4)]
         border = palette.accent if lane == self.session.race.chosen else None
         truth = next((replace(t, greedy=None) for t in self.truths if t.setup is frame.setup), None)
         return draw_board(
@@ -186,11 +186,12 @@ class CompareScreen(LivePage):
         palette, plan, setups = canvas.palette, crowd.plan, self.session.race.setups
         by_steps = plan.setups[0].world.curve == "steps"
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
+        what = "reward" if plan.noun == "pull" else what
         first = 1 if by_steps else plan.length - 99
         if crowd.measure == "error":
             measure, what, first = "error", "RMS error", 1
         title = [(f"Mean {what}, {plan.runs:,} seeds", palette.strong)]
-        span = (f"episodes {first:,}–{plan.length:,}", palette.dim)
+        span = (f"{plan.noun}s {first:,}–{plan.length:,}", palette.dim)
         old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))
         full = [
             span,
@@ -221,7 +222,7 @@ class CompareScreen(LivePage):
             done = race.crowd.share_done
             state = f"seeds {done:.0%}" if done else "compiling…", palette.good
         where = f"{race.setups[0].world.title} · seed {race.setups[0].settings.seed} · "
-        episode = f"{'sweep' if race.sweeping else 'episode'} {words.tally(race.episodes, 7)} · "
+        episode = f"{episode_word(race.setups)} {words.tally(race.episodes, 7)} · "
         return [[(text, palette.dim), state] for text in (where + episode, episode, "")]
 
     def set(self, name: str, value: Any) -> None:

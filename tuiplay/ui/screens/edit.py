@@ -126,6 +126,8 @@ class EditScreen(Page):
         if isinstance(draft.world, str):
             return []
         limit = self.session.setup.but(world=draft.world).settings.max_steps
+        if draft.steps_to_goal is None and draft.world.spec.get("continuing"):
+            return [("it goes on for ever, and needs no G", palette.good)]
         if draft.steps_to_goal is None:
             return [("no way leads to a G", palette.danger | BOLD)]
         if draft.steps_to_goal > limit:

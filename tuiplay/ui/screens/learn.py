@@ -18,11 +18,11 @@ from tuiplay.render.glyphs import MARKERS
 from tuiplay.render.live_charts import plain_reading, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
+from tuiplay.render.preview import draw_preview
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
-from tuiplay.ui.screens.pickers import draw_preview
 from tuiplay.ui.state.course import Course
 from tuiplay.ui.widgets.picture import Picture
 

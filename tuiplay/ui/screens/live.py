@@ -96,7 +96,8 @@ class LivePage(Page):
 
         def solved(answer: Callable[[], tuple[list[Truth], float]]) -> None:
             (self.truths, seconds), self._solved, self._solving = answer(), frames, False
-            self._solve_due = time.monotonic() + 10 * seconds
+            # The first time also pays for the exact answer, which is kept.
+            self._solve_due = time.monotonic() + 10 * seconds * alike
             if not self.learners.playing:
                 self.redraw()
 

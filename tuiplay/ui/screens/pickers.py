@@ -3,23 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from tuiplay import worlds
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.grid.cells import Cells
-from tuiplay.render.grid.terrain import draw_world
 from tuiplay.render.layer import Layer
-from tuiplay.render.pictures import draw_picture
-from tuiplay.render.subject import Still, Subject
-from tuiplay.render.table import draw_table
+from tuiplay.render.preview import answer_to, draw_preview, is_blank
+from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.catalogue import Catalogue, Entry
 from tuiplay.ui.screens.dialogs import Menu, Prompt
 from tuiplay.ui.shell import Shell
 from tuiplay.ui.widgets.controls import MIXED, Control
-from tuiplay.worlds.loading import load_world
+from tuiplay.worlds.loading import load_world, spec_of
 
 FROM_FILE = Entry("from a file…", "", "open load own")
 CHAPTERS = {
@@ -36,7 +31,7 @@ CHAPTERS = {
 Take = Callable[[Any], None]
 
 
-def _heading(chapter: int) -> str:
+def heading_of(chapter: int) -> str:
     return f"{chapter} {CHAPTERS.get(chapter, '')}".strip() if chapter else "Beyond the book"
 
 
@@ -57,13 +52,14 @@ def open_control(app: Shell, control: Control, take: Take) -> None:
 
 def pick_world(app: Shell, take: Take) -> None:
     current = app.session.setup.world
-    known = sorted(map(load_world, worlds.NAMES), key=lambda each: each.chapter or 99)
+    specs = sorted(((k, spec_of(k)) for k in worlds.NAMES), key=lambda e: e[1].get("chapter", 99))
     entries = [
-        Entry(each.name, _heading(each.chapter), f"{each.title} {each.about}") for each in known
+        Entry(name, heading_of(spec.get("chapter", 0)), f"{spec['title']} {spec['about']}")
+        for name, spec in specs
     ]
     if current.name not in worlds.NAMES:
-        known.insert(0, current)
         entries.insert(0, Entry(current.name, "In use", current.title))
+    names, answers = [each.text for each in entries], dict[World, Layer | None]()
     entries += [FROM_FILE] * (not app.session.served)
     about = "A .txt or .csv map, a .toml world, gym:ID, or options: cliff,slip=0.1"
 
@@ -72,34 +68,28 @@ def pick_world(app: Shell, take: Take) -> None:
         return load_world(typed)
 
     def chosen(index: int) -> None:
-        if index == len(known):
+        if index == len(names):
             app.push_screen(Prompt("Open a world", about, "", take, load))
-        elif known[index].name != current.name:
-            take(known[index].name)
+        elif names[index] != current.name:
+            take(names[index])
 
     def preview(canvas: Canvas, index: int) -> None:
-        if index == len(known):
+        if index == len(names):
             canvas.paragraph(0, about, canvas.palette.dim)
-        else:
-            draw_preview(canvas, current if known[index].name == current.name else known[index])
+            return
+        world = current if names[index] == current.name else load_world(names[index])
 
-    start = [each.name for each in known].index(current.name)
-    app.push_screen(Catalogue("World", entries, chosen, start, (app.palette, preview)))
+        def solved(answer: Callable[[], Layer | None]) -> None:
+            answers[world] = answer()
+            menu.on_option_list_option_highlighted()
 
+        if world not in answers and is_blank(world):
+            answers[world] = None
+            aside(menu, lambda: answer_to(world), solved)
+        draw_preview(canvas, world, answers.get(world))
 
-def draw_preview(canvas: Canvas, source: World | str) -> None:
-    world = load_world(source)
-    canvas.spans(0, 0, [(world.title, canvas.palette.strong)])
-    top = canvas.paragraph(1, world.about, canvas.palette.dim) + 1
-    rest = canvas.part(0, top, canvas.width, canvas.height - top)
-    nothing = np.zeros(world.mdp.available.shape)
-    blank = Layer(np.full(len(nothing), np.nan), "", nothing, nothing)
-    if draw_picture(rest, Subject(world, Still(world.phases[0]), blank)):
-        return
-    if world.grid:
-        draw_world(rest, Cells.fitted(world.grid, rest, 0))
-    elif rest.height:
-        draw_table(rest, world, blank)
+    menu = Catalogue("World", entries, chosen, names.index(current.name), (app.palette, preview))
+    app.push_screen(menu)
 
 
 def pick_algorithm(
@@ -110,7 +100,7 @@ def pick_algorithm(
 
     def entry(rule: Algorithm) -> Entry:
         tick = "" if ticked is None else "● " if rule in ticked else "  "
-        heading = "Your own" if rule.source else _heading(rule.section[0])
+        heading = "Your own" if rule.source else heading_of(rule.section[0])
         return Entry(tick + rule.title, heading, f"{rule.name} {rule.summary}")
 
     about = "A .py file of your own. `tuiplay new mine.py` writes one to start from."

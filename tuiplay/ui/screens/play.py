@@ -69,7 +69,9 @@ class PlayScreen(PlayActions):
         world = self.frame.setup.world
         rows = 0 if world.grid else int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4)
         wanted = room_for(world, self.view)
-        return play_layout(room, world.grid, rows, self.view, self.cursor is not None, wanted)
+        rule, inspecting = self.frame.setup.algorithm, self.cursor is not None
+        numbered = (rule.plans or rule.follows) and not inspecting
+        return play_layout(room, world.grid, rows, self.view, inspecting, wanted, numbered)
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame

@@ -18,8 +18,10 @@ def play_layout(
     view: str,
     inspecting: bool,
     wanted: Room | None = None,
+    numbered: bool = False,
 ) -> dict[str, Region]:
-    """`rows` are those of the world as a table, and `wanted` is what its own picture asks for."""
+    """`rows` are those of the world as a table, and `wanted` is what its own picture asks for.
+    A `numbered` map has a value in each cell, which is best on a line of its own."""
     side, wide = side_width(room), grid is not None and grid.width >= 1.4 * grid.height
     if room.height >= 36 and room.width >= 130:
         if wanted and wanted.width > room.width - side - 2:
@@ -47,6 +49,8 @@ def play_layout(
     bottom_height = max(8 if room.height > 20 else 6, room.height // 3)
     if wanted and wanted.least_height:
         bottom_height = min(bottom_height, room.height - 6 - wanted.least_height)
+    if grid and numbered and room.height - 6 - 2 * grid.height >= 6:
+        bottom_height = min(bottom_height, room.height - 6 - 2 * grid.height)
     side -= 2 * (room.width < 82)
     if wanted and bottom_height < 6:
         return _tall_board(room, side, inspecting)

@@ -27,7 +27,7 @@ from tuiplay.ui.aside import aside
 from tuiplay.ui.screens import pickers
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.screens.play_layout import side_width
-from tuiplay.ui.screens.sweep_controls import sweep_controls
+from tuiplay.ui.screens.sweep_controls import pick_figure, sweep_controls
 from tuiplay.ui.state.bench import CHOSEN, OWN
 from tuiplay.ui.widgets.controls import Control
 from tuiplay.ui.widgets.picture import Picture
@@ -144,8 +144,9 @@ class SweepScreen(Page):
     def _draw_point(self, canvas: Canvas) -> None:
         bench, palette = self.session.bench, canvas.palette
         if (sheet := bench.work and bench.work.sheet) and len(sheet.panels) > 1:
-            about = sheet.note or "Where not all of its panels fit, tab shows the next."
-            canvas.frame(sheet.title).inset().paragraph(0, about, palette.dim)
+            hint = [("tab: the next panels, if not all fit", palette.dim)]
+            about = sheet.note or "Its panels have no points to open in Play."
+            canvas.frame(sheet.title, hint).inset().paragraph(0, about, palette.dim)
             return
         if not (picked := self.point):
             inside = canvas.frame("Point").inset()
@@ -155,7 +156,7 @@ class SweepScreen(Page):
         inside = canvas.frame(name).inset()
         measure = bench.shown if bench.ran.preset == OWN else _score(picked)
         figure = score_of(picked, measure), palette.accent | BOLD
-        inside.spans(0, 0, [(f"{score_words(measure)} ", palette.dim), figure])
+        inside.spans(0, 0, [(f"{score_words(measure, picked.plan.noun)} ", palette.dim), figure])
         sweep = next(each for each in self._sweeps if picked in each.results)
         if sweep.paired and inside.height > 2:
             inside.paragraph(1, verdict(sweep, measure), palette.dim)
@@ -198,6 +199,8 @@ class SweepScreen(Page):
     def open_control(self, control: Control) -> None:
         if control.name == "algorithms":
             self.action_algorithms()
+        elif control.name == "preset":
+            pick_figure(self.app, lambda name: self.apply("preset", name))
         else:
             super().open_control(control)
 

@@ -15,9 +15,9 @@ from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, values_of
 from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
-from tuiplay.experiments.scores import probe_of
+from tuiplay.experiments.scores import is_of_values, probe_of
 from tuiplay.rules.fit import carried
-from tuiplay.rules.setup import Setup, run_command, usual_curve
+from tuiplay.rules.setup import Setup, episode_word, run_command, usual_curve
 from tuiplay.ui.state.background import Background
 
 MAX_VALUES = 1000
@@ -74,9 +74,31 @@ class Bench:
         return self.steps if self.unit == "steps" else self.episodes
 
     @property
+    def sweeping(self) -> bool:
+        return all(each.plans for each in self.algorithms)
+
+    @property
+    def noun(self) -> str:
+        """What `length` counts."""
+        by_steps = self.unit == "steps" and not self.base.world.bandit
+        return "step" if by_steps else episode_word(self.setups)
+
+    @property
+    def offered(self) -> list[str]:
+        """The scores that say something of these algorithms in this world."""
+        world, rules = self.base.world, self.algorithms
+        idle = {"greedy_success", "steps", "reward", "final_reward"} if world.bandit else set()
+        if not world.mdp.has_falls:
+            idle.add("falls")
+        if all(each.follows for each in rules):
+            idle |= {*JUDGED}
+        acting = not any(each.plans for each in rules)
+        return [k for k in SHOWN if k not in idle and (acting or k in JUDGED or is_of_values(k))]
+
+    @property
     def seeds(self) -> int:
         """Planners give the same every time, so one run will do."""
-        return 1 if all(each.plans for each in self.algorithms) else self.runs
+        return 1 if self.sweeping else self.runs
 
     @property
     def probes(self) -> tuple[str, ...]:
@@ -87,7 +109,9 @@ class Bench:
     @property
     def shown(self) -> str:
         """The measure that is asked for, if the results have it."""
-        return self.measure if self.probes in ((), self.ran.probes) else self.ran.measure
+        name = self.measure.removeprefix("final_")
+        lacking = name in measures.NAMES and name not in self.ran.probes and self.ran.preset == OWN
+        return self.ran.measure if lacking else self.measure
 
     def _vary(self, name: str) -> None:
         self.setting = next(k for k in (name, "backups", *self.sweepable) if k in self.sweepable)
@@ -123,7 +147,7 @@ class Bench:
 
     def _settle(self, usual: str) -> None:
         """`usual` is the measure that suited it before a change."""
-        if usual != usual_curve(self.setups):
+        if usual != usual_curve(self.setups) or self.measure not in self.offered:
             self.measure = usual_curve(self.setups)
         if self.setting not in self.sweepable:
             self._vary("alpha")
@@ -146,7 +170,7 @@ class Bench:
             ", ".join(each.title for each in self.algorithms),
             setting_words(self.setting, self.values),
             *(setting_words(k, used[k]) for k in names if k in used and k != self.setting),
-            f"{counted(self.seeds, 'run')} of {self.length:,} {self.unit}",
+            f"{counted(self.seeds, 'run')} of {counted(self.length, self.noun)}",
         ]
         return " · ".join(parts)
 

@@ -1,0 +1,84 @@
+"""Each label says what is true of the world and the rule that it stands beside."""
+
+import pytest
+
+import tuiplay
+from tests.ui.driving import playground, trained
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.palette import DARK
+from tuiplay.render.readout import draw_readout
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import find_truth
+
+
+def readout(simulation, width=40, height=24):
+    frame = Frame.of(simulation)
+    draw_readout(canvas := Canvas.blank(width, height, DARK), frame, find_truth(frame))
+    return " ".join("".join(map(chr, canvas.glyph.ravel())).split())
+
+
+@pytest.mark.parametrize(
+    ("world", "said"),
+    [
+        ("cliff", {"fall", "arrives", "time-out"}),
+        ("windy", {"arrives", "time-out"}),
+        ("gridworld", set()),
+        ("blackjack", set()),
+    ],
+)
+def test_only_what_can_happen_is_counted(world, said):
+    text = readout(trained(3, world, "sarsa", max_steps=12))
+    assert {word for word in ("fall", "arrives", "time-out") if word in text} == said
+
+
+def test_an_undiscounted_return_is_not_passed_off_as_a_value():
+    assert "greedy, no discount" in readout(trained(3, "gridworld", "sarsa"), 30, 8)
+    best = tuiplay.solve("gridworld").start_value
+    assert f"greedy policy is worth {best:.1f}" in readout(trained(50, "gridworld"))
+
+
+async def test_the_gridworld_shows_its_jumps_and_has_a_line_for_its_values():
+    async with playground(trained(200, "gridworld")) as user:
+        assert "A→A′ +10 B→B′ +5" in user.screen
+        assert user.lines[user.find("24.4")[1]].split("│")[1].split() == [
+            "22.0",
+            "24.4",
+            "22.0",
+            "19.4",
+            "17.5",
+        ]
+        await user.press("4", "down", "space")
+        assert "needs no G" in user.screen
+        await user.press("a", "e")
+        await user.until("paused")
+        assert "greedy:" not in user.screen
+
+
+@pytest.mark.parametrize(("world", "noun"), [("bandit", "pull"), ("small-grid", "sweep")])
+async def test_pulls_and_sweeps_are_not_called_episodes(world, noun):
+    async with playground(tuiplay.Simulation(world), size=(160, 48)) as user:
+        for key in "123":
+            await user.press(key)
+            said = user.screen.split("The same from a shell")[0].replace("e episode", "")
+            assert noun in said and "episode" not in said
+        assert "falls" not in user.session.bench.offered
+
+
+async def test_a_plot_keeps_its_own_measure_while_a_figure_is_being_chosen():
+    async with playground() as user:
+        await user.press("3")
+        for name, value in {"runs": 1, "episodes": 2, "values": "0.5"}.items():
+            user.apply(name, value)
+        await user.press("space")
+        await user.until("done")
+        user.apply("measure", "error")
+        user.apply("preset", "figure-6.3")
+        await user.until("return per episode")
+
+
+async def test_a_narrow_lane_keeps_its_score():
+    async with playground(tuiplay.Simulation("blackjack")) as user:
+        await user.press("2")
+        user.apply("learners", 3)
+        await user.until("▲ C")
+        assert user.screen.count("predicts") + user.screen.count("earns") == 3
