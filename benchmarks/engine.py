@@ -1,4 +1,4 @@
-"""Steps per second beside the yardsticks, for every algorithm, and the solver's times."""
+"""Steps per second beside the yardsticks, for every algorithm that acts, and the solver's times."""
 
 import tempfile
 import time
@@ -10,8 +10,9 @@ import numpy as np
 from yardsticks import best_rate, with_c, with_gymnasium, with_numba
 
 import tuiplay
-from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.core.algorithm import Algorithm, built_ins
 from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.rules.fit import lacking
 from tuiplay.rules.starter import write_starter
 from tuiplay.worlds.building import build_world
 from tuiplay.worlds.mazes import random_maze
@@ -56,13 +57,21 @@ def maze(side: int, **keys: Any) -> World:
 
 
 def every_algorithm() -> None:
-    jobs = [("cliff", 500, 300), ("frozen-lake", 500, 1000), (maze(100), 100, 8)]
+    """Planners take no steps, and bandits.py has the rules that fit none of these worlds."""
+    cliff, lake = map(tuiplay.load_world, ("cliff", "frozen-lake"))
+    jobs = [(cliff, 500, 300), (lake, 500, 1000), (maze(100), 100, 8)]
+
+    def cell(rule: Algorithm, world: World, episodes: int, runs: int) -> str:
+        if lacking(rule, world):
+            return "–"
+        if rule.follows:  # At random, an episode may be hundreds of times as long.
+            runs = runs if world is lake else 4
+        return f"{rate(world, rule.name, 2, episodes=episodes, runs=runs) / 1e6:.1f}"
+
     print("| M steps/s | cliff | frozen-lake | 100×100 maze |\n|---|---|---|---|")
-    for name in NAMES:
-        rates = (
-            rate(world, name, 2, episodes=episodes, runs=runs) for world, episodes, runs in jobs
-        )
-        print(f"| {name} | " + " | ".join(f"{each / 1e6:.1f}" for each in rates) + " |")
+    for rule in built_ins():
+        if not (rule.plans or all(lacking(rule, world) for world, *_ in jobs)):
+            print(f"| {rule.name} | " + " | ".join(cell(rule, *job) for job in jobs) + " |")
 
 
 def random_world(states: int) -> World:
