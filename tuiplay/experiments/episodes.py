@@ -39,7 +39,9 @@ class Episodes:
         if self.count:
             totals = list(map(np.add, self.totals, totals))
             final = list(map(np.hstack, zip(self.final, final, strict=True)))
-        self.totals, self.final = totals, [each[:, -FINAL_EPISODES:].copy() for each in final]
+        self.totals, self.final = totals, [each[:, -FINAL_EPISODES:] for each in final]
+        if batch.done < batch.count:  # The ledger will be written over.
+            self.final = [each.copy() for each in self.final]
         before, self.count, ledger.rows = self.count, self.count + new[0].shape[1], 0
         if (x := self._x) is not None:
             new = [each[:, x[(x > before) & (x <= self.count)] - before - 1] for each in new]

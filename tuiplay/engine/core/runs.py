@@ -19,10 +19,12 @@ from tuiplay.engine.storage import view, zeros
 
 def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
     """Run number `index` of the seed, yet to begin its first episode. `rows` sizes its ledger."""
+    # In one block, which the allocator keeps for the next piece. Fresh pages cost 10 ns a row.
+    returns, lengths, falls = np.empty((3, rows), "int64")
     run = Run(
         new_state(context.algorithm.agent, context),
         environment(context, index),
-        Ledger(*(view(np.empty(rows, kind)) for kind in ("float64", "int64", "int32"))),
+        Ledger(view(returns.view("float64")), view(lengths), view(falls.view("int32")[:rows])),
         Watch(zeros(rows)) if context.live else Probe(),
         new_readings(measures, context, rows),
         probed=context.live or bool(measures),
