@@ -1,6 +1,7 @@
 """The rules of Chapter 2: on paper, against each other, and against independent results."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from pytest import approx
 import tuiplay
 from tests.helpers import ERRORS, table_world
 from tests.simulation.test_explanations import EQUATION, assert_holds
+from tuiplay.engine.probes.measures import NAMES as MEASURES
 from tuiplay.rules.starter import write_starter
 
 RULES = ["sample-average", "constant-alpha", "gradient-bandit"]
@@ -37,6 +39,43 @@ def test_the_gradient_on_paper():
     sim = tuiplay.Simulation(TWO_ARMS, "gradient-bandit", alpha=2, baseline=False)
     sim.step(0), sim.step(1)
     assert sim.q[0] == approx(np.array([1, -1]) * (1 - 6 / (1 + np.exp(-2))))
+
+
+def test_a_batch_learns_from_the_chances_that_a_live_learner_works_out_again():
+    sim = tuiplay.Simulation(TWO_ARMS, "gradient-bandit")
+    for _ in range(60):
+        sim.step()
+    batch = tuiplay.run(TWO_ARMS, "gradient-bandit", steps=60, measures=MEASURES, compiled=False)
+    assert np.array_equal(batch.q[0], sim.q)
+
+
+def changed_ucb(name, added):
+    write_starter(name, "ucb")
+    source = Path(name).read_text("utf-8")
+    Path(name).write_text(source.replace("    def score(", added + "\n    def score("), "utf-8")
+    return name
+
+
+@pytest.mark.parametrize("world", ["bandit", "cliff", "max-bias"])
+def test_ucb_picks_what_a_draw_from_its_chances_would(world):
+    drawing = "    def behaviour(self, S, chances): Ranking.behaviour(self, S, chances)"
+    rules = "ucb", changed_ucb("drawing.py", drawing)
+    a, b = (tuiplay.run(world, each, steps=300, runs=2, compiled=False) for each in rules)
+    assert np.array_equal(a.q, b.q)
+
+
+def test_a_behaviour_of_its_own_overrules_the_scores():
+    last = "    def behaviour(self, S, chances): chances[:] = [0, 1]"
+    sim = tuiplay.Simulation(TWO_ARMS, changed_ucb("last.py", last))
+    assert {sim.step().action for _ in range(5)} == {1}
+
+
+def test_a_score_left_unwritten_is_refused():
+    write_starter("mine.py", "ucb")
+    path = Path("mine.py")
+    path.write_text(path.read_text("utf-8").replace("scores[A] =", "scores[0] ="), "utf-8")
+    with pytest.raises(ValueError, match="must write a number into each"):
+        tuiplay.Simulation("bandit", "mine.py")
 
 
 def test_the_gradient_is_of_preferences_that_were_put_in_its_place():

@@ -35,6 +35,7 @@ from tuiplay.engine.parts.prediction import (
     explain_rho,
     ratio,
 )
+from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.parts.ratios import (
     RatioAgent,
     choose_with_ratio,

@@ -123,7 +123,7 @@ def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
     setup, count = plan.setups[0], min(plan.block, plan.runs - first)
     mdp = setup.world.mdp
     run = new_run(setup.context(rule), count * plan.rows, first, plan.measures)
-    run.by_episode = plan.unit == "episode"
+    run.by_episode, run.agent.undisturbed = plan.unit == "episode", rule.source is None
     tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
     room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
     tables *= not setup.world.stepped

@@ -14,6 +14,7 @@ from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, advance, begin_episode
 from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
 from tuiplay.rules.memory import HOME
 
@@ -83,7 +84,8 @@ def _trial(context: Context) -> Iterator[tuple[Run, Context]]:
 def try_hooks(context: Context) -> None:
     """Ask the user's own hooks about the first state, before any run rests on them."""
     kind = context.algorithm.agent
-    own = [name for name in (*QUESTIONS, "act") if getattr(kind, name).__module__ == HOME]
+    hooks = *["score"] * issubclass(kind, Ranking), *QUESTIONS, "act"
+    own = [name for name in hooks if getattr(kind, name).__module__ == HOME]
     if not own:
         return
     with _trial(context) as (run, context):
@@ -105,6 +107,11 @@ def try_hooks(context: Context) -> None:
                 sound, fault = False, "must change and draw nothing: do that in act or learn"
             elif name == "value":
                 sound, fault = isinstance(answer, int | float | np.number), "must return a number"
+            elif name == "score":
+                sound, fault = (
+                    not np.isnan(chances).any(),
+                    "must write a number into each scores[A]",
+                )
             else:
                 sound = abs(chances.sum() - 1) < 1e-6 and chances.min() >= 0
                 fault = "must write each action's probability into chances[A], with a sum of 1"

@@ -57,7 +57,8 @@ def learn(
     agent.pulls[S] += 1
     agent.mean_reward[S] += (R - agent.mean_reward[S]) / agent.pulls[S]
     baseline, pi = agent.mean_reward[S] if agent.baseline else 0.0, agent.chances
-    agent.behaviour(S, pi)
+    if not agent.undisturbed:  # Otherwise π is still there from choosing A.
+        agent.behaviour(S, pi)
     note(agent, "used", (baseline, pi[A], agent.pulls[S]))
     for a in range(action_count(agent, S)):
         nudge(agent, agent.Q, S, a, R - baseline, (1.0 if a == A else 0.0) - pi[a])

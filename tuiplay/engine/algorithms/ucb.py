@@ -9,7 +9,7 @@ Each state is a bandit of its own, whose arms pay the reward and the value of wh
 import math
 
 from tuiplay.engine.toolkit import (
-    Core,
+    Ranking,
     Record,
     Vector,
     action_count,
@@ -26,20 +26,15 @@ TARGET_POLICY = "greedy"
 POLICY = "UCB"
 
 
-class UCBAgent(Core):
+class UCBAgent(Ranking):
     c: float = setting(2.0, "c bonus", "Weight of UCB's bonus √(ln t / N).", sweep="0:4:0.5")
 
-    def behaviour(self, S: int, chances: Vector[float]) -> None:
-        count, log_t = action_count(self, S), math.log(visits_to(self, S) + 1)
-        top, ties = -math.inf, 0
-        for A in range(count):
-            N = self.visits[S, A]
-            chances[A] = self.Q[S, A] + self.c * math.sqrt(log_t / N) if N else math.inf
-            if chances[A] > top:
-                top, ties = chances[A], 0
-            ties += chances[A] == top
-        for A in range(count):
-            chances[A] = 1.0 / ties if chances[A] == top else 0.0
+    def score(self, S: int, scores: Vector[float]) -> None:
+        log_t = math.log(visits_to(self, S) + 1)
+        for A in range(self.action_counts[S]):  # So written, it compiles to four arms at a time.
+            N = max(1, self.visits[S, A])
+            bound = self.Q[S, A] + self.c * math.sqrt(log_t / N)
+            scores[A] = bound if self.visits[S, A] else math.inf
 
 
 def visits_to(agent: UCBAgent, S: int) -> int:

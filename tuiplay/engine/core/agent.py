@@ -81,6 +81,8 @@ class Core(Declared):
     greedy_target: bool = derived(lambda c: c.algorithm.greedy_target)
     chances: Vector[float] = derived(lambda c: zeros(c.world.mdp.actions))
     """Room for a policy's probabilities in one state."""
+    undisturbed: bool = derived(lambda _: False)
+    """Whether `learn` finds `chances` as `act` left them, as in a batch of a built-in's runs."""
     dictated: Fixed[int] = derived(lambda _: NO_ACTION)
     """The action that a driving user has picked in place of the policy."""
     recording: Fixed[bool] = derived(lambda _: False)
@@ -89,17 +91,12 @@ class Core(Declared):
     def act(self, S: int) -> int:
         """An action of the behaviour policy."""
         self.behaviour(S, self.chances)
-        draw, last, total = uniform(self.chance), 0, 0.0
+        draw, total = uniform(self.chance), 0.0
         for A in range(action_count(self, S)):
             total += abs(self.chances[A])
         if total > 0 and abs(total - 1) > 1e-6:  # Values that have overflowed give 0 or NaN.
             raise ValueError("the probabilities that behaviour writes must sum to 1")
-        for A in range(action_count(self, S)):
-            if self.chances[A] > 0:
-                draw, last = draw - self.chances[A], A
-                if draw < 0:
-                    break
-        return last
+        return sample(self, S, draw)
 
     def behaviour(self, S: int, chances: Vector[float]) -> None:
         """Write the probability of each action."""
@@ -154,6 +151,17 @@ class Core(Declared):
 def action_count(agent: Core, S: int) -> int:
     """State S offers the actions 0 up to this number."""
     return agent.width if agent.width else agent.action_counts[S]
+
+
+def sample(agent: Core, S: int, draw: float) -> int:
+    """The action on which a draw from [0, 1) falls, with `agent.chances` laid end to end."""
+    last = 0
+    for A in range(action_count(agent, S)):
+        if agent.chances[A] > 0:
+            draw, last = draw - agent.chances[A], A
+            if draw < 0:
+                break
+    return last
 
 
 def max_q(agent: Core, S: int) -> float:
