@@ -1,5 +1,8 @@
 """Each label says what is true of the world and the rule that it stands beside."""
 
+import subprocess
+import sys
+
 import pytest
 
 import tuiplay
@@ -82,3 +85,24 @@ async def test_a_narrow_lane_keeps_its_score():
         user.apply("learners", 3)
         await user.until("▲ C")
         assert user.screen.count("predicts") + user.screen.count("earns") == 3
+
+
+def test_the_latest_backup_of_a_whole_sweep_is_its_last_state():
+    assert Frame.of(trained(3, "gridworld")).path == (24,)
+
+
+def test_the_first_screen_imports_only_its_own_algorithm():
+    script = """
+import asyncio, sys
+from tuiplay.ui.app import Playground
+
+async def main():
+    async with Playground(None).run_test() as pilot:
+        await pilot.pause()
+        assert pilot.app.page.controls.controls
+        print(*(name for name in list(sys.modules) if ".engine.algorithms." in name))
+
+asyncio.run(main())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert done.stdout.split() == [b"tuiplay.engine.algorithms.sarsa"]

@@ -65,7 +65,8 @@ class Frame:
             length, position = int(curve.recent[COLUMNS.index("steps"), -1]), last.next_state
         trail = [watch.trail[step % TRAIL] for step in range(steps - min(length, TRAIL), steps)]
         if learner.rule.plans:
-            trail, position = [], run.last.S if length else run.state
+            swept = length or (steps and simulation.world.mdp.states > run.last.S)
+            trail, position = [], run.last.S if swept else run.state
         just_fell = watch.last_fall_step > max(0, steps - recent_steps)
         return cls(
             setup=simulation.setup,

@@ -1,6 +1,6 @@
 """The controls for a setup, made from the settings' own declarations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -83,9 +83,11 @@ def setting_controls(
 
 
 def algorithm_control(
-    name: str, label: str, current: Algorithm, known: Sequence[Algorithm]
+    name: str, label: str, current: Algorithm, known: Callable[[], Sequence[Algorithm]]
 ) -> Control:
-    return Control(name, label, current.title, current, tuple(known), help=current.summary)
+    """The first screen must not wait for every algorithm to be imported."""
+    stops, about = (current,), current.summary
+    return Control(name, label, current.title, current, stops, help=about, others=known)
 
 
 def world_control(world: World) -> Control:

@@ -135,7 +135,7 @@ class CompareScreen(LivePage):
             [each.setup for each in targets], None if targets[1:] else targets[0].altered
         )
         chosen = ALL if race.chosen is None else LANES[race.chosen]
-        lanes, known = LANES[: len(frames)], self.session.algorithms
+        lanes, known = LANES[: len(frames)], lambda: self.session.algorithms
         controls = [
             chooser("chosen", "change", chosen, (ALL, *lanes), "Whose settings are below."),
             *everyday,

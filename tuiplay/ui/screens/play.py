@@ -25,7 +25,6 @@ from tuiplay.simulation.truth import Truth
 from tuiplay.ui.screens.play_actions import PlayActions
 from tuiplay.ui.screens.play_layout import play_layout
 from tuiplay.ui.setup_controls import (
-    algorithm_control,
     setting_controls,
     speed_control,
     world_control,
@@ -116,7 +115,7 @@ class PlayScreen(PlayActions):
             self.paint("inspector", lambda c: draw_inspector(c, frame, truth, state))
         everyday, others = setting_controls([frame.setup], slow.altered)
         controls = [
-            algorithm_control("algo", "algorithm", frame.setup.algorithm, self.session.algorithms),
+            self.algorithm_control(frame.setup.algorithm),
             *everyday,
             speed_control(player.speed, SPEEDS, "steps"),
             world_control(frame.setup.world),

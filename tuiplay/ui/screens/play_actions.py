@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from textual.binding import BindingType
 
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.render.subject import Drawn, position_in
 from tuiplay.simulation.frame import Frame
@@ -15,6 +16,7 @@ from tuiplay.ui.screens.live import CURVE_KEYS, LivePage
 from tuiplay.ui.screens.page import key
 from tuiplay.ui.setup_controls import algorithm_control, speed_control
 from tuiplay.ui.state.player import EVENTS, FLAT_OUT, SPEEDS
+from tuiplay.ui.widgets.controls import Control
 
 
 def moves_for(actions: list[str]) -> list[tuple[int, int]]:
@@ -114,11 +116,13 @@ class PlayActions(LivePage):
         self.apply("speed", speed_control(self.session.player.speed, SPEEDS, "").stepped(direction))
 
     def action_next_algorithm(self) -> None:
-        known, current = self.session.algorithms, self.session.player.setup.algorithm
-        self.apply("algo", algorithm_control("", "", current, known).stepped(1))
+        self.apply("algo", self.algorithm_control(self.session.player.setup.algorithm).stepped(1))
 
     def action_algorithms(self) -> None:
-        self.open_control(algorithm_control("algo", "", self.session.player.setup.algorithm, ()))
+        self.open_control(self.algorithm_control(self.session.player.setup.algorithm))
+
+    def algorithm_control(self, current: Algorithm) -> Control:
+        return algorithm_control("algo", "algorithm", current, lambda: self.session.algorithms)
 
     def action_zoom(self) -> None:
         self.zoomed = not self.zoomed

@@ -143,16 +143,17 @@ class SweepScreen(Page):
 
     def _draw_point(self, canvas: Canvas) -> None:
         bench, palette = self.session.bench, canvas.palette
+        picked, setups = self.point, [each.setup for each in self.results]
+        name = label_of(picked.setup, varied(setups)) if picked else ""
         if (sheet := bench.work and bench.work.sheet) and len(sheet.panels) > 1:
             hint = [("tab: the next panels, if not all fit", palette.dim)]
-            about = sheet.note or "Its panels have no points to open in Play."
+            about = f"o opens {name} in Play." if picked else "It is worked out, and has no runs."
             canvas.frame(sheet.title, hint).inset().paragraph(0, about, palette.dim)
             return
-        if not (picked := self.point):
+        if not picked:
             inside = canvas.frame("Point").inset()
             inside.paragraph(0, "Any point of the plot opens in Play.", palette.dim)
             return
-        name = label_of(picked.setup, varied([each.setup for each in self.results]))
         inside = canvas.frame(name).inset()
         measure = bench.shown if bench.ran.preset == OWN else _score(picked)
         figure = score_of(picked, measure), palette.accent | BOLD

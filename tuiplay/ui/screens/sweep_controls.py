@@ -54,10 +54,11 @@ def pick_figure(app: Shell, take: Take) -> None:
 
 
 def sweep_controls(bench: Bench) -> list[Control]:
-    about = "Your own sweep, or a figure of the book."
+    about = "Your own sweep, or a figure of the book. Enter lists them."
     preset = chooser("preset", "figure", bench.preset, (OWN, *FIGURES), about)
     if bench.preset != OWN:
-        full = load_figure(bench.preset).runs
+        figure = load_figure(bench.preset)
+        full, preset = figure.runs, replace(preset, help=figure.note or about)
         runs = _size("figure_runs", "runs", "Fewer give a quick look.", bench.figure_runs or full)
         return [preset, runs][: 1 + (full > 1)]
     everyday, others = setting_controls(bench.setups)

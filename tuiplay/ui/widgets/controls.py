@@ -27,13 +27,15 @@ class Control:
     help: str = ""
     parse: Callable[[str], Any] | None = field(default=None, compare=False)
     """How to read a typed value, if it takes one."""
+    others: Callable[[], Sequence[Any]] | None = field(default=None, compare=False)
+    """In place of `stops`, where they are too slow to find just to draw it."""
 
     def has(self, value: Any) -> bool:
         return self.text != MIXED and bool(value == self.value)
 
     def stepped(self, direction: int) -> Any:
         """The next stop. Choices wrap round, and sliders stay at their ends."""
-        stops = list(self.stops)
+        stops = list(self.others() if self.others else self.stops)
         if self.value in stops:
             index = stops.index(self.value) + direction
             return stops[max(0, min(index, len(stops) - 1)) if self.slider else index % len(stops)]
