@@ -19,7 +19,7 @@ def list_all() -> None:
     from rich.text import Text
 
     from tuiplay.engine.core.algorithm import built_ins
-    from tuiplay.worlds.loading import load_world
+    from tuiplay.worlds.loading import spec_of
 
     def first_line(path: Path) -> str:
         return path.read_text("utf-8").partition("\n")[0].strip('"')
@@ -27,7 +27,7 @@ def list_all() -> None:
     taught = {name: tomllib.loads(path.read_text("utf-8")) for name, path in lessons.FILES.items()}
     sections = {
         "Algorithms (--algo)": {each.name: each.summary for each in built_ins()},
-        "Worlds (--world)": {name: load_world(name).about for name in worlds.NAMES},
+        "Worlds (--world)": {name: spec_of(name)["about"] for name in worlds.NAMES},
         "Figures (tuiplay reproduce)": {k: first_line(v) for k, v in experiments.FIGURES.items()},
         "Lessons (tuiplay learn)": {name: each["title"] for name, each in taught.items()},
     }
