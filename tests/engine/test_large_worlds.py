@@ -81,8 +81,10 @@ def test_grids_are_no_tangle():
     assert not grid_world(*rows, moves="king", slip=0.2).mdp.tangled
 
 
-def test_ctrl_c_does_not_wait_for_a_factorization(monkeypatch):
+def test_ctrl_c_does_not_wait_for_a_factorization(monkeypatch, request):
     released = threading.Event()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs ignore it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
 
     def factorize(matrix):
         signal.raise_signal(signal.SIGINT)
