@@ -50,9 +50,8 @@ def cause_rows() -> Rows:
 
 def figure_rows() -> Rows:
     yield "Name", "Shows"
-    for name in FIGURES:
-        title, _, note = str(load_figure(name).module.__doc__).partition("\n")
-        yield f"`{name}`", " ".join([title.partition(": ")[2] + ".", *note.split()])
+    for figure in map(load_figure, FIGURES):
+        yield f"`{figure.name}`", f"{figure.title.partition(': ')[2]}. {figure.note}".strip()
 
 
 TABLES = {

@@ -173,6 +173,11 @@ class MDP:
         return bool(self.fell.any())
 
     @cached_property
+    def ends_at_once(self) -> bool:
+        """Whether every episode is one step long."""
+        return bool(self.terminated[self.reachable[self.state]].all())
+
+    @cached_property
     def has_endings(self) -> bool:
         return bool((self.terminated & self.reachable[self.state]).any())
 

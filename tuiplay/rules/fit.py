@@ -22,10 +22,7 @@ def has_endings(world: World) -> bool:
 
 
 def is_one_step(world: World) -> bool:
-    mdp = world.mdp
-    return (
-        mdp.states == 1 if world.stepped else bool(mdp.terminated[mdp.reachable[mdp.state]].all())
-    )
+    return world.mdp.states == 1 if world.stepped else world.mdp.ends_at_once
 
 
 NEEDS: dict[str, tuple[Callable[[World], bool], str, str]] = {
@@ -62,9 +59,9 @@ def usual_for(world: World) -> Algorithm:
     return built_in("sarsa") if lacking(named, world) else named
 
 
-def offered(world: World, algorithms: Iterable[Algorithm] = ()) -> list[Algorithm]:
+def offered(world: World, algorithms: Iterable[Algorithm]) -> list[Algorithm]:
     """Those that fit, less built-ins that would only do there what a simpler one does."""
-    fitting = [each for each in algorithms or built_ins() if not lacking(each, world)]
+    fitting = [each for each in algorithms if not lacking(each, world)]
     if world.mdp.actions == 1:
         apt = [each for each in fitting if each.source or "policy" in each.settings]
     elif is_one_step(world):
@@ -80,8 +77,10 @@ def rivals_in(world: World, own: Iterable[Algorithm] = ()) -> list[Algorithm]:
     if usual.name in CLASSICS:
         others = [built_in(name) for name in CLASSICS]
     else:
-        others = sorted(built_ins(), key=lambda each: each.predicts != usual.predicts)
-        others.sort(key=lambda each: abs(each.section[0] - usual.section[0]))
+        chapter, predicts = usual.section[0], usual.predicts
+        others = sorted(
+            built_ins(), key=lambda r: (abs(r.section[0] - chapter), r.predicts != predicts)
+        )
     return offered(world, [*dict.fromkeys([*own, usual, *others])])
 
 
