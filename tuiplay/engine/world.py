@@ -1,9 +1,9 @@
 """A world: a finite MDP in flat arrays, and what is needed to draw and name it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ MAX_OUTCOMES = 40_000_000
 MAX_LIVE_STATES = 50_000
 """Larger worlds are solved only on request."""
 FEW_STATES = 300
+MESH_POINTS = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,6 +272,20 @@ class Phase:
     grid: Grid | None = None
 
 
+class Axis(NamedTuple):
+    name: str
+    low: float
+    high: float
+
+
+def mesh_of(box: Sequence[Axis]) -> Array:
+    """(points, axes): the centres of equal cells that fill the box, last axis fastest."""
+    side = max(2, int(MESH_POINTS ** (1 / len(box)) + 1e-9))
+    shares = (np.indices([side] * len(box)).reshape(len(box), -1).T + 0.5) / side
+    low, high = np.array([each[1:] for each in box]).T
+    return np.asarray(low + shares * (high - low))
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     name: str
@@ -294,6 +309,14 @@ class World:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     spec: Mapping[str, Any] = field(default_factory=dict)
     """The plain data of a world file that builds this world again."""
+    box: tuple[Axis, ...] = ()
+    """The axes of a continuous world. Its `mdp` then has a state for each point of a mesh."""
+    features: Any = None
+    """(states, features), if it brings its own."""
+    weights: Any = 0.0
+    """Theirs at the start."""
+    external: ClassVar[bool] = False
+    """Whether it is a user's environment, which only Python can step."""
     stepped: ClassVar[bool] = False
     """Whether it has no table, so that its `mdp` tells no more than its size."""
     bandit: ClassVar[bool] = False
@@ -319,6 +342,22 @@ class World:
     def deciding(self) -> Array:
         """The states in which the agent can have to decide, in any phase."""
         return np.logical_or.reduce([phase.mdp.reachable for phase in self.phases])  # type: ignore[no-any-return]
+
+    @cached_property
+    def points(self) -> Array:
+        """(states, dimensions): a point of the mesh, a row and column, or else a place in line."""
+        if self.box:
+            return mesh_of(self.box)
+        if self.grid:
+            return np.stack(np.divmod(np.arange(self.mdp.states), self.grid.width), axis=1)
+        return np.asarray(np.cumsum(self.deciding)[:, None] - 1)
+
+    @cached_property
+    def ranges(self) -> list[tuple[float, float]]:
+        """What the points span in each dimension, with a whole cell around each."""
+        if self.box:
+            return [each[1:] for each in self.box]
+        return [(-0.5, last + 0.5) for last in self.points.max(axis=0).tolist()]
 
     @property
     def table_size(self) -> int:

@@ -93,7 +93,7 @@ class Job:
         plan, pieces = self.plan, self.plan.pieces()
         singles = [replace(plan, setups=(setup,)) for setup in plan.setups]
         # A stepped world holds the interpreter, and must be handed back as soon as Ctrl-C comes.
-        here = not self.executor and any(setup.world.stepped for setup in plan.setups)
+        here = not self.executor and any(setup.world.external for setup in plan.setups)
         executor = self.executor or (_Here() if here else _Threads(self.jobs))
         ahead = 1 if here else 3 * self.jobs
         if here and progress:

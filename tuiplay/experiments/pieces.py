@@ -15,6 +15,7 @@ from tuiplay.engine.core.batch import Batch, clock, work
 from tuiplay.engine.core.loop import begin_episode
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.core.stretches import own_share, stretch
+from tuiplay.engine.features.fitting import weights_of
 from tuiplay.engine.storage import part_names, widened, zeros
 from tuiplay.experiments.episodes import Episodes
 from tuiplay.experiments.judgement import Policies
@@ -69,7 +70,7 @@ def _complete(
     plan: Plan, rule: Algorithm, first: int, monitor: Monitor, compiled: bool | None
 ) -> Piece:
     context, kernel, spent = plan.setups[0].context(rule), None, monitor.last_slice
-    stepped = context.world.stepped
+    stepped = context.world.external
     policies = Harvest(plan, first) if stepped else Policies(plan, first)
     batch = _new_batch(plan, rule, first, policies.moments)
     ledger, episodes = batch.run.ledger, Episodes(plan)
@@ -126,7 +127,9 @@ def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
     run.by_episode, run.agent.undisturbed = plan.unit == "episode", rule.source is None
     tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
     room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
-    tables *= not setup.world.stepped
+    weights = weights_of(run.agent)
+    final_w = zeros(tables * weights.weights.size if weights is not None else 0)
+    tables *= not setup.world.external
     batch = Batch(
         run,
         _numbers(run.agent),
@@ -139,6 +142,7 @@ def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
         ends=zeros(count, "int64"),
         final_q=zeros(tables * mdp.states * mdp.actions),
         final_v=zeros(tables * mdp.states),
+        final_w=final_w,
         final_arms=zeros(tables * len(run.world.true_values)),
         overflowed=zeros(count, bool),
         judged=judged,

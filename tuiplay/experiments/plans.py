@@ -60,7 +60,7 @@ class Plan:
     """In each piece, if all are bandits: a smaller one would go mostly on setting it up."""
 
     def __post_init__(self) -> None:
-        if any(setup.world.stepped for setup in self.setups):  # Each run gets a fresh copy of it.
+        if any(setup.world.external for setup in self.setups):  # Each run gets a fresh copy of it.
             object.__setattr__(self, "fewest_pieces", self.runs)
 
     @property

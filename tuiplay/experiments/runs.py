@@ -102,6 +102,15 @@ class Runs:
         return self._per_run("v")
 
     @property
+    def w(self) -> Array:
+        """(runs, features, actions), or (runs, features) of a rule that learns only V."""
+        return self._per_run("w" if self.setup.approximating else "v" if self._only_v else "q")
+
+    @property
+    def _only_v(self) -> bool:
+        return self.setup.algorithm.follows or self.setup.algorithm.plans
+
+    @property
     def true_values(self) -> Array:
         """(runs, arms): what each arm of a bandit pays on average, at the end of the run."""
         require_bandit(self.setup.world)
@@ -215,7 +224,7 @@ class Runs:
     @cached_property
     def _judgement(self) -> Array:
         runs = np.arange(self.judged_runs)
-        if self.overflowed_runs or self.setup.algorithm.follows:
+        if self.overflowed_runs or self.setup.algorithm.follows or self.setup.world.box:
             return np.full((len(runs), len(JUDGED)), np.nan)
         return judge(self.setup, self.arrays["policies"][runs], self.arrays["phases"][runs], runs)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.batch import Batch
+from tuiplay.engine.features.fitting import weights_of
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.storage import Array, array
 from tuiplay.experiments.episodes import FINAL_EPISODES, Episodes
@@ -45,7 +46,9 @@ def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str,
     reduced = _by_episode(plan, batch, episodes) if run.by_episode else _by_step(plan, batch)
     scores, readings, per_episode, counts = reduced
     counts |= {"truncated": run.truncations, "overflowed": int(array(batch.overflowed).sum())}
-    if not world.stepped:
+    if (weights := weights_of(run.agent)) is not None:
+        arrays["w"] = array(batch.final_w).reshape(-1, *weights.weights.shape)
+    if not world.external:
         arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
         values = array(batch.final_v).reshape(-1, world.mdp.states)
         arrays["v"] = np.where(world.deciding, values, 0.0)

@@ -28,15 +28,15 @@ def is_one_step(world: World) -> bool:
 NEEDS: dict[str, tuple[Callable[[World], bool], str, str]] = {
     "table": (has_table, "a table of the world's transitions", "cliff"),
     "endings": (has_endings, "episodes that end", "cliff"),
+    "lookup": (lambda world: not world.box, "a table of values", "cliff"),
     "one step": (is_one_step, "episodes of one step", "bandit"),
 }
 """What a rule's module may list as its `NEEDS`: the test, its words, and a world that passes."""
 
 
 def lacking(algorithm: Algorithm, world: World) -> str | None:
-    needs = getattr(algorithm.module, "NEEDS", ())
-    needs = [needs] if isinstance(needs, str) else [*needs]
-    for need in needs + ["table"] * algorithm.starts_elsewhere:
+    by_state = not algorithm.takes_features or algorithm.has("pi")
+    for need in algorithm.needs + ["table"] * algorithm.starts_elsewhere + ["lookup"] * by_state:
         if need not in NEEDS:
             raise unknown("need", need, NEEDS)
         if not NEEDS[need][0](world):

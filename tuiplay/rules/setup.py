@@ -11,17 +11,19 @@ import numpy as np
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.examining import overflow_advice, try_hooks
+from tuiplay.rules.featuring import require_features, with_fitting_alpha
 from tuiplay.rules.fit import has_table, require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
 
-RESTARTING = ("world", "seed", "initial_q")
+RESTARTING = ("world", "seed", "initial_q", *FEATURES)
 """Choosing one of these anew means learning from scratch."""
 
 
@@ -75,9 +77,19 @@ class Setup:
     def settings(self) -> Settings:
         """Those that the algorithm has. What was given for another waits in `given`."""
         chosen, declared = {**self.world.defaults, **self.given}, self.algorithm.settings.items()
-        return Settings(
-            **{k: s.parse(chosen[k]) if k in chosen else s.default for k, s in declared}
+        values = {k: s.parse(chosen[k]) if k in chosen else s.default for k, s in declared}
+        return with_fitting_alpha(
+            Context(self.world, self.algorithm, Settings(**values)), self.given
         )
+
+    @property
+    def approximating(self) -> bool:
+        return self.algorithm.approximates(self.settings)
+
+    @property
+    def features(self) -> dict[str, Any]:
+        """The settings that choose its features: none for a table."""
+        return {k: vars(self.settings)[k] for k in FEATURES if self.approximating and self.uses(k)}
 
     @cached_property
     def given_policy(self) -> Array:
@@ -102,6 +114,7 @@ class Setup:
     def regardless(self) -> Context:
         """Even if the rule does not fit the world, which is how the checker tries a bandit's."""
         context = Context(self.world, self.algorithm, self.settings)
+        require_features(context)
         if issubclass(self.algorithm.agent, GivenPolicy):
             behaviour_chances(context)
         try_hooks(context)
@@ -142,6 +155,8 @@ class Setup:
         ):
             return "seed and initial_q only matter at the start"
         a, b = self.world, new.world
+        if self.features != new.features or (self.features and a is not b):
+            return "weights mean nothing for other features"
         if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
             return None
         if a.bandit or b.bandit:
@@ -173,6 +188,8 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
         if not any(name in rule.settings for rule in rules):
+            if name in FEATURES:
+                raise ValueError(f"{next(iter(rules)).name} needs a table of values, so no {name}")
             alike = sorted(built_ins(), key=lambda r: r.predicts != setups[0].algorithm.predicts)
             users = ", ".join(each.name for each in alike if name in each.settings)
             chosen = " or ".join(rule.name for rule in rules)

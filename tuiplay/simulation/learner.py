@@ -18,6 +18,7 @@ from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER
+from tuiplay.engine.features.linear import Linear
 from tuiplay.engine.parts.prediction import Following
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
@@ -258,7 +259,10 @@ class Learner:
 
     def _table(self) -> Array:
         agent = self.run.agent
-        return array(agent.V)[:, None] if isinstance(agent, Following) else array(agent.Q)
+        values = agent.V if isinstance(agent, Following) else agent.Q
+        states = self.setup.world.mdp.states  # Not the rows of a path.
+        table = values.table(slice(states)) if isinstance(values, Linear) else array(values)
+        return table.reshape(len(table), -1)
 
     def _arrive(self, seconds: float) -> None:
         if self.run.ledger.rows > LEDGER_ROWS // 2:

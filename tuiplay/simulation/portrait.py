@@ -1,12 +1,14 @@
 """An agent as it is at one moment, to ask about its policies and values from any thread."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.survey import BEHAVIOUR, TARGET, VALUE, Survey, ask
+from tuiplay.engine.features.fitting import linear_parts
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view, zeros
 from tuiplay.simulation.learner import Learner
 
@@ -21,6 +23,10 @@ class Portrait:
             if "start" in field.metadata and not field.metadata["upto"]:
                 values = np.array(getattr(self.agent, field.name))
                 setattr(self.agent, field.name, values if self.rule.source else values.data)
+        for name, linear in linear_parts(self.agent).items():
+            rows = ("w", "index", "x") if learner.run.continuous else ("w",)
+            own: Any = {each: np.array(getattr(linear, each)).data for each in rows}
+            setattr(self.agent, name, replace(linear, **own))
 
     def behaviour(self, states: Any = slice(None)) -> Array:
         """The chance that the agent takes each action."""

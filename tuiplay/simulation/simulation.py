@@ -14,6 +14,7 @@ from tuiplay.engine.core.settings import Settings, canonical, count, unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import outside_of
+from tuiplay.engine.features.fitting import weights_of
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
@@ -145,6 +146,8 @@ class Simulation:
     @q.setter
     def q(self, values: ArrayLike) -> None:
         """Learning goes on from this table. No rewind goes back past this point."""
+        if self.setup.approximating:
+            raise ValueError("with features, q follows from the weights and cannot be set")
         available, learner = self.world.mdp.available[: self._rows], self.learner
         table = np.asarray(values, float)
         if table.shape != available.shape or not np.isfinite(table[available]).all():
@@ -164,6 +167,14 @@ class Simulation:
         return values
 
     @property
+    def w(self) -> Array:
+        """(features, actions), or (features,) of a rule that learns only V."""
+        agent = self.learner.run.agent
+        if (linear := weights_of(agent)) is None:
+            return self.v if agent.only_v else self.q
+        return linear.weights
+
+    @property
     def policy(self) -> Array:
         """(states, actions): the chance of each action under the policy whose values it learns."""
         return Portrait(self.learner).target(slice(self._rows))
@@ -176,7 +187,7 @@ class Simulation:
         if not gauge or gauge.first is not past.checkpoints[0]:
             gauge = Gauge(past, name, keep=True)
         gauge.follow(past, self.steps)
-        if self.world.stepped and not same_past(gauge.checkpoint(), self.learner.checkpoint()):
+        if self.world.external and not same_past(gauge.checkpoint(), self.learner.checkpoint()):
             raise no_replay(self.learner, "measure its past")
         self._gauges[name] = gauge
         if gauge.refusal:
@@ -194,7 +205,7 @@ class Simulation:
         """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""
         if action is not None:
             self.setup.algorithm.require_acting("driving")
-            offered = int(self.world.mdp.action_counts[self.state])
+            offered = int(self.world.mdp.action_counts[0 if self.world.box else self.state])
             self._take_the_wheel(count("action", action, 0, offered - 1))
         return self.learner.step()
 

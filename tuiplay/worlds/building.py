@@ -17,7 +17,7 @@ from tuiplay.engine.given import checked
 from tuiplay.engine.parts.prediction import BEHAVIOUR
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import bandits, columns, computed, grids, tables
+from tuiplay.worlds import bandits, columns, computed, grids, physical, tables
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
@@ -32,6 +32,7 @@ KINDS = {
     "columns": columns.KEYS,
     "computed": computed.KEYS,
     "bandit": bandits.KEYS,
+    "physics": physical.KEYS,
 }
 CURVES = ("return", "steps")
 
@@ -43,9 +44,9 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
     if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
         raise ValueError("a world needs either a map or transitions, and not both")
     fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
-    read = {"map": _grid_world, "bandit": bandits.read_bandit}.get(kinds[0], _table_world)
-    world = read(fields, name)
-    if not fields.get("continuing", False):
+    read = {"map": _grid_world, "bandit": bandits.read_bandit, "physics": physical.read_physics}
+    world = read.get(kinds[0], _table_world)(fields, name)
+    if not (world.stepped or fields.get("continuing", False)):
         for phase in world.phases:
             _require_goal(world, phase)
     curve = fields.get("curve", "return").lower()

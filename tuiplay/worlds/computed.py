@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,18 @@ from tuiplay.worlds.tables import Table
 KEYS = ("computed", "options", "start")
 
 
-def read_computed(spec: Fields) -> Table:
-    """What `table(**options)` gives, in the module of the built-in that is named."""
-    name = spec.get("computed", "")
+def module_with(attribute: str, name: str) -> Any:
+    """That of the built-in of this name."""
     modules = {key: path.stem for key, path in FILES.items() if path.suffix == ".py"}
     module = name in modules and importlib.import_module(f"{__package__}.built_in.{modules[name]}")
-    if not (module and hasattr(module, "table")):
+    if not hasattr(module, attribute):
         raise unknown("computed world", name, modules.keys() - {name})
+    return module
+
+
+def read_computed(spec: Fields) -> Table:
+    """What `table(**options)` gives, in the module of the built-in that is named."""
+    module = module_with("table", spec.get("computed", ""))
     given = Fields(spec.get("options", {}), [each.name for each in module.OPTIONS]).table
     options = {each.name: each.parse(given.get(each.name, each.default)) for each in module.OPTIONS}
     table: Table = module.table(**options)

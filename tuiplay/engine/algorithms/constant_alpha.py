@@ -7,7 +7,7 @@ from tuiplay.engine.toolkit import BaseAgent, Record, given, update
 
 TITLE = "Constant α"
 TARGET_POLICY = "behaviour"
-NEEDS = ("one step",)
+NEEDS = ("one step", "lookup")
 
 
 def learn(

@@ -6,6 +6,7 @@ Q₁(S, A) ← Q₁(S, A) + α [R + γ Q₂(S′, argmaxₐ Q₁(S′, a)) − Q
 from tuiplay.engine.toolkit import DoubleAgent, Record, argmax, below, given, note, nudge, number
 
 TITLE = "Double Q-learning"
+NEEDS = ("lookup",)
 TARGET_POLICY = "greedy"
 
 

@@ -15,6 +15,7 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "Dyna-Q"
+NEEDS = ("lookup",)
 TARGET_POLICY = "greedy"
 
 

@@ -23,7 +23,7 @@ TITLE = "Gradient bandit"
 TARGET_POLICY = "behaviour"
 POLICY = "softmax of H"
 TABLE = "H"
-NEEDS = ("one step",)
+NEEDS = ("one step", "lookup")
 
 
 class GradientAgent(Core):

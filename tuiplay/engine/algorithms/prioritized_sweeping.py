@@ -25,6 +25,7 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "Prioritized sweeping"
+NEEDS = ("lookup",)
 TARGET_POLICY = "greedy"
 NONE = -1
 

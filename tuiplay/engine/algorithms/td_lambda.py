@@ -17,6 +17,7 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "TD(λ)"
+NEEDS = ("lookup",)
 REPLACING = 0
 
 

@@ -20,6 +20,7 @@ from tuiplay.engine.toolkit import (
 )
 
 TITLE = "True online TD(λ)"
+NEEDS = ("lookup",)
 
 
 class TrueOnlineAgent(StateTraceAgent):

@@ -76,6 +76,9 @@ class Core(Declared):
     """Whether `visits` is kept."""
     planning: Fixed[bool] = derived(lambda _: False)
     """Whether an episode is a sweep over the states, which no step limit cuts short."""
+    approximating: Fixed[bool] = derived(lambda c: c.approximating)
+    """Whether Q, and all that is declared like it, is `Linear`."""
+    only_v: Fixed[bool] = derived(lambda c: c.algorithm.follows or c.algorithm.plans)
     plain: Fixed[bool] = derived(is_plain)
     """Whether there is neither softmax nor a schedule by visits, which would slow every step."""
     greedy_target: bool = derived(lambda c: c.algorithm.greedy_target)

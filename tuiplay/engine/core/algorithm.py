@@ -14,6 +14,7 @@ from tuiplay.engine.core.assembly import declarations, settings_of
 from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
+from tuiplay.engine.features import settings as features
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.planning import Planner
 from tuiplay.engine.parts.policies import Exploring
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 ORDER = (
     *("epsilon", "temperature", "alpha", "gamma", "", "exploration", "epsilon_schedule"),
     *("epsilon_decay", "epsilon_episodes", "epsilon_floor", "alpha_schedule", "alpha_power"),
+    *features.SETTINGS,
     *("initial_q", "max_steps", "seed"),
 )
 """Of settings, wherever they are listed. A rule's own take the place of ""."""
@@ -41,7 +43,11 @@ class Algorithm:
         """`agent` annotates the first parameter of `learn`. `source` is a user's file's text."""
         self.name, self.module, self.agent, self.source = name, module, agent, source
         self.original = self
-        self.settings = in_order(settings_of(agent))
+        own = settings_of(agent)
+        self.takes_features = (
+            "alpha" in own and "features" not in own and "lookup" not in self.needs
+        )
+        self.settings = in_order(features.SETTINGS | own if self.takes_features else own)
         for each in self.settings.values() if source else ():
             _users_settings[each.name] = _users_settings[each.name.lower()] = each
 
@@ -68,6 +74,14 @@ class Algorithm:
     def section(self) -> tuple[int, ...]:
         """Where the book has it: the first numbers in its summary."""
         return tuple(map(int, re.findall(r"(\d+)\.(\d+)", self.summary)[0]))
+
+    @property
+    def needs(self) -> list[str]:
+        needs = getattr(self.module, "NEEDS", ())
+        return [needs] if isinstance(needs, str) else [*needs]
+
+    def approximates(self, settings: Settings) -> bool:
+        return self.takes_features and vars(settings).get("features") not in (None, features.TABLE)
 
     @property
     def greedy_target(self) -> bool:
@@ -188,7 +202,7 @@ def in_order(settings: Mapping[str, Setting]) -> dict[str, Setting]:
     return dict(sorted(settings.items(), key=lambda x: ORDER.index(x[0] if x[0] in ORDER else "")))
 
 
-COMMON = in_order(settings_of(BaseAgent))
+COMMON = in_order(settings_of(BaseAgent) | features.SETTINGS)
 
 
 def usual(world: "World", name: str) -> Any:

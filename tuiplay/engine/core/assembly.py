@@ -51,10 +51,13 @@ def settings_of(kind: type) -> dict[str, Setting]:
 
 
 @lru_cache(maxsize=256)
-def _assembled(kind: type, checked: bool) -> Any:
-    members = [(name, each.type, copy(each)) for name, each in declarations(kind).items()]
+def _assembled(kind: type, checked: bool, linear: bool = False, encoder: Any = None) -> Any:
+    declared = declarations(kind)
+    if linear:
+        declared = _fitting().with_features(declared, encoder)
+    members = [(name, each.type, copy(each)) for name, each in declared.items()]
     made = make_dataclass(
-        kind.__name__,
+        kind.__name__ + "WithFeatures" * linear,
         members,
         bases=(kind,),
         namespace={"ASSEMBLED": True, "__module__": __name__},
@@ -62,7 +65,7 @@ def _assembled(kind: type, checked: bool) -> Any:
         repr=False,
         eq=False,
     )
-    for name, each in declarations(kind).items() if checked else ():
+    for name, each in declared.items() if checked else ():
         number = type(each.default) in (bool, int, float) and name not in ("steps", "explored")
         if number or each.metadata.get("by_state"):
             setattr(made, name, _typed(name, each, getattr(made, name)))
@@ -72,7 +75,9 @@ def _assembled(kind: type, checked: bool) -> Any:
         about = each.metadata
         if "derived" in about or about.get("upto"):
             continue
-        if "start" in about:
+        if "weights" in about:
+            line = f"self.{path.removesuffix('.w')}.begin()"
+        elif "start" in about:
             start = "self.initial_q" if about["start"] == LIKE_Q else repr(about["start"])
             line = (
                 f"fill(self.{path}, {start})"
@@ -148,9 +153,18 @@ def fill_table(values: Table[Any], action_counts: Vector[int], value: Any) -> No
 
 
 def new_state(kind: type[D], context: Context) -> D:
-    state: D = _assembled(kind, context.algorithm.source is not None and issubclass(kind, Core))()
+    agent = issubclass(kind, Core)
+    form = (True, _fitting().encoder_of(context)) if agent and context.approximating else ()
+    state: D = _assembled(kind, agent and context.algorithm.source is not None, *form)()
     configure(state, context, vars(context.settings))
     return state
+
+
+def _fitting() -> Any:
+    """Imported late, since it needs NumPy."""
+    from tuiplay.engine.features import fitting
+
+    return fitting
 
 
 def configure(state: Any, context: Context, changed: Collection[str] = ()) -> None:
@@ -161,7 +175,7 @@ def configure(state: Any, context: Context, changed: Collection[str] = ()) -> No
         value = getattr(owner, each.name)
         if "setting" in about and each.name in changed:
             value = about["setting"].encode(getattr(context.settings, each.name))
-        elif "derived" in about:
+        elif about.get("derived"):
             value = about["derived"](context)
         elif "start" in about:
             value = _sized(value, about, context, owner)
@@ -173,6 +187,8 @@ def configure(state: Any, context: Context, changed: Collection[str] = ()) -> No
             own = owner is state and context.algorithm.source is not None
             value = array(value) if own and array(value).dtype != INDEX else array(value).data
         setattr(owner, each.name, value)
+    if isinstance(state, Core) and state.approximating:
+        _fitting().fit(state, context)
 
 
 def _sized(stored: Any, about: Any, context: Context, owner: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
+from typing import Any
 
 from tuiplay.engine.core.agent import Core, action_count, max_q
 from tuiplay.engine.core.chance import reseed
@@ -32,6 +34,7 @@ class Batch:
     """The ledger's rows at the end of each run."""
     final_q: Vector[float]
     final_v: Vector[float]
+    final_w: Vector[float]
     final_arms: Vector[float]
     """The tables of as many of the first runs as fit, end to end."""
     overflowed: Vector[bool]
@@ -103,6 +106,13 @@ def _leave_arms(run: Run, rows: Vector[float], row: int) -> None:
         rows[row * len(values) + arm] = values[arm]
 
 
+def _leave_weights(agent: Any, rows: Vector[float], row: int) -> None:
+    if agent.only_v:
+        agent.V.leave(rows, row)
+    else:
+        agent.Q.leave(rows, row)
+
+
 def _collect(batch: Batch) -> None:
     agent, states, overflowed = batch.run.agent, batch.run.world.states, False
     for S in range(states):
@@ -111,7 +121,10 @@ def _collect(batch: Batch) -> None:
         if row < len(batch.final_v):
             batch.final_v[row] = agent.value(S)
             for A in range(agent.actions):
-                batch.final_q[row * agent.actions + A] = agent.Q[S, A]
+                offered = action_count(agent, S) > A
+                batch.final_q[row * agent.actions + A] = agent.Q[S, A] if offered else -inf
+    if agent.approximating:
+        _leave_weights(agent, batch.final_w, batch.done)
     _leave_arms(batch.run, batch.final_arms, batch.done)
     batch.overflowed[batch.done], batch.ends[batch.done] = overflowed, batch.run.ledger.rows
     batch.done += 1

@@ -23,6 +23,11 @@ class Context:
     settings: Settings
     live: bool = False
 
+    @property
+    def approximating(self) -> bool:
+        """Whether values are sums of features, and no table."""
+        return bool(self.algorithm.approximates(self.settings))
+
 
 class _WithoutDict(type):
     """What is not declared cannot be assigned, so nothing escapes resetting and rewinding."""
@@ -99,8 +104,9 @@ def part(kind: type) -> Any:
     return field(default_factory=kind)
 
 
-def derived(how: Callable[[Context], Any], source: Setting | None = None) -> Any:
-    """Worked out again after every change, so never saved. It may bring a setting to work from."""
+def derived(how: Callable[[Context], Any] | None = None, source: Setting | None = None) -> Any:
+    """Worked out again after every change, so never saved: by `how`, or else by its owner. It may
+    bring a setting to work from."""
     return field(default=None, metadata={"derived": how, "source": source})
 
 

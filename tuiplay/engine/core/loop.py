@@ -83,6 +83,8 @@ class Run:
     """Whether the rule is a user's, which may get anything wrong."""
     probed: Fixed[bool] = False
     """Whether either probe takes any notice."""
+    continuous: Fixed[bool] = False
+    """Whether the world has a `point` in place of states, which the agent's `path` numbers."""
     by_episode: bool = True
     """Whether the measures are read at each episode's end."""
 
@@ -118,14 +120,16 @@ def move(run: Run) -> None:
     A = (_offered(run, S, choose(agent, S)) if run.action == NO_ACTION else run.action) & MASK
     last.S, last.A = S, A
     run.world.step(agent.chance, last)
+    if run.continuous:
+        last.S2 = agent.path.extend(run.world.point)  # type: ignore[attr-defined]
+    elif agent.counting:
+        agent.visits[S, A] += 1
     agent.steps += 1
     late = agent.steps - run.episode_start >= agent.max_steps and not agent.planning
     last.truncated = (late or run.world.cut) and not last.terminated
     run.state, run.action = last.S2, NO_ACTION
     run.episode_return += last.R
     run.episode_falls += last.fell
-    if agent.counting:
-        agent.visits[S, A] += 1
     if run.probed:
         run.watch.moved(run)
         run.measures.moved(run)
@@ -151,6 +155,8 @@ def begin_episode(run: Run) -> None:
     S = run.state = int(agent.first_state(run.world.start(agent.chance)))
     if run.checked and not 0 <= S < len(agent.action_counts):
         raise IndexError("first_state returned a state that the world does not have")
+    if run.continuous:
+        S = run.state = agent.path.begin(run.world.point)  # type: ignore[attr-defined]
     run.action = _offered(run, S, agent.first_action(S))
     run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
 

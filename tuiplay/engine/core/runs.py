@@ -9,6 +9,7 @@ from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
 from tuiplay.engine.envs.bandit import arms_of
+from tuiplay.engine.envs.physics import PhysicalWorld
 from tuiplay.engine.envs.stepped import stepped
 from tuiplay.engine.envs.sweeps import sweeps_of
 from tuiplay.engine.envs.table import dynamics_of
@@ -29,6 +30,7 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
         new_readings(measures, context, rows),
         probed=context.live or bool(measures),
         checked=context.algorithm.source is not None,
+        continuous=bool(context.world.box),
     )
     reseed(run.agent.chance, context.settings.seed, index)
     context.algorithm.recall(None, context.settings.seed, index)
@@ -43,6 +45,8 @@ def environment(context: Context, run: int = 0) -> Environment:
         return sweeps_of(world)
     if world.bandit:
         return arms_of(world, seed, run)
+    if isinstance(world, PhysicalWorld):
+        return world.begin()
     return stepped(world, seed, run) if world.stepped else dynamics_of(world)
 
 

@@ -50,6 +50,8 @@ class Setting:
     """Whether its control comes before the world's, or after."""
     needs: tuple[tuple[str, ...], ...] = ()
     """Only while each (other setting, value, value, …) holds."""
+    stretch: float = 0
+    """A higher limit, which holds with tiles."""
 
     @property
     def range_to_sweep(self) -> str:
@@ -67,6 +69,7 @@ class Setting:
         if self.whole:
             return f"a whole number from {self.low} to {self.high}"
         interval = f"a number in {'(' if self.above_low else '['}{self.low:g}, {self.high:g}]"
+        interval += f", or up to {self.stretch:g} with tiles" if self.stretch else ""
         return interval + (f" or '{FOLLOW}'" if self.default is None else "")
 
     def parse(self, value: object) -> Any:
@@ -96,7 +99,9 @@ class Setting:
         return -1.0 if value is None else value
 
     def admits(self, number: float) -> bool:
-        if not self.low <= number <= self.high or (self.above_low and number == self.low):
+        if not self.low <= number <= (self.stretch or self.high):
+            return False
+        if self.above_low and number == self.low:
             return False
         return not self.whole or number == int(number)
 

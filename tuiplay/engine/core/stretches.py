@@ -32,7 +32,7 @@ _times: WeakKeyDictionary[World, dict[str, list[float]]] = WeakKeyDictionary()
 
 def own_share(context: Context) -> float:
     """How much of the time compiling could save: not what a stepped environment takes."""
-    if not context.world.stepped:
+    if not context.world.external:
         return 1.0
     steps, whole, theirs = _times_of(context)
     return max(1e-3, (1 - theirs / whole) if steps else 0.0)

@@ -68,7 +68,7 @@ class Shape(MDP):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SteppedWorld(World):
-    stepped = True
+    stepped = external = True
     source: Source = field(kw_only=True, repr=False)
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""

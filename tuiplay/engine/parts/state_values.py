@@ -5,6 +5,7 @@ import math
 from tuiplay.engine.core.agent import NO_ACTION, Core
 from tuiplay.engine.core.declarations import LIKE_Q, per_state
 from tuiplay.engine.core.journal import Update, aside
+from tuiplay.engine.parts.values import gain_of
 from tuiplay.engine.storage import Vector
 
 
@@ -43,6 +44,7 @@ def set_v(agent: StateValues, S: int, value: float) -> None:
 @aside
 def _record(agent: StateValues, S: int, *numbers: float) -> None:
     before, error, size, weight = map(float, numbers)
+    size, weight = (each * gain_of(agent.V, S) for each in (size, weight))
     if journal := agent.journal:
         after = float(agent.V[S])
         journal.updates.append(

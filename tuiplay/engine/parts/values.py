@@ -13,7 +13,14 @@ class Stepping(Core):
     """It moves its values by a step size α."""
 
     alpha: float = setting(
-        0.5, "α step", "Step size.", high=1, above_low=True, stops=EVEN, sweep="0.1:1:0.1"
+        0.5,
+        "α step",
+        "Step size.",
+        high=1,
+        above_low=True,
+        stops=EVEN,
+        sweep="0.1:1:0.1",
+        stretch=2,
     )
     alpha_schedule: int = setting(
         "constant",
@@ -61,15 +68,30 @@ def nudge(agent: Core, table: Table[float], S: int, A: int, error: float, weight
         _record(agent, table, S, A, before, error, size, weight)
 
 
+def gain_of(values: object, S: int) -> float:
+    """How far a value moves in a step of 1: with features, x · x."""
+    return float(values.gain(S)) if hasattr(values, "gain") else 1.0
+
+
 @aside
 def _record(agent: Core, table: Table[float], S: int, A: int, *numbers: float) -> None:
     before, error, size, weight = map(float, numbers)
-    name = "Q"
+    name, gain = "Q", gain_of(table, S)
     if table is not agent.Q:
         names = (f.name for f in stored_fields(agent) if getattr(agent, f.name) is table)
         name = next(names, "value").translate(SUBSCRIPTS)
     if journal := agent.journal:
         after = float(table[S, A])
         journal.updates.append(
-            Update(int(S), int(A), before, error, size, after, weight, name, journal.notes)
+            Update(
+                int(S),
+                int(A),
+                before,
+                error,
+                size * gain,
+                after,
+                weight * gain,
+                name,
+                journal.notes,
+            )
         )

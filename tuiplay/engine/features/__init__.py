@@ -1,0 +1,1 @@
+"""Linear function approximation: the features of a state, and values that sum over them."""

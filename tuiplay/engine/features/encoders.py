@@ -1,0 +1,78 @@
+"""From a point to its features (Sutton and Barto, 9.5).
+
+`encode` writes row S of `index` and `x`: which features are active, and how strongly. Given an
+array of rows, and an array for each coordinate, the same lines write them all.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.core.declarations import derived
+from tuiplay.engine.storage import Fixed, Vector
+
+LAST = 1 - 2**-40
+"""A point on the far edge belongs to the last tile."""
+
+
+@dataclass(slots=True)
+class Encoder:
+    low: Vector[float] = derived()
+    per_unit: Vector[float] = derived()
+    dimensions: Fixed[int] = derived()
+    active: int = derived()
+    unrolled: Fixed[int] = derived()
+    """`active` again, where that is the usual number, and otherwise 0."""
+    terms: Vector[float] = derived()
+    """For each dimension and then each active feature: its shift, frequency or power."""
+
+    def unit(self, point: Any, d: int) -> Any:
+        """How far along its range the point is in that dimension, from 0 to 1."""
+        return np.minimum(np.maximum((point[d] - self.low[d]) * self.per_unit[d], 0.0), 1.0)
+
+    def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
+        raise NotImplementedError
+
+
+@dataclass(slots=True)
+class Tiles(Encoder):
+    tiles: int = derived()
+    side: int = derived()
+    """One more than `tiles`, if any tiling is shifted."""
+
+    def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
+        count = self.unrolled if self.unrolled else self.active
+        for d in range(self.dimensions):
+            across = self.unit(point, d) * (self.tiles * LAST)
+            for k in range(count):
+                tile = np.int64(across + self.terms[d * count + k])
+                index[S * count + k] = (index[S * count + k] if d else k) * self.side + tile
+
+
+@dataclass(slots=True)
+class Fourier(Encoder):
+    """cos(π c · s), for every c of whole numbers up to the order."""
+
+    def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
+        count = self.active
+        for d in range(self.dimensions):
+            s = self.unit(point, d)
+            for k in range(count):
+                x[S * count + k] = (x[S * count + k] if d else 0.0) + self.terms[d * count + k] * s
+        for k in range(count):
+            index[S * count + k], x[S * count + k] = k, np.cos(np.pi * x[S * count + k])
+
+
+@dataclass(slots=True)
+class Polynomial(Encoder):
+    """The product of each coordinate to the power c, likewise."""
+
+    def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
+        count = self.active
+        for d in range(self.dimensions):
+            s = self.unit(point, d)
+            for k in range(count):
+                factor = s ** self.terms[d * count + k]
+                index[S * count + k] = k
+                x[S * count + k] = (x[S * count + k] if d else 1.0) * factor

@@ -1,0 +1,72 @@
+"""Giving an agent features: which of its fields they replace, and what goes into those."""
+
+from dataclasses import Field, field
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.core.declarations import LIKE_Q, Context, part
+from tuiplay.engine.features.linear import Linear, LinearV
+from tuiplay.engine.features.path import Path
+from tuiplay.engine.features.sets import FeatureSet, features_of
+from tuiplay.engine.storage import array, part_names, view, zeros
+
+
+def with_features(declared: dict[str, Field[Any]], encoder: type | None) -> dict[str, Field[Any]]:
+    """Every table of values becomes weights. With an encoder, the world is continuous."""
+    changed = {
+        name: part(LinearV if each.metadata["size"] else Linear)
+        for name, each in declared.items()
+        if each.metadata.get("start") == LIKE_Q and each.metadata.get("by_state")
+    }
+    if encoder:
+        changed["path"] = field(default_factory=lambda: Path(encoder()))
+    for each in changed.values():
+        each.type = object
+    return declared | changed
+
+
+def encoder_of(context: Context) -> type | None:
+    world = context.world
+    return type(features_of(world, context.settings).encoder()) if world.box else None
+
+
+def linear_parts(agent: Any) -> dict[str, Linear]:
+    parts = {name: getattr(agent, name) for name in part_names(agent)}
+    return {name: each for name, each in parts.items() if isinstance(each, Linear)}
+
+
+def weights_of(agent: Any) -> Linear | None:
+    """What results call `w`: V if that is all that it learns, and otherwise Q."""
+    return (agent.V if agent.only_v else agent.Q) if agent.approximating else None
+
+
+def fit(agent: Any, context: Context) -> None:
+    """Fill in all but the weights, and those too if there are none yet."""
+    features, mdp = features_of(context.world, context.settings), context.world.mdp
+    index, x = _fit_path(agent.path, features) if context.world.box else features.rows
+    first = features.first_weights(context.settings.initial_q)
+    for each in linear_parts(agent).values():
+        by_action = type(each) is Linear
+        each.index, each.x, each.first = view(index.ravel()), view(x.ravel()), view(first)
+        each.active, each.unrolled = features.active, features.unrolled
+        each.binary, each.scale = features.binary, features.scale
+        each.columns, each.width = (mdp.actions, agent.width) if by_action else (1, 1)
+        each.offered = mdp.available if by_action and mdp.ragged else None
+        if each.w is None:
+            each.w = zeros((len(first), each.columns))
+            if first.any():
+                array(each.w)[:] = first[:, None]
+
+
+def _fit_path(path: Path, features: FeatureSet) -> tuple[Any, Any]:
+    """Features for the mesh and the points so far, with room for the rest."""
+    path.encoder = features.encoder()
+    path.first = features.world.mdp.states
+    path.room = len(path.points) // path.encoder.dimensions
+    so_far = features.at(array(path.points)[: path.length].reshape(-1, path.encoder.dimensions))
+    index, x = (np.zeros((path.first + path.room, each.shape[1]), each.dtype) for each in so_far)
+    for rows, mesh, own in zip((index, x), features.rows, so_far, strict=True):
+        rows[: path.first], rows[path.first : path.first + len(own)] = mesh, own
+    path.index, path.x = view(index.ravel()), view(x.ravel())
+    return index, x

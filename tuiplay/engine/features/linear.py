@@ -1,0 +1,143 @@
+"""Values that are weighted sums of features, and are read and written like a table's."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tuiplay.engine.core.declarations import derived
+from tuiplay.engine.storage import Array, Aside, Fixed, Table, Vector, array
+
+
+@dataclass(slots=True)
+class Linear:
+    """q̂(S, A) = w[·, A] · x(S)
+
+    Assigning to it takes a semi-gradient step, so `Q[S, A] += α δ` is w ← w + α δ x(S).
+    """
+
+    w: Table[float] = field(default=None, metadata={"weights": True})  # type: ignore[arg-type]
+    first: Vector[float] = derived()
+    """Each column of w at the start."""
+    index: Vector[int] = derived()
+    x: Vector[float] = derived()
+    """The active features of each state in turn, and their values unless those are all 1."""
+    active: int = derived()
+    unrolled: Fixed[int] = derived()
+    binary: Fixed[bool] = derived()
+    scale: float = derived()
+    columns: int = derived()
+    width: Fixed[int] = derived()
+    offered: Aside[Any] = derived()
+    """Which actions each state offers, if they differ."""
+
+    def count(self) -> int:
+        """How many features are active in a state."""
+        return self.unrolled if self.unrolled else self.active
+
+    def value(self, S: int, A: int) -> float:
+        total, count = 0.0, self.count()
+        for k in range(count):
+            weight = self.w[self.index[S * count + k], A]
+            total += weight if self.binary else weight * self.x[S * count + k]
+        return total
+
+    def add(self, S: int, A: int, step: float) -> None:
+        """w ← w + step × x(S), shared among the tilings."""
+        count, step = self.count(), step * self.scale
+        for k in range(count):
+            change = step if self.binary else step * self.x[S * count + k]
+            self.w[self.index[S * count + k], A] += change
+
+    def assign(self, S: int, A: int, value: float) -> None:
+        if self.unrolled == 1:  # As in a table, to the bit.
+            self.w[self.index[S], A] = value
+        else:
+            self.add(S, A, value - self.value(S, A))
+
+    def get(self, key: Any) -> float:
+        return self.value(key[0], key[1])
+
+    def put(self, key: Any, value: float) -> None:
+        self.assign(key[0], key[1], value)
+
+    def begin(self) -> None:
+        for i in range(len(self.first)):
+            for A in range(self.columns):
+                if self.w[i, A] != self.first[i]:
+                    self.w[i, A] = self.first[i]
+
+    def leave(self, rows: Vector[float], row: int) -> None:
+        """Copy the weights into that row, if there is one."""
+        features = len(self.first) - 1
+        for i in range(features if row * features * self.columns < len(rows) else 0):
+            for A in range(self.columns):
+                rows[(row * features + i) * self.columns + A] = self.w[i, A]
+
+    # Compiled code calls `get` and `put` for these two, and has none of the rest.
+
+    def __getitem__(self, key: Any) -> Any:
+        if type(key) is tuple and isinstance(key[0], WHOLE) and isinstance(key[1], WHOLE):
+            return self.get(key)
+        S, *rest = key if type(key) is tuple else (key,)
+        values = self.table(S)[(..., *rest)]
+        values.flags.writeable = False
+        return values
+
+    def __setitem__(self, key: Any, value: float) -> None:
+        if not all(isinstance(each, WHOLE) for each in np.atleast_1d(np.array(key, object))):
+            raise ValueError("with features, values change one at a time, as in Q[S, A] += step")
+        self.put(key, value)
+
+    def __len__(self) -> int:
+        return len(self.index) // self.active
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        return self.table(slice(None))
+
+    def table(self, states: Any) -> Array:
+        index, x = (array(each).reshape(len(self), -1)[states] for each in (self.index, self.x))
+        values = weighted_sums(array(self.w), index, x)
+        return values if self.offered is None else np.where(self.offered[states], values, -np.inf)
+
+    def gain(self, S: int) -> float:
+        """How far the value of S moves in a step of 1."""
+        return 1.0 if self.binary else float((array(self.x).reshape(len(self), -1)[S] ** 2).sum())
+
+    @property
+    def weights(self) -> Array:
+        """A copy: (features, actions)."""
+        return np.array(self.w)[:-1]
+
+
+@dataclass(slots=True)
+class LinearV(Linear):
+    """v̂(S) = w · x(S)"""
+
+    def get(self, key: Any) -> float:
+        return self.value(key, 0)
+
+    def put(self, key: Any, value: float) -> None:
+        self.assign(key, 0, value)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.get(key) if isinstance(key, WHOLE) else self.table(key)
+
+    def table(self, states: Any) -> Array:
+        return Linear.table(self, states)[..., 0]
+
+    @property
+    def weights(self) -> Array:
+        return np.array(self.w)[:-1, 0]
+
+
+WHOLE = int | np.integer
+
+
+def weighted_sums(w: Array, index: Array, x: Array) -> Array:
+    """`Linear.value` of every action, for rows of features."""
+    total = np.zeros((*index.shape[:-1], w.shape[1]))
+    with np.errstate(all="ignore"):
+        for k in range(index.shape[-1]):
+            total += w[index[..., k]] * (x[..., k, None] if x.size else 1.0)
+    return total

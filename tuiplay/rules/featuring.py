@@ -1,0 +1,34 @@
+"""What features ask of the other settings."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.settings import Settings
+from tuiplay.engine.features.path import rows_needed
+from tuiplay.engine.features.sets import features_of
+
+
+def with_fitting_alpha(context: Context, given: Collection[str]) -> Settings:
+    """Only tiles allow an α above 1. One that is not given is shared among dense features, or
+    else the weights would diverge (Sutton and Barto, 9.6)."""
+    settings, declared = context.settings, context.algorithm.settings.get("alpha")
+    kind = settings.features if context.approximating else None
+    if declared and kind != "tiles":
+        replace(declared, stretch=0).parse(settings.alpha)
+    if kind in ("fourier", "polynomial") and "alpha" not in given:
+        settings.alpha = float(f"{settings.alpha / features_of(context.world, settings).count:.1g}")
+    return settings
+
+
+def require_features(context: Context) -> None:
+    """Raises ValueError if they do not fit the world, or memory."""
+    world, settings = context.world, context.settings
+    if context.approximating:
+        rows = world.mdp.states + (rows_needed(context) if world.box else 0)
+        features_of(world, settings).require_room(rows)
+    elif world.box:
+        raise ValueError(f"{world.name} is continuous, so no table will do: try features=tiles")
+    for name in ("alpha_schedule", "epsilon_schedule") * bool(world.box):
+        if vars(settings).get(name) == "visits":
+            raise ValueError(f"{name} cannot count visits in {world.name}: no state comes twice")
