@@ -311,6 +311,8 @@ class World:
     """The plain data of a world file that builds this world again."""
     box: tuple[Axis, ...] = ()
     """The axes of a continuous world. Its `mdp` then has a state for each point of a mesh."""
+    lasting: bool = False
+    """Whether every end is a fall, so that success is to last until the step limit."""
     features: Any = None
     """(states, features), if it brings its own."""
     weights: Any = 0.0

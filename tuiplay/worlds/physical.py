@@ -13,5 +13,10 @@ def read_physics(spec: Fields, name: str) -> World:
     module = module_with("Motion", spec.get("physics", ""))
     shape = Shape(len(mesh_of(module.AXES)), len(module.ACTIONS), f"{name} is continuous")
     return PhysicalWorld(
-        name, (Phase(0, shape),), (module.ACTIONS,), box=module.AXES, motion=module.Motion
+        name,
+        (Phase(0, shape),),
+        (module.ACTIONS,),
+        box=module.AXES,
+        lasting=spec.get("continuing", False),
+        motion=module.Motion,
     )
