@@ -369,7 +369,15 @@ class World:
     def phase_at(self, step: int) -> Phase:
         return [phase for phase in self.phases if phase.step <= max(step, 0)][-1]
 
+    def point_name(self, point: Array) -> str:
+        """To about a hundredth of each axis."""
+        decimals = [max(0, 2 - int(np.floor(np.log10(high - low)))) for low, high in self.ranges]
+        numbers = (f"{at:z.{k}f}" for at, k in zip(point, decimals, strict=True))
+        return f"({','.join(numbers)})".replace("-", "−")
+
     def state_name(self, state: int) -> str:
+        if self.box and state < self.mdp.states:
+            return self.point_name(self.points[state])
         if self.grid:
             return "({},{})".format(*divmod(state, self.grid.width))
         return self.state_names[state] if self.state_names else str(state)

@@ -41,6 +41,12 @@ def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -
         )
     if algorithm.plans:
         return Advice("Try more sweeps.", "The values have not spread yet. Try more sweeps.")
+    if practised and setup.approximating:
+        return Advice(
+            "These features may be too coarse. Try finer ones, or a smaller α.",
+            "States that share features are pulled toward one value, though they may need other "
+            "actions. Try finer features, or a smaller α.",
+        )
     if large and whole_returns(algorithm):
         return Advice(
             "One bad episode sinks every value on its way. Try α 0.1.",

@@ -43,7 +43,8 @@ def draw_board(
         return Rows(())
     route = _route(layer, frame, truth, palette)
     exact = exact_beside(view, frame, truth) if frame.setup.world.drawn else None
-    subject = Subject(frame.setup.world, frame, layer, exact, cursor, route, steady, frame.values)
+    world = frame.setup.world
+    subject = Subject(world, frame, layer, exact, cursor, route, steady, frame.values, frame)
     return draw_layer(canvas, subject, footing)
 
 

@@ -1,10 +1,11 @@
 """The last update as its equation, with the real numbers, in each algorithm's own terms."""
 
+import math
 import textwrap
 
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.record import Record
-from tuiplay.engine.core.sums import number
+from tuiplay.engine.core.sums import given, number
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.inks import highlighted
@@ -19,7 +20,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
     palette, record, algorithm = canvas.palette, frame.learning, frame.setup.algorithm
     current = record and not frame.waiting
     footing = first_that_fits(_targets(frame, palette) if current else [], canvas.width - 4)
-    inside = canvas.frame(_what_happened(frame, palette), footing).inset()
+    inside = canvas.frame(_what_happened(frame, palette, canvas.width - 4), footing).inset()
 
     def rows(lines: list[str]) -> list[str]:
         return [row for line in lines for row in _wrapped(line, inside.width)]
@@ -50,7 +51,29 @@ def explanation(frame: Frame) -> list[str]:
             WAITING if frame.waiting else "Press s to see an update." if frame.steps else WELCOME
         ]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
+    lines = [lines[0], *_weights(record, frame), *lines[1:]]
     return [f"The step before: {lines[0]}", WAITING] if frame.waiting else lines
+
+
+def _weights(record: Record, frame: Frame) -> list[str]:
+    """What lies behind the change in one value, if that was a plain step along its features."""
+    if not (features := frame.features) or len(record.updates) != 1:
+        return []
+    (update,) = record.updates
+    plain = math.isclose(update.after - update.before, update.step_size * update.error)
+    if not plain or update.notes.get("written") or frame.setup.algorithm.has("lam"):
+        return []
+    size, error = given(update.step_size), number(update.error)
+    if not features.binary:
+        size = given(update.step_size / (update.weight or 1))
+        if update.weight == 0 or not (frame.on_policy or frame.setup.algorithm.has("epsilon")):
+            return []
+        weights = f"The {features.count:,} weights move by {(size * error).text} × x(S)"
+        return [f"{weights}, and x·x is {given(update.weight)}."]
+    if features.active == 1:
+        return [f"One weight moves, for all of the {features.kind[:-1]} alike."]
+    share = (size / given(features.active) * error).worked
+    return [f"Each of the {features.active} active tiles' weights moves by {share}."]
 
 
 def _wrapped(line: str, width: int) -> list[str]:
@@ -59,17 +82,18 @@ def _wrapped(line: str, width: int) -> list[str]:
     return textwrap.wrap(line, max(3, width), subsequent_indent="  ", break_long_words=False)
 
 
-def _what_happened(frame: Frame, palette: Palette) -> list[Span]:
+def _what_happened(frame: Frame, palette: Palette, width: int) -> list[Span]:
     title = [("Last step" if frame.waiting else "Last update", palette.strong)]
     if (last := frame.last) is None:
         return title
-    name = frame.setup.world.state_name
+    name = frame.names.state_name
     if frame.setup.algorithm.plans:
         ended = [(" · the sweep's last", palette.good)] * last.terminated
         return [("Last backup", palette.strong), (f"  {name(last.state)}", palette.text), *ended]
     action = frame.setup.world.action_name(last.state, last.action)
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
     onward = not (last.terminated and last.next_state == last.state)
+    onward &= not frame.setup.world.box or 2 * len(name(last.state)) + 46 <= width
     move = f"{name(last.state)} {action}" + f" → {name(last.next_state)}" * onward
     title.append((f"  {action if (bandit := frame.setup.world.bandit) else move}", palette.text))
     title += [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)

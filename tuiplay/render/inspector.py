@@ -31,7 +31,8 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
     exact, table = truth and truth.fixed_point, frame.setup.algorithm.table
     past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}
     title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
-    title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
+    if not world.box:
+        title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
     count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
     history = np.array(list(moments.values()), float).T
     names = [world.action_name(state, action) for action in range(count)]
@@ -50,6 +51,7 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
     shown = words.told_apart([names[k] for k in listed], max(13, inside.width - sum(WIDTHS) - 1))
     left = max(map(cell_len, shown)) + 1
     columns = [k for k in range(len(WIDTHS)) if k != 1 or table == "Q"]  # Only Q has a true Q.
+    columns = [0, 2, 3] if world.box else columns  # No point is solved, or visited twice.
     end = left + sum(WIDTHS[k] for k in columns)
     sparks = inside.part(end + 2, 0, 0 if charted else inside.width, inside.height)
 

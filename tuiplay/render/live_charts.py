@@ -109,6 +109,7 @@ def learning_chart(
     x, y, window = smooth(reading.curve, measure, by_steps, latest, exact=plans)
     truth = truth if measure in COLUMNS and not plans else None
     how = "from random starts" if frame.setup.algorithm.starts_elsewhere else "exploring"
+    how = "learning" if frame.setup.world.box and frame.uniform_epsilon == 0 else how
     series = [Series(how * (measure in COLUMNS and not plans), x, y)]
     if reading.ghost:
         series.append(

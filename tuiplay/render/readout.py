@@ -17,6 +17,10 @@ WHAT_TO_EXPECT = {
     False: "It learns the value of a policy that it does not follow, so its prediction need not "
     "match what it earns.",
 }
+WITH_FEATURES = (
+    "States that share features cannot each have their true value, so its prediction need not "
+    "meet what it earns, nor its policy be the best."
+)
 STARTS_ELSEWHERE = (
     "Each episode starts at a random state and action, so what it earns is not what its policy "
     "is worth from the world's own start."
@@ -141,6 +145,18 @@ def _draw_three(inside: Canvas, y: int, labels: tuple[str, ...], texts: list[str
         column.centre(1, [(text, inside.palette.accent | BOLD)])
 
 
+def _continuous_rows(frame: Frame) -> list[tuple[list[str], str]]:
+    assert frame.features
+    predicts, _, earned = _three_values(frame, Truth(frame.phase.mdp, frame.setup))
+    steps = frame.curve.recent_mean("steps")
+    return [
+        (["predicts for the start", "predicts"], predicts),
+        (["has earned, last 100", "earns"], earned),
+        (["steps, last 100 episodes", "steps, last 100"], words.value(steps, 7)),
+        (["features"], words.tally(frame.features.count, 9)),
+    ]
+
+
 def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
     palette, advice = inside.palette, _advice(frame, truth)
     top = 0 if advice or inside.height < 6 else 2
@@ -148,6 +164,11 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         _row(inside, 0, ["behaviour"], behaviour_words(frame))
         _row(inside, 1, ["target"], target_words(frame))
     earns = "anywhere" if frame.setup.algorithm.starts_elsewhere else "earns"
+    if frame.setup.world.box:
+        rows = _continuous_rows(frame)
+        for y, (labels, text) in enumerate(rows[: inside.height - top]):
+            _row(inside, top + y, labels, text, palette.accent | BOLD if y < 2 else None)
+        return
     _draw_three(inside, top, ("predicts", "worth", earns), _three_values(frame, truth))
     stepped = frame.setup.world.stepped
     if stepped:
@@ -225,6 +246,8 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
     if frame.setup.world.stepped:
         del groups[1][1]
         groups[2:] = [[("greedy return, sampled", words.value(truth.greedy_return, 7))]]
+    if world.box:
+        groups[2] = [(labels[0], text) for labels, text in _continuous_rows(frame)[2:]]
     if advice:
         del groups[4:], groups[0]
     y, roomy = 0, inside.height >= sum(map(len, groups)) + len(groups) - 1
@@ -236,5 +259,6 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
         y += roomy
     rest = inside.part(0, y, inside.width, inside.height)
     expected = STARTS_ELSEWHERE if elsewhere else WHAT_TO_EXPECT[frame.on_policy]
+    expected = WITH_FEATURES if frame.features and not elsewhere else expected
     texts = advice[::-1] if advice else [words.capital(truth.note) or expected]
     rest.whole_paragraph(texts, palette.danger if advice else palette.dim)

@@ -12,6 +12,7 @@ from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.layer import Layer, Scene
 from tuiplay.render.legend import legends
 from tuiplay.render.palette import Palette
+from tuiplay.simulation.frame import Frame
 
 
 class Room(NamedTuple):
@@ -50,6 +51,8 @@ class Subject:
     """Whether the agent is too fast to follow."""
     estimates: Callable[[Array], Array] | None = None
     """A learner's values for any states, also those that the layer leaves out as untried."""
+    frame: Frame | None = None
+    """A live learner, for a picture that needs more than its states' values."""
 
     @property
     def mdp(self) -> MDP:

@@ -1,5 +1,6 @@
 """What each view puts on the world: a tint, arrows, numbers and a route."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from tuiplay.engine.core.policy_setting import RANDOM
 from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.render.layer import Layer
 from tuiplay.render.planning import planned_layer
@@ -34,6 +36,15 @@ PLANNING_HELP = {
     "Q-values": "What each action was worth at the state's last backup",
     "visits": "How many actions it has looked at in each state",
 }
+CONTINUOUS_HELP = {
+    "arrows": "Each point's highest Q-value, or V. The cost-to-go is that without its minus sign",
+    "Q-values": "The action that it prefers at each point",
+}
+
+
+def views_in(world: World, views: Sequence[str]) -> Sequence[str]:
+    """A continuous world has no counts, and no exact answers."""
+    return tuple(CONTINUOUS_HELP) if world.box else views
 
 
 def exact_layer(
@@ -57,7 +68,7 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
     # Its present policy's values are no yardstick for that policy itself.
     if not (answer := truth.best if moving and view == "arrows" else truth.fixed_point):
         return None
-    layer = exact_layer(answer, truth.mdp.reachable, "V it is heading for", "true")
+    layer = exact_layer(answer, truth.mdp.reachable, _limit_words(frame), "true")
     if follows:
         return given_layer(layer.heat, truth.setup.given_policy, "true V")
     if truth.setup.algorithm.plans:
@@ -68,6 +79,10 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
     return replace(layer, note=f"at ε {words.plain(epsilon)}" if epsilon else "")
 
 
+def _limit_words(frame: Frame) -> str:
+    return "V a table would reach" if frame.features else "V it is heading for"
+
+
 def _has_no_limit(frame: Frame) -> bool:
     """Whether no one ε-greedy policy is what it is heading for."""
     if frame.setup.algorithm.plans:
@@ -76,6 +91,8 @@ def _has_no_limit(frame: Frame) -> bool:
 
 
 def view_name(view: str, frame: Frame) -> str:
+    if frame.setup.world.box:
+        return "values" if view == "arrows" else "policy"
     if frame.setup.algorithm.follows and view == "Q-values":
         return "policy"
     if view == "best at this ε" and frame.own_policy:
@@ -84,11 +101,15 @@ def view_name(view: str, frame: Frame) -> str:
 
 
 def view_help(view: str, frame: Frame) -> tuple[str, str]:
+    if frame.setup.world.box:
+        return view_name(view, frame), CONTINUOUS_HELP[view]
     about = (VIEW_HELP | FOLLOWING_HELP if frame.setup.algorithm.follows else VIEW_HELP)[view]
     if frame.setup.algorithm.plans:
         about = PLANNING_HELP.get(view, about)
     if frame.setup.algorithm.table != "Q":
         about = about.replace("its highest Q-value", "V")
+    if frame.features:
+        about = about.replace("this learner is heading for", "it would head for with a table")
     if frame.own_policy:
         about = about.replace(" for one who must explore this often", "")
     return view_name(view, frame), about
@@ -96,7 +117,7 @@ def view_help(view: str, frame: Frame) -> tuple[str, str]:
 
 def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """For a rule that learns V alone. Arrows are those of the policy that it was given."""
-    totals = over_actions(np.add, frame.visits)
+    totals = over_actions(np.add, frame.tried)
     seen = np.broadcast_to(totals[:, None], frame.q.shape)
     v = np.full(len(totals), np.nan)
     v[totals > 0] = frame.values(totals > 0)
@@ -106,7 +127,7 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return replace(layer, numbers=None, listed=True)
         return replace(layer, arrows_first=view == "arrows" and frame.settings.policy != RANDOM)
     if view == "visits":
-        counts = np.where(totals, totals, np.nan)
+        counts = _counts(frame.visits)
         layer = Layer(
             np.log(counts), "visits", frame.setup.given_policy, frame.visits, counts, whole=True
         )
@@ -125,21 +146,35 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     return replace(layer, caption="V − true V", headings=("V − true V", "π"))
 
 
+def _counts(visits: Array) -> Array:
+    totals = over_actions(np.add, visits)
+    return np.where(totals, totals, np.nan)
+
+
+def _continuous(view: str, frame: Frame) -> Layer:
+    """It only says what to show: the picture works that out, at points of its own."""
+    rule, v = frame.setup.algorithm, np.full(len(frame.q), np.nan)
+    by_state, numbers = rule.follows or rule.table != "Q", v if view == "arrows" else None
+    caption = "V" if by_state else "max Q"
+    return Layer(v, caption, frame.q, None, numbers, by_state=by_state, given=rule.follows)
+
+
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """The layer, or why there is none."""
     if frame.overflowed:
         return f"The values have overflowed: {frame.setup.overflow_advice}. Then reset."
+    if frame.setup.world.box:
+        return _continuous(view, frame)
     if frame.setup.algorithm.follows:
         return _following(view, frame, truth)
     if frame.setup.algorithm.plans and view in VIEWS[:3]:
         return planned_layer(view, frame)
     q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
-    totals = over_actions(np.add, visits)
-    counts = np.where(totals, totals, np.nan)
+    totals = over_actions(np.add, frame.tried)
     # Preferences move for actions that were not taken, too.
-    tried = visits if table == "Q" else np.broadcast_to(totals[:, None], q.shape)
+    tried = frame.tried if table == "Q" else np.broadcast_to(totals[:, None], q.shape)
     if view in VIEWS[:3]:
-        v = over_actions(np.maximum, q) + 0 * counts
+        v = over_actions(np.maximum, q) + np.where(totals, 0, np.nan)
         listed = view == "Q-values"
         layer = Layer(v, "max Q", q, tried, route=route, listed=listed, headings=("V", table))
         if view != "state values" and table == "Q":
@@ -151,6 +186,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return "Its rule picks actions by chances that it does not tell, so V is unknown."
         return replace(layer, caption="V under the target policy", numbers=v, by_state=table != "Q")
     if view == "visits":
+        counts = _counts(visits)
         layer = Layer(np.log(counts), "visits", q, visits, counts, route, whole=True)
         return replace(layer, by_action=visits, headings=("in all", "visits"))
     if truth is None:
@@ -162,7 +198,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         caption = "optimal V" if frame.own_policy else f"V at ε {words.plain(truth.epsilon)}"
         return exact_layer(answer, truth.mdp.reachable, caption, "best")
     if view == "true values":
-        caption = "V of its policy now" if _has_no_limit(frame) else "V it is heading for"
+        caption = "V of its policy now" if _has_no_limit(frame) else _limit_words(frame)
         return exact_layer(answer, truth.mdp.reachable, caption, "true")
     errors = truth.errors(frame)
     assert errors is not None

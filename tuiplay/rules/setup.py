@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ from tuiplay.worlds.loading import load_world
 
 RESTARTING = ("world", "seed", "initial_q", *FEATURES)
 """Choosing one of these anew means learning from scratch."""
+FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), tuple(FEATURES)
+"""What may suit some features or worlds, and not others."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,11 @@ class Setup:
 
     def suited(self, algo: Any) -> "Setup":
         """With that algorithm, less what was chosen for another and does not fit its settings."""
-        rule, given = load_algorithm(algo), {}
+        rule, given = load_algorithm(algo), dict[str, Any]()
         for name, value in self.given.items():
             with suppress(ValueError):
                 given[name] = rule.settings[name].parse(value) if name in rule.settings else value
+        given = dict(Setup(self.world, rule, given).fitted().given)
         if issubclass(rule.agent, GivenPolicy):
             try:
                 behaviour_chances(
@@ -64,6 +68,20 @@ class Setup:
             except ValueError:  # The policies were chosen in another world.
                 given = {k: v for k, v in given.items() if k not in ("policy", "behaviour")}
         return Setup(self.world, rule, given)
+
+    def fitted(self, *kept: str) -> "Setup":
+        """Less as few choices as it takes to suit its features and world, but for those `kept`."""
+        groups = [each for each in FRAGILE if not {*each} & {*kept}]
+        for count in range(len(groups) + 1):
+            for dropped in combinations(groups, count):
+                given = {k: v for k, v in self.given.items() if k not in chain(*dropped)}
+                with suppress(ValueError):
+                    return replace(self, given=given).with_sound_features()
+        return self
+
+    def with_sound_features(self) -> "Setup":
+        require_features(Context(self.world, self.algorithm, self.settings))
+        return self
 
     @property
     def curve(self) -> str:

@@ -1,7 +1,7 @@
 """An immutable picture of a learner at one moment: all that a screen needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,15 +11,18 @@ from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.envs.stepped import Shape, Stepped
+from tuiplay.engine.features.linear import weighted_sums
+from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, find_route, over_actions
 from tuiplay.engine.storage import Array, array
-from tuiplay.engine.world import Phase
+from tuiplay.engine.world import MAX_LIVE_STATES, Phase, World
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.curve import COLUMNS, Curve
+from tuiplay.simulation.places import Places, nearest
 from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.step import Step
@@ -39,7 +42,12 @@ class Frame:
     """What its behaviour is called, if the settings do not describe it."""
     tells_behaviour: bool
     path: tuple[int, ...]
-    """The latest states of this episode, ending where the agent is."""
+    """The latest states of this episode, ending where the agent is. In a continuous world, the
+    nearest of the mesh."""
+    trail: Array
+    """Their very points, in a continuous world."""
+    names: World | Places
+    """For the states of `last`."""
     last: Step | None
     latest: tuple[int, float]
     """The last action and its reward, which are known even if the step was taken in bulk."""
@@ -68,6 +76,10 @@ class Frame:
             swept = length or (steps and simulation.world.mdp.states > run.last.S)
             trail, position = [], run.last.S if swept else run.state
         just_fell = watch.last_fall_step > max(0, steps - recent_steps)
+        path, points, world = [*trail, position], np.zeros((0, 0)), simulation.world
+        if places := Places.of(run, world) if run.continuous else None:
+            points = places.points[path]
+            path = nearest(world, points).tolist()
         return cls(
             setup=simulation.setup,
             phase=_phase(simulation),
@@ -78,7 +90,9 @@ class Frame:
             agent=Portrait(learner),
             own_policy=learner.rule.own_policy or ("its own" if learner.picks_itself else None),
             tells_behaviour=learner.rule.tells_behaviour and not learner.picks_itself,
-            path=(*trail, position),
+            path=tuple(path),
+            trail=points,
+            names=places or world,
             last=last,
             latest=(int(run.last.A), float(run.last.R)),
             waiting=learner.waiting,
@@ -125,7 +139,27 @@ class Frame:
 
     @cached_property
     def visits(self) -> Array:
-        return array(self.agent.agent.visits)
+        return array(self.agent.agent.visits)[: self.phase.mdp.states]
+
+    @property
+    def features(self) -> FeatureSet | None:
+        setup = self.setup
+        return features_of(setup.world, setup.settings) if setup.approximating else None
+
+    @cached_property
+    def tried(self) -> Array:
+        """Above 0 where it has taken the action: here, or in a state with a feature in common."""
+        if not self.features:
+            return self.visits
+        index, visits = self.features.rows[0], self.visits
+        if self.features.binary:
+            reached = np.zeros((self.features.count + 1, visits.shape[1]))
+            states, actions = np.nonzero(visits)
+            reached[index[states], actions[:, None]] = 1
+            visits = weighted_sums(reached, *self.features.rows)
+        elif np.any(self.setup.world.weights) or visits.any():
+            visits = np.asarray(visits.any(axis=0) | np.any(self.setup.world.weights))
+        return np.asarray(visits * self.phase.mdp.reachable[:, None])
 
     @property
     def learning(self) -> Record | None:
@@ -197,6 +231,9 @@ class Frame:
 
     @property
     def prediction(self) -> float:
+        if isinstance(places := self.names, Places) and self.features:
+            there = self.agent.at(*self.features.at(places.points[[places.start]]))
+            return float(replace(self, agent=there).values(0))
         start = self.phase.mdp.start
         return float(self.values(start > 0) @ start[start > 0])
 
@@ -213,9 +250,23 @@ def _phase(simulation: Simulation) -> Phase:
 
 def _credit(simulation: Simulation) -> dict[int, float]:
     agent, last = simulation.learner.run.agent, simulation.learner.last
+    if (world := simulation.world).box:
+        return {}
     credit = dict.fromkeys(agent.pending()[-TRAIL:], 0.5)
     updates = last.updates if last else ()
     strongest = max((abs(update.weight) for update in updates), default=0) or 1.0
     for update in updates:
         credit[update.state] = max(abs(update.weight) / strongest, credit.get(update.state, 0.0))
+    if credit and agent.approximating and world.grid and world.mdp.states <= MAX_LIVE_STATES:
+        return _shared(credit, features_of(world, simulation.settings))
     return credit
+
+
+def _shared(credit: Mapping[int, float], features: FeatureSet) -> dict[int, float]:
+    """With features, a state moves as far as it has them in common with those updated."""
+    (index, x), moved = features.rows, np.zeros((features.count + 1, 1))
+    for state, strength in credit.items():
+        moved[index[state], 0] += strength * (1 if features.binary else x[state])
+    shares = np.abs(weighted_sums(moved, index, x)[:, 0]) * features.world.deciding
+    states = np.flatnonzero(shares)
+    return dict(zip(states.tolist(), (shares[states] / shares.max()).tolist(), strict=True))

@@ -23,10 +23,19 @@ class Portrait:
             if "start" in field.metadata and not field.metadata["upto"]:
                 values = np.array(getattr(self.agent, field.name))
                 setattr(self.agent, field.name, values if self.rule.source else values.data)
+        states = learner.setup.world.mdp.states  # The rows of a path come later, and change.
         for name, linear in linear_parts(self.agent).items():
-            rows = ("w", "index", "x") if learner.run.continuous else ("w",)
-            own: Any = {each: np.array(getattr(linear, each)).data for each in rows}
+            own: Any = {k: getattr(linear, k)[: states * linear.active] for k in ("index", "x")}
+            own["w"] = np.array(linear.w).data
             setattr(self.agent, name, replace(linear, **own))
+
+    def at(self, index: Array, x: Array) -> "Portrait":
+        """The same agent, whose states are those with these features."""
+        twin = copy(self)
+        twin.agent = copy(self.agent)
+        for name, linear in linear_parts(self.agent).items():
+            setattr(twin.agent, name, replace(linear, index=view(index.ravel()), x=view(x.ravel())))
+        return twin
 
     def behaviour(self, states: Any = slice(None)) -> Array:
         """The chance that the agent takes each action."""

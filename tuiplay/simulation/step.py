@@ -9,6 +9,7 @@ from tuiplay.engine.core.loop import Run, Transition, digest
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.simulation.places import Places
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ def learn_on_record(run: Run, context: Context) -> Record:
         updates=tuple(journal.updates),
         notes=journal.notes,
         settings=settings,
-        world=context.world,
+        world=Places.of(run, context.world) if run.continuous else context.world,
         next_v=next_v,
     )
 

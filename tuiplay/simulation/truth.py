@@ -102,6 +102,8 @@ def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
     mdp, setup = frame.phase.mdp, frame.setup
     gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
+    if setup.world.box:
+        return Truth(mdp, setup, note="this world is continuous, so it has no exact values.")
     if setup.world.stepped:
         note = "this world has no table of transitions, so it has no exact values."
         judged = not (frame.overflowed or setup.algorithm.follows)

@@ -8,6 +8,8 @@ from tuiplay import worlds
 from tuiplay.engine.core.algorithm import COMMON, Algorithm, in_order
 from tuiplay.engine.core.policy_setting import PolicySetting
 from tuiplay.engine.core.settings import FOLLOW, Setting
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
+from tuiplay.engine.features.settings import TABLE
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
 from tuiplay.render import words
@@ -51,11 +53,20 @@ def control_for(setting: Setting, value: Any, mixed: bool = False) -> Control:
     )
 
 
+def _choices_in(world: World, setting: Setting) -> tuple[str | bool, ...]:
+    idle = {"visits"} if world.box and setting.name.endswith("_schedule") else set()
+    if setting.name == "features":
+        if world.stepped and not world.box:  # Its states have no coordinates.
+            return (TABLE,)
+        idle = {*[TABLE] * bool(world.box), *["given"] * (world.features is None)}
+    return tuple(each for each in setting.choices if each not in idle)
+
+
 def setting_controls(
     setups: Sequence[Setup], altered: Mapping[str, float] | None = None
 ) -> tuple[list[Control], list[Control]]:
     """The everyday settings, and the others, that any of these setups uses."""
-    everyday, others = list[Control](), list[Control]()
+    everyday, others, features = list[Control](), list[Control](), list[Control]()
     declared = {k: v for s in setups for k, v in s.algorithm.settings.items()}
     for name, setting in in_order(declared).items():
         if name in ("gamma", "max_steps") and all(setup.world.bandit for setup in setups):
@@ -66,6 +77,10 @@ def setting_controls(
                     continue
                 offered = *setting.choices, *setups[0].world.policies, *values
                 setting = replace(setting, choices=tuple(dict.fromkeys(offered)))
+            elif setting.choices:
+                setting = replace(setting, choices=_choices_in(setups[0].world, setting))
+                if len(setting.choices) == 1:
+                    continue
             control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(
                 s.algorithm.table != "Q" or s.algorithm.follows or s.algorithm.plans for s in setups
@@ -78,8 +93,13 @@ def setting_controls(
             spare = name not in COMMON and all(
                 s.algorithm.agent is Agent for s in setups if s.uses(name)
             )
-            (everyday if setting.everyday and not spare else others).append(control)
-    return everyday, others
+            if name in FEATURES:
+                features.append(control)
+            else:
+                (everyday if setting.everyday and not spare else others).append(control)
+    if any(each.approximating for each in setups):
+        return features + everyday, others
+    return everyday, others + features
 
 
 def algorithm_control(

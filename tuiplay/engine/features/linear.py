@@ -97,8 +97,12 @@ class Linear:
 
     def table(self, states: Any) -> Array:
         index, x = (array(each).reshape(len(self), -1)[states] for each in (self.index, self.x))
-        values = weighted_sums(array(self.w), index, x)
+        values = self.at(index, x)
         return values if self.offered is None else np.where(self.offered[states], values, -np.inf)
+
+    def at(self, index: Array, x: Array) -> Array:
+        """The values for these rows of features."""
+        return weighted_sums(array(self.w), index, x)
 
     def gain(self, S: int) -> float:
         """How far the value of S moves in a step of 1."""

@@ -1,7 +1,8 @@
 """Worlds' own pictures, one module each. A world names its module as `drawn`.
 
 A module has the three functions of `Picture`. Where it has nothing to offer, the world is drawn as
-its map or its table, as it is in the view that lists every Q-value.
+its map or its table, as it is in the view that lists every Q-value. A continuous world has
+`space` to fall back on.
 """
 
 from functools import lru_cache
@@ -26,16 +27,16 @@ class Picture(Protocol):
 
 @lru_cache(maxsize=8)
 def picture_of(world: World) -> Picture | None:
-    if not (name := world.drawn.lower()) or name not in (
-        each.name for each in iter_modules(__path__)
-    ):
-        return None
-    picture = cast(Picture, import_module(f"{__name__}.{name}"))
-    return picture if picture.fits(world) else None
+    for name in filter(None, (world.drawn.lower(), "space" * bool(world.box))):
+        if name in (each.name for each in iter_modules(__path__)):
+            picture = cast(Picture, import_module(f"{__name__}.{name}"))
+            if picture.fits(world):
+                return picture
+    return None
 
 
 def room_for(world: World | None, view: str = "") -> Room | None:
-    picture = picture_of(world) if world and view != "Q-values" else None
+    picture = picture_of(world) if world and (world.box or view != "Q-values") else None
     return picture.room(world) if picture and world else None
 
 

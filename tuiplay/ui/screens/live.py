@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from tuiplay.experiments.scores import is_of_values
 from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_reading
-from tuiplay.render.views import VIEWS, view_help
+from tuiplay.render.views import VIEWS, view_help, views_in
 from tuiplay.rules.setup import usual_curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
@@ -50,6 +50,14 @@ class LivePage(Page):
         offered = self._measure in measures_in(setups[0].world)
         return self._measure if offered else usual_curve(setups)
 
+    @property
+    def views(self) -> Sequence[str]:
+        return views_in(self.learners.setups[0].world, self.VIEWS)
+
+    def redraw(self) -> None:
+        self.view = self.view if self.view in self.views else VIEWS[0]
+        super().redraw()
+
     def command(self) -> str:
         return self.session.command(self.learners, measure=self.measure)
 
@@ -58,7 +66,7 @@ class LivePage(Page):
         return "pause" if playing else binding.description
 
     def view_help(self) -> list[tuple[str, str]]:
-        return [view_help(view, self.learners.frames[0]) for view in self.VIEWS]
+        return [view_help(view, self.learners.frames[0]) for view in self.views]
 
     def readings(self, frames: Sequence[Frame]) -> list[Reading]:
         """The measure as far as it is known. More of it is then worked out, off this thread."""
@@ -115,7 +123,7 @@ class LivePage(Page):
         self.by_steps = not self.by_steps
 
     def action_view(self, direction: int = 1) -> None:
-        self.view = self.VIEWS[(self.VIEWS.index(self.view) + direction) % len(self.VIEWS)]
+        self.view = self.views[(self.views.index(self.view) + direction) % len(self.views)]
 
     def action_reset(self) -> None:
         self.session.restart(self.learners)

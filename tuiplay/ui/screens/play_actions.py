@@ -19,8 +19,11 @@ from tuiplay.ui.state.player import EVENTS, FLAT_OUT, SPEEDS
 from tuiplay.ui.widgets.controls import Control
 
 
-def moves_for(actions: list[str]) -> list[tuple[int, int]]:
-    """Without a map, the arrows are the first four actions: by their names, or else in order."""
+def moves_for(actions: list[str], pushes: bool = False) -> list[tuple[int, int]]:
+    """Without a map, the arrows are the first four actions: by their names, or else in order.
+    Two or three `pushes` go from left to right."""
+    if pushes and len(actions) in (2, 3):
+        return [(0, -1), *[(1, 0)] * (len(actions) - 2), (0, 1)]
     moves, first = list(ARROWS)[:4], [name.lower() for name in actions[:4]]
     for ways in (["up", "right", "down", "left"], ["north", "east", "south", "west"]):
         if set(first) <= set(ways):
@@ -170,19 +173,22 @@ class PlayActions(LivePage):
             return "←↑→↓" if len(grid.moves) <= 4 else "←↑→↓ or enter"
         names = self._action_names()
         named = [
-            f"{ARROWS[move]} {name}"
-            for move, name in zip(moves_for(names), names[:4], strict=False)
+            f"{ARROWS[move]} {name}" for move, name in zip(self._moves(), names[:4], strict=False)
         ]
         return " ".join(["enter, or"] * (len(names) > 4) + named)
 
+    def _moves(self) -> list[tuple[int, int]]:
+        return moves_for(self._action_names(), bool(self.frame.setup.world.box))
+
     def _action_names(self) -> list[str]:
-        world, state = self.frame.setup.world, self.session.player.state
+        world = self.frame.setup.world
+        state = 0 if world.box else self.session.player.state
         return [world.action_name(state, a) for a in range(world.mdp.action_counts[state])]
 
     def action_arrow(self, down: int, right: int) -> None:
         grid = self.frame.phase.grid
         if self.driving:
-            moves = grid.moves if grid else moves_for(self._action_names())
+            moves = grid.moves if grid else self._moves()
             if (down, right) in moves:
                 self._drive(moves.index((down, right)))
         elif self.cursor is None:
@@ -200,7 +206,7 @@ class PlayActions(LivePage):
         from tuiplay.ui.screens.dialogs import Menu
 
         if self.driving:
-            where = self.frame.setup.world.state_name(self.session.player.state)
+            where = self.frame.names.state_name(self.session.player.state)
             self.app.push_screen(Menu(f"In {where}", self._action_names(), self._drive))
         elif self.cursor is None:
             super().action_enter()

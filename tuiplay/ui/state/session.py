@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from tuiplay.engine.core.algorithm import Algorithm, built_ins, setting_named
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
 from tuiplay.rules.fit import carried, offered, rivals_in
 from tuiplay.rules.loading import load_algorithm
@@ -98,25 +99,36 @@ class Session:
         if name == "world":
             if not same_world(wanted.world, self.setup.world):
                 (rule,) = carried([rule], self.setup.world, wanted.world)
-                self.replace("the new world", wanted.suited(rule))
+                # Features are made to measure: the new world has its own.
+                given = {k: v for k, v in wanted.given.items() if k not in FEATURES}
+                self.replace("the new world", replace(wanted, given=given).suited(rule))
         elif name in RESTARTING and here:
-            if {vars(each.settings)[name] for each in here.setups} != {vars(wanted.settings)[name]}:
+            now = {vars(each.settings).get(name) for each in here.setups if each.uses(name)}
+            if now != {wanted.given[name]}:
                 self.restart(here, **{name: value})
         else:
             if rule.predicts and name in rule.settings:
                 wanted.require_sound()
-            self._own(wanted)
+            for setup in [each.but(**{name: value}) for each in beside if each.uses(name)]:
+                (setup.fitted(name) if name in FEATURES else setup).with_sound_features()
+            self._own(wanted.fitted())
             for each in self.learners.values() if name not in RESTARTING else ():
                 # From another screen, neither end a comparison nor cut off a rewound future.
                 if each is here or not (name in varied(each.setups) or each.frames[0].in_the_past):
-                    self.change_lanes(each, range(len(each.frames)), **{name: value})
+                    lanes = [k for k, lane in enumerate(each.setups) if _suits(lane, name, value)]
+                    self.change_lanes(each, lanes, **{name: value})
 
     def change_lanes(self, learners: Learners, lanes: Sequence[int], **changes: Any) -> None:
         """These learners alone take the changes, and the latest code of their algorithm."""
         for k in lanes:
-            rule = learners.setups[k].algorithm
+            rule = (before := learners.setups[k]).algorithm
             reloaded = {} if self.latest(rule) is rule else {"algo": self.latest(rule)}
-            if reloaded or changes:
+            new = (reloaded | changes).get("algo")
+            if new and (after := learners.setups[k].suited(new)).features != before.features:
+                self.restart(learners, [k], algo=new)
+                why = "has features" if after.features else "needs a table"
+                self.news = f"{after.algorithm.title} {why}, so it starts afresh. {UNDO} undoes it."
+            elif reloaded or changes:
                 with self.keeping_future(learners):
                     learners.change([k], self.setup, **reloaded | changes)
 
@@ -127,12 +139,13 @@ class Session:
             for each in here.setups
         ]
         fresh = [
-            Simulation.of(each.but(**changes) if k in lanes or not lanes else each)
+            Simulation.of(each.but(**changes).fitted(*changes) if k in lanes or not lanes else each)
             for k, each in enumerate(setups)
         ]
         cause = "the new seed" if "seed" in changes else "the reset"
+        cause = "the new features" if changes.keys() & FEATURES else cause
         name = next(name for name, each in self.learners.items() if each is here)
-        shared = self.setup if lanes else self.setup.but(**changes)
+        shared = self.setup if lanes else self.setup.but(**changes).fitted(*changes)
         self.replace(cause, shared, carry=False, **{name: here.with_lanes(fresh)})
 
     def open(self, cause: str, simulation: Simulation) -> None:
@@ -148,7 +161,7 @@ class Session:
             raise ValueError(f"The edited world is not in use: {world}")
         if path := self.world_files.get(world):
             world = replace(world, name=path, title=path)
-        wanted = self.setup.but(world=world)
+        wanted = self.setup.but(world=world).fitted()
         misfit, following = self.setup.misfit(wanted), editor.handed_on()
         self.replace("the edit", wanted, carry=not misfit, editor=following)
         afresh = f", and learning starts afresh: {misfit}" if misfit else ""
@@ -210,6 +223,8 @@ class Session:
             for k, v in after.items()
             if k not in RESTARTING and v != before.get(k, setting_named(k).default)
         }
+        if setup.features != self.setup.features:  # Its α is for those, and the others keep theirs.
+            changes.pop("alpha", None)
         for name, each in self.learners.items():
             if name in parts:
                 continue
@@ -243,7 +258,8 @@ class Session:
 
         rules = [self.latest(each.algorithm) for each in learners.setups]
         rules = carried(rules, learners.setups[0].world, setup.world)
-        return [setup.suited(r).but(**own(e)) for r, e in zip(rules, learners.setups, strict=True)]
+        pairs = zip(rules, learners.setups, strict=True)
+        return [setup.suited(rule).but(**own(each)).fitted() for rule, each in pairs]
 
     def _own(self, setup: Setup) -> None:
         self.setup = setup
@@ -300,6 +316,11 @@ class Session:
     def close(self) -> None:
         for name in filter(self.has, ("player", "race", "bench")):
             getattr(self, name).halt()
+
+
+def _suits(lane: Setup, name: str, value: Any) -> bool:
+    """An α above 1 is only for those with tiles."""
+    return name != "alpha" or name in lane.but(alpha=value).fitted("features").given
 
 
 def same_world(a: World, b: World) -> bool:

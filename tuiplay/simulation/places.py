@@ -1,0 +1,48 @@
+"""Where the states of a continuous world are. Later episodes use the same numbers again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuiplay.engine.core.loop import Run
+from tuiplay.engine.storage import Array, array
+from tuiplay.engine.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """The points of the agent's path at one moment, which name its states."""
+
+    world: World
+    points: Array
+    start: int
+    """The state in which the latest episode began."""
+
+    @classmethod
+    def of(cls, run: Run, world: World) -> "Places":
+        path = run.agent.path  # type: ignore[attr-defined]
+        points = array(path.points)[: path.length].reshape(-1, len(world.box))
+        return cls(world, np.concatenate([world.points, points]), path.first + path.start)
+
+    def state_name(self, state: int) -> str:
+        return self.world.point_name(self.points[state])
+
+    def action_name(self, state: int, action: int) -> str:
+        return self.world.action_name(state, action)
+
+
+def shares_of(world: World, points: Array) -> Array:
+    """How far along each axis the points are, from 0 to 1."""
+    low, high = np.array(world.ranges).T
+    return np.asarray(np.clip((points - low) / (high - low), 0, 1))
+
+
+def mesh_side(world: World) -> int:
+    return round(float(len(world.points) ** (1 / len(world.box))))
+
+
+def nearest(world: World, points: Array) -> Array:
+    """The state of the mesh that stands for each point."""
+    side = mesh_side(world)
+    cells = np.minimum(np.nan_to_num(shares_of(world, points)) * side, side - 1).astype(int)
+    return np.asarray(cells @ side ** np.arange(len(world.box))[::-1])
