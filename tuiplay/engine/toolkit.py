@@ -46,7 +46,6 @@ from tuiplay.engine.parts.starts import ExploringStarts
 from tuiplay.engine.parts.state_traces import (
     LambdaAgent,
     StateTraceAgent,
-    own_share,
     spread_v,
     trace_of,
 )
@@ -61,7 +60,17 @@ from tuiplay.engine.parts.state_window import (
     remember_with_ratio,
     sum_returns,
 )
-from tuiplay.engine.parts.traces import TraceAgent, cut, explain_traces, mark, spread
+from tuiplay.engine.parts.traces import (
+    FadingAgent,
+    TraceAgent,
+    cut,
+    explain_dutch,
+    explain_traces,
+    mark,
+    mark_dutch,
+    own_share,
+    spread,
+)
 from tuiplay.engine.parts.values import nudge, scheduled_alpha, step_size, update
 from tuiplay.engine.parts.window import (
     NStepAgent,

@@ -7,7 +7,6 @@ For every pair: Q ← Q + α δ z, and then z ← γ λ z
 from tuiplay.engine.toolkit import Record, TraceAgent, cut, explain_traces, mark, max_q, spread
 
 TITLE = "Watkins's Q(λ)"
-NEEDS = ("lookup",)
 TARGET_POLICY = "greedy"
 
 

@@ -7,7 +7,6 @@ For every pair: Q ← Q + α δ z, and then z ← γ λ z
 from tuiplay.engine.toolkit import Record, TraceAgent, choose, explain_traces, mark, spread
 
 TITLE = "SARSA(λ)"
-NEEDS = ("lookup",)
 TARGET_POLICY = "behaviour"
 
 

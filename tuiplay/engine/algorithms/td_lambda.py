@@ -4,21 +4,9 @@
 For every state: V ← V + α δ z, and then z ← γ λ z
 """
 
-from tuiplay.engine.toolkit import (
-    Record,
-    StateTraceAgent,
-    counted,
-    given,
-    number,
-    own_share,
-    setting,
-    spread_v,
-    trace_of,
-)
+from tuiplay.engine.toolkit import Record, StateTraceAgent, explain_traces, mark, setting, spread_v
 
 TITLE = "TD(λ)"
-NEEDS = ("lookup",)
-REPLACING = 0
 
 
 class TDLambdaAgent(StateTraceAgent):
@@ -33,17 +21,10 @@ class TDLambdaAgent(StateTraceAgent):
 def learn(
     agent: TDLambdaAgent, S: int, A: int, R: float, S2: int, terminated: bool, truncated: bool
 ) -> None:
-    z, k = agent.traces.z, trace_of(agent, S)
-    z[k] = 1.0 if agent.trace == REPLACING else z[k] + 1.0
+    mark(agent, S, 0)  # V has one trace where Q has one for each action.
     target = R if terminated else R + agent.gamma * agent.V[S2]
     spread_v(agent, target - agent.V[S])
 
 
 def explain(step: Record) -> list[str]:
-    own, after = own_share(step)
-    delta = (step.target(step.next_v) - number(own.before)).giving(own.error)
-    return [
-        f"δ = {delta.worked}   {counted(len(step.updates), 'state')} moved by α δ z",
-        f"V ← {after.giving(own.after).worked}",
-        f"Each trace z then fades by γλ = {given(step.settings.gamma * step.settings.lam)}.",
-    ]
+    return explain_traces(step, step.next_v)

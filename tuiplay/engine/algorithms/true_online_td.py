@@ -8,19 +8,14 @@ V(S) ← V(S) − α Δ
 from tuiplay.engine.toolkit import (
     Record,
     StateTraceAgent,
-    counted,
-    given,
+    explain_dutch,
+    mark_dutch,
     nudge_v,
-    number,
-    own_share,
     per_episode,
     spread_v,
-    step_size,
-    trace_of,
 )
 
 TITLE = "True online TD(λ)"
-NEEDS = ("lookup",)
 
 
 class TrueOnlineAgent(StateTraceAgent):
@@ -34,19 +29,11 @@ def learn(
     delta = R + agent.gamma * V2 - V
     # A first step has no last one. The book's V old = 0 comes to the same, by cancelling.
     gained = V - agent.V_old if agent.traces.length else 0.0
-    z, k = agent.traces.z, trace_of(agent, S)
-    z[k] += 1.0 - step_size(agent, S, A) * z[k]
+    mark_dutch(agent, S, 0)
     spread_v(agent, delta + gained)
     nudge_v(agent, S, -gained, 1.0)
     agent.V_old = V2
 
 
 def explain(step: Record) -> list[str]:
-    (own, spread), back = own_share(step), step.updates[-1]
-    gained = number(-back.error)
-    error = (step.target(step.next_v) - number(own.before) + gained).giving(own.error)
-    return [
-        f"δ + Δ = {error.worked}",
-        f"V ← {(spread - given(back.step_size) * gained).giving(back.after).worked}",
-        f"{counted(len(step.updates) - 1, 'state')} moved by α (δ + Δ) z, with Δ = {gained}.",
-    ]
+    return explain_dutch(step, step.next_v)

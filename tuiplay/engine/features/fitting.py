@@ -9,6 +9,8 @@ from tuiplay.engine.core.declarations import LIKE_Q, Context, part
 from tuiplay.engine.features.linear import Linear, LinearV
 from tuiplay.engine.features.path import Path
 from tuiplay.engine.features.sets import FeatureSet, features_of
+from tuiplay.engine.features.traces import FeatureTraces
+from tuiplay.engine.parts.traces import Traces
 from tuiplay.engine.storage import array, part_names, view, zeros
 
 
@@ -19,6 +21,8 @@ def with_features(declared: dict[str, Field[Any]], encoder: type | None) -> dict
         for name, each in declared.items()
         if each.metadata.get("start") == LIKE_Q and each.metadata.get("by_state")
     }
+    if "traces" in declared and declared["traces"].default_factory is Traces:
+        changed["traces"] = part(FeatureTraces)
     if encoder:
         changed["path"] = field(default_factory=lambda: Path(encoder()))
     for each in changed.values():
@@ -45,6 +49,8 @@ def fit(agent: Any, context: Context) -> None:
     """Fill in all but the weights, and those too if there are none yet."""
     features, mdp = features_of(context.world, context.settings), context.world.mdp
     index, x = _fit_path(agent.path, features) if context.world.box else features.rows
+    if isinstance(getattr(agent, "traces", None), FeatureTraces):
+        agent.traces.locate()
     first = features.first_weights(context.settings.initial_q)
     for each in linear_parts(agent).values():
         by_action = type(each) is Linear

@@ -1,17 +1,20 @@
 """Eligibility traces. Only live ones are kept, so a step costs the same in a world of any size."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.declarations import Context, part, per_episode, setting, vector
-from tuiplay.engine.core.journal import note
+from tuiplay.engine.core.journal import Update, note
 from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.settings import NEAR_ONE
-from tuiplay.engine.core.sums import given, number
+from tuiplay.engine.core.sums import Term, given, number
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.values import nudge
 from tuiplay.engine.storage import INDEX, Vector, array
 
 FADED = 1e-9
+ACCUMULATING, CLEARING = 1, 2
 
 
 def _room(context: Context, _: object) -> int:
@@ -20,7 +23,7 @@ def _room(context: Context, _: object) -> int:
 
 @dataclass(slots=True)
 class Traces:
-    """The pairs whose eligibility z has not yet faded."""
+    """The pairs whose eligibility z has not yet faded. With features it is `FeatureTraces`."""
 
     S: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
     A: Vector[int] = vector(_room, 0, dtype=INDEX, upto="length")
@@ -32,34 +35,68 @@ class Traces:
         return context.world.mdp.offers(S, A) and len({*zip(S, A, strict=True)}) == self.length
 
 
-class TraceAgent(BaseAgent):
+class FadingAgent(BaseAgent):
     lam: float = setting(
         0.9, "λ decay", "Decay of eligibility traces.", high=1, stops=NEAR_ONE, sweep="0:1:0.1"
-    )
-    trace: int = setting(
-        "replacing",
-        "traces",
-        "What a visit does to its trace: set it to 1, or add 1.",
-        choices=("replacing", "accumulating"),
     )
     traces: Traces = part(Traces)
 
 
-def mark(agent: TraceAgent, S: int, A: int) -> None:
-    """z(S, A) ← 1, or z(S, A) + 1 if traces accumulate."""
-    traces = agent.traces
+class TraceAgent(FadingAgent):
+    trace: int = setting(
+        "replacing",
+        "traces",
+        "A visit sets its trace to 1, or adds 1. clearing: sets it, and ends the other actions'.",
+        choices=("replacing", "accumulating", "clearing"),
+    )
+
+
+def place_of(traces: Traces, S: int, A: int) -> int:
+    """Where z(S, A) is. A new one starts at 0."""
     for k in range(traces.length):
         if traces.S[k] == S and traces.A[k] == A:
-            traces.z[k] = traces.z[k] + 1.0 if agent.trace else 1.0
-            return
+            return k
     k = traces.length
-    traces.S[k], traces.A[k], traces.z[k] = S, A, 1.0
+    traces.S[k], traces.A[k], traces.z[k] = S, A, 0.0
     traces.length += 1
+    return k
 
 
-def spread(agent: TraceAgent, delta: float) -> None:
-    """For every pair: Q ← Q + α δ z, and then z ← γ λ z."""
+def _clear(traces: Traces, S: int) -> None:
+    kept = 0
+    for k in range(traces.length):
+        traces.S[kept], traces.A[kept], traces.z[kept] = traces.S[k], traces.A[k], traces.z[k]
+        kept += traces.S[k] != S
+    traces.length = kept
+
+
+def mark(agent: Any, S: int, A: int) -> None:
+    """z(S, A) ← 1, or z(S, A) + 1 if traces accumulate. With features, x takes the place of 1."""
+    if agent.approximating:
+        agent.traces.mark(agent, S, A, agent.trace, 1.0)
+    else:
+        if agent.trace == CLEARING:
+            _clear(agent.traces, S)
+        z, k = agent.traces.z, place_of(agent.traces, S, A)
+        z[k] = z[k] + 1.0 if agent.trace == ACCUMULATING else 1.0
+
+
+def mark_dutch(agent: Any, S: int, A: int) -> None:
+    """z ← z + (1 − α z · x) x, which in a table is z(S, A) ← z(S, A) + 1 − α z(S, A)."""
+    traces, alpha = agent.traces, agent.step_size(S, A)
+    if agent.approximating:
+        traces.mark(agent, S, A, ACCUMULATING, 1.0 - alpha * traces.share(agent.Q, S, A))
+    else:
+        k = place_of(traces, S, A)
+        traces.z[k] += 1.0 - alpha * traces.z[k]
+
+
+def spread(agent: Any, delta: float) -> None:
+    """For every pair, or every weight: Q ← Q + α δ z, and then z ← γ λ z."""
     traces, decay, kept = agent.traces, agent.gamma * agent.lam, 0
+    if agent.approximating:
+        traces.spread(agent, agent.Q, delta)
+        return
     for k in range(traces.length):
         S, A, z = traces.S[k], traces.A[k], traces.z[k]
         nudge(agent, agent.Q, S, A, delta, z)
@@ -69,20 +106,54 @@ def spread(agent: TraceAgent, delta: float) -> None:
     traces.length = kept
 
 
-def cut(agent: TraceAgent) -> None:
+def cut(agent: FadingAgent) -> None:
     """z ← 0 for every pair."""
     agent.traces.length = 0
     note(agent, "cut", True)
 
 
+def own_share(step: Record) -> tuple[Update, Term]:
+    """What spreading did to the value that was just left, and that as before + α × error × z."""
+    S, A = step.transition.S, step.transition.A
+    own = next(each for each in step.updates if each[:2] in ((S, A), (S, NO_ACTION)))
+    alpha = given(own.step_size / (own.weight or 1))
+    return own, number(own.before) + alpha * number(own.error) * given(own.weight)
+
+
 def explain_traces(step: Record, onward: float) -> list[str]:
-    """What `spread` did with the error R + γ × onward − Q(S, A)."""
-    own = next(each for each in step.updates if each[:2] == (step.transition.S, step.transition.A))
+    """What spreading did with the error R + γ × onward − the value just left."""
+    own, after = own_share(step)
     delta = (step.target(onward) - number(own.before)).giving(own.error)
-    change = given(own.step_size / own.weight) * number(own.error) * given(own.weight)
-    moved = f"{counted(len(step.updates), 'pair')} moved by α δ z"
+    moved = f"{'traces cut, ' * ('cut' in step.notes)}{_moved(step, own, len(step.updates))}"
     return [
-        f"δ = {delta.worked}   {'traces cut, ' * ('cut' in step.notes)}{moved}",
-        f"Q ← {(number(own.before) + change).giving(own.after).worked}",
+        f"δ = {delta.worked}   {moved} by α δ z",
+        f"{own.table} ← {after.giving(own.after).worked}",
         f"Each trace z then fades by γλ = {given(step.settings.gamma * step.settings.lam)}.",
+        *_explain_share(step, own),
     ]
+
+
+def explain_dutch(step: Record, onward: float) -> list[str]:
+    """The same for a true online rule, whose last update takes back α Δ."""
+    (own, after), back = own_share(step), step.updates[-1]
+    gained = number(-back.error)
+    error = (step.target(onward) - number(own.before) + gained).giving(own.error)
+    return [
+        f"δ + Δ = {error.worked}",
+        f"{own.table} ← {(after - given(back.step_size) * gained).giving(back.after).worked}",
+        f"{_moved(step, own, len(step.updates) - 1)} by α (δ + Δ) z, with Δ = {gained}.",
+        *_explain_share(step, own),
+    ]
+
+
+def _moved(step: Record, own: Update, count: int) -> str:
+    noun = "weight" if "weights" in step.notes else "state" if own.table == "V" else "pair"
+    return f"{counted(step.notes.get('weights', count), noun)} moved"
+
+
+def _explain_share(step: Record, own: Update) -> list[str]:
+    if "weights" not in step.notes:
+        return []
+    tiled = step.settings.features == "tiles"
+    what = "the mean z of the active tiles" if tiled else "z · x, summed over the features"
+    return [f"The factor {given(own.weight)} is {what}."]
