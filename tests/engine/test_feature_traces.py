@@ -84,7 +84,7 @@ def test_true_online_sarsa_on_paper_and_as_sarsa():
     assert online.w == approx(sarsa.w)
 
 
-@pytest.mark.parametrize("algo", ["sarsa-lambda", "true-online-td"])
+@pytest.mark.parametrize("algo", ["sarsa-lambda", "true-online-sarsa"])
 @pytest.mark.parametrize(("world", "features"), [(WORLD, TILES), ("mountain-car", {})])
 def test_traces_rewind(algo, world, features):
     sim = tuiplay.Simulation(world, algo, **features, lam=0.7)
