@@ -44,7 +44,7 @@ def learn_on_record(run: Run, context: Context) -> Record:
     if rule.source is not None:  # It may have changed its settings itself.
         given = vars(settings).items()
         settings = Settings(
-            **{k: getattr(agent, k) if type(v) in (int, float) else v for k, v in given}
+            **{k: getattr(agent, k, v) if type(v) in (int, float) else v for k, v in given}
         )
     expected = 0.0 if rule.own_policy else float(agent.expected(last.S2))
     V = agent.V if isinstance(agent, StateValues) else None

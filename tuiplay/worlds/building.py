@@ -38,7 +38,7 @@ CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
-    if misplaced := COMMON.keys() & spec.keys():
+    if misplaced := COMMON.keys() & spec.keys() - {*grids.KEYS}:
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
     given_keys = Fields(spec, [*dict.fromkeys(chain(KEYS, *KINDS.values()))])
     if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:

@@ -1,4 +1,4 @@
-# sarsa-lambda: unknown, alone cannot tell
+# true-online-sarsa: passed
 from tuiplay.engine.toolkit import TraceAgent, choose, per_episode, table
 
 
