@@ -1,4 +1,4 @@
-# true-online-sarsa: passed
+# true-online-sarsa: right
 from tuiplay.engine.toolkit import TraceAgent, choose, per_episode, table
 
 
