@@ -55,9 +55,11 @@ class FeatureTraces:
             if x == 0.0:
                 continue
             for other in range(agent.actions if how == CLEARING else 0):
-                if (k := self.find(feature, other)) < self.length:
+                k = self.find(feature, other)
+                if k < self.length:
                     self.drop(k)
-            if (k := self.find(feature, A)) == self.length:
+            k = self.find(feature, A)
+            if k == self.length:
                 self.feature[k], self.action[k], self.z[k] = feature, A, 0.0
                 self.places[feature, A] = k
                 self.length += 1
@@ -70,7 +72,8 @@ class FeatureTraces:
         """z · x(S, A), divided among the tilings as α is."""
         total, count = 0.0, values.count()
         for j in range(S * count, (S + 1) * count):
-            if (k := self.find(values.index[j], A)) < self.length:
+            k = self.find(values.index[j], A)
+            if k < self.length:
                 total += self.z[k] if values.binary else self.z[k] * values.x[j]
         return total * values.scale
 
