@@ -1,6 +1,7 @@
 """Policies that are given and not learned: from a name or a table to chances and exact values."""
 
 import json
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,14 @@ import numpy as np
 
 from tuiplay.engine.core.policy_setting import OPTIMAL, RANDOM, Tabled
 from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MDP, World
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
+
+TIE = 1e-9
 
 
 @lru_cache(maxsize=16)
@@ -74,3 +78,20 @@ def evaluated(world: World, policy: str, gamma: float) -> list["Evaluation"]:
     from tuiplay.engine.solver.evaluation import Evaluation
 
     return [Evaluation(each.mdp, chances_of(world, policy, gamma), gamma) for each in world.phases]
+
+
+@lru_cache(maxsize=16)
+def shares_of(world: World, policy: str, gamma: float, mdp: MDP) -> Array:
+    """μ of a policy in one phase's table. γ only says which policy is "optimal"."""
+    from tuiplay.engine.solver.evaluation import Evaluation
+
+    return Evaluation(mdp, chances_of(world, policy, gamma), gamma).mu
+
+
+@lru_cache(maxsize=16)
+def shares_near(exact: "Evaluation", epsilon: float) -> Array:
+    """μ of acting ε-greedily on these values."""
+    mdp, greedy = exact.mdp, greedy_mask(exact.q, TIE) & exact.mdp.available
+    chances = (1 - epsilon) * greedy / greedy.sum(axis=1, keepdims=True)
+    chances += epsilon * mdp.available / mdp.action_counts[:, None]
+    return replace(exact, policy=chances, known=None).mu

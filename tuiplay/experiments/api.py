@@ -53,7 +53,8 @@ def sweep(
 
     algo: SARSA by default, unless the world names another.
     episodes, steps: the budget of each run; 500 episodes if neither is given.
-    measures: any of "reward", "optimal", "regret" and "error", for `Result.measure`.
+    measures: any of "reward", "optimal", "regret", "error" and "weighted_error", for
+        `Result.measure`.
     keep: "runs" (arrays for each run), "log" (the same, at episodes spread over a log axis),
         "curves" (means by episode) or "summary".
     evaluate_every: also judge the greedy policy after every so many episodes.

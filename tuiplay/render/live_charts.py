@@ -132,7 +132,7 @@ def learning_chart(
     chart = replace(chart, y_range=y_range, x_range=(start, end), levels=levels)
     if not curve.episodes:
         waiting = "The first episode is under way" if measure in COLUMNS else chart.title
-        waiting += f", once {'a sweep' if plans else 'an episode'} ends" * (measure == "error")
+        waiting += f", once {'a sweep' if plans else 'an episode'} ends" * measure.endswith("error")
         waiting = "No pulls yet" if frame.setup.world.bandit else waiting
         chart = replace(chart, title=waiting, series=())
     falls = Series("falls", *curve.series("falls", latest=latest, by_steps=by_steps))

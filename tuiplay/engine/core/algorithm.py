@@ -149,6 +149,12 @@ class Algorithm:
             raise ValueError(
                 f"under softmax, {self.name} has no one fixed point to measure against"
             )
+        return self.final_exploring(settings)
+
+    def final_exploring(self, settings: Settings) -> float:
+        """The ε that its behaviour ends with; 0 if that is not ε-greedy."""
+        if self.own_policy or settings.exploration == "softmax":
+            return 0.0
         floor = min(settings.epsilon_floor, settings.epsilon)
         ends = {"constant": settings.epsilon, "linear": floor}
         ends["exponential"] = floor if settings.epsilon_decay < 1 else settings.epsilon

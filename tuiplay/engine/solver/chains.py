@@ -1,6 +1,6 @@
 """The exact totals of a Markov chain that may never end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from tuiplay.engine.storage import Array
 
 MAX_HORIZON = 1e10
 """Past this many expected steps, double precision leaves fewer than six right digits."""
+LEAK = 1e-9
 
 
 class NoExactValue(ValueError):
@@ -39,6 +40,11 @@ def components(origin: Array, target: Array, size: int) -> Array:
     """A label for each state, shared by states that can reach each other."""
     graph = _graph(origin, target, size)
     return np.asarray(csgraph.connected_components(graph, connection="strong")[1])
+
+
+def _normalized(visits: Array) -> Array:
+    visits = np.maximum(visits, 0)
+    return np.asarray(visits / visits.sum())
 
 
 def _graph(origin: Array, target: Array, size: int) -> sparse.csr_matrix:
@@ -100,6 +106,22 @@ class Chain:
             values[up], values[down] = np.inf, -np.inf
             values[(up & down) | self.can_reach(np.isnan(drift))] = np.nan
         return values
+
+    def shares(self, start: Array) -> Array:
+        """Of all the time spent from `start` on. If it can be trapped, all of that is in traps."""
+        back = replace(self, moves=self.moves.T.tocsr())
+        reached = back.can_reach(start > 0)
+        trapped = reached & (self.trap >= 0)
+        moves = back._only(reached[back.target])
+        if not trapped.any():
+            visits = self._solve(moves, [start])[0]
+            if 0 < visits.sum() < MAX_HORIZON:
+                return _normalized(visits * reached)
+        # Inverse iteration: each round all but forgets where the one before began.
+        for _ in range(3):
+            visits = self._solve(moves * (1 - LEAK), [start])[0]
+            start = _normalized(visits * (trapped if trapped.any() else reached))
+        return start
 
     def _drift(self, reward: Array) -> Array:
         """In traps, the sign of the long-run reward per step; NaN where gains and losses cancel."""

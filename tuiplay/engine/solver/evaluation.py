@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from tuiplay.engine.solver.chains import Chain
 from tuiplay.engine.solver.model import onward
@@ -36,9 +37,22 @@ class Evaluation:
     def v(self) -> Array:
         if self.known is not None:
             return self.known
-        return replace(self._undiscounted, gamma=self.gamma).totals(
-            self._per_state(self.mdp.reward)
-        )
+        return replace(self._undiscounted, gamma=self.gamma).totals(self.rewards)
+
+    @cached_property
+    def rewards(self) -> Array:
+        """The expected reward of a step from each state."""
+        return self._per_state(self.mdp.reward)
+
+    @property
+    def moves(self) -> sparse.csr_matrix:
+        """(states, states): the chance of going on from one to the other."""
+        return self._undiscounted.moves
+
+    @cached_property
+    def mu(self) -> Array:
+        """The on-policy distribution: the share of its steps that it takes from each state."""
+        return self._undiscounted.shares(self.mdp.start)
 
     @cached_property
     def q(self) -> Array:

@@ -155,7 +155,7 @@ def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[Rende
     """A table of the measures that were asked for."""
     asked = results[0].plan.measures
     headings = {name: name if probe_of(name).CUMULATIVE else f"mean {name}" for name in asked}
-    headings |= {"final_error": "final error"} if "error" in asked else {}
+    headings |= {f"final_{name}": f"final {name}" for name in asked if name.endswith("error")}
     table = Table(
         "", *(Column(h, justify="right") for h in headings.values()), box=None, pad_edge=False
     )

@@ -42,7 +42,7 @@ def verdict(sweep: Sweep, measure: str | None = None) -> str:
 def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
     names = varied([each.setup for each in sweep])
     if all(each.setup.algorithm.follows for each in rivals) and (
-        measure.removeprefix("final_") != "error" and "policy" not in names
+        not measure.endswith("error") and "policy" not in names
     ):
         return "They act as they are told, so it is their error that can be compared."
     if measure in SCORES and any(each.setup.algorithm.starts_elsewhere for each in rivals):

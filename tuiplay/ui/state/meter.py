@@ -45,7 +45,7 @@ class Meter:
         if frame.phase.mdp.states > MAX_LIVE_STATES and self.name not in ("reward", "value_change"):
             note = f"over {MAX_LIVE_STATES:,} states: use tuiplay run --measure {self.name}"
             return frame, None, replace(blank, refusal=note)
-        if self.name == "error" and frame.strays:
+        if self.name.endswith("error") and frame.strays:
             note = "its rule does not keep to the settings, so its fixed point is unknown"
             return frame, gauge, replace(blank, refusal=note)
         try:

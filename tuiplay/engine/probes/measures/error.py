@@ -1,48 +1,79 @@
 """The RMS error of V against the rule's own fixed point, over decision states alike."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
+from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.given import evaluated
+from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.probes.measure import Measure, solved
-from tuiplay.engine.storage import Vector, view
+from tuiplay.engine.storage import Array, Table, view
+
+if TYPE_CHECKING:
+    from tuiplay.engine.solver.evaluation import Evaluation
 
 
-def _fixed_point(context: Context) -> Vector[float]:
-    """For each state in each phase; NaN where the agent never decides."""
+def fixed_point(context: Context) -> list["Evaluation"]:
+    """In each phase. It is that of a table: features are held to the true values."""
     world, settings = context.world, context.settings
-    if context.algorithm.predicts:
-        best = evaluated(world, settings.policy, settings.gamma)
-        if not all(np.isfinite(each.v[each.mdp.reachable]).all() for each in best):
-            raise ValueError("the policy can go on for ever, so the error needs a gamma below 1")
-    else:
-        best = solved(world, context.algorithm.final_epsilon(settings), settings.gamma)
-    values = np.concatenate([np.where(each.mdp.reachable, each.v, np.nan) for each in best])
-    stored: Vector[float] = view(values)
-    return stored
+    if not context.algorithm.predicts:
+        return solved(world, context.algorithm.final_epsilon(settings), settings.gamma)
+    exact = evaluated(world, settings.policy, settings.gamma)
+    if not all(np.isfinite(each.v[each.mdp.reachable]).all() for each in exact):
+        raise ValueError("the policy can go on for ever, so the error needs a gamma below 1")
+    return exact
+
+
+def terms_of(context: Context, weights: Sequence[Array]) -> Table[float]:
+    """A row for each state in each phase: its weight, its true value, and squared error that no
+    estimate can mend. Of states that must share an estimate, the first stands for them all."""
+    world, rows = context.world, []
+    first = np.arange(world.mdp.states)
+    if context.approximating and context.algorithm.agent.value is StateValues.value:
+        first = _first_alike(features_of(world, context.settings))
+    for exact, weight in zip(fixed_point(context), weights, strict=True):
+        true = np.where(weight > 0, exact.v, 0.0)
+        total = np.bincount(first, weight, len(first))
+        mean = np.bincount(first, weight * true, len(first)) / np.where(total, total, 1)
+        apart = np.subtract(true, mean[first], out=0.0 * weight, where=np.isfinite(true))
+        rows.append(np.stack([total, mean, np.bincount(first, weight * apart**2, len(first))], 1))
+    terms: Table[float] = view(np.concatenate(rows))
+    return terms
+
+
+@lru_cache(maxsize=16)
+def _first_alike(features: FeatureSet) -> Array:
+    """For each state, the first with the same features."""
+    rows = np.ascontiguousarray(features.rows[0] if features.binary else np.hstack(features.rows))
+    _, first, kind = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), True, True)
+    return np.asarray(first[kind])
 
 
 class Error(Measure):
     WORDS = "RMS error of V"
     LOWER_IS_BETTER = True
-    true: Vector[float] = derived(_fixed_point)
+    terms: Table[float] = derived(lambda c: terms_of(c, [p.mdp.reachable for p in c.world.phases]))
 
     def read(self, run: Run) -> float:
-        squares, count = 0.0, 0
+        squares, total = 0.0, 0.0
         for S in range(run.world.states):
-            true = self.true[run.world.phase * run.world.states + S]
-            if not math.isnan(true):
-                error = run.agent.value(S) - true
-                squares, count = squares + error * error, count + 1
-        return math.sqrt(squares / count)
+            row = run.world.phase * run.world.states + S
+            weight = self.terms[row, 0]
+            if weight:
+                error = run.agent.value(S) - self.terms[row, 1]
+                squares += weight * error * error + self.terms[row, 2]
+                total += weight
+        return math.sqrt(squares / total)
 
 
 class ErrorOnBandit(Error):
-    true: Vector[float] = derived(lambda _: 0)
+    terms: Table[float] = derived(lambda _: 0)
     predicts: bool = derived(lambda c: c.algorithm.predicts)
     epsilon: float = derived(
         lambda c: 0.0 if c.algorithm.predicts else c.algorithm.final_epsilon(c.settings)

@@ -6,10 +6,9 @@ import numpy as np
 
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
+from tuiplay.engine.given import TIE
 from tuiplay.engine.probes.measure import Measure, solved
 from tuiplay.engine.storage import Table, view
-
-TIE = 1e-9
 
 
 def gaps(context: Context) -> Table[float]:
