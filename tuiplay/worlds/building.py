@@ -17,14 +17,14 @@ from tuiplay.engine.given import checked
 from tuiplay.engine.parts.prediction import BEHAVIOUR
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import bandits, columns, computed, grids, physical, tables
+from tuiplay.worlds import bandits, columns, computed, features, grids, physical, tables
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
 
 KEYS = (
     *("title", "about", "curve", "continuing", "settings", "policies"),
-    *("chapter", "algo", "drawn"),
+    *("chapter", "algo", "drawn", *features.KEYS),
 )
 KINDS = {
     "map": grids.KEYS,
@@ -38,7 +38,7 @@ CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
-    if misplaced := COMMON.keys() & spec.keys() - {*grids.KEYS}:
+    if misplaced := COMMON.keys() & spec.keys() - {*KEYS, *grids.KEYS}:
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
     given_keys = Fields(spec, [*dict.fromkeys(chain(KEYS, *KINDS.values()))])
     if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
@@ -46,6 +46,7 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
     fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
     read = {"map": _grid_world, "bandit": bandits.read_bandit, "physics": physical.read_physics}
     world = read.get(kinds[0], _table_world)(fields, name)
+    world = features.with_features(fields, world)
     if not (world.stepped or fields.get("continuing", False)):
         for phase in world.phases:
             _require_goal(world, phase)
@@ -69,7 +70,7 @@ def build_world(spec: Mapping[str, Any], name: str) -> World:
         algo=label(fields.get("algo", ""), "algo"),
         drawn=label(fields.get("drawn", world.drawn), "drawn"),
         policies=_policies(fields, world),
-        defaults=defaults,
+        defaults=defaults if world.features is None else {"features": "given"} | defaults,
         spec=_as_read(fields.table, [phase.grid for phase in world.phases]),
     )
 

@@ -16,7 +16,8 @@ def from_arrays(P: Any, R: Any, start: Any = 0, **settings: Any) -> World:
     """A world from P[a][s, s′], dense or sparse, and R[s, a], R[a][s, s′] or R[s].
 
     `start` is a state, a probability for each state, or a dict of states and probabilities.
-    `settings`, such as gamma or max_steps, become the world's defaults.
+    `settings`, such as gamma or max_steps, become the world's defaults. `features` may also be a
+    row of numbers for each state, and `weights` then gives theirs at the start.
 
     >>> from_arrays([[[0.5, 0.5], [0.0, 1.0]]], [[-1.0], [0.0]])
     """

@@ -20,7 +20,8 @@ def from_table(P: Any, start: Any = 0, **settings: Any) -> World:
     """A world from P[s][a] = [(probability, next state, reward, done), …], in dicts or lists.
 
     `start` is a state, a probability for each state, or a dict of states and probabilities.
-    `settings`, such as gamma or max_steps, become the world's defaults.
+    `settings`, such as gamma or max_steps, become the world's defaults. `features` may also be a
+    row of numbers for each state, and `weights` then gives theirs at the start.
 
     >>> from_table({"home": {"stay": [(1.0, "home", 0, False)], "go": [(1.0, "away", 1, True)]}})
     """

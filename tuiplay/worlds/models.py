@@ -1,5 +1,6 @@
 """What `from_table` and `from_arrays` share: checking a model, and making a world of it."""
 
+import math
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.columns import packed
+from tuiplay.worlds.features import require_few
 from tuiplay.worlds.fields import MAX_REWARD, brief, number, plain
 from tuiplay.worlds.tables import SLACK, sum_to_one
 
@@ -54,6 +56,11 @@ class Model:
             "ends": (self.ends | absorbing[self.following])[real],
         }
         spec = {"continuing": True, **self._names(), "columns": packed(columns)}
+        settings = dict(settings)
+        if not isinstance(settings.get("features", ""), str):
+            spec["features"] = _matrix(settings.pop("features"))
+        if "weights" in settings:
+            spec |= plain({"weights": settings.pop("weights")})
         spec |= {"settings": plain(settings)} if settings else {}
         return unnamed(build_world(spec, name))
 
@@ -110,6 +117,14 @@ class Model:
         elif list(widest) != list(range(len(widest))):
             names["action_names"] = [list(map(str, widest))]
         return names
+
+
+def _matrix(features: Any) -> Any:
+    """As a world file has it, from an array, a sparse one, or a dict of rows by state."""
+    if isinstance(features, Mapping):
+        return plain({str(state): row for state, row in features.items()})
+    require_few(math.prod(getattr(features, "shape", ())))
+    return plain({"": features.toarray() if hasattr(features, "toarray") else features})[""]
 
 
 def _among(value: Any, index: Mapping[Hashable, int]) -> bool:

@@ -137,6 +137,10 @@ class Algorithm:
     def has(self, name: str) -> bool:
         return name in declarations(self.agent)
 
+    def declared(self, name: str) -> Mapping[str, Any]:
+        """What its agent class says of that field."""
+        return declarations(self.agent)[name].metadata
+
     def target_epsilon(self, settings: Settings) -> float | None:
         """ε of the policy whose values it learns, or None if that is the behaviour policy."""
         return 0.0 if self.greedy_target else getattr(settings, "target_epsilon", None)

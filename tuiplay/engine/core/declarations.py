@@ -69,13 +69,23 @@ def setting(default: Any, label: str = "", help: str = "", **limits: Any) -> Any
     return field(default=made.encode(made.parse(default)), metadata={"setting": made})
 
 
-def table(start: Any = 0.0, *, per_episode: bool = False) -> Any:
-    """A number for each state and action, of the same type as `start`."""
-    return _array(None, start, by_state=True, per_episode=per_episode)
+def table(start: Any = 0.0, *, per_episode: bool = False, linear: bool | None = None) -> Any:
+    """A number for each state and action, of the same type as `start`.
+
+    With features it becomes a weighted sum if it is `linear`, as by default what starts LIKE_Q is.
+    """
+    return _by_state(None, start, per_episode, linear)
 
 
-def per_state(start: Any = 0.0, *, per_episode: bool = False) -> Any:
-    return _array(lambda c, _: c.world.mdp.states, start, by_state=True, per_episode=per_episode)
+def per_state(start: Any = 0.0, *, per_episode: bool = False, linear: bool | None = None) -> Any:
+    return _by_state(lambda c, _: c.world.mdp.states, start, per_episode, linear)
+
+
+def _by_state(size: Any, start: Any, per_episode: bool, linear: bool | None) -> Any:
+    if linear and start is not LIKE_Q and (per_episode or repr(start) != "0.0"):
+        raise TypeError("what is linear starts from 0.0 or LIKE_Q, and lasts the whole run")
+    linear = start is LIKE_Q if linear is None else linear
+    return _array(size, start, by_state=True, per_episode=per_episode, linear=linear)
 
 
 def vector(

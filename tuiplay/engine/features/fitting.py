@@ -19,7 +19,7 @@ def with_features(declared: dict[str, Field[Any]], encoder: type | None) -> dict
     changed = {
         name: part(LinearV if each.metadata["size"] else Linear)
         for name, each in declared.items()
-        if each.metadata.get("start") == LIKE_Q and each.metadata.get("by_state")
+        if each.metadata.get("linear")
     }
     if "traces" in declared and declared["traces"].default_factory is Traces:
         changed["traces"] = part(FeatureTraces)
@@ -51,8 +51,10 @@ def fit(agent: Any, context: Context) -> None:
     index, x = _fit_path(agent.path, features) if context.world.box else features.rows
     if isinstance(getattr(agent, "traces", None), FeatureTraces):
         agent.traces.locate()
-    first = features.first_weights(context.settings.initial_q)
-    for each in linear_parts(agent).values():
+    usual = features.first_weights(context.settings.initial_q)
+    for name, each in linear_parts(agent).items():
+        like_q = context.algorithm.declared(name).get("start") == LIKE_Q
+        first = usual if like_q else np.zeros(len(usual))
         by_action = type(each) is Linear
         each.index, each.x, each.first = view(index.ravel()), view(x.ravel()), view(first)
         each.active, each.unrolled = features.active, features.unrolled
