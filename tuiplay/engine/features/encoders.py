@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.declarations import derived
 from tuiplay.engine.storage import Fixed, Vector
 
@@ -24,8 +25,6 @@ class Encoder:
     active: int = derived()
     unrolled: Fixed[int] = derived()
     """`active` again, where that is the usual number, and otherwise 0."""
-    terms: Vector[float] = derived()
-    """For each dimension and then each active feature: its shift, frequency or power."""
 
     def unit(self, point: Any, d: int) -> Any:
         """How far along its range the point is in that dimension, from 0 to 1."""
@@ -44,15 +43,19 @@ class Tiles(Encoder):
     def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
         count = self.unrolled if self.unrolled else self.active
         for d in range(self.dimensions):
-            across = self.unit(point, d) * (self.tiles * LAST)
+            fine = np.int64(self.unit(point, d) * (self.tiles * count * LAST)) & MASK
             for k in range(count):
-                tile = np.int64(across + self.terms[d * count + k])
+                # Odd multiples, so that the tilings do not line up along a diagonal.
+                tile = (fine + (2 * d + 1) * k % count) // count
                 index[S * count + k] = (index[S * count + k] if d else k) * self.side + tile
 
 
 @dataclass(slots=True)
 class Fourier(Encoder):
     """cos(π c · s), for every c of whole numbers up to the order."""
+
+    terms: Vector[float] = derived()
+    """The c of each feature in the first dimension, then in the second, and so on."""
 
     def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
         count = self.active
@@ -65,7 +68,7 @@ class Fourier(Encoder):
 
 
 @dataclass(slots=True)
-class Polynomial(Encoder):
+class Polynomial(Fourier):
     """The product of each coordinate to the power c, likewise."""
 
     def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:

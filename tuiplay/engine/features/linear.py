@@ -36,11 +36,13 @@ class Linear:
         return self.unrolled if self.unrolled else self.active
 
     def value(self, S: int, A: int) -> float:
-        total, count = 0.0, self.count()
+        # Four sums take turns, so that the processor need not wait for one long chain.
+        a = b = c = d = -0.0
+        count = self.count()
         for k in range(count):
             weight = self.w[self.index[S * count + k], A]
-            total += weight if self.binary else weight * self.x[S * count + k]
-        return total
+            a, b, c, d = b, c, d, a + (weight if self.binary else weight * self.x[S * count + k])
+        return (a + b) + (c + d)
 
     def add(self, S: int, A: int, step: float) -> None:
         """w ← w + step × x(S), shared among the tilings."""

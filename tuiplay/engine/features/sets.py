@@ -88,10 +88,8 @@ class FeatureSet:
         low, high = np.array(self.world.ranges, float).T
         count, dimensions = self.active, len(low)
         shared = view(low), view(1 / (high - low)), dimensions, count, self.unrolled
-        if self.binary:  # Odd multiples, so that the tilings do not line up along a diagonal.
-            shifts = np.outer(2 * np.arange(dimensions) + 1, np.arange(count)) % count / count
-            across = self.tiles if self.kind == "tiles" else self.groups
-            return Tiles(*shared, view(shifts.ravel()), across, self._side)
+        if self.binary:
+            return Tiles(*shared, self.tiles if self.kind == "tiles" else self.groups, self._side)
         terms = np.indices([self.order + 1] * dimensions).ravel()
         return (Fourier if self.kind == "fourier" else Polynomial)(*shared, view(terms, float))
 
