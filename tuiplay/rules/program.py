@@ -18,6 +18,7 @@ from tuiplay.engine.compile import alike
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
+from tuiplay.engine.core.loop import Run
 from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.rules.libraries import SHARED, Libraries
@@ -152,6 +153,8 @@ class Program:
             code = "".join(self._texts[file].split("\n")[line - 1 : line]).strip()
             message = f"{_place(file, line)}: {type(error).__name__}: {message}"
             message += f" in `{code}`" * bool(code)
+            if isinstance(error, IndexError) and _is_continuous(error):
+                message += ". In a continuous world only Q goes by state: all else needs a table"
             lack = rf"'{self.agent.__name__}' object (has no )?attribute '(\w+)'"
             if found := re.search(lack, message):
                 message += f". {_how_to_have(found[2])}"
@@ -206,6 +209,11 @@ class Program:
 def _place(file: str, line: int) -> str:
     """The text of a rule from a notebook is no file that the user could look a line up in."""
     return f"{file}, line {line}" if line and file.lower().endswith(".py") else file
+
+
+def _is_continuous(error: BaseException) -> bool:
+    runs = (frame.f_locals.get("run") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(isinstance(run, Run) and run.continuous for run in runs)
 
 
 def _how_to_have(name: str) -> str:

@@ -3,7 +3,6 @@
 Fixed fields are constants of the block's type, so what they switch off drops out of the code.
 """
 
-import operator
 import sys
 from collections.abc import Callable
 from types import MethodType
@@ -15,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.datamodel.models import RecordModel, handle_bound_function
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import lower_getattr_generic, overload, register_model
+from numba.extending import lower_getattr_generic, register_model
 from numba.np.arrayobj import populate_array, record_getattr
 
 from tuiplay.engine.compile.fingerprint import fingerprint
@@ -102,21 +101,8 @@ class _Methods(AttributeTemplate):  # type: ignore[misc]
         return _Method(numba.typeof(jitted(methods[name])), block) if name in methods else None
 
 
-def _has(block: Any, method: str) -> bool:
-    return isinstance(block, Block) and method in _methods[block.name][0]
-
-
-_INLINED = {"jit_options": {"_nrt": False, "forceinline": True}}
-
-
-@overload(operator.getitem, **_INLINED)
-def _get(block, key):  # type: ignore[no-untyped-def]  # Numba compares it with the lambda's.
-    return (lambda block, key: block.get(key)) if _has(block, "get") else None
-
-
-@overload(operator.setitem, **_INLINED)
-def _put(block, key, value):  # type: ignore[no-untyped-def]
-    return (lambda block, key, value: block.put(key, value)) if _has(block, "put") else None
+def has_method(block: Any, name: str) -> bool:
+    return isinstance(block, Block) and name in _methods[block.name][0]
 
 
 def _read_attribute(context: Any, builder: Any, block: Any, pointer: Any, name: str) -> Any:

@@ -26,7 +26,7 @@ from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from tuiplay.engine.compile import blocks, cache, calling, guards, inlining, strict
+from tuiplay.engine.compile import blocks, cache, calling, guards, indexing, inlining, strict
 from tuiplay.engine.compile.blocks import SLOT, WORD
 from tuiplay.engine.compile.fingerprint import fingerprint, is_library, is_namespace, mentioned
 from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
@@ -36,7 +36,8 @@ from tuiplay.engine.waiting import interruptibly
 FORMATS = {bool: "?7x", int: "q", float: "d", MethodType: "q"}
 SWITCHED_OFF = bool(numba.config.DISABLE_JIT)
 COMPILER = fingerprint(
-    [sys._getframe().f_code, blocks.CODE, calling.CODE, guards.CODE, inlining.CODE, strict.CODE],
+    sys._getframe().f_code,
+    [each.CODE for each in (blocks, calling, guards, indexing, inlining, strict)],
     sys.version,
     [library.__version__ for library in (numba, llvmlite, np)],
     {k: v for k, v in os.environ.items() if k.startswith("NUMBA_") and k != "NUMBA_CACHE_DIR"},

@@ -21,6 +21,7 @@ from numba.core.untyped_passes import ReconstructSSA
 from numba.extending import overload
 
 from tuiplay.engine.compile import alike, guards
+from tuiplay.engine.compile.blocks import has_method
 from tuiplay.engine.compile.guards import GuardedLowering, Operation, is_number, operation, plain
 
 CODE = sys._getframe().f_code
@@ -179,8 +180,13 @@ class _Function:
             elif fixed or not _fits(kind, owner.typeof(name)):
                 yield f"storing this value in {name}"
         elif isinstance(statement, ir.SetItem | ir.StaticSetItem):
-            if not _fits(*(_item(self.kind(v.name)) for v in (statement.value, statement.target))):
+            value, target = (self.kind(v.name) for v in (statement.value, statement.target))
+            if not _fits(
+                _item(value), types.float64 if has_method(target, "put") else _item(target)
+            ):
                 yield "storing a number of another type"
+            if isinstance(statement, ir.StaticSetItem) and has_method(target, "put"):
+                yield "a constant index, with features,"
             yield from self._index(getattr(statement, "index_var", statement.index))
         elif not isinstance(statement, (*STATEMENTS, ir.PopBlock)):
             yield "print" if isinstance(statement, ir.Print) else "this statement"
@@ -208,6 +214,8 @@ class _Function:
             if types.boolean in {self.kind(each) for each in self.sources(name, ())}:
                 yield "a variable that is now a bool and now a number"
         elif how in ("getitem", "static_getitem"):
+            if how != "getitem" and has_method(self.kind(value.value.name), "get"):
+                yield "a constant index, with features,"
             yield from self._index(value.index if how == "getitem" else value.index_var)
         elif (done := operation(value, self.typemap)) and not self._is_same(done, name):
             advice = f" (unlike {ADVICE[done.key]})" if done.key in ADVICE else ""

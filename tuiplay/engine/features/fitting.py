@@ -60,7 +60,8 @@ def fit(agent: Any, context: Context) -> None:
         each.active, each.unrolled = features.active, features.unrolled
         each.binary, each.scale = features.binary, features.scale
         each.columns, each.width = (mdp.actions, agent.width) if by_action else (1, 1)
-        each.offered = mdp.available if by_action and mdp.ragged else None
+        each.dimensions = 1 + by_action
+        each.offered = agent.action_counts
         if each.w is None:
             each.w = zeros((len(first), each.columns))
             if first.any():

@@ -6,7 +6,27 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.declarations import derived
-from tuiplay.engine.storage import Array, Aside, Fixed, Table, Vector, array
+from tuiplay.engine.storage import Array, Fixed, Table, Vector, array
+
+WHOLE = int | np.integer
+
+
+class Row(np.ndarray):
+    """`Q[S]`, which is worked out afresh, yet lets `Q[S][A] += step` reach the weights."""
+
+    source: Any = None
+
+    def __setitem__(self, A: Any, value: Any) -> None:
+        if not self.source:
+            return super().__setitem__(A, value)
+        values, S = self.source
+        values[S, A] = value
+        self.flags.writeable = True
+        values.write_row(S, self.data)
+        self.flags.writeable = False
+
+    def __array_wrap__(self, values: Any, context: Any = None, scalar: bool = False) -> Any:
+        return values[()] if scalar else np.asarray(values)
 
 
 @dataclass(slots=True)
@@ -28,8 +48,11 @@ class Linear:
     scale: float = derived()
     columns: int = derived()
     width: Fixed[int] = derived()
-    offered: Aside[Any] = derived()
-    """Which actions each state offers, if they differ."""
+    offered: Vector[int] = derived()
+    """How many actions each state offers, if `width` is 0."""
+
+    dimensions: Fixed[int] = derived()
+    """How many numbers pick out a value."""
 
     def count(self) -> int:
         """How many features are active in a state."""
@@ -63,6 +86,10 @@ class Linear:
     def put(self, key: Any, value: float) -> None:
         self.assign(key[0], key[1], value)
 
+    def write_row(self, S: int, values: Any) -> None:
+        for A in range(self.columns):
+            values[A] = self.value(S, A) if self.width or self.offered[S] > A else -np.inf
+
     def begin(self) -> None:
         for i in range(len(self.first)):
             for A in range(self.columns):
@@ -82,14 +109,23 @@ class Linear:
         if type(key) is tuple and isinstance(key[0], WHOLE) and isinstance(key[1], WHOLE):
             return self.get(key)
         S, *rest = key if type(key) is tuple else (key,)
-        values = self.table(S)[(..., *rest)]
-        values.flags.writeable = False
-        return values
+        if not isinstance(S, WHOLE):
+            return np.broadcast_to(values := self.table(S), values.shape)[(slice(None), *rest)]
+        row = np.empty(self.columns).view(Row)
+        self.write_row(S, row.data)
+        row.flags.writeable, row.source = False, (self, S)
+        return row[tuple(rest)] if rest else row
 
     def __setitem__(self, key: Any, value: float) -> None:
-        if not all(isinstance(each, WHOLE) for each in np.atleast_1d(np.array(key, object))):
-            raise ValueError("with features, values change one at a time, as in Q[S, A] += step")
+        parts = key if type(key) is tuple else (key,)
+        if len(parts) != self.dimensions or not all(isinstance(each, WHOLE) for each in parts):
+            self.__iadd__()
         self.put(key, value)
+
+    def __iadd__(self, *_: object) -> Any:
+        raise ValueError("with features, values change one at a time, as in Q[S, A] += step")
+
+    __isub__ = __imul__ = __iadd__
 
     def __len__(self) -> int:
         return len(self.index) // self.active
@@ -100,7 +136,9 @@ class Linear:
     def table(self, states: Any) -> Array:
         index, x = (array(each).reshape(len(self), -1)[states] for each in (self.index, self.x))
         values = self.at(index, x)
-        return values if self.offered is None else np.where(self.offered[states], values, -np.inf)
+        if not self.width:
+            values[np.arange(self.columns) >= array(self.offered)[states][..., None]] = -np.inf
+        return values
 
     def at(self, index: Array, x: Array) -> Array:
         """The values for these rows of features."""
@@ -135,9 +173,6 @@ class LinearV(Linear):
     @property
     def weights(self) -> Array:
         return np.array(self.w)[:-1, 0]
-
-
-WHOLE = int | np.integer
 
 
 def weighted_sums(w: Array, index: Array, x: Array) -> Array:
