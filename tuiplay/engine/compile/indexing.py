@@ -4,14 +4,15 @@ import operator
 import sys
 from typing import Any
 
+import numba
 import numpy as np
-from numba.core import types
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload
 
 from tuiplay.engine.compile.blocks import has_method
 
 CODE = sys._getframe().f_code
+types: Any = numba.types  # Its stubs lack most of the names.
 
 
 def _is_whole_key(block: Any, key: Any) -> bool:
@@ -39,7 +40,7 @@ def _get_row(block, key):  # type: ignore[no-untyped-def]
     return row if _is_whole_key(block, types.Tuple([key, types.int64])) else None
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def read_only(context: Any, values: Any) -> Any:
     """So that `Q[S][A] = …`, which would change only a copy, is left to the interpreter."""
     return values.copy(readonly=True)(

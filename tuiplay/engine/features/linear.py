@@ -112,7 +112,7 @@ class Linear:
         if not isinstance(S, WHOLE):
             return np.broadcast_to(values := self.table(S), values.shape)[(slice(None), *rest)]
         row = np.empty(self.columns).view(Row)
-        self.write_row(S, row.data)
+        self.write_row(int(S), row.data)
         row.flags.writeable, row.source = False, (self, S)
         return row[tuple(rest)] if rest else row
 
