@@ -20,26 +20,41 @@ KEYS = [
     *["space", "escape", "enter", "up", "down", "left", "right"] * 4,
 ]
 SIZES = [(1, 1), (30, 5), (72, 20), (80, 24), (81, 25), (100, 30), (130, 38), (160, 48), (250, 21)]
+CONTINUOUS = ["mountain-car", "cart-pole"]
+FEATURED = [*CONTINUOUS, *CONTINUOUS, "cliff", "random-walk", "blackjack", "bandit"]
+CHOICES = [
+    *(("features", kind) for kind in ("table", "groups", "tiles", "fourier", "polynomial")),
+    *[("alpha", 1.5), ("tilings", 3), ("tiles", 1), ("order", 1), ("alpha_schedule", "visits")],
+]
 
 
 @pytest.mark.parametrize("seed", range(3))
-async def test_nothing_crashes(seed, monkeypatch):
+@pytest.mark.parametrize("names", [worlds.NAMES, FEATURED], ids=["all", "features"])
+async def test_nothing_crashes(names, seed, monkeypatch):
     if DEEDS < 1000:  # Compiling for whatever it stumbles on would outlast the test.
         monkeypatch.setattr(kernels, "_compile", lambda *_: None)
         monkeypatch.setattr(kernels, "_kernels", {})
     chance = random.Random(seed)
-    async with playground(playing=True) as user:
+    async with playground(
+        tuiplay.Simulation("cliff" if names is worlds.NAMES else CONTINUOUS[seed % 2]), playing=True
+    ) as user:
         monkeypatch.setattr(user.app, "action_quit", lambda: None)
         for deed in range(DEEDS):
             width, height = user.app.size
             points = [(chance.randrange(width), chance.randrange(height)) for _ in range(3)]
             if deed % 40 == 39:
-                algo = chance.choice(fitting(world := chance.choice(worlds.NAMES)))
+                algo = chance.choice(fitting(world := chance.choice(names)))
                 user.session.open("", tuiplay.Simulation(world, algo))
                 await user.press("escape", "escape", "1", "s")
             elif deed % 40 == 19:  # By the picker, the learners of every screen are carried along.
                 await user.press("escape", "escape", chance.choice("12"), "w")
-                await user.type(chance.choice(worlds.NAMES))
+                await user.type(chance.choice(names))
+            elif deed % 10 == 5 and names is FEATURED:
+                await user.press("escape", "escape", chance.choice("1123"))
+                name, value = chance.choice(CHOICES)
+                if name in [each.name for each in user.app.page.controls.controls]:
+                    with user.app.reporting():
+                        user.apply(name, value)
             elif (kind := chance.random()) < 0.7:
                 await user.press(chance.choice(KEYS))
             elif kind < 0.9:

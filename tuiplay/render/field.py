@@ -59,8 +59,8 @@ def draw_space(
     keys, width = [], (canvas.width - left) // max(1, count)
     kinds = (False, True) if subject.shows == "values" else (True, False)
     for k, policy in enumerate(kinds[: max(count, not scene)]):
-        x = left + k * width
-        part = canvas.part(x, 0, width - 1, canvas.height)
+        x = left + k * (width + 1)
+        part = canvas.part(x, 0, width - count, canvas.height)
         chart = _draw_axes(part, world, field, _title(subject, field, policy))
         if frame and chart.width > 1 and chart.height:
             keys += [_draw_chart(chart, subject, frame, field, here, policy)]
@@ -68,7 +68,7 @@ def draw_space(
             points = _points(world, field, here, chart.width, chart.height)
             places[y : y + chart.height, x : x + chart.width] = nearest(world, points)
     order = nearest(world, _points(world, field, here, side, side if world.box[1:] else 1))
-    return Drawn(places, order, _legends(subject, keys, canvas.palette))
+    return Drawn(places, order, _legends(subject, keys, False in kinds[:count], canvas.palette))
 
 
 def _title(subject: Subject, field: Field, policy: bool) -> str:
@@ -79,12 +79,14 @@ def _title(subject: Subject, field: Field, policy: bool) -> str:
     return "cost-to-go" if field.as_cost else subject.layer.caption
 
 
-def _legends(subject: Subject, keys: Sequence[list[Span]], palette: Palette) -> list[list[Span]]:
+def _legends(
+    subject: Subject, keys: Sequence[list[Span]], glowing: bool, palette: Palette
+) -> list[list[Span]]:
     if not (keys and subject.frame):
         return []
     both = [span for key in keys for span in (("   ", 0), *key)][1:]
     lit = {"tiles": "active tiles", "groups": "its group"}.get(subject.frame.settings.features)
-    glow = [("  █", palette.glow_paper), (f" {lit}", palette.dim)] * bool(lit)
+    glow = [("  █", palette.glow_paper), (f" {lit}", palette.dim)] * bool(lit and glowing)
     path = [("  @ now  ⠔⠉ path", palette.dim)]
     cut = [("  a slice through the marked point", palette.dim)] * (len(subject.world.box) > 2)
     rests: tuple[list[Span], ...] = [*glow, *path, *cut], [*glow, *path], glow, []
@@ -101,14 +103,15 @@ def _draw_axes(canvas: Canvas, world: World, field: Field, title: str) -> Canvas
     margin = max(map(len, ["", *labels.values()])) + 1
     for y, label in labels.items():
         canvas.write(margin - 1 - len(label), top + y, label, palette.dim)
-    if top:
-        end = canvas.write(0, 0, f"↑ {name}" * bool(name), palette.dim)
-        forms = [[(each, palette.strong)] for each in (title, title.split(" ")[0])]
-        canvas.right(0, first_that_fits(forms, canvas.width - end - 1))
     foot = canvas.part(margin, canvas.height - 1, canvas.width, 1)
     ends = _tick(across.low), _tick(across.high)
     forms = [[(each, palette.dim)] for each in (f"{across.name} →", across.name)]
-    foot.centre(0, first_that_fits(forms, foot.width - 2 * max(map(len, ends)) - 2))
+    between = foot.part(len(ends[0]) + 1, 0, foot.width - len("".join(ends)) - 2, 1)
+    between.centre(0, named := first_that_fits(forms, between.width))
+    if top:
+        names = f"↑ {name}" * bool(name) + f" → {across.name}" * (not named)
+        end = canvas.write(0, 0, names, palette.dim)
+        canvas.right(0, first_that_fits([[(title, palette.strong)]], canvas.width - end - 1))
     foot.write(0, 0, ends[0], palette.dim)
     foot.right(0, [(ends[1], palette.dim)])
     chart = canvas.part(margin, top, canvas.width, rows)

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from tuiplay.engine.core.declarations import Context
-from tuiplay.engine.core.settings import Settings
+from tuiplay.engine.core.settings import Setting, Settings
 from tuiplay.engine.features.path import rows_needed
 from tuiplay.engine.features.sets import features_of
+from tuiplay.engine.features.settings import TABLE
+from tuiplay.engine.world import World
 
 
 def with_fitting_alpha(context: Context, given: Collection[str]) -> Settings:
@@ -19,6 +21,16 @@ def with_fitting_alpha(context: Context, given: Collection[str]) -> Settings:
     if kind in ("fourier", "polynomial") and "alpha" not in given:
         settings.alpha = float(f"{settings.alpha / features_of(context.world, settings).count:.1g}")
     return settings
+
+
+def choices_in(world: World, setting: Setting) -> tuple[str | bool, ...]:
+    """Those of a setting that the world allows."""
+    idle = {"visits"} if world.box and setting.name.endswith("_schedule") else set()
+    if setting.name == "features":
+        if world.stepped and not world.box:  # Its states have no coordinates.
+            return (TABLE,)
+        idle = {*[TABLE] * bool(world.box), *["given"] * (world.features is None)}
+    return tuple(each for each in setting.choices if each not in idle)
 
 
 def require_features(context: Context) -> None:

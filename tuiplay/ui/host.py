@@ -94,7 +94,7 @@ class Host(Shell):
         )
         views = self.page.view_help()
         rows = [*own, *[("", ""), ("", "The views:"), *views] * bool(views), ("", ""), *shared]
-        self.push_screen(Help(self.page.ABOUT, rows, css(self.palette.accent)))
+        self.push_screen(Help(self.page.about, rows, css(self.palette.accent)))
 
     def action_theme(self) -> None:
         self.theme = next(name for name in PALETTES if name != self.theme)

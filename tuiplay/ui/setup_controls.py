@@ -9,10 +9,10 @@ from tuiplay.engine.core.algorithm import COMMON, Algorithm, in_order
 from tuiplay.engine.core.policy_setting import PolicySetting
 from tuiplay.engine.core.settings import FOLLOW, Setting
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
-from tuiplay.engine.features.settings import TABLE
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
 from tuiplay.render import words
+from tuiplay.rules.featuring import choices_in
 from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.ui.widgets.controls import MIXED, Control, chooser
 
@@ -53,15 +53,6 @@ def control_for(setting: Setting, value: Any, mixed: bool = False) -> Control:
     )
 
 
-def _choices_in(world: World, setting: Setting) -> tuple[str | bool, ...]:
-    idle = {"visits"} if world.box and setting.name.endswith("_schedule") else set()
-    if setting.name == "features":
-        if world.stepped and not world.box:  # Its states have no coordinates.
-            return (TABLE,)
-        idle = {*[TABLE] * bool(world.box), *["given"] * (world.features is None)}
-    return tuple(each for each in setting.choices if each not in idle)
-
-
 def setting_controls(
     setups: Sequence[Setup], altered: Mapping[str, float] | None = None
 ) -> tuple[list[Control], list[Control]]:
@@ -78,7 +69,7 @@ def setting_controls(
                 offered = *setting.choices, *setups[0].world.policies, *values
                 setting = replace(setting, choices=tuple(dict.fromkeys(offered)))
             elif setting.choices:
-                setting = replace(setting, choices=_choices_in(setups[0].world, setting))
+                setting = replace(setting, choices=choices_in(setups[0].world, setting))
                 if len(setting.choices) == 1:
                     continue
             control = control_for(setting, values[0], len(set(values)) > 1)

@@ -33,6 +33,7 @@ class Draft:
         grid = world.phases[phase].grid
         if grid is None or "map" not in world.spec:
             kind = "an environment" if world.stepped else "a table of transitions"
+            kind = "continuous" if world.box else kind
             raise ValueError(f"{world.title} is {kind}, not a map")
         if max(grid.height, grid.width) > MAX_SIDE:
             raise ValueError(f"{world.title} is larger than the editor's {MAX_SIDE}×{MAX_SIDE}")

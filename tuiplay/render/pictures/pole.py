@@ -49,7 +49,8 @@ def _draw_cart(canvas: Canvas, subject: Subject) -> None:
     for wheel in (-1, 1):
         canvas.write(x + wheel * max(1, half - 1), floor - 1, "●", palette.text)
     if floor < canvas.height:
-        canvas.write(0, floor, words.plain(-TRACK), palette.dim)
-        canvas.right(floor, [(words.plain(TRACK), palette.dim)])
+        if width > 16:
+            canvas.write(0, floor, words.plain(-TRACK), palette.dim)
+            canvas.right(floor, [(words.plain(TRACK), palette.dim)])
         canvas.centre(floor, [(f"{words.number(np.degrees(angle))}°", palette.text)])
     draw_push(canvas.part(0, max(0, floor - rows - 4), width, 1), subject)

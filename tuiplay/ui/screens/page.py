@@ -77,6 +77,10 @@ class Page(Screen[None], inherit_bindings=False):
     def command(self) -> str:
         return self.session.command(self.session.player)
 
+    @property
+    def about(self) -> str:
+        return self.ABOUT
+
     def view_help(self) -> list[tuple[str, str]]:
         return []
 

@@ -34,6 +34,11 @@ from tuiplay.ui.widgets.picture import Picture
 
 SLOW_PANEL_SECONDS = 0.5
 """While playing, the curve and the exact answers are brought up to date this often."""
+CONTINUOUS = (
+    "@ is the agent among the world's states, and the dots its path. The greener a point, the "
+    "higher its number, as the scale below shows. Violet points share tiles with the agent, and "
+    "so share what it learns there. With more than two axes, a chart is a slice through the agent. "
+)
 
 
 class PlayScreen(PlayActions):
@@ -54,6 +59,11 @@ class PlayScreen(PlayActions):
         self._slow: Frame | None = None
         self._pinned = False
         self._slow_due = 0.0
+
+    @property
+    def about(self) -> str:
+        controls = self.ABOUT[self.ABOUT.index("↑↓") :]
+        return CONTINUOUS + controls if self.frame.setup.world.box else self.ABOUT
 
     def advance(self) -> float | None:
         player = self.session.player

@@ -16,6 +16,7 @@ from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, value
 from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import is_of_values, probe_of
+from tuiplay.rules.featuring import choices_in
 from tuiplay.rules.fit import carried
 from tuiplay.rules.setup import Setup, episode_word, run_command, usual_curve
 from tuiplay.ui.state.background import Background
@@ -63,7 +64,8 @@ class Bench:
     @property
     def sweepable(self) -> list[str]:
         declared = [(s, each) for s in self.setups for each in s.algorithm.settings.values()]
-        return list({each.name: 0 for s, each in declared if _offered(each) and s.uses(each.name)})
+        used = (each for s, each in declared if s.uses(each.name))
+        return list({each.name: 0 for each in used if self._values_for(each)})
 
     @property
     def declared(self) -> Setting:
@@ -115,7 +117,11 @@ class Bench:
 
     def _vary(self, name: str) -> None:
         self.setting = next(k for k in (name, "backups", *self.sweepable) if k in self.sweepable)
-        self.values = _offered(self.declared)
+        self.values = self._values_for(self.declared)
+
+    def _values_for(self, setting: Setting) -> str:
+        choices = choices_in(self.base.world, setting)
+        return _offered(replace(setting, choices=choices)) * (len(choices) != 1)
 
     @property
     def fixed(self) -> dict[str, Any]:
@@ -140,10 +146,12 @@ class Bench:
 
     def follow(self, base: Setup) -> None:
         usual = usual_curve(self.setups)
-        if base.world is not self.base.world:
-            self.algorithms = carried(self.algorithms, self.base.world, base.world)
-        self.base = base
+        old, self.base = self.base.world, base
+        if base.world is not old:
+            self.algorithms = carried(self.algorithms, old, base.world)
         self._settle(usual)
+        if self.declared.choices and base.world is not old:  # It may not allow them all.
+            self._vary(self.setting)
 
     def _settle(self, usual: str) -> None:
         """`usual` is the measure that suited it before a change."""

@@ -87,7 +87,7 @@ class Player(Learners):
             return f"{frame.setup.algorithm.title} takes no actions"
         if event == "route" and frame.setup.world.stepped:
             return f"a route needs a table, and {frame.setup.world.title} has none"
-        if event == "fall" and not any(mdp.has_falls for mdp in mdps):
+        if event == "fall" and not (frame.setup.world.lasting or any(m.has_falls for m in mdps)):
             return f"{frame.setup.world.title} has nowhere to fall"
         if event == "exploration" and frame.uniform_epsilon == 0:
             return "ε is 0, so every action is greedy"
