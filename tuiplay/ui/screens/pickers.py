@@ -25,6 +25,9 @@ CHAPTERS = {
     6: "Temporal differences",
     7: "n-step methods",
     8: "Planning and learning",
+    9: "Prediction with features",
+    10: "Control with features",
+    11: "Off-policy with features",
     12: "Eligibility traces",
     13: "Policy gradients",
 }
