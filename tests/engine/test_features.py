@@ -56,6 +56,20 @@ def test_tilings_are_shifted_by_one_and_three_eighths():
     assert np.array_equal(features("mountain-car").at(points)[0], k * 81 + position * 9 + velocity)
 
 
+def test_tiles_lie_over_the_coordinates_that_a_world_gives():
+    index, _ = features("car-rental", algo="sarsa", features="tiles", tilings=1, tiles=3).rows
+    assert np.array_equal(
+        index.reshape(21, 21), np.kron(np.arange(9).reshape(3, 3), np.ones((7, 7)))
+    )
+
+
+def test_td_predicts_how_long_random_pushes_keep_the_pole_up():
+    settings = {"alpha": 0.05, "gamma": 1, "initial_q": 0}
+    result = tuiplay.run("cart-pole", "td-lambda", episodes=300, compiled=False, **settings)
+    upright, _ = features("cart-pole").at([[0, 0, 0, 0]])
+    assert result.w[0, upright].sum() == pytest.approx(result.lengths.mean(), rel=0.25)
+
+
 def test_a_point_outside_the_box_has_the_tiles_of_the_edge():
     index, _ = features("mountain-car").at([[0.5, 0.07], [9, np.inf], [-1.2, -0.07], [-9, -9]])
     assert np.array_equal(index[::2], index[1::2])

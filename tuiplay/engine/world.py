@@ -313,6 +313,8 @@ class World:
     """The axes of a continuous world. Its `mdp` then has a state for each point of a mesh."""
     lasting: bool = False
     """Whether every end is a fall, so that success is to last until the step limit."""
+    coordinates: Any = None
+    """(states, dimensions), if it says where its states lie."""
     features: Any = None
     """(states, features), if it brings its own."""
     weights: Any = 0.0
@@ -347,9 +349,11 @@ class World:
 
     @cached_property
     def points(self) -> Array:
-        """(states, dimensions): a point of the mesh, a row and column, or else a place in line."""
+        """(states, dimensions): a mesh, its coordinates, a row and column, or else a place in line."""
         if self.box:
             return mesh_of(self.box)
+        if self.coordinates is not None:
+            return np.asarray(self.coordinates)
         if self.grid:
             return np.stack(np.divmod(np.arange(self.mdp.states), self.grid.width), axis=1)
         return np.asarray(np.cumsum(self.deciding)[:, None] - 1)
@@ -359,7 +363,9 @@ class World:
         """What the points span in each dimension, with a whole cell around each."""
         if self.box:
             return [each[1:] for each in self.box]
-        return [(-0.5, last + 0.5) for last in self.points.max(axis=0).tolist()]
+        spans = map(np.unique, (self.points if self.grid else self.points[self.deciding]).T)
+        halves = ((each, np.diff(each).min() / 2 if len(each) > 1 else 0.5) for each in spans)
+        return [(float(each[0] - half), float(each[-1] + half)) for each, half in halves]
 
     @property
     def table_size(self) -> int:

@@ -35,7 +35,7 @@ NEEDS: dict[str, tuple[Callable[[World], bool], str, str]] = {
 
 
 def lacking(algorithm: Algorithm, world: World) -> str | None:
-    by_state = not algorithm.takes_features or algorithm.has("pi")
+    by_state = not algorithm.takes_features or algorithm.keeps_tables
     for need in algorithm.needs + ["table"] * algorithm.starts_elsewhere + ["lookup"] * by_state:
         if need not in NEEDS:
             raise unknown("need", need, NEEDS)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations, settings_of
+from tuiplay.engine.core.declarations import LIKE_Q
 from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
@@ -79,6 +80,12 @@ class Algorithm:
     def needs(self) -> list[str]:
         needs = getattr(self.module, "NEEDS", ())
         return [needs] if isinstance(needs, str) else [*needs]
+
+    @property
+    def keeps_tables(self) -> bool:
+        """Whether it declares anything by state that features cannot stand in for."""
+        fields = (each.metadata for k, each in declarations(self.agent).items() if k != "visits")
+        return any(about.get("by_state") and about["start"] != LIKE_Q for about in fields)
 
     def approximates(self, settings: Settings) -> bool:
         return self.takes_features and vars(settings).get("features") not in (None, features.TABLE)

@@ -62,7 +62,12 @@ class GivenPolicy(Core):
 
     def target(self, S: int, chances: Vector[float]) -> None:
         for A in range(action_count(self, S)):
-            chances[A] = self.pi[S, A]
+            chances[A] = self.pi[policy_row(self, S), A]
+
+
+def policy_row(agent: GivenPolicy, S: int) -> int:
+    """In a continuous world the policy is random, and so the same in every row."""
+    return min(S, len(agent.pi) - 1)
 
 
 class Following(StateValues, GivenPolicy):
@@ -88,7 +93,7 @@ class Following(StateValues, GivenPolicy):
 
     def behaviour(self, S: int, chances: Vector[float]) -> None:
         for A in range(action_count(self, S)):
-            chances[A] = self.b[S, A]
+            chances[A] = self.b[policy_row(self, S), A]
 
 
 class PredictingAgent(Following, Stepping):

@@ -17,7 +17,8 @@ DECK = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 Hand = tuple[int, str]
 """The sum and its kind: it is soft while an ace in it counts as 11."""
 EMPTY, NATURAL = (0, "hard"), (21, "natural")
-HANDS = [*((total, kind) for kind in ("hard", "soft") for total in range(12, 22)), NATURAL]
+KINDS = "hard", "soft", "natural"
+HANDS = [*((total, kind) for kind in KINDS[:2] for total in range(12, 22)), NATURAL]
 STATES = {state: k for k, state in enumerate((hand, card) for hand in HANDS for card in DECK)}
 
 
@@ -39,6 +40,7 @@ def spec() -> dict[str, Any]:
         "states": [_name(hand, card) for hand, card in STATES],
         "action_names": [["stick"] if hand == NATURAL else ["stick", "hit"] for hand, _ in STATES],
         "columns": packed({name: np.array(each) for name, each in columns.items()}),
+        "coordinates": [[total, card, KINDS.index(kind)] for (total, kind), card in STATES],
         "policies": {"stick-on-20": [int(total < 20) for (total, _), _ in STATES]},
         "settings": {"alpha": 0.005},
     }

@@ -29,6 +29,7 @@ def spec() -> dict[str, Any]:
         "chapter": 4,
         "algo": "policy-iteration",
         "drawn": "lots",
+        "coordinates": [list(cars) for cars in LOTS],
         "policies": {"no-moves": [moves(*cars).index(0) for cars in LOTS]},
         "settings": {"gamma": 0.9, "max_steps": 100, "alpha": 0.1},
     }
