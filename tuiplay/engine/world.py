@@ -349,7 +349,7 @@ class World:
 
     @cached_property
     def points(self) -> Array:
-        """(states, dimensions): a mesh, its coordinates, a row and column, or else a place in line."""
+        """(states, dimensions): a mesh, its own, a row and column, or else a place in line."""
         if self.box:
             return mesh_of(self.box)
         if self.coordinates is not None:
