@@ -28,6 +28,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/solver.py
 	$(BIN)/python benchmarks/bandits.py
 	$(BIN)/python benchmarks/prediction.py
+	$(BIN)/python benchmarks/car.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/bringing.py
