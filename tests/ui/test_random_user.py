@@ -66,6 +66,9 @@ async def test_nothing_crashes(names, seed, monkeypatch):
                 await user.mouse(chance.choice(moves), *points[0], 0)
             else:
                 await user.pilot.resize_terminal(*chance.choice(SIZES))
+            if DEEDS < 1000 and user.session.setup.approximating:  # Interpreted, these take hours.
+                for part in filter(user.session.has, ("bench", "race")):
+                    getattr(user.session, part).halt()
             assert user.app.is_running and user.app._exception is None
             # Only a refusal of the user's input may be reported; NumPy's complaints are faults.
             assert not any(

@@ -75,7 +75,7 @@ def _title(subject: Subject, field: Field, policy: bool) -> str:
     if not subject.frame:
         return ""
     if policy:
-        return "likeliest action" if subject.layer.given else "greedy action"
+        return "likeliest action" if subject.layer.by_state else "greedy action"
     return "cost-to-go" if field.as_cost else subject.layer.caption
 
 
@@ -153,8 +153,7 @@ def _draw_chart(
     parts = linear_parts(frame.agent.agent)
     q = parts["Q"].at(index, x)
     if policy:
-        chances = frame.setup.given_policy[nearest(world, here)] if subject.layer.given else q
-        levels, tints, key = _actions(np.broadcast_to(chances, q.shape), world, palette)
+        levels, tints, key = _actions(q, world, palette)
     else:
         v = parts["V"].at(index, x)[:, 0] if subject.layer.by_state else over_actions(np.maximum, q)
         layer, tints = replace(subject.layer, heat=-v if field.as_cost else v), _ramp(palette)
@@ -183,8 +182,8 @@ def _ramp(palette: Palette) -> list[int]:
 
 def _actions(q: Array, world: World, palette: Palette) -> tuple[Array, list[int], list[Span]]:
     best, names = greedy_mask(q), world.action_names[0]
-    inks = [palette.colour(k) for k in (0, 1, 2, 3, 4)]
-    inks[1:3] = [palette.colour(5), inks[2]] if len(names) == 3 else inks[2:0:-1]
+    # Of three pushes, the middle one is none, and grey.
+    inks = [*map(palette.colour, (0, 5, 2) if len(names) == 3 else (0, 2, 1, 3, 4, 5))]
     tints = [blend(palette.surface, inks[k % len(inks)], 0.45) for k in range(len(names))]
     tied = over_actions(np.add, best.astype(int)) > 1
     named = [*zip(names, tints, strict=True), *[("tie", palette.surface)] * bool(tied.any())]

@@ -229,7 +229,7 @@ class Frame:
         known = self.tells_target or self.setup.algorithm.agent.value is not Core.value
         return self.agent.values(states) * (1 if known else np.nan)
 
-    @property
+    @cached_property
     def prediction(self) -> float:
         if isinstance(places := self.names, Places) and self.features:
             there = self.agent.at(*self.features.at(places.points[[places.start]]))

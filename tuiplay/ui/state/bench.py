@@ -9,6 +9,7 @@ from tuiplay.engine.core.algorithm import Algorithm, setting_named
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.probes import measures
+from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart, Sheet, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.judgement import JUDGED
@@ -50,7 +51,12 @@ class Bench:
         self.base, self.algorithms = base, list(algorithms)
         self.preset = OWN
         self._vary("alpha")
-        self.unit, self.episodes, self.steps, self.runs = "episodes", 100, 5000, 1000
+        self.unit, self.episodes, self.steps, self.runs = (
+            "episodes",
+            100,
+            5000,
+            _usual_runs(base.world),
+        )
         self.figure_runs: int | None = None
         self.measure = usual_curve(self.setups)
         self.work: Background | None = None
@@ -149,6 +155,7 @@ class Bench:
         old, self.base = self.base.world, base
         if base.world is not old:
             self.algorithms = carried(self.algorithms, old, base.world)
+            self.runs = _usual_runs(base.world) if self.runs == _usual_runs(old) else self.runs
         self._settle(usual)
         if self.declared.choices and base.world is not old:  # It may not allow them all.
             self._vary(self.setting)
@@ -247,6 +254,11 @@ class Bench:
         options += (self.unit, self.length), ("runs", self.seeds)
         options += [("measure", name) for name in self.probes]
         return run_command(world_name, [each.name for each in self.algorithms], options)
+
+
+def _usual_runs(world: World) -> int:
+    """Episodes in a continuous world are long, and each step costs more."""
+    return 100 if world.box else 1000
 
 
 def _offered(setting: Setting) -> str:
