@@ -153,6 +153,8 @@ def _draw_chart(
     parts = linear_parts(frame.agent.agent)
     q = parts["Q"].at(index, x)
     if policy:
+        if subject.layer.given:  # In a continuous world, that is the same everywhere.
+            q = np.broadcast_to(frame.setup.given_policy[0], q.shape)
         levels, tints, key = _actions(q, world, palette)
     else:
         v = parts["V"].at(index, x)[:, 0] if subject.layer.by_state else over_actions(np.maximum, q)

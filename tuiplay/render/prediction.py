@@ -66,7 +66,7 @@ def draw_state(
         (f"State {world.state_name(state)}", palette.strong),
         (f"  V {words.value(now)}", palette.text),
         (f"  true V {words.value(exact)}", palette.dim),
-    ]
+    ][: 2 if world.box else 3]
     below = canvas.height >= count + 12
     if below or (canvas.width >= 2 * TABLE_WIDTH and canvas.height >= 8):
         past = {step: v[state, 0] for step, v, _ in frame.past if v.shape == (len(frame.q), 1)}
@@ -82,8 +82,9 @@ def draw_state(
     listed = sorted(np.argsort(-pi[:count], kind="stable")[:fits].tolist())
     left = max(6, min(24, inside.width - 30))
     names = words.told_apart([world.action_name(state, A) for A in listed], left)
-    inside.write(left, 0, f"{'policy π':>9}{'behaviour b':>13}{'visits':>8}", palette.dim)
+    end = 22 if world.box else None  # No point is visited twice.
+    inside.write(left, 0, f"{'policy π':>9}{'behaviour b':>13}{'visits':>8}"[:end], palette.dim)
     for y, (A, name) in enumerate(zip(listed, names, strict=True), 1):
         ink, visits = palette.text | BOLD * bool(pi[A] == pi.max()), frame.visits[state, A]
         inside.write(0, y, name, ink)
-        inside.write(left, y, f"{pi[A]:>9.1%}{b[A]:>13.1%}{words.tally(visits, 6):>8}", ink)
+        inside.write(left, y, f"{pi[A]:>9.1%}{b[A]:>13.1%}{words.tally(visits, 6):>8}"[:end], ink)

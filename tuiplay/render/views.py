@@ -153,9 +153,10 @@ def _counts(visits: Array) -> Array:
 
 def _continuous(view: str, frame: Frame) -> Layer:
     """It only says what to show: the picture works that out, at points of its own."""
-    v, by_state = np.full(len(frame.q), np.nan), frame.setup.algorithm.table != "Q"
-    numbers = v if view == "arrows" else None
-    return Layer(v, "V" if by_state else "max Q", frame.q, None, numbers, by_state=by_state)
+    rule, v = frame.setup.algorithm, np.full(len(frame.q), np.nan)
+    by_state, numbers = rule.follows or rule.table != "Q", v if view == "arrows" else None
+    caption = "V" if by_state else "max Q"
+    return Layer(v, caption, frame.q, None, numbers, by_state=by_state, given=rule.follows)
 
 
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:

@@ -40,7 +40,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn:
 def _draw_hill(canvas: Canvas, subject: Subject) -> None:
     palette, width = canvas.palette, canvas.width
     rise = min(canvas.height - 3.5, width / (3.6 if width < 30 else 4.6))
-    foot = max(0.6, (canvas.height - 3 - rise) / 2)
+    foot = max(0.6, (canvas.height - 3 - rise) / 3)
 
     def height(position: Array | float) -> Array:
         """In rows."""

@@ -57,6 +57,11 @@ class Player(Learners):
             return 0.01
         return 0.1 if self.speed == FLAT_OUT else max(1 / 12, 1 / self.speed)
 
+    @property
+    def _effort(self) -> int:
+        """About how many of a table's steps one of its own is worth, when interpreted."""
+        return 15 if self.setup.approximating else 1
+
     def with_lanes(self, lanes: Sequence[Simulation]) -> "Player":
         other = Player(lanes[0], self.speed)
         other.play()
@@ -107,7 +112,7 @@ class Player(Learners):
             turn = self._flat_out = object()
             self._keep_doing(lambda: turn is self._flat_out and self._run_flat_out())
         else:
-            if self.speed > 10_000:
+            if self.speed * self._effort > 10_000:
                 simulation.learner.prepare_compiled()
             self._owed += min(elapsed, 2.0) * self.speed
             due = int(self._owed + 0.05)  # Timers run a little early too.
@@ -134,7 +139,7 @@ class Player(Learners):
         if arrived:
             self.playing = False
             simulation.explain()
-        elif simulation.steps > 100_000:
+        elif simulation.steps * self._effort > 100_000:
             simulation.learner.prepare_compiled()
 
     def _run_flat_out(self) -> bool:

@@ -83,7 +83,7 @@ class Race(Learners):
         self._ticked, goal = now, int(min(self._goal, self._until))
         for lane in self.lanes:
             lane.learner.run_until(episode=goal, seconds=WORK_SECONDS / len(self.lanes))
-            if self.speed > 500 or lane.steps > 100_000:
+            if self.speed > 500 or lane.steps > 100_000 or lane.setup.approximating:
                 lane.learner.prepare_compiled()
         if all(lane.episodes >= self._until for lane in self.lanes):
             self.playing = False
