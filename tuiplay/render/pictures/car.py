@@ -54,7 +54,7 @@ def _draw_hill(canvas: Canvas, subject: Subject) -> None:
     eighths = np.clip(np.rint(8 * (tops - np.arange(canvas.height)[::-1, None])), 0, 8).astype(int)
     canvas.glyph[:], canvas.ink[:] = np.array([*map(ord, " " + BARS[:-1] + " ")])[eighths], ground
     canvas.paper[eighths == 8] = ground
-    x, y = int(column(FLAG)), canvas.height - 1 - round(float(height(FLAG)))
+    x, y = min(int(column(FLAG)), width - 2), canvas.height - 1 - round(float(height(FLAG)))
     canvas.write(x, y, "│", palette.text)
     canvas.spans(x, y - 1, [("│", palette.text), ("▸", palette.good | BOLD)])
 
