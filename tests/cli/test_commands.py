@@ -71,7 +71,7 @@ def test_every_world_prints_in_ascii(cli, world):
         f"run --world {world} --episodes 5 --max-steps 50 --runs 2 --ascii",
     ):
         status, out, _ = cli(command)
-        refused = command.startswith("solve --world bandit")
+        refused = command.startswith("solve") and world in ("bandit", "mountain-car", "cart-pole")
         assert bool(status) == refused and out.isascii() and "?" not in out
 
 

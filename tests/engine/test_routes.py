@@ -37,6 +37,10 @@ def test_on_ice_it_is_where_the_policy_can_come_and_no_line():
 @pytest.mark.parametrize("world", worlds.NAMES)
 def test_it_follows_the_arrows_and_is_the_same_from_a_run_and_a_simulation(world):
     sim = tuiplay.Simulation(world, "q-learning", max_steps=100)
+    if sim.world.box:
+        with pytest.raises(ValueError, match=r"a route needs a table.*continuous"):
+            sim.route()
+        return
     for episodes in (1, 10, 60):
         sim.run_episodes(episodes - sim.episodes)
         route, mdp = sim.route(), sim.phase.mdp

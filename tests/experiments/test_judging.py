@@ -168,8 +168,17 @@ def test_the_advice_helps():
     assert success(*lake, gamma=1, alpha=0.5) < 0.3 < success(*lake, alpha=0.5)
 
 
+UNSOLVED = "bandit", "mountain-car", "cart-pole"
+
+
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
-@pytest.mark.parametrize("name", [name for name in worlds.NAMES if name != "bandit"])
+@pytest.mark.parametrize(("name", "good"), [("mountain-car", -150), ("cart-pole", 350)])
+def test_defaults_learn_in_continuous_worlds(name, good, algo):
+    assert tuiplay.run(name, algo, runs=12).estimate("final_return").mean > good
+
+
+@pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
+@pytest.mark.parametrize("name", [name for name in worlds.NAMES if name not in UNSOLVED])
 def test_defaults_learn_and_go_on_doing_so(name, algo):
     """Expected SARSA heads for the best policy that explores, so it is held to that one's route."""
     world = tuiplay.load_world(name)

@@ -23,7 +23,7 @@ def outcomes(world, state, action):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_world_is_a_sound_mdp_that_every_algorithm_can_learn_in(name):
     world = tuiplay.load_world(name)
-    for mdp in (phase.mdp for phase in world.phases):
+    for mdp in (phase.mdp for phase in world.phases if not world.box):
         assert np.bincount(mdp.pair, mdp.probability) == approx(1)
         assert mdp.start.sum() == approx(1)
     for algo in fitting(world):
@@ -34,7 +34,11 @@ def test_every_world_is_a_sound_mdp_that_every_algorithm_can_learn_in(name):
         else:
             assert 3 <= result.steps <= 120
     save_world(world.spec, "copy.toml")
-    assert np.array_equal(tuiplay.load_world("copy.toml").mdp.next_state, world.mdp.next_state)
+    copy = tuiplay.load_world("copy.toml")
+    if world.box:
+        assert (copy.motion, copy.box, copy.lasting) == (world.motion, world.box, world.lasting)
+    else:
+        assert np.array_equal(copy.mdp.next_state, world.mdp.next_state)
 
 
 def test_a_fall_and_a_bump_reach_the_same_state_but_differ():

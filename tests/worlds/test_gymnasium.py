@@ -63,7 +63,10 @@ def test_refusals(source, words):
 def test_every_world_passes_check_env(name):
     env = tuiplay.to_gymnasium(name)
     check_env(env)
-    assert env.observation_space.n == tuiplay.load_world(name).mdp.states
+    if (world := tuiplay.load_world(name)).box:
+        assert env.observation_space.shape == (len(world.box),)
+    else:
+        assert env.observation_space.n == world.mdp.states
 
 
 def test_the_exported_cliff_plays_like_ours():

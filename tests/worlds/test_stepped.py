@@ -240,12 +240,13 @@ def test_a_list_of_actions_is_passed_by_name_or_by_place(by_name):
     assert run(Worded(), "q-learning").estimate("greedy_return").mean == -4
 
 
-def test_continuous_observations_need_bins():
-    with pytest.raises(ValueError, match=r"continuous observations.*bins"):
-        run("gym:CartPole-v1")
+def test_continuous_observations_need_bins_for_a_table():
+    with pytest.raises(ValueError, match="continuous, so no table will do"):
+        run("gym:CartPole-v1", features="table")
     env = gymnasium.make("CartPole-v1")
     for bins in (lambda o: tuple(o > 0), lambda o: np.round(o, 1)):
-        assert run(TransformObservation(env, bins, env.observation_space), episodes=5).steps > 40
+        result = run(TransformObservation(env, bins, env.observation_space), episodes=5)
+        assert result.steps > 40 and result.settings["features"] == "table"
 
 
 class Broken(FrozenLakeEnv):

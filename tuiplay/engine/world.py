@@ -338,6 +338,11 @@ class World:
         return self.phases[0].grid
 
     @property
+    def discovered(self) -> bool:
+        """Whether its states are the observations of a user's environment, met one by one."""
+        return self.external and not self.box
+
+    @property
     def drifts(self) -> bool:
         """Whether it is another table after every step."""
         return False

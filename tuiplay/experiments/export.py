@@ -80,7 +80,7 @@ def document(results: Sequence[Runs], *, arrays: bool = True) -> dict[str, Any]:
             each.world.name: each.world.spec
             for each in setups
             if each.world.name not in NAMES
-            and not (each.world.name.startswith("gym:") or each.world.stepped)
+            and not (each.world.name.startswith("gym:") or each.world.external)
         },
         "algorithms": {
             name: text
@@ -104,6 +104,7 @@ def _arrays(result: Runs) -> dict[str, Array]:
     if plan.keeps_runs:
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
+        names += ("w",) * result.setup.approximating
         names += ("true_values",) * result.setup.world.bandit
     if plan.keeps_runs and result.setup.world.stepped:
         arrays["observations"] = result.observations.as_array()

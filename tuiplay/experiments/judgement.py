@@ -15,13 +15,13 @@ from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
 from tuiplay.engine.storage import Array, array, view
 from tuiplay.engine.world import MDP, World
+from tuiplay.experiments.greedy_weights import SAMPLED_EPISODES, judge_weights
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.stepped_runs import judge_stepped
 from tuiplay.rules.setup import Setup
 
 JUDGED = ("greedy_success", "greedy_return")
 MAX_EXACT_STATES = 10_000
-SAMPLED_EPISODES = 20
 
 
 def is_exact(world: World) -> bool:
@@ -31,11 +31,14 @@ def is_exact(world: World) -> bool:
 def judge(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
     """A row of JUDGED for each row of packed greedy marks, in that phase of the world.
 
-    A bandit's row is the true values and then the marks.
+    A bandit's row is the true values and then the marks. A continuous world's is the steps
+    that were learned from, and then the weights.
     """
     if setup.world.bandit:
         earned = greedy_returns(policies[:, 0], policies[:, 1])
         return np.stack([np.ones(len(earned)), earned], axis=1)
+    if setup.world.box:
+        return judge_weights(setup, policies, runs)
     if setup.world.stepped:
         judged = zip(policies, runs.tolist(), strict=True)
         return np.array(
@@ -98,10 +101,15 @@ class Policies:
         if len(batch.arms):
             packed = np.stack([array(batch.arms).reshape(len(batch.phases), -1)[:count], marks], 1)
         runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
+        if batch.run.continuous:
+            weights = array(batch.weights).reshape(len(batch.phases), -1)
+            packed = np.column_stack([array(batch.ages), weights])[:count]
         self.taken += count
         last = moments == self.moments - 1
         self.final += zip(packed[last], phases[last].tolist(), strict=True)
         if self.plan.evaluate_every and count:
+            if batch.run.continuous:  # Only the steps since the last time pay for this one.
+                packed[:, 0] //= moments + 1
             self.judged.append(judge(self.plan.setups[0], packed, phases, self.first + runs))
 
     def arrays(self) -> dict[str, Array]:

@@ -4,19 +4,16 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import Algorithm
-from tuiplay.engine.core.batch import Batch, clock, work
-from tuiplay.engine.core.loop import begin_episode
-from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.core.batch import clock, work
 from tuiplay.engine.core.stretches import own_share, stretch
-from tuiplay.engine.features.fitting import weights_of
-from tuiplay.engine.storage import part_names, widened, zeros
+from tuiplay.engine.storage import widened
+from tuiplay.experiments.batches import new_batch
 from tuiplay.experiments.episodes import Episodes
 from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
@@ -31,7 +28,6 @@ STEPPED_SECONDS = 0.1
 """A stepped world sees it at once, and putting its environment in place takes a while."""
 FIRST_STEPS = 16, 2048
 """In a setup's first slice, interpreted and compiled."""
-POLICY_BYTES = 2**22
 
 
 @dataclass
@@ -71,8 +67,8 @@ def _complete(
 ) -> Piece:
     context, kernel, spent = plan.setups[0].context(rule), None, monitor.last_slice
     stepped = context.world.external
-    policies = Harvest(plan, first) if stepped else Policies(plan, first)
-    batch = _new_batch(plan, rule, first, policies.moments)
+    policies = Harvest(plan, first) if context.world.discovered else Policies(plan, first)
+    batch = new_batch(plan, rule, first, policies.moments)
     ledger, episodes = batch.run.ledger, Episodes(plan)
     # An environment may spend its time waiting.
     clock_of_work = time.perf_counter if stepped else time.thread_time
@@ -118,48 +114,3 @@ def _complete(
 
 def _learn(rule: Algorithm, *transition: Any) -> int | None:
     return rule.learn(*transition)
-
-
-def _new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
-    setup, count = plan.setups[0], min(plan.block, plan.runs - first)
-    mdp = setup.world.mdp
-    run = new_run(setup.context(rule), count * plan.rows, first, plan.measures)
-    run.by_episode, run.agent.undisturbed = plan.unit == "episode", rule.source is None
-    tables, judged = (max(0, min(count, plan.kept_runs(name) - first)) for name in ("q", "phases"))
-    room = max(1, min(judged * moments, POLICY_BYTES // mdp.pairs))
-    weights = weights_of(run.agent)
-    final_w = zeros(tables * weights.weights.size if weights is not None else 0)
-    tables *= not setup.world.external
-    batch = Batch(
-        run,
-        _numbers(run.agent),
-        _numbers(run.measures),
-        partial(rule.recall, None, setup.settings.seed),
-        first,
-        count,
-        plan.length,
-        plan.stride,
-        ends=zeros(count, "int64"),
-        final_q=zeros(tables * mdp.states * mdp.actions),
-        final_v=zeros(tables * mdp.states),
-        final_w=final_w,
-        final_arms=zeros(tables * len(run.world.true_values)),
-        overflowed=zeros(count, bool),
-        judged=judged,
-        every=plan.evaluate_every or plan.length,
-        pairs=mdp.pairs,
-        greedy=zeros(room * mdp.pairs, bool),
-        phases=zeros(room, "int64"),
-        arms=zeros(room * len(run.world.true_values)),
-    )
-    with rule.blaming():
-        begin_episode(run)
-    return batch
-
-
-def _numbers(state: Any) -> Any:
-    """A copy whose numbers stay as they are while the original goes on; arrays are shared."""
-    twin = copy(state)
-    for name in part_names(state):
-        setattr(twin, name, _numbers(getattr(state, name)))
-    return twin

@@ -35,6 +35,7 @@ MIN_PIECES = 16
 ENOUGH_PIECES = 1000
 """In all. Each costs about a millisecond, so many setups are cut into fewer each."""
 JUDGED_RUNS = 200
+JUDGED_WEIGHTS = 2**23
 RESULT_NUMBERS = 1000
 """About the memory that a result takes besides its arrays."""
 
@@ -58,6 +59,8 @@ class Plan:
     """Whether all the rules of its job are planners."""
     pulls: int = 0
     """In each piece, if all are bandits: a smaller one would go mostly on setting it up."""
+    judged: int = JUDGED_RUNS
+    """Runs that keep their greedy policy. In a continuous world that takes all the weights."""
 
     def __post_init__(self) -> None:
         if any(setup.world.external for setup in self.setups):  # Each run gets a fresh copy of it.
@@ -138,7 +141,7 @@ class Plan:
     def kept_runs(self, array: str) -> int:
         """How many of the first runs have a row in the result's array of that name."""
         if array in ("policies", "phases", "judged"):
-            return min(self.runs, JUDGED_RUNS)
+            return min(self.runs, self.judged)
         return self.runs if self.keeps_runs else 1
 
     def pieces(self) -> Iterator[tuple[int, int]]:
@@ -148,7 +151,7 @@ class Plan:
                 yield first, index
 
     def require_memory(self, workers: int) -> None:
-        tables = [setup.world.table_size for setup in self.setups]
+        tables = [setup.world.table_size + setup.weight_count for setup in self.setups]
         kept_runs = self.runs if self.keeps_runs else 0
         # Episodes may be short, and with a budget of steps nobody knows how short.
         episodes = self.rows if self.unit == "episode" else max(self.points, self.length // 10)
@@ -272,7 +275,9 @@ def make_plan(
     sizes = length, runs, keep, evaluate_every, unit
     pieces = max(1, min(MIN_PIECES, ENOUGH_PIECES // len(setups)))
     sweeping = all(each.plans for each in algorithms)
-    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping, pulls)
+    weights = sum(each.weight_count for each in setups.values() if each.world.box)
+    judged = max(1, min(JUDGED_RUNS, JUDGED_WEIGHTS // max(1, weights)))
+    return Plan(tuple(setups.values()), *sizes, probes, asked, pieces, sweeping, pulls, judged)
 
 
 def _require_answers(measures: Iterable[str], setups: Iterable[Setup]) -> None:

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped import observations_of
+from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes import measures
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
@@ -121,10 +123,12 @@ class Runs:
         """That of each row of `q`. Its `index` gives the row of an observation."""
         if "tables" in self.arrays:
             return self._in_common[0]
-        world = self.setup.world
-        if isinstance(world, SteppedWorld):
-            return world.observations
-        return Observations(range(world.mdp.states))
+        return observations_of(self.setup.world)
+
+    def q_at(self, points: ArrayLike) -> Array:
+        """(runs, actions) at a point of a continuous world, or (runs, points, actions)."""
+        features = continuous_features(self.setup.world, self.setup.settings)
+        return np.array([features.values_at(points, w) for w in self.w])
 
     @cached_property
     def _in_common(self) -> tuple[Observations, dict[str, Array]]:
@@ -224,7 +228,7 @@ class Runs:
     @cached_property
     def _judgement(self) -> Array:
         runs = np.arange(self.judged_runs)
-        if self.overflowed_runs or self.setup.algorithm.follows or self.setup.world.box:
+        if self.overflowed_runs or self.setup.algorithm.follows:
             return np.full((len(runs), len(JUDGED)), np.nan)
         return judge(self.setup, self.arrays["policies"][runs], self.arrays["phases"][runs], runs)
 

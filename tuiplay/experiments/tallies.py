@@ -48,7 +48,7 @@ def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str,
     counts |= {"truncated": run.truncations, "overflowed": int(array(batch.overflowed).sum())}
     if (weights := weights_of(run.agent)) is not None:
         arrays["w"] = array(batch.final_w).reshape(-1, *weights.weights.shape)
-    if not world.external:
+    if not world.discovered:
         arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
         values = array(batch.final_v).reshape(-1, world.mdp.states)
         arrays["v"] = np.where(world.deciding, values, 0.0)

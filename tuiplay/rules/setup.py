@@ -12,6 +12,7 @@ import numpy as np
 from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
@@ -108,6 +109,12 @@ class Setup:
     def features(self) -> dict[str, Any]:
         """The settings that choose its features: none for a table."""
         return {k: vars(self.settings)[k] for k in FEATURES if self.approximating and self.uses(k)}
+
+    @property
+    def weight_count(self) -> int:
+        """The numbers behind its Q: none for a table."""
+        world = self.world
+        return features_of(world, self.settings).count * world.mdp.actions if self.features else 0
 
     @cached_property
     def given_policy(self) -> Array:

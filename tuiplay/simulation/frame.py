@@ -241,7 +241,7 @@ class Frame:
 def _phase(simulation: Simulation) -> Phase:
     """Of a stepped world, only the states and starts that the learner has seen are known."""
     run, mdp = simulation.learner.run, simulation.phase.mdp
-    if not (isinstance(run.world, Stepped) and isinstance(mdp, Shape)):
+    if run.continuous or not (isinstance(run.world, Stepped) and isinstance(mdp, Shape)):
         return simulation.phase
     seen = over_actions(np.add, array(run.agent.visits)) > 0
     seen[run.state] = True

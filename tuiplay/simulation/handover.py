@@ -9,6 +9,7 @@ from tuiplay.engine.core.assembly import declarations, new_state
 from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, begin_episode, end_episode
 from tuiplay.engine.core.runs import environment, reconfigure
+from tuiplay.engine.features.fitting import linear_parts
 from tuiplay.engine.parts.planning import UNKNOWN, Planner
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view
@@ -41,6 +42,12 @@ def start_from_q(agent: Core, but: Any = ()) -> None:
         if field.metadata.get("start") == LIKE_Q and field.name not in but:
             values, q = array(getattr(agent, field.name)), array(agent.Q)
             values[:] = q if values.ndim == 2 else q.max(axis=1)
+    parts = linear_parts(agent)
+    for name in parts.keys() - {*but}:
+        # The best of the weights is the best value only where one feature stands for a state.
+        w, q = array(parts[name].w), array(parts["Q"].w)
+        merged = q.max(axis=1) if parts["Q"].active == 1 else q.mean(axis=1)
+        w[:] = q if w.shape == q.shape else merged[:, None]
 
 
 def _replace_agent(run: Run, old: Context, new: Context) -> None:

@@ -29,7 +29,7 @@ from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.handover import hand_over
 from tuiplay.simulation.pace import Pace
-from tuiplay.simulation.step import Step, learn_on_record
+from tuiplay.simulation.step import Step, learn_on_record, point_of
 from tuiplay.simulation.timeline import Checkpoint, Timeline
 
 LEDGER_ROWS = 2**15
@@ -162,6 +162,7 @@ class Learner:
             t = run.last
             facts = t.S, t.A, t.R, t.S2, t.terminated, t.truncated
             explored, fell = t.explored, t.fell
+            points = point_of(run, t.S), point_of(run, t.S2)
             self.waiting = True
             if drive and drive.then is None and not (t.terminated or t.truncated):
                 own = self._settle_unless_asked()
@@ -171,7 +172,7 @@ class Learner:
         except (AlgorithmError, WorldError, KeyboardInterrupt):
             self.seek(before)  # Half a step has been taken.
             raise
-        self.last = step = Step(*facts, next_action, explored, fell, learned)
+        self.last = step = Step(*facts, next_action, explored, fell, learned, *points)
         self._arrive(time.perf_counter() - begun)
         return step
 

@@ -35,6 +35,8 @@ def replays(learner: Learner, step: int) -> bool:
 
 
 def same_past(a: Checkpoint, b: Checkpoint) -> bool:
-    paths = "agent.visits", "watch.trail", "state", "episode_return"
-    same = all(np.array_equal(a.snapshot[path], b.snapshot[path]) for path in paths)
+    paths: tuple[str, ...] = "agent.visits", "watch.trail", "state", "episode_return"
+    if "agent.path.points" in a.snapshot:  # Its states only number the rows of a path.
+        paths = "agent.Q.w", "episode_return"
+    same = all(np.array_equal(a.snapshot[path], b.snapshot[path], True) for path in paths)
     return same and np.array_equal(a.curve.sums[:3], b.curve.sums[:3])

@@ -1,6 +1,7 @@
 """The saved file: a zip of one JSON document and plain NumPy arrays. Nothing in it is ever run."""
 
 import json
+import re
 import warnings
 import zipfile
 from collections.abc import Sequence
@@ -116,7 +117,7 @@ def _checkpoint(stored: dict[str, Any], world: World) -> Checkpoint:
 
 
 def _stepped_world(name: str) -> World:
-    _require(name.partition(",")[0].partition("-")[0] in ("gym:Blackjack", "gym:Taxi"))
+    _require(re.match(r"gym:(Blackjack|Taxi|MountainCar|CartPole|Acrobot)-", name))
     try:
         return load_world(name)
     except (ImportError, ValueError) as error:

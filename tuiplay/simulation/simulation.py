@@ -12,9 +12,10 @@ from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.settings import Settings, canonical, count, unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
-from tuiplay.engine.envs.observations import Observations
-from tuiplay.engine.envs.stepped import outside_of
+from tuiplay.engine.envs.observations import Observations, Rows
+from tuiplay.engine.envs.stepped import observations_of, rows_of
 from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array, array
@@ -29,7 +30,7 @@ from tuiplay.simulation.handover import start_from_q
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.replays import no_replay, replays, same_past
-from tuiplay.simulation.step import Step
+from tuiplay.simulation.step import Step, point_of
 from tuiplay.simulation.timeline import Change, Drive, Timeline
 
 CONDITIONS = {"fall": ON_FALL, "exploration": ON_EXPLORE, "route": ON_ROUTE}
@@ -115,6 +116,11 @@ class Simulation:
         return self.learner.run.state
 
     @property
+    def point(self) -> tuple[float, ...] | None:
+        """Where it is in a continuous world, in which `state` is only a passing number."""
+        return point_of(self.learner.run, self.state)
+
+    @property
     def epsilon(self) -> float:
         """ε in this episode, after its schedule."""
         return float(getattr(self.learner.run.agent, "epsilon", 0.0))
@@ -130,13 +136,15 @@ class Simulation:
     @property
     def observations(self) -> Observations:
         """That of each row of `q`. Its `index` gives the row of an observation."""
-        outside = outside_of(self.learner.run)
-        return outside.rows.listed() if outside else Observations(range(self._rows))
+        return self._seen.listed() if self.world.discovered else observations_of(self.world)
+
+    @property
+    def _seen(self) -> Rows:
+        return rows_of(self.learner.run)
 
     @property
     def _rows(self) -> int:
-        outside = outside_of(self.learner.run)
-        return outside.rows.size if outside else self.world.mdp.states
+        return self._seen.size if self.world.discovered else self.world.mdp.states
 
     @property
     def q(self) -> Array:
@@ -161,8 +169,8 @@ class Simulation:
     @property
     def v(self) -> Array:
         """(states,): its own estimate of each state's value; 0 where the agent never decides."""
-        outside, values = outside_of(self.learner.run), np.zeros(self._rows)
-        deciding = list(outside.rows.values()) if outside else np.flatnonzero(self.world.deciding)
+        world, values = self.world, np.zeros(self._rows)
+        deciding = [*self._seen.values()] if world.discovered else np.flatnonzero(world.deciding)
         values[deciding] = Portrait(self.learner).values(deciding)
         return values
 
@@ -173,6 +181,10 @@ class Simulation:
         if (linear := weights_of(agent)) is None:
             return self.v if agent.only_v else self.q
         return linear.weights
+
+    def q_at(self, points: ArrayLike) -> Array:
+        """(actions,) at a point of a continuous world, or (points, actions)."""
+        return continuous_features(self.world, self.settings).values_at(points, self.w)
 
     @property
     def policy(self) -> Array:

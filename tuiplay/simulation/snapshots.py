@@ -1,7 +1,7 @@
 """Copying out all that a run has learned and where it stands, and putting it back."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import Field
+from dataclasses import Field, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,11 @@ from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.core.runs import reconfigure
+from tuiplay.engine.envs.stepped import Shape
+from tuiplay.engine.features.path import STARTS
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.storage import declared_type, marked, part_names, stored_fields
+from tuiplay.engine.world import Phase
 
 Snapshot = Mapping[str, Any]
 
@@ -81,11 +84,17 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
     for path, blank in take(run).items():
         # Format 1 has no settings, and empty tables in place of unused ones.
         value = s.get(path, blank) if path.startswith("agent.") else s[path]
-        unused = path != "agent.Q" and np.ndim(value) == 2 and not len(value)
+        unused = not path.endswith(("agent.Q", ".w")) and np.ndim(value) == 2 and not len(value)
         alike = form(value) == form(blank) and (np.ndim(blank) < 2 or value.shape == blank.shape)
         if not (alike or unused or (own and np.ndim(blank) == 0)):
             return False
+    if run.continuous:
+        if not (rows := _rows_of_path(s, len(context.world.box))):
+            return False
+        mdp = Shape(mdp.states + rows, mdp.actions, "")
     put_back(run, snapshot, context)
+    if run.continuous:  # Parts hold their states against the world's, which now has those rows.
+        context = replace(context, world=replace(context.world, phases=(Phase(0, mdp),)))
     for path, owner, field in saved(run):
         value, upto = getattr(owner, field.name), field.metadata.get("upto")
         if upto and path in s and len(s[path]) != getattr(owner, upto):
@@ -100,6 +109,7 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
         all(part.is_sound(context) for part in parts if hasattr(part, "is_sound"))
         and s.get("agent.window.length", 0) <= s["agent.steps"] - s["episode_start"]
         and mdp.offers(s["state"], 0 if s["action"] == NO_ACTION else s["action"])
+        and not (run.continuous and s["state"] < mdp.states - rows)
         and mdp.offers(s["last.S"], s["last.A"])
         and mdp.offers(s["watch.last_fall_state"], s["watch.last_fall_action"])
         and mdp.offers(np.append(s["watch.trail"], s["last.S2"]), 0)
@@ -107,3 +117,12 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
         and len(run.world.true_values) == mdp.actions * context.world.bandit
         and 0 <= s["world.phase"] < len(context.world.phases)
     )
+
+
+def _rows_of_path(s: Snapshot, dimensions: int) -> int:
+    """How many are in use, or 0 if it is unsound. A point that is NaN would have any tile."""
+    points, now = s["agent.path.points"], s.get("world.point", np.zeros(dimensions))
+    rows, rest = divmod(len(points), dimensions)
+    numbers = np.isfinite(points).all() and len(now) == dimensions and (abs(now) < 1e6).all()
+    placed = STARTS - 1 <= s["agent.path.row"] < rows and s["agent.path.start"] in range(STARTS)
+    return rows if numbers and placed and not rest else 0

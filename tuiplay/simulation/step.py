@@ -27,10 +27,17 @@ class Step:
     fell: bool
     learned: tuple[Record, ...] = field(repr=False)
     """Usually this step's update. When driving it may be the last step's, both, or neither."""
+    point: tuple[float, ...] | None = None
+    next_point: tuple[float, ...] | None = None
+    """In a continuous world, what `state` and `next_state` stand for."""
 
     @property
     def updates(self) -> tuple[Update, ...]:
         return tuple(update for record in self.learned for update in record.updates)
+
+
+def point_of(run: Run, S: int) -> tuple[float, ...] | None:
+    return tuple(run.agent.path.point(S)) if run.continuous else None  # type: ignore[attr-defined]
 
 
 def learn_on_record(run: Run, context: Context) -> Record:

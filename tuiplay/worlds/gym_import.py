@@ -8,11 +8,15 @@ from typing import Any
 
 from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
+from tuiplay.worlds.boxes import within
 from tuiplay.worlds.building import build_world, unnamed
+from tuiplay.worlds.built_in import cart_pole, mountain_car
 from tuiplay.worlds.fields import place
 from tuiplay.worlds.gym_export import WorldEnv
 from tuiplay.worlds.gym_names import gymnasium, likely_name, make_env
+from tuiplay.worlds.gym_physics import PhysicsEnv
 from tuiplay.worlds.gym_probe import mismatch
 from tuiplay.worlds.gym_stepping import fell_in_hole, named, plain_state
 from tuiplay.worlds.stepping import stepped_world
@@ -23,10 +27,14 @@ ACTIONS = {
     "BlackjackEnv": ["stick", "hit"],
     "FrozenLakeEnv": ["left", "down", "right", "up"],
     "CliffWalkingEnv": ["up", "right", "down", "left"],
+    "MountainCarEnv": [*mountain_car.ACTIONS],
+    "CartPoleEnv": [*cart_pole.ACTIONS],
+    "AcrobotEnv": ["torque −1", "no torque", "torque +1"],
 }
 BLACKJACK_SETTINGS = {"alpha": 0.05}
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
 LONGEST = int(COMMON["max_steps"].high)
+ENDS = re.compile(r",\s*(low|high)\s*=\s*(\[[^]]*\]|[^,]*)", re.IGNORECASE)
 HARMLESS = (
     gymnasium.wrappers.TimeLimit,
     gymnasium.wrappers.OrderEnforcing,
@@ -35,10 +43,18 @@ HARMLESS = (
     gymnasium.wrappers.RenderCollection,
 )
 # Modules whose `step` and `reset` are known to follow the table, and need not be played.
-TRUSTED = ("gymnasium.core", "gymnasium.wrappers.", "gymnasium.envs.toy_text.", WorldEnv.__module__)
+STOCK = "gymnasium.envs.toy_text.", "gymnasium.envs.classic_control."
+TRUSTED = ("gymnasium.core", "gymnasium.wrappers.", *STOCK, WorldEnv.__module__)
 
 
 def import_world(source: Any) -> World:
+    if isinstance(source, str) and (ends := ENDS.findall(source)):
+        given = {key.lower(): text.strip("[] ").split(",") for key, text in ends}
+        whole = import_world(ENDS.sub("", source))
+        with place(source):
+            if len(given) < len(ends):
+                raise ValueError("give each option once")
+            return within(whole, **given)
     if isinstance(source, type):
         return stepped_world(source)  # Which says what to pass.
     with place(source if isinstance(source, str) else _kind(source)):
@@ -70,18 +86,44 @@ def _stepped(env: Any, why: str) -> SteppedWorld:
         inner,
         _kind(env),
         why,
-        trusted=stock,
+        trusted=stock and type(core).__module__.startswith(STOCK[0]),
         settings=settings | ({"max_steps": min(limit, LONGEST)} if limit else {}),
         action_names=names if kept else None,
         fell=fell_in_hole if lake else None,
     )
+    if world.box:
+        return _as_ours(world, layers)
     return replace(world, drawn="blackjack") if stock and _is(core, "BlackjackEnv") else world
+
+
+def _as_ours(world: SteppedWorld, layers: list[Any]) -> SteppedWorld:
+    """The car and the pole get what is known of the built-ins, as far as no wrapper changes it."""
+    core, odd = layers[-1], [each for each in layers[:-1] if not isinstance(each, HARMLESS)]
+    pole, like = _is(core, "CartPoleEnv"), None
+    if pole:
+        world = replace(world, lasting=True, source=replace(world.source, fell=_always))
+        world = replace(world, defaults={**world.defaults, "gamma": cart_pole.SETTINGS["gamma"]})
+    if isinstance(core, PhysicsEnv):
+        like = core.world
+    elif _is_trusted(core) and (pole or _is(core, "MountainCarEnv")):
+        like = build_world((cart_pole if pole else mountain_car).spec(), "")
+    if like is None or any(not isinstance(each, gymnasium.RewardWrapper) for each in odd):
+        return world
+    paid_alike = not (odd or getattr(core, "_sutton_barto_reward", False))
+    alike = {k: v for k, v in like.defaults.items() if paid_alike or k in FEATURES}
+    limit = {"max_steps": world.defaults.get("max_steps", usual(like, "max_steps"))}
+    known = {name: getattr(like, name) for name in ("box", "lasting", "drawn", "curve")}
+    return replace(world, defaults={**world.defaults, **alike, **limit}, **known)
+
+
+def _always(env: Any) -> bool:
+    return True
 
 
 def _is_stock(env: Any) -> bool:
     layers = _layers(env)
     harmless = all(isinstance(each, HARMLESS) for each in layers[:-1])
-    ours = type(layers[-1]).__module__.startswith("gymnasium.envs.toy_text.")
+    ours = type(layers[-1]).__module__.startswith(STOCK)
     return harmless and ours and all(map(_is_trusted, layers))
 
 

@@ -13,7 +13,10 @@ gymnasium = require("gymnasium", "gym")
 LIMIT = "max_episode_steps"
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 # What users register themselves is unknown to the next process.
-STOCK = ("FrozenLake", "FrozenLake8x8", "CliffWalking", "CliffWalkingSlippery", "Taxi", "Blackjack")
+STOCK = (
+    *("FrozenLake", "FrozenLake8x8", "CliffWalking", "CliffWalkingSlippery", "Taxi", "Blackjack"),
+    *("MountainCar", "CartPole", "Acrobot"),
+)
 
 
 def make_env(name: str) -> Any:

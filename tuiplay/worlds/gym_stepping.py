@@ -51,12 +51,12 @@ def moment_from(world: SteppedWorld, text: str) -> Moment:
 
 
 def _changes(name: str, value: Any) -> bool:
-    parts = value if isinstance(value, list) else [value]
+    parts = value if isinstance(value, list) or (name == "state" and np.ndim(value)) else [value]
     simple = all(isinstance(each, int | float | str | np.generic | None) for each in parts)
     return simple and not name.startswith(("_", "render_mode"))
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple | np.ndarray):
         return [*map(_plain, value)]
     return value.item() if isinstance(value, np.generic) else value

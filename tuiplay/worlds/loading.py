@@ -32,9 +32,13 @@ PASTED = re.compile(
 )
 
 
-def load_world(source: Any) -> World:
+def load_world(source: Any, *, low: Any = None, high: Any = None) -> World:
     """A world from a name or a file, either with options; a map, a file's data, a table `P`, or
-    an environment."""
+    an environment. `low` and `high` are the ranges of its observations, if those are continuous."""
+    if low is not None or high is not None:
+        from tuiplay.worlds.boxes import within
+
+        return within(load_world(source), low, high)
     if isinstance(source, World):
         return source
     if hasattr(source, "unwrapped") or (isinstance(source, str) and source[:4].lower() == "gym:"):
@@ -81,8 +85,11 @@ def split_name(text: str) -> tuple[str, tuple[str, ...]]:
 
 def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
     from tuiplay.worlds.gym_export import WorldEnv
+    from tuiplay.worlds.gym_physics import PhysicsEnv
 
-    if not (world := load_world(world)).bandit:
+    if (world := load_world(world)).box and not world.external:
+        return PhysicsEnv(world, render_mode)
+    if not world.bandit:
         world.mdp.require_table("to_gymnasium")
     return WorldEnv(world, render_mode)
 
@@ -180,5 +187,5 @@ def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
 def save_unnamed(worlds: Iterable[World], folder: Path) -> None:
     """Write NAME.toml for each world that its name alone cannot bring back."""
     for world in worlds:
-        if is_unnamed(world) and not world.stepped:
+        if is_unnamed(world) and not world.external:
             save_world(world.spec, folder / f"{Path(world.name).name}.toml")

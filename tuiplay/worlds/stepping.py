@@ -22,7 +22,8 @@ from tuiplay.engine.envs.copies import Copy, freeze, is_users, layers_of
 from tuiplay.engine.envs.observations import Ranges, atoms, declared_row
 from tuiplay.engine.envs.outside import Outside, Source, WorldError
 from tuiplay.engine.envs.stepped import Shape, SteppedWorld
-from tuiplay.engine.world import MAX_STATES, Phase
+from tuiplay.engine.world import MAX_STATES, Axis, Phase, mesh_of
+from tuiplay.worlds import boxes
 from tuiplay.worlds.fields import CONTROL
 
 ACTION_COUNTS = "action_space n_actions num_actions nA action_size action_count nb_actions"
@@ -61,13 +62,13 @@ def stepped_world(
     trial, repeatable = _Trial([], [], []), True
     if not trusted:
         source, trial, repeatable = _tried(source, choices)
+    box: tuple[Axis, ...] = ()
     if ranges := _declared(env, trial.observations, len(source.actions)):
         source = replace(source, ranges=ranges, room=math.prod(map(len, ranges)))
     elif _continuous(trial.observations):
-        raise ValueError(
-            f"{kind} has continuous observations, which no table can hold: wrap it so that it "
-            "returns bins, such as a tuple of whole numbers"
-        )
+        source = replace(source, dimensions=boxes.dimensions(kind, trial.observations[0]))
+        box = boxes.axes(source, getattr(env, "observation_space", None))
+        source, settings = replace(source, room=len(mesh_of(box))), boxes.usual(box) | {**settings}
     if not repeatable:
         words = "the same seed does not repeat it: it has state or chance outside its own object"
         warnings.warn(f"{kind}: {words}", Notice, 2)
@@ -82,6 +83,7 @@ def stepped_world(
         defaults={name: COMMON[name].parse(value) for name, value in settings.items()},
         spec={"stepped": kind, "digest": _digest(source, trial), "settings": dict(settings)},
         drawn="plane",
+        box=box,
         source=source,
         repeatable=repeatable,
     )

@@ -44,6 +44,9 @@ class Batch:
     pairs: int
     greedy: Vector[bool]
     """Those policies, as a mark for each pair, until the owner takes them away."""
+    weights: Vector[float]
+    ages: Vector[int]
+    """In a continuous world, Q's weights in place of marks, and the steps that it had taken."""
     phases: Vector[int]
     arms: Vector[float]
     """The world as each of them met it."""
@@ -90,7 +93,10 @@ def clock(run: Run) -> int:
 
 def _leave_policy(batch: Batch) -> None:
     agent, at = batch.run.agent, batch.policies * batch.pairs
-    for S in range(batch.run.world.states):
+    if batch.run.continuous:
+        agent.Q.leave(batch.weights, batch.policies)  # type: ignore[attr-defined]
+        batch.ages[batch.policies] = agent.steps
+    for S in range(0 if batch.run.continuous else batch.run.world.states):
         top = max_q(agent, S)
         for A in range(action_count(agent, S)):
             batch.greedy[at] = not agent.Q[S, A] < top

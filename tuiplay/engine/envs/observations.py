@@ -23,7 +23,7 @@ def key_of(value: Any) -> Hashable:
     """An observation as plain numbers, words and tuples, which later steps cannot change."""
     if isinstance(value, np.ndarray | np.generic):
         if value.size > LONGEST:
-            raise ValueError(f"an observation of {value.size:,} numbers is too large for a table")
+            raise ValueError(f"an observation of {value.size:,} numbers is too large to learn from")
         return tuple(value.ravel().tolist()) if value.ndim else value.item()
     if isinstance(value, Entries | int | str | float | Enum | None):
         return value
@@ -48,6 +48,18 @@ def atoms(key: Any) -> Iterator[Any]:
             yield from atoms(part[1] if isinstance(key, Entries) else part)
     else:
         yield key
+
+
+def place(point: Any, observation: Any) -> None:
+    """Write an observation's numbers into a point."""
+    flat = type(observation) is np.ndarray and observation.ndim == 1
+    numbers = observation.tolist() if flat else list(atoms(key_of(observation)))
+    with suppress(TypeError):
+        if len(numbers) == len(point) and math.isfinite(sum(numbers)):
+            for d, number in enumerate(numbers):
+                point[d] = number
+            return
+    raise ValueError(f"its observations must all be {len(point)} finite numbers")
 
 
 def declared_row(key: Any, ranges: Ranges) -> int:

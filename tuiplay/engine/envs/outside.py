@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiplay.engine.envs.copies import Copy, Frozen, freeze
-from tuiplay.engine.envs.observations import Ranges, Rows, key_of
+from tuiplay.engine.envs.observations import Ranges, Rows, key_of, place
+from tuiplay.engine.storage import zeros
 
 MAX_REWARD = 1e100
 
@@ -37,6 +38,8 @@ class Source:
     """When `reset` gets a seed: "never", "once" or "always"."""
     fell: Callable[[Any], bool] | None = None
     """Whether the episode that has just ended did so by a fall."""
+    dimensions: int = 0
+    """The numbers in an observation, if it is a point and has no row."""
 
 
 class Moment(NamedTuple):
@@ -53,6 +56,8 @@ class Outside(Copy):
         super().__init__(source.frozen)
         self.source, self.rows = source, Rows(source.ranges, source.room, seen)
         self._actions, self._hashable, self.resets = source.actions, True, 0
+        self.point = zeros(source.dimensions)
+        self._whole = None if source.dimensions else int
         seeds = random.Random(f"world {seed} {run}")
         self._seed = seeds.getrandbits(31)
         with self:
@@ -104,7 +109,8 @@ class Outside(Copy):
             observation, reward = result[0], result[1]
             if not -MAX_REWARD < reward < MAX_REWARD:
                 raise TypeError
-            S2 = self.rows[observation] if type(observation) is int else self._row(observation)
+            whole = type(observation) is self._whole
+            S2 = self.rows[observation] if whole else self._row(observation)
             if result[2] or (len(result) > 3 and result[3]) or observation is None:
                 return S2, float(reward), *self._ending(*result)
             return S2, float(reward), False, False, False
@@ -112,6 +118,10 @@ class Outside(Copy):
             raise self._nonsense("step", result, error) from None
 
     def _row(self, observation: Any) -> int:
+        if self._whole is None:
+            if observation is not None:
+                place(self.point, observation)
+            return 0
         if self._hashable:
             try:
                 return self.rows[observation]

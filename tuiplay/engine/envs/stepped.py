@@ -14,7 +14,7 @@ from tuiplay.engine.core.loop import Run, Transition
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.outside import Outside, Source
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
-from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.engine.world import MDP, Phase, World, mesh_of
 
 MOST_STEPS = 2**14
 """At a time, since any of them may show an outcome that a model needs room for."""
@@ -86,12 +86,31 @@ class SteppedWorld(World):
         """As far as they are declared."""
         return Rows(self.source.ranges, self.source.room).listed()
 
+    @cached_property
+    def points(self) -> Array:
+        """Each declared number of an observation is a dimension."""
+        if self.box:
+            return mesh_of(self.box)
+        if not (sizes := [len(each) for each in self.source.ranges]):
+            raise ValueError(f"features need an observation_space, and {self.title} declares none")
+        return np.indices(sizes).reshape(len(sizes), -1).T
+
     @property
     def table_size(self) -> int:
-        return (self.mdp.states if self.source.ranges else LIKELY_ROWS) * self.mdp.actions
+        known = self.source.ranges or self.box
+        return (self.mdp.states if known else LIKELY_ROWS) * self.mdp.actions
 
     def state_name(self, state: int) -> str:
         return _name(self.observations[state] if self.source.ranges else state)
+
+
+def observations_of(world: World) -> Observations:
+    """That of each row of q, as far as it is known before any run."""
+    if world.box:
+        return Observations(map(tuple, world.points.tolist()))
+    if isinstance(world, SteppedWorld):
+        return world.observations
+    return Observations(range(world.mdp.states))
 
 
 def _name(observation: Any) -> str:
@@ -115,9 +134,10 @@ class Stepped:
     first_pair: Aside[range]
     started: Saved[Vector[int]]
     """How many episodes have begun in each state."""
+    point: Vector[float]
+    states: int
+    """For a batch to go through: a mesh, or none. Most rows of a table are never used."""
     cut: bool = False
-    states: int = 0
-    """None for a batch to go through: most rows are never used, and NumPy reads the others."""
     steady: Fixed[bool] = True
     phase: Saved[int] = 0
     true_values: Vector[float] = field(default_factory=lambda: zeros(0))
@@ -141,7 +161,8 @@ def stepped(world: World, seed: int, run: int, seen: Any = ()) -> Stepped:
     assert isinstance(world, SteppedWorld)
     outside, mdp = Outside(world.source, seed, run, seen), world.mdp
     pairs = range(0, mdp.pairs + 1, mdp.actions)
-    return Stepped(outside, outside.reset, outside.step, pairs, zeros(mdp.states, "int64"))
+    started, mesh = zeros(mdp.states, "int64"), mdp.states * bool(world.box)
+    return Stepped(outside, outside.reset, outside.step, pairs, started, outside.point, mesh)
 
 
 def outside_of(run: Run) -> Outside | None:

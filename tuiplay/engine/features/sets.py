@@ -8,6 +8,7 @@ import numpy as np
 
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.features.encoders import Encoder, Fourier, Polynomial, Tiles
+from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.settings import SETTINGS
 from tuiplay.engine.storage import INDEX, Array, view
 from tuiplay.engine.world import World
@@ -100,6 +101,15 @@ class FeatureSet:
         self.encoder().encode(index.reshape(-1), x.reshape(-1), rows, coordinates)
         return index, x
 
+    def values_at(self, points: Any, w: Array) -> Array:
+        """What those weights come to at one point, or at each of an array of them."""
+        points, axes = np.asarray(points, float), [each.name for each in self.world.box]
+        if points.shape[-1:] != (len(axes),) or not np.isfinite(points).all():
+            raise ValueError(f"a point is {len(axes)} finite numbers: {', '.join(axes)}")
+        index, x = self.at(points.reshape(-1, len(axes)))
+        sums = weighted_sums(w.reshape(len(w), -1), index, x)
+        return sums.reshape(points.shape[:-1] + w.shape[1:])
+
     @cached_property
     def rows(self) -> tuple[Array, Array]:
         """The same for every state."""
@@ -137,12 +147,16 @@ def features_of(world: World, settings: Settings) -> FeatureSet:
     return _made(world, *(getattr(settings, k, s.default) for k, s in SETTINGS.items()))
 
 
+def continuous_features(world: World, settings: Settings) -> FeatureSet:
+    if not world.box:
+        raise ValueError(f"{world.name} has states, not points: q has a row for each")
+    return features_of(world, settings)
+
+
 @lru_cache(maxsize=16)
 def _made(world: World, *chosen: Any) -> FeatureSet:
     features = FeatureSet(world, *chosen)
     if features.kind == "given" and world.features is None:
         raise ValueError(f"{world.name} brings no features of its own: try groups or tiles")
-    if world.stepped and not world.box:
-        raise ValueError(f"features need coordinates or a table, and {world.name} has neither")
     features.require_room(world.mdp.states)
     return features

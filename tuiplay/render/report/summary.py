@@ -11,7 +11,8 @@ from rich.text import Text
 from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.episodes import FINAL_EPISODES
-from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
+from tuiplay.experiments.greedy_weights import SAMPLED_EPISODES
+from tuiplay.experiments.judgement import MAX_EXACT_STATES
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.result_charts import MAX_MAPS, label_of
 from tuiplay.experiments.results import Result, Sweep
@@ -92,10 +93,12 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
         who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
         limits = sorted({each.setup.settings.max_steps for each in group})
+        lasted = all(each.setup.world.lasting for each in group)
         yield Text(
             f"{who}: {sum(each.truncated_episodes for each in group):,} of "
-            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes were truncated "
-            f"{'by the environment, or ' * any(each.setup.world.stepped for each in group)}at "
+            f"{sum(each.tally.counts['episodes'] for each in group):,} episodes "
+            f"{'lasted until truncated' if lasted else 'were truncated'} "
+            f"{'by the environment, or ' * any(each.setup.world.external for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
 
@@ -178,7 +181,11 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
     how += f" in worlds of over {MAX_EXACT_STATES:,} states" * (any(sampled) and not all(sampled))
     if any(stepped):
         how = "sampled, as there is no table" if all(stepped) else "sampled where it is not solved"
+    worlds = {each.setup.world for each in results}
+    if any(each.external and not each.lasting for each in worlds):
         how += ". Success is any end but a known fall or a time-out, whatever it pays"
+    for title in sorted({each.title for each in worlds if each.lasting}):
+        how += f". In {title}, success is to last that long"
     yield Text(f"Greedy: {whose} final policy, within {limits} steps; {how}.", "dim")
     for result in sound if len(results) <= MAX_MAPS else ():
         mdp, limit = result.phase.mdp, result.setup.settings.max_steps

@@ -71,6 +71,8 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
     names, pictures = varied([each.setup for each in results]), []
     for result in results if len(results) <= MAX_MAPS else ():
+        if result.setup.world.box:
+            continue
         if not result.overflowed_runs and result.setup.algorithm.follows:
             pictures += _predicted(result, f"{label_of(result.setup, names)}, run 0: V", width)
         elif not result.overflowed_runs and result.setup.algorithm.plans:
