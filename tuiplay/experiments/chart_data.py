@@ -56,6 +56,8 @@ class Chart:
     log_x: bool = False
     x_ticks: tuple[tuple[str, float], ...] = ()
     """In place of round numbers."""
+    log_y: bool = False
+    """It needs a `y_range` above 0."""
 
     def __repr__(self) -> str:
         return f"<Chart {self.title!r}: {len(self.series)} series>"
@@ -188,6 +190,13 @@ def ticks(low: float, high: float, most: int) -> list[float]:
 def log_ticks(low: float, high: float) -> list[tuple[str, float]]:
     powers = range(math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9) + 1)
     return [(f"{10.0**k:,g}" if -4 < k < 5 else f"1e{k}", 10.0**k) for k in powers]
+
+
+def log_steps(low: float, high: float) -> list[float]:
+    """Round numbers for a log axis: the powers of ten, and some between if those are few."""
+    factors = (1, 2, 4) if high <= 100 * low else (1,)
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [y for k in powers for factor in factors if low <= (y := factor * 10.0**k) <= high]
 
 
 def smoothed(values: Array, window: int) -> Array:

@@ -32,7 +32,7 @@ def draw_heat(axes: Any, heat: Heat, inches_wide: float, inches_tall: float) -> 
         ink = "white" if share > 0.55 else "black"
         axes.text(column, row, words[row][column], color=ink, size=size, ha="center", va="center")
     for axis, names in (axes.xaxis, heat.columns), (axes.yaxis, heat.rows):
-        every = 1 if len(names) <= 12 else 5
+        every = 1 if len(names) <= 12 else max(5, len(names) // 4)
         axis.set_ticks(range(len(names))[::every], map(str, names[::every]), size="small")
     axes.set(xlabel=heat.x_label, ylabel=heat.y_label)
     axes.grid(False)

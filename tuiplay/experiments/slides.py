@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Chart, Heat, RouteMap, Sheet, log_ticks
+from tuiplay.experiments.chart_data import Chart, Heat, RouteMap, Sheet, log_steps, log_ticks
 from tuiplay.experiments.slide_heat import draw_heat
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
@@ -131,6 +131,10 @@ def _set_limits(axes: Any, chart: Chart) -> None:
     if chart.y_range and (span := chart.y_range[1] - chart.y_range[0]) > 0:
         low, high = chart.y_range[0] - 0.03 * span, chart.y_range[1] + 0.05 * span
     axes.set_ylim(max(low, floor), min(high, ceiling))
+    if chart.log_y and chart.y_range:
+        axes.set(yscale="log", ylim=chart.y_range)
+        axes.set_yticks(steps := log_steps(*chart.y_range), [f"{y:,g}" for y in steps])
+        axes.minorticks_off()
     if chart.log_x:
         axes.set_xscale("log")
         axes.minorticks_off()

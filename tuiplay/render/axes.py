@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.chart_data import Chart
+from tuiplay.experiments.chart_data import Chart, log_steps
 from tuiplay.render import words
 
 RIM = 0.375
@@ -24,6 +24,7 @@ class Axes:
     y_range: tuple[float, float]
     y_ticks: Sequence[float] = ()
     log_x: bool = False
+    log_y: bool = False
 
     def contains(self, column: int, row: int) -> bool:
         """Whether a cell of the canvas lies in the data area."""
@@ -37,6 +38,8 @@ class Axes:
 
     def dot_y(self, y: Array | float) -> Array:
         low, high = self.y_range
+        if self.log_y:
+            y, low, high = np.log(np.maximum(y, low / 10)), math.log(low), math.log(high)
         return np.asarray((high - y) / (high - low) * (4 * self.height - 1))
 
     def cell(self, x: float, y: float) -> tuple[int, int]:
@@ -51,6 +54,12 @@ class Axes:
 
 def fitted_axes(chart: Chart, top: int, rows: int, width: int, label_width: int) -> Axes:
     """Axes from row `top` of a frame whose inside is `width` wide, to the right of their labels."""
+    if chart.log_y and chart.y_range:
+        ticks = log_steps(*chart.y_range)
+        label_width = max(label_width, 0, *map(len, words.ticks(ticks)))
+        even = replace(chart, log_y=False, y_range=(0, 1), ceiling=math.inf)
+        axes = fitted_axes(even, top, rows, width, label_width)
+        return replace(axes, y_range=chart.y_range, y_ticks=ticks, log_y=True)
     floor, ceiling = chart.y_bounds
     levels = np.array([level for _, level in chart.levels])
     low, high = chart.y_range or _extent([levels, *(each.y for each in chart.series)])
