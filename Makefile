@@ -29,6 +29,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/bandits.py
 	$(BIN)/python benchmarks/prediction.py
 	$(BIN)/python benchmarks/car.py
+	$(BIN)/python benchmarks/traces.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/bringing.py
