@@ -109,5 +109,5 @@ def run(
             sys.stdout.write(strict_json(document(results)))
         else:
             show(parts, plain)
-    if overflowed := [each for each in results if each.overflowed_runs]:
+    if overflowed := [each for each in results if each.overflowed_runs and not each.setup.diverges]:
         raise click.ClickException(overflow_words(overflowed[0]))

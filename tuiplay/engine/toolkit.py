@@ -10,6 +10,7 @@ from tuiplay.engine.core.sums import given, number
 from tuiplay.engine.parts.backups import explain_choice, explain_max, explain_mean
 from tuiplay.engine.parts.base import BaseAgent, DoubleAgent, ExpectingAgent
 from tuiplay.engine.parts.everything import Agent
+from tuiplay.engine.parts.expected import ExpectedAgent, expected_error, explain_expected
 from tuiplay.engine.parts.model import (
     BonusAgent,
     DynaAgent,
@@ -19,7 +20,7 @@ from tuiplay.engine.parts.model import (
     recall,
     steps_since_tried,
 )
-from tuiplay.engine.parts.planning import Planner, largest_change, look_ahead
+from tuiplay.engine.parts.planning import Planner, largest_change, look_ahead, pair_of
 from tuiplay.engine.parts.policies import (
     Exploring,
     argmax,

@@ -21,6 +21,14 @@ WHAT_TO_EXPECT = {
     "with ρ = π / b. So its prediction need not match what it earns. Where α ρ is above 1, an "
     "update overshoots: lower α.",
 }
+DIVERGING = (
+    "Features, bootstrapping and off-policy updates meet here, and the weights diverge at any α. "
+    "A smaller one only slows that. Try TDC, or a table."
+)
+CORRECTING = (
+    "It descends the projected Bellman error, so small enough steps are stable off-policy too. "
+    "That error can be nearly 0 while V is still far from true."
+)
 AVERAGING = (
     "V is a mean of whole returns, each weighted with ρ = π / b. Weighted sampling divides by the "
     "sum of ρ, and is steady but biased at first. Ordinary sampling divides by their number, and "
@@ -29,6 +37,10 @@ AVERAGING = (
 
 
 def what_to_expect(frame: Frame) -> str:
+    if frame.setup.diverges:
+        return DIVERGING
+    if frame.setup.algorithm.has("guess"):
+        return CORRECTING
     if frame.setup.algorithm.has("alpha"):
         return WHAT_TO_EXPECT[frame.on_policy]
     if frame.setup.algorithm.has("weighted") and not frame.on_policy:

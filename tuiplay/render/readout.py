@@ -49,7 +49,9 @@ def policy_words(frame: Frame) -> str:
     if frame.setup.algorithm.starts_elsewhere:
         return "exploring starts"
     if frame.setup.algorithm.plans:
-        return planning.progress_of(frame) or str(frame.settings.backups)
+        return planning.progress_of(frame) or str(
+            vars(frame.settings).get("backups", "synchronous")
+        )
     return "on-policy" if frame.on_policy else "off-policy"
 
 
@@ -193,6 +195,7 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
     if (rule := frame.setup.algorithm).plans:
         policies, start, errors = planning.planning_rows(frame, truth)
         three, expected = ("predicts", "true", "Δ"), planning.what_to_expect(rule)
+        expected = prediction.DIVERGING if frame.setup.diverges else expected
     else:
         policies, start, errors = prediction.prediction_rows(frame, truth)
         three, expected = ("predicts", "true", "earns"), prediction.what_to_expect(frame)

@@ -12,6 +12,7 @@ from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.render.layer import Layer
 from tuiplay.render.planning import planned_layer
+from tuiplay.rules.divergence import DIVERGES
 from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Answer, Truth
@@ -161,6 +162,11 @@ def _continuous(view: str, frame: Frame) -> Layer:
 
 def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     """The layer, or why there is none."""
+    if frame.overflowed and frame.setup.diverges:
+        return (
+            f"The weights have passed the largest number that a computer holds: {DIVERGES}. "
+            "Rewind to watch them grow, or reset and try TDC."
+        )
     if frame.overflowed:
         return f"The values have overflowed: {frame.setup.overflow_advice}. Then reset."
     if frame.setup.world.box:

@@ -16,6 +16,7 @@ from tuiplay.engine.core.loop import Run, advance, begin_episode
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
+from tuiplay.rules.divergence import is_off_policy
 from tuiplay.rules.memory import HOME
 
 RESERVED = frozenset(
@@ -123,7 +124,11 @@ def overflow_advice(context: Context) -> str:
     """Why values stop being finite. Too large a step makes them grow first; other causes do not."""
     if context.algorithm.source is None or not _leaps(context, -math.inf):
         traces = getattr(context.settings, "trace", "") == "accumulating"
-        return "try a smaller alpha" + ", or replacing traces" * traces
+        advice = "try a smaller alpha" + ", or replacing traces" * traces
+        if "beta" in context.algorithm.settings:
+            return f"{advice} or beta"
+        risky = context.approximating and is_off_policy(context)
+        return advice + ", though off-policy with features they can diverge at any" * risky
     if context.world.mdp.ragged and not _leaps(context, 0.0):
         return (
             "Q is −inf for actions that a state does not offer, and that got into a sum: "

@@ -77,10 +77,12 @@ def rivals_in(world: World, own: Iterable[Algorithm] = ()) -> list[Algorithm]:
     if usual.name in CLASSICS:
         others = [built_in(name) for name in CLASSICS]
     else:
-        chapter, predicts = usual.section[0], usual.predicts
-        others = sorted(
-            built_ins(), key=lambda r: (abs(r.section[0] - chapter), r.predicts != predicts)
-        )
+        chapter = max(usual.section[0], world.chapter)
+
+        def distance(r: Algorithm) -> tuple[int, ...]:
+            return abs(r.section[0] - chapter), r.predicts != usual.predicts, r.plans != usual.plans
+
+        others = sorted(built_ins(), key=distance)
     return offered(world, [*dict.fromkeys([*own, usual, *others])])
 
 

@@ -18,6 +18,7 @@ from tuiplay.engine.given import chances_of
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.rules.divergence import DIVERGES, diverges
 from tuiplay.rules.examining import overflow_advice, try_hooks
 from tuiplay.rules.featuring import require_features, with_fitting_alpha
 from tuiplay.rules.fit import has_table, require_fit, usual_for
@@ -146,8 +147,13 @@ class Setup:
         return context
 
     @cached_property
+    def diverges(self) -> bool:
+        """Whether its weights are known to diverge at any α."""
+        return diverges(self._tried)
+
+    @cached_property
     def overflow_advice(self) -> str:
-        return overflow_advice(self._tried)
+        return DIVERGES if self.diverges else overflow_advice(self._tried)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For other processes: a module cannot be pickled, but its text can."""

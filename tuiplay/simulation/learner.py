@@ -260,7 +260,8 @@ class Learner:
 
     def _table(self) -> Array:
         agent = self.run.agent
-        values = agent.V if isinstance(agent, Following) else agent.Q
+        by_state = isinstance(agent, Following) or (agent.planning and agent.approximating)
+        values = agent.V if by_state else agent.Q  # type: ignore[attr-defined]
         states = self.setup.world.mdp.states  # Not the rows of a path.
         table = values.table(slice(states)) if isinstance(values, Linear) else array(values)
         return table.reshape(len(table), -1)

@@ -33,11 +33,12 @@ def _beside(own: Algorithm, rule: Algorithm) -> Verdict:
         setup = Setup.of(world, rule, **settings).suited(own)
         shared = {k: v for k, v in vars(setup.settings).items() if k in rule.settings}
         theirs, ours = Simulation.of(setup), Simulation.of(Setup(setup.world, rule, shared))
+        backups = vars(setup.settings).get("backups", "synchronous")
         for _ in range(STEPS):
             due, got = ours.step(), theirs.step()
             for S in np.flatnonzero(~np.isclose(theirs.v, ours.v, rtol=1e-9, atol=1e-12))[:1]:
                 why = (
-                    f"In {world} with {setup.settings.backups} backups, at step {ours.steps}, "
+                    f"In {world} with {backups} backups, at step {ours.steps}, "
                     f"V[{S}] should become {ours.v[S]:.6g}, and became {theirs.v[S]:.6g}."
                 )
                 working = rule.explain(due.learned[0]) * bool(got.state == S)

@@ -6,6 +6,7 @@ V(S) ← V(S) + α ρ [R + γ V(S′) − V(S)], where ρ = π / b is 1 on-polic
 from tuiplay.engine.toolkit import OffPolicyAgent, Record, explain_rho, ratio, update_v
 
 TITLE = "TD(0)"
+SEMI_GRADIENT = True
 
 
 def learn(

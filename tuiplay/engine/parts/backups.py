@@ -24,10 +24,15 @@ class Look(NamedTuple):
 
 def explain_mean(step: Record) -> list[str]:
     """V(S) ← Σₐ π(a | S) q(a)"""
-    pi = step.notes.get("policy", ())
-    looks = [each for each in _looks(step) if pi and pi[each.action]]
-    if not (looks and step.updates):
+    if not (step.updates and _taken(step)):
         return step.plainly()
+    mean, notes = explain_looks(step)
+    return [f"V ← {mean.giving(step.updates[0].after).worked}", *notes]
+
+
+def explain_looks(step: Record) -> tuple[Term, list[str]]:
+    """Σₐ π(a | S) q(a), and notes on its terms."""
+    pi, looks = step.notes["policy"], _taken(step)
     whole = sum(each.outcomes for each in looks) <= MOST_TERMS
     terms = [(pi[each.action], each.q if whole else number(each.q.value)) for each in looks]
     notes = [] if whole else _lines(looks[:MOST_TERMS])
@@ -43,7 +48,7 @@ def explain_mean(step: Record) -> list[str]:
         notes = ["The terms are " + ", ".join(each.name for each in looks) + "."]
     elif whole:
         notes = [f"π takes {looks[0].name}."]
-    return [f"V ← {mean.giving(step.updates[0].after).worked}", *notes]
+    return mean, notes
 
 
 def explain_max(step: Record) -> list[str]:
@@ -63,6 +68,11 @@ def explain_choice(step: Record, chosen: int, verdict: str) -> list[str]:
 def _looks(step: Record) -> list[Look]:
     noted = ((int(key[2:]), value) for key, value in step.notes.items() if key.startswith("q "))
     return [Look(A, step.world.action_name(step.transition.S, A), *value) for A, value in noted]
+
+
+def _taken(step: Record) -> list[Look]:
+    pi = step.notes.get("policy", ())
+    return [each for each in _looks(step) if pi and pi[each.action]]
 
 
 def _best_first(step: Record) -> list[Look]:

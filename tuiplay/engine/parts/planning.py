@@ -69,25 +69,33 @@ class Planner(StateValues):
     def begin_episode(self, finished: int) -> None:
         if finished:
             self.delta = largest_change(self)
-        for S in range(len(self.V)):
+        for S in range(len(self.old)):
             self.old[S] = self.V[S]
 
 
 def largest_change(agent: Planner) -> float:
     """Δ: the most that any value has moved in this sweep."""
     delta = 0.0
-    for S in range(len(agent.V)):
+    for S in range(len(agent.old)):
         delta = max(delta, abs(agent.V[S] - agent.old[S]))
     return delta
 
 
 def look_ahead(agent: Planner, S: int, A: int) -> float:
     """Σ p(s′, r | S, A) [r + γ V(s′)], where V is 0 after the end."""
-    world, phase, q = agent.outcomes, 0, 0.0
+    return look_ahead_in(agent, agent.old if agent.backups else agent.V, S, A)
+
+
+def pair_of(agent: Planner, S: int, A: int) -> int:
+    """Its outcomes, as the world is now, are `first[pair]` up to `first[pair + 1]`."""
+    world, phase = agent.outcomes, 0
     while agent.steps > world.phase_ends[phase]:
         phase += 1
-    pair = phase * world.pairs + world.first_pair[S] + A
-    V = agent.old if agent.backups else agent.V
+    return phase * world.pairs + world.first_pair[S] + A
+
+
+def look_ahead_in(agent: Planner, V: Vector[float], S: int, A: int) -> float:
+    world, pair, q = agent.outcomes, pair_of(agent, S, A), 0.0
     for k in range(world.first[pair], world.first[pair + 1]):
         onward = 0.0 if world.terminated[k] else V[world.S2[k]]
         q += world.p[k] * (world.r[k] + agent.gamma * onward)

@@ -20,6 +20,7 @@ from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.render import words
 from tuiplay.render.advice import advice_for
 from tuiplay.render.report.verdicts import estimate_words, score_of
+from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.truth import best_success, exact_for, falls_short
@@ -88,6 +89,8 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     chosen = (each.settings for each in results)
     if any(s.get("behaviour", FOLLOW) not in (FOLLOW, s.get("policy")) for s in chosen):
         yield Text("The returns and steps are the behaviour's. The values are the policy's.")
+    for title in dict.fromkeys(r.setup.algorithm.title for r in results if r.setup.diverges):
+        yield Text(f"{title}: {DIVERGES}. TDC is made to withstand that.")
     yield from _measures(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:

@@ -15,7 +15,7 @@ from tuiplay.rules.setup import varied
 
 def estimate_words(estimate: Estimate) -> str:
     mean, margin = estimate
-    if math.isnan(margin):
+    if not math.isfinite(margin):
         return words.value(mean)
     if margin <= 1e-12 * abs(mean):  # Runs that agree differ by rounding alone.
         return f"{words.value(mean)} ± 0"
@@ -50,13 +50,15 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
     follows = {each.setup.algorithm.follows for each in rivals}
     if (measure in JUDGED and True in follows) or (measure in SCORES and len(follows) > 1):
         return "A rule that only predicts has no policy of its own to compare."
-    if any(math.isnan(each.estimate(measure).mean) and not each.overflowed_runs for each in rivals):
+    # What diverges has so wide an interval that it would be told apart from nothing.
+    sound = [each for each in rivals if not (each.overflowed_runs or each.setup.diverges)]
+    if any(math.isnan(each.estimate(measure).mean) for each in sound):
         return f"No best {score_words(measure)}: a run finished no episode. Try more steps."
     best = Sweep(tuple(rivals), None).best(measure)
     gaps = {
         label_of(each.setup, names): sweep.difference(best, each, measure)
-        for each in rivals
-        if each is not best and not each.overflowed_runs
+        for each in sound
+        if each is not best
     }
     close = [label for label, gap in gaps.items() if not gap.excludes_zero]
     opening = f"Best {score_words(measure, best.plan.noun)}: {label_of(best.setup, names)}."

@@ -29,6 +29,7 @@ def spec() -> dict[str, Any]:
         "policies": {"solid": [1] * 7, "mostly-dashed": [[6 / 7, 1 / 7]] * 7},
         "settings": {
             "alpha": 0.01,
+            "beta": 0.05,
             "gamma": 0.99,
             "policy": "solid",
             "behaviour": "mostly-dashed",

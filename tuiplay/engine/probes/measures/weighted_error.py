@@ -4,21 +4,21 @@ from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.given import shares_near, shares_of
 from tuiplay.engine.parts.prediction import behaviour_in
 from tuiplay.engine.probes.measures.error import Error, ErrorOnBandit, fixed_point, terms_of
-from tuiplay.engine.storage import Table
+from tuiplay.engine.storage import Array, Table
 
 
-def _weighted(context: Context) -> Table[float]:
-    """By the behaviour. That of a rule that improves its policy is taken as it will end up."""
+def shares(context: Context) -> list[Array]:
+    """μ of the behaviour in each phase. One that improves is taken as it will end up."""
     rule, settings, exact = context.algorithm, context.settings, fixed_point(context)
     if rule.predicts:
         behaviour = context.world, behaviour_in(settings), settings.gamma
-        return terms_of(context, [shares_of(*behaviour, each.mdp) for each in exact])
-    return terms_of(context, [shares_near(each, rule.final_exploring(settings)) for each in exact])
+        return [shares_of(*behaviour, each.mdp) for each in exact]
+    return [shares_near(each, rule.final_exploring(settings)) for each in exact]
 
 
 class WeightedError(Error):
     WORDS = "weighted error √VE"
-    terms: Table[float] = derived(_weighted)
+    terms: Table[float] = derived(lambda c: terms_of(c, shares(c)))
 
 
 class WeightedErrorOnBandit(ErrorOnBandit):
