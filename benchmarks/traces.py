@@ -32,7 +32,8 @@ def whole_vectors(lam: float, tiles: int) -> int:
             delta, z[action, i] = delta - w[action, i], 1.0
         v = min(max(v + 0.001 * (action - 1) - 0.0025 * math.cos(3 * x), -0.07), 0.07)
         x, v = max(x + v, -1.2), v * (x + v > -1.2)
-        if ended := x >= 0.5:
+        ended = x >= 0.5
+        if ended:
             x, v = np.random.uniform(-0.6, -0.4), 0.0
         activate(active, x, v, tiles)
         q[:] = 0

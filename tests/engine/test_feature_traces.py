@@ -17,7 +17,7 @@ from tuiplay.simulation.frame import Frame
 WORLD = grid_world("S...", "....", ".C.G", slip=0.2)
 RULES = [
     *({"algo": "sarsa-lambda", "trace": k} for k in ("replacing", "accumulating", "clearing")),
-    *({"algo": "td-lambda", "trace": k} for k in ("replacing", "accumulating")),
+    *({"algo": "td-lambda", "trace": k} for k in ("replacing", "accumulating", "clearing")),
     *({"algo": k} for k in ("q-lambda", "true-online-td", "true-online-sarsa")),
 ]
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: " ".join(rule.values()))

@@ -13,8 +13,8 @@ class TDLambdaAgent(StateTraceAgent):
     trace: int = setting(
         "accumulating",
         "traces",
-        "What a visit does to its trace: set it to 1, or add 1.",
-        choices=("replacing", "accumulating"),
+        "A visit sets its trace to 1, or adds 1. With no actions to clear, clearing is replacing.",
+        choices=("replacing", "accumulating", "clearing"),
     )
 
 

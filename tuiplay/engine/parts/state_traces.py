@@ -17,7 +17,7 @@ class StateTraceAgent(LambdaAgent):
 def trace_of(agent: StateTraceAgent, S: int) -> int:
     """Where z(S) is in `agent.traces.z`. A new one starts at 0."""
     if agent.approximating:
-        raise ValueError("with features no state has a trace of its own: use mark(agent, S, 0)")
+        raise ValueError("with features no state has a trace of its own: use mark or mark_dutch")
     return place_of(agent.traces, S, 0)
 
 
