@@ -75,6 +75,17 @@ def test_every_world_prints_in_ascii(cli, world):
         assert bool(status) == refused and out.isascii() and "?" not in out
 
 
+def test_a_continuous_world_is_drawn_only_in_colour(cli, monkeypatch):
+    command = "run --world cart-pole --episodes 3 --max-steps 5"
+    status, out, _ = cli(command)
+    assert status == 0 and "final values" not in out
+    assert "3 of 3 episodes lasted" in out and "100%" in out
+    monkeypatch.delenv("NO_COLOR", False)
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "final values" in cli(command)[1]
+
+
 def test_reproduce(cli):
     status, out, _ = cli("reproduce example-6.5 --runs 2 --out out.csv --plot out.svg")
     assert status == 0 and "world=windy" in out and "runs=2" in out

@@ -52,6 +52,14 @@ def test_changes_keep_the_weights_and_can_be_replayed(world):
     assert np.array_equal(opened.w, sim.w) and opened.point == sim.point
 
 
+def test_a_critic_starts_from_the_weights_of_q():
+    sim = Simulation("mountain-car", features="groups", max_steps=50)
+    sim.run_steps(300)
+    q = sim.q
+    sim.change(algo="actor-critic")
+    assert np.array_equal(sim.v, q.max(axis=1)) and sim.v.any()
+
+
 DAMAGE = {
     "agent.Q.w": (lambda w: w[:-1], lambda w: w[:0], lambda w: w[:, :1], lambda w: w.astype("f4")),
     "agent.path.points": (lambda p: p * np.nan, lambda p: p[:-2]),
@@ -62,12 +70,14 @@ DAMAGE = {
     "watch.trail": (lambda trail: trail + 9,),
     "state": (lambda S: S + 1, lambda _: 0),
     "last.S2": (lambda S: S + 1,),
+    "world.started": (lambda counts: counts[:0],),
 }
 
 
 @pytest.mark.parametrize("path", DAMAGE)
 def test_a_damaged_snapshot_is_not_sound(path):
-    sim = Simulation("mountain-car", "n-step-sarsa")
+    world = "gym:MountainCar-v0" if path == "world.started" else "mountain-car"
+    sim = Simulation(world, "n-step-sarsa")
     sim.run_steps(20)
     taken, context = snapshots.take(sim.learner.run), sim.learner.context
     assert snapshots.is_sound(taken, new_run(context, 0), context)

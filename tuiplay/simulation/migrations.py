@@ -36,6 +36,7 @@ def _from_format_2(document: Document) -> None:
 
 
 def up_to_date(document: Document) -> Document:
+    """Format 4 only added features, so format 3 needs no step."""
     for migrate in [_from_format_1, _from_format_2][document["format"] - 1 :]:
         migrate(document)
     return document

@@ -34,7 +34,7 @@ from tuiplay.worlds.fields import label
 from tuiplay.worlds.gym_stepping import moment_from, plain_state
 from tuiplay.worlds.loading import load_world
 
-FORMAT = 3
+FORMAT = 4
 DOCUMENT = "tuiplay.json"
 SAVED_CHECKPOINTS = 12
 MOST_REPLAYED = 10**6

@@ -131,6 +131,8 @@ class Simulation:
 
     @property
     def visits(self) -> Array:
+        if self.world.box:
+            raise ValueError(f"{self.world.name} is continuous, so no state is visited twice")
         return _frozen_copy(array(self.learner.run.agent.visits)[: self._rows])
 
     @property

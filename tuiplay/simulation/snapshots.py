@@ -88,6 +88,7 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
         alike = form(value) == form(blank) and (np.ndim(blank) < 2 or value.shape == blank.shape)
         if not (alike or unused or (own and np.ndim(blank) == 0)):
             return False
+    starts = mdp.states * context.world.external
     if run.continuous:
         if not (rows := _rows_of_path(s, len(context.world.box))):
             return False
@@ -114,6 +115,7 @@ def is_sound(snapshot: Snapshot, run: Run, context: Context) -> bool:
         and mdp.offers(s["watch.last_fall_state"], s["watch.last_fall_action"])
         and mdp.offers(np.append(s["watch.trail"], s["last.S2"]), 0)
         and len(s["watch.trail"]) == TRAIL
+        and len(s.get("world.started", ())) == starts
         and len(run.world.true_values) == mdp.actions * context.world.bandit
         and 0 <= s["world.phase"] < len(context.world.phases)
     )

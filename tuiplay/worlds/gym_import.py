@@ -9,7 +9,7 @@ from typing import Any
 from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
-from tuiplay.engine.world import World
+from tuiplay.engine.world import Axis, World
 from tuiplay.worlds.boxes import within
 from tuiplay.worlds.building import build_world, unnamed
 from tuiplay.worlds.built_in import cart_pole, mountain_car
@@ -32,6 +32,8 @@ ACTIONS = {
     "AcrobotEnv": ["torque −1", "no torque", "torque +1"],
 }
 BLACKJACK_SETTINGS = {"alpha": 0.05}
+ACROBOT_SETTINGS = {"alpha": 0.2, "epsilon": 0.0, "tiles": 2}
+ACROBOT_AXES = "cos θ₁", "sin θ₁", "cos θ₂", "sin θ₂", "spin 1", "spin 2"
 LAKE_SETTINGS = {"gamma": 0.99, "alpha": 0.1}
 LONGEST = int(COMMON["max_steps"].high)
 ENDS = re.compile(r",\s*(low|high)\s*=\s*(\[[^]]*\]|[^,]*)", re.IGNORECASE)
@@ -92,17 +94,22 @@ def _stepped(env: Any, why: str) -> SteppedWorld:
         fell=fell_in_hole if lake else None,
     )
     if world.box:
-        return _as_ours(world, layers)
+        return _as_classic(world, layers)
     return replace(world, drawn="blackjack") if stock and _is(core, "BlackjackEnv") else world
 
 
-def _as_ours(world: SteppedWorld, layers: list[Any]) -> SteppedWorld:
-    """The car and the pole get what is known of the built-ins, as far as no wrapper changes it."""
+def _as_classic(world: SteppedWorld, layers: list[Any]) -> SteppedWorld:
+    """With what is known of the classics, as far as no wrapper changes it."""
     core, odd = layers[-1], [each for each in layers[:-1] if not isinstance(each, HARMLESS)]
     pole, like = _is(core, "CartPoleEnv"), None
     if pole:
         world = replace(world, lasting=True, source=replace(world.source, fell=_always))
         world = replace(world, defaults={**world.defaults, "gamma": cart_pole.SETTINGS["gamma"]})
+    if _is(core, "AcrobotEnv") and _is_trusted(core) and not odd:
+        box = tuple(
+            Axis(name, *span) for name, span in zip(ACROBOT_AXES, world.ranges, strict=True)
+        )
+        return replace(world, box=box, defaults={**world.defaults, **ACROBOT_SETTINGS})
     if isinstance(core, PhysicsEnv):
         like = core.world
     elif _is_trusted(core) and (pole or _is(core, "MountainCarEnv")):

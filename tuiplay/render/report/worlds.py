@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from rich.console import Console
 
 from tuiplay.engine.envs.stepped import listing
+from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.storage import array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.result_charts import MAX_MAPS, label_of, route_title
 from tuiplay.experiments.results import Result
@@ -18,9 +21,11 @@ from tuiplay.render.palette import TERMINAL
 from tuiplay.render.pictures import draw_picture, room_for
 from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
-from tuiplay.render.views import exact_layer, given_layer
+from tuiplay.render.views import exact_layer, given_layer, layer_of
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.exact import TIE
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.truth import exact_for, given_answer
 
 MAX_WIDTH = 120
@@ -71,9 +76,9 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
     names, pictures = varied([each.setup for each in results]), []
     for result in results if len(results) <= MAX_MAPS else ():
-        if result.setup.world.box:
-            continue
-        if not result.overflowed_runs and result.setup.algorithm.follows:
+        if not result.overflowed_runs and result.setup.world.box:
+            pictures += _continuous(result, f"{label_of(result.setup, names)}, run 0", width)
+        elif not result.overflowed_runs and result.setup.algorithm.follows:
             pictures += _predicted(result, f"{label_of(result.setup, names)}, run 0: V", width)
         elif not result.overflowed_runs and result.setup.algorithm.plans:
             pictures.append(_planned(result, label_of(result.setup, names), width))
@@ -107,6 +112,23 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def _continuous(result: Result, title: str, width: int) -> list[Canvas]:
+    """The playground's picture, of a learner that has the final weights and is about to start."""
+    if (console := Console()).no_color or not console.color_system:  # It is nothing but tints.
+        return []
+    simulation = Simulation.of(result.setup)
+    weights, w = weights_of(simulation.learner.run.agent), result.first("w")
+    if weights is None or result.setup.algorithm.table not in ("Q", "V"):  # No V is kept beside w.
+        return []
+    array(weights.w)[: len(w)] = w.reshape(len(w), -1)
+    layer = layer_of("arrows", frame := Frame.of(simulation), None)
+    if isinstance(layer, str):
+        return []
+    subject = Subject(result.setup.world, frame, layer, frame=frame)
+    own = _own_picture(subject, f"{title}: final values, at a start", min(width, MAX_WIDTH))
+    return [own] if own else []
 
 
 def _planned(result: Result, label: str, width: int) -> Canvas:

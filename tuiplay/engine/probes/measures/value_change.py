@@ -7,7 +7,7 @@ from tuiplay.engine.storage import Vector, view
 
 
 def _deciding(context: Context) -> Vector[bool]:
-    if context.world.stepped:
+    if context.world.discovered:
         context.world.mdp.require_table("this measure")
     deciding: Vector[bool] = view(context.world.deciding, bool)
     return deciding
