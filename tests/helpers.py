@@ -60,7 +60,12 @@ ACTING = [name for name in ON_GRIDS if not built_in(name).plans]
 
 def declared(algo, **settings):
     """Those of the settings that the algorithm has."""
-    return {k: v for k, v in settings.items() if k in built_in(algo).settings}
+    own = (
+        built_in(algo).settings.keys() - {"gamma"}
+        if built_in(algo).differential
+        else built_in(algo).settings
+    )
+    return {k: v for k, v in settings.items() if k in own}
 
 
 def drive(sim, action):

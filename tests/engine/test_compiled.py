@@ -24,7 +24,8 @@ SCHEDULES = {"epsilon": 0.9, "epsilon_schedule": "visits", "alpha_schedule": "vi
 
 
 def assert_same(world, algo, **settings):
-    settings |= {"episodes": 15, "runs": 32, "max_steps": 30, "gamma": 0.95}
+    settings |= {"episodes": 15, "runs": 32, "max_steps": 30}
+    settings |= {} if algo == "differential-sarsa" else {"gamma": 0.95}
     settings["evaluate_every"] = every = 0 if built_in(algo).predicts else 5
     fast, slow = (tuiplay.run(world, algo, compiled=mode, **settings) for mode in (True, False))
     for name in ("q", "v", "returns", "lengths", *["greedy_returns"] * bool(every)):

@@ -86,7 +86,12 @@ def test_softmax():
     assert expected_q(agent, 1) == approx(chances @ values)
 
 
-@pytest.mark.parametrize("algo", ACTING)
+def discounting(names):
+    """To a differential rule, an ending leads back to the start: see test_gradients.py."""
+    return [name for name in names if name != "differential-sarsa"]
+
+
+@pytest.mark.parametrize("algo", discounting(ACTING))
 @pytest.mark.parametrize(("world", "target"), [(chain(-1, 0), 8), (chain(-1), -1)])
 def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     sim = simulation(world, algo, gamma=0.9, alpha=1, initial_q=10, max_steps=1)
@@ -97,7 +102,7 @@ def test_truncation_bootstraps_and_termination_does_not(algo, world, target):
     assert sim.truncated_episodes == (target == 8)
 
 
-@pytest.mark.parametrize("algo", ON_GRIDS)
+@pytest.mark.parametrize("algo", discounting(ON_GRIDS))
 def test_the_end_has_no_value(algo):
     sim = simulation(chain(1), algo, alpha=1, initial_q=5)
     sim.step()

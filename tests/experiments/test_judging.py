@@ -192,7 +192,8 @@ def test_defaults_learn_and_go_on_doing_so(name, algo):
     best, scale = values(aim[None])[0], abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
     enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, "car-rental": 500}.get(name, 10_000)
     then, later = (
-        values(tuiplay.run(world, algo, episodes=k, runs=24).q) for k in (enough, 3 * enough)
+        values(tuiplay.run(world, algo, episodes=k, runs=24, features="table").q)
+        for k in (enough, 3 * enough)
     )
     assert min(then.mean(), later.mean()) > best - 0.15 * scale
     then = np.minimum(then, best)

@@ -40,6 +40,7 @@ def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[st
     if as_json:
         names = ("epsilon", "gamma", "horizon", "start_value", "arrival", "falls", "v", "q")
         figures = {name: getattr(solution, name) for name in names}
+        figures |= {} if solution.world.mdp.has_endings else {"rate": solution.rate}
         route = {"states": solution.route.states, "end": solution.route.end}
         sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))
     else:

@@ -7,6 +7,13 @@ from tuiplay.engine.core.declarations import LIKE_Q, per_episode, per_state, set
 from tuiplay.engine.core.journal import note
 from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.sums import given, number
+from tuiplay.engine.parts.actor import (
+    Actor,
+    cautious_step,
+    explain_actor,
+    explain_critic,
+    note_actor,
+)
 from tuiplay.engine.parts.backups import explain_choice, explain_max, explain_mean
 from tuiplay.engine.parts.base import BaseAgent, DoubleAgent, ExpectingAgent
 from tuiplay.engine.parts.everything import Agent

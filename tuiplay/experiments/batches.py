@@ -26,6 +26,7 @@ def new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
     weights = weights_of(run.agent)
     final_w = zeros(tables * weights.weights.size if weights is not None else 0)
     tables *= not setup.world.discovered
+    told = first == 0 and run.agent.leaves_behaviour and rule.tells_behaviour
     batch = Batch(
         run,
         _numbers(run.agent),
@@ -40,6 +41,8 @@ def new_batch(plan: Plan, rule: Algorithm, first: int, moments: int) -> Batch:
         final_v=zeros(tables * mdp.states),
         final_w=final_w,
         final_arms=zeros(tables * len(run.world.true_values)),
+        behaviour=zeros(setup.world.table_size * bool(tables and told)),
+        R_bar=zeros(count),
         overflowed=zeros(count, bool),
         judged=judged,
         every=plan.evaluate_every or plan.length,

@@ -142,7 +142,7 @@ class Plan:
         """How many of the first runs have a row in the result's array of that name."""
         if array in ("policies", "phases", "judged"):
             return min(self.runs, self.judged)
-        return self.runs if self.keeps_runs else 1
+        return self.runs if self.keeps_runs and array != "behaviour" else 1
 
     def pieces(self) -> Iterator[tuple[int, int]]:
         """(first run, index of the setup): all setups advance together."""

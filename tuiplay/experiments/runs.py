@@ -113,6 +113,13 @@ class Runs:
         return self.setup.algorithm.follows or self.setup.algorithm.plans
 
     @property
+    def R_bar(self) -> Array:
+        """(runs,): each run's final estimate of the reward per step."""
+        if not self.setup.algorithm.differential:
+            raise ValueError(f"{self.setup.algorithm.name} has no R̄: differential-sarsa does")
+        return self._per_run("R_bar")
+
+    @property
     def true_values(self) -> Array:
         """(runs, arms): what each arm of a bandit pays on average, at the end of the run."""
         require_bandit(self.setup.world)

@@ -52,6 +52,10 @@ def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str,
         arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
         values = array(batch.final_v).reshape(-1, world.mdp.states)
         arrays["v"] = np.where(world.deciding, values, 0.0)
+    if len(batch.behaviour):
+        arrays["behaviour"] = array(batch.behaviour).reshape(1, *world.mdp.available.shape)
+    if run.agent.differential:
+        arrays["R_bar"] = array(batch.R_bar)
     if world.bandit:
         arrays["true_values"] = array(batch.final_arms).reshape(-1, world.mdp.actions)
     curves = {name: Moments.of(each) for name, each in readings.items() if plan.keep != "summary"}

@@ -19,6 +19,13 @@ class Advice(NamedTuple):
     full: str
 
 
+BLIND = Advice(
+    "All states look alike, so greedy does one thing everywhere.",
+    "All states look alike with these features, so a greedy policy does the same thing in each. "
+    "It takes chance, with the right odds, to do better.",
+)
+
+
 def whole_returns(algorithm: Algorithm) -> bool:
     return algorithm.has("window") and not algorithm.has("n")
 
@@ -26,6 +33,8 @@ def whole_returns(algorithm: Algorithm) -> bool:
 def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -> Advice:
     """A live learner's frame knows what its rule has made of the settings."""
     settings, algorithm = (now or setup).settings, setup.algorithm
+    if setup.blind:
+        return BLIND
     own_policy = (now or algorithm).own_policy
     size, limit = vars(settings).get("alpha", 0.0), words.counted(settings.max_steps, "step")
     alpha, large = words.plain(size), size > SETTLING_ALPHA and not setup.uses("alpha_power")

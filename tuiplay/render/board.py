@@ -1,6 +1,7 @@
 """The framed picture of a learner in its world, with its title and legend."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
@@ -11,7 +12,7 @@ from tuiplay.render.palette import Palette
 from tuiplay.render.stage import draw_layer
 from tuiplay.render.subject import Drawn, Subject
 from tuiplay.render.table import Rows
-from tuiplay.render.views import exact_beside, layer_of
+from tuiplay.render.views import VIEWS, exact_beside, layer_of
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -45,6 +46,8 @@ def draw_board(
     exact = exact_beside(view, frame, truth) if frame.setup.world.drawn else None
     world = frame.setup.world
     subject = Subject(world, frame, layer, exact, cursor, route, steady, frame.values, frame)
+    if frame.tells_behaviour and view in VIEWS[:4] and not frame.setup.algorithm.plans:
+        subject = replace(subject, behaviour=frame.agent.behaviour)
     return draw_layer(canvas, subject, footing)
 
 

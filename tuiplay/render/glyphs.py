@@ -38,7 +38,7 @@ _STAND_INS = {
     "_": "▁▂▃",
     "'": "′’‘▀",
     '"': "“”",
-    "~": "≈",
+    "~": "≈⇄",
     "!": "≠",
     "S": "Σ",
     **dict(zip("egldp0DTrs", "εγλδπ₀Δθρσ", strict=True)),
@@ -53,6 +53,7 @@ def _braille_stand_in(dots: int) -> str:
 
 
 ASCII = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
+ASCII[ord("\N{COMBINING MACRON}")] = ""  # That of R̄, which has no width.
 ASCII |= {BRAILLE + dots: _braille_stand_in(dots) for dots in range(256)}
 
 

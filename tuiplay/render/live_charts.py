@@ -93,6 +93,8 @@ def levels_of(
     names = ("best", "at ε") if brief else (best, f"{best} at ε")
     if truth and (world := truth.setup.world).bandit and not (brief and not world.drifts):
         names = ("best now", "at ε") if world.drifts else ("best arm", "best at ε")
+    if truth and truth.setup.blind and not brief:
+        names = "features' best", "best at ε"
     levels: dict[float, str] = {}
     for name, bound in zip(names, (truth.optimum, truth.exploring) if truth else (), strict=False):
         if (level := bound.steps if measure == "steps" else bound.total) is not None:

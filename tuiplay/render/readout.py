@@ -1,6 +1,6 @@
 """The policies, and what the learner predicts beside what is true and what it earns."""
 
-from tuiplay.render import planning, prediction, words
+from tuiplay.render import planning, prediction, rates, words
 from tuiplay.render.advice import Advice, advice_for, whole_returns
 from tuiplay.render.bandit_readout import ABOUT, bandit_rows
 from tuiplay.render.canvas import Canvas, first_that_fits, width_of
@@ -21,6 +21,7 @@ WITH_FEATURES = (
     "States that share features cannot each have their true value, so its prediction need not "
     "meet what it earns, nor its policy be the best."
 )
+BY_FEATURES = ["best with these features", "features' best"]
 STARTS_ELSEWHERE = (
     "Each episode starts at a random state and action, so what it earns is not what its policy "
     "is worth from the world's own start."
@@ -77,12 +78,14 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
         title = [("Prediction" if frame.on_policy else "Off-policy prediction", palette.strong)]
     if frame.setup.algorithm.plans:
         title, falls = [("Planning", palette.strong)], []
+    if frame.setup.algorithm.differential:
+        title = [("Reward per step", palette.strong)]
     title += [(" · out of date", palette.accent)] * (stale and known is truth)
     title += [(f" · γ {words.plain(gamma)}", palette.dim)] * (gamma < 1)
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
         inside.paragraph(0, "The values have overflowed.", palette.danger)
-    elif frame.setup.algorithm.follows or frame.setup.algorithm.plans:
+    elif (rule := frame.setup.algorithm).follows or rule.plans or rule.differential:
         _draw_prediction(inside, frame, known)
     elif inside.height < 14:
         _draw_briefly(inside, frame, known)
@@ -120,14 +123,20 @@ def _three_values(frame: Frame, truth: Truth) -> list[str]:
 
 
 def _limit_matters(truth: Truth) -> bool:
-    if not truth.best or truth.exploring.value is None:
+    if not truth.best or truth.exploring.value is None or truth.setup.blind:
         return False
     return words.value(truth.best.start_value) != words.value(truth.exploring.value)
 
 
 def _best_words(truth: Truth) -> str:
     route = truth.best.route if truth.best and not _limit_matters(truth) else None
-    plain = route and route.end == "arrives" and not route.lucky and truth.mdp.start.max() == 1
+    plain = (
+        not truth.setup.blind
+        and route
+        and route.end == "arrives"
+        and not route.lucky
+        and truth.mdp.start.max() == 1
+    )
     return words.value(truth.exploring.value, 7) + (f", {route.words}" if route and plain else "")
 
 
@@ -181,6 +190,7 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         labels = [f"best value{at}", "best value"] if frame.settings.gamma < 1 or not at else []
         best = "best value" if frame.settings.gamma < 1 else "best"
         labels = [f"{best}{at},{limit} steps"] * bool(limit) + (labels or ["best at ε"])
+        labels = BY_FEATURES if frame.setup.blind and not at else labels
         _row(inside, top + 2, labels, _best_words(truth))
     labels = ["greedy, sampled" if stepped else "greedy return"]
     if frame.settings.gamma < 1 and not stepped:  # The figures above it are discounted.
@@ -196,6 +206,10 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
         policies, start, errors = planning.planning_rows(frame, truth)
         three, expected = ("predicts", "true", "Δ"), planning.what_to_expect(rule)
         expected = prediction.DIVERGING if frame.setup.diverges else expected
+    elif rule.differential:
+        policies = [(["behaviour policy", "behaviour"], behaviour_words(frame))]
+        (start, errors), three = rates.rate_rows(frame, truth), ("R̄", "its rate", "earns")
+        expected = rates.IN_EPISODES if has_endings(frame.setup.world) else rates.WHAT_TO_EXPECT
     else:
         policies, start, errors = prediction.prediction_rows(frame, truth)
         three, expected = ("predicts", "true", "earns"), prediction.what_to_expect(frame)
@@ -239,6 +253,10 @@ def _draw_fully(inside: Canvas, frame: Frame, truth: Truth) -> None:
     ]
     if frame.own_policy:
         groups[2] = [("best value", _best_words(truth))]
+    if frame.setup.blind:
+        groups[2][int(not frame.own_policy) :] = [
+            (BY_FEATURES[0], words.value(truth.optimum.value))
+        ]
     if elsewhere := frame.setup.algorithm.starts_elsewhere:
         groups[1][-1] = "has earned, any start", earned
     if not _can_fall(frame):

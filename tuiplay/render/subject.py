@@ -53,6 +53,8 @@ class Subject:
     """A learner's values for any states, also those that the layer leaves out as untried."""
     frame: Frame | None = None
     """A live learner, for a picture that needs more than its states' values."""
+    behaviour: Callable[[], Array] | None = None
+    """A learner's chance of each action in each state, if it tells that."""
 
     @property
     def mdp(self) -> MDP:

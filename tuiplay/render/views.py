@@ -200,12 +200,14 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     answer = truth.best if view == "best at this ε" else truth.fixed_point
     if answer is None:
         return words.capital(truth.note) or "This policy has no exact answer to set beside it."
+    terms = ", shifted to its mean" * frame.setup.algorithm.differential
     if view == "best at this ε":
         caption = "optimal V" if frame.own_policy else f"V at ε {words.plain(truth.epsilon)}"
+        caption += terms + " with a table" * frame.setup.blind
         return exact_layer(answer, truth.mdp.reachable, caption, "best")
     if view == "true values":
         caption = "V of its policy now" if _has_no_limit(frame) else _limit_words(frame)
-        return exact_layer(answer, truth.mdp.reachable, caption, "true")
+        return exact_layer(answer, truth.mdp.reachable, caption + terms, "true")
     errors = truth.errors(frame)
     assert errors is not None
     with np.errstate(all="ignore"):

@@ -18,8 +18,10 @@ def with_fitting_alpha(context: Context, given: Collection[str]) -> Settings:
     kind = settings.features if context.approximating else None
     if declared and kind != "tiles":
         replace(declared, stretch=0).parse(settings.alpha)
-    if kind in ("fourier", "polynomial") and "alpha" not in given:
-        settings.alpha = float(f"{settings.alpha / features_of(context.world, settings).count:.1g}")
+    for name in ("alpha", "policy_alpha") * (kind in ("fourier", "polynomial")):
+        if name in vars(settings) and name not in given:
+            shared = getattr(settings, name) / features_of(context.world, settings).count
+            setattr(settings, name, float(f"{shared:.1g}"))
     return settings
 
 

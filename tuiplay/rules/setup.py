@@ -16,6 +16,7 @@ from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
+from tuiplay.engine.solver.blind import is_searchable
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.divergence import DIVERGES, diverges
@@ -26,7 +27,7 @@ from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
 
-RESTARTING = ("world", "seed", "initial_q", *FEATURES)
+RESTARTING = ("world", "seed", "initial_q", "lean", *FEATURES)
 """Choosing one of these anew means learning from scratch."""
 FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), tuple(FEATURES)
 """What may suit some features or worlds, and not others."""
@@ -96,8 +97,12 @@ class Setup:
     @cached_property
     def settings(self) -> Settings:
         """Those that the algorithm has. What was given for another waits in `given`."""
-        chosen, declared = {**self.world.defaults, **self.given}, self.algorithm.settings.items()
+        chosen, declared = (
+            {**self.algorithm.defaults_in(self.world), **self.given},
+            self.algorithm.settings.items(),
+        )
         values = {k: s.parse(chosen[k]) if k in chosen else s.default for k, s in declared}
+        values |= {"gamma": 1.0} if self.algorithm.differential else {}
         return with_fitting_alpha(
             Context(self.world, self.algorithm, Settings(**values)), self.given
         )
@@ -116,6 +121,12 @@ class Setup:
         """The numbers behind its Q: none for a table."""
         world = self.world
         return features_of(world, self.settings).count * world.mdp.actions if self.features else 0
+
+    @property
+    def blind(self) -> bool:
+        """Whether all states look alike to it, in a world where the best such policy is known."""
+        one = self.features == {"features": "groups", "groups": 1} and not self.world.stepped
+        return one and not self.world.bandit and is_searchable(self.world.mdp)
 
     @cached_property
     def given_policy(self) -> Array:
@@ -163,6 +174,8 @@ class Setup:
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect."""
         setting, values = self.algorithm.settings.get(name), vars(self.settings)
+        if name == "gamma" and self.algorithm.differential:
+            return False
         return setting is not None and all(values[k] in allowed for k, *allowed in setting.needs)
 
     @cached_property
@@ -185,6 +198,8 @@ class Setup:
             self.settings.initial_q,
         ):
             return "seed and initial_q only matter at the start"
+        if len({each.settings.lean for each in (self, new) if each.uses("lean")}) > 1:
+            return "lean only matters at the start"
         a, b = self.world, new.world
         if self.features != new.features or (self.features and a is not b):
             return "weights mean nothing for other features"
@@ -218,6 +233,8 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
     for name in names:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
+        if name == "gamma":
+            raise ValueError(f"{next(iter(rules)).name} seeks the reward per step, so no gamma")
         if not any(name in rule.settings for rule in rules):
             if name in FEATURES:
                 raise ValueError(f"{next(iter(rules)).name} needs a table of values, so no {name}")

@@ -84,6 +84,17 @@ class Solution:
         return if_exact(lambda: self.evaluation.falls)
 
     @cached_property
+    def rate(self) -> float | None:
+        """The reward per step in the long run, whatever γ and the horizon: the given policy's, or
+        else the most that an ε-greedy policy can have. An ending leads back to the start."""
+        from tuiplay.engine.solver.rates import best_rate, rate_of
+
+        mdp = self.evaluation.mdp
+        return if_exact(
+            lambda: best_rate(mdp, self.epsilon) if self.best else rate_of(mdp, self.policy)
+        )
+
+    @cached_property
     def route(self) -> Route:
         """Where the policy leads, if it does not explore and chance does as it usually does."""
         from tuiplay.engine.solver.horizon import Limited

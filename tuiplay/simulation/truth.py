@@ -1,7 +1,7 @@
 """What is true, to set beside what a learner believes and earns."""
 
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import numpy as np
 from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.routes import Route, find_route, greedy_policy
+from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, MDP, World
@@ -69,6 +70,8 @@ class Truth:
     """Rows of (episode, success, return, steps, step) of its greedy policy, up to the present."""
     poor: bool = False
     note: str = ""
+    rates: tuple[float | None, ...] = ()
+    """For a differential rule, whose `worth` is a rate too: the best at ε, the best, and greedy."""
 
     @property
     def greedy_success(self) -> float | None:
@@ -148,7 +151,7 @@ def find_truth(frame: Frame) -> Truth:
         if if_exact(lambda: evaluation.start_value) is not None:
             fixed_point = _answer(evaluation)
     greedy, epsilon = _greedy_curve(frame), 0.0 if frame.own_policy else epsilon
-    return Truth(
+    truth = Truth(
         mdp,
         setup,
         epsilon or 0.0,
@@ -161,10 +164,70 @@ def find_truth(frame: Frame) -> Truth:
         falls_short(mdp, limit, greedy[-1, 1], 0.5),
         notes[0] if notes else "",
     )
+    if rule.differential:
+        return _by_rates(truth, frame, behaviour, epsilon)
+    return _when_blind(truth, frame, epsilon) if setup.blind else truth
+
+
+def _by_rates(truth: Truth, frame: Frame, behaviour: Array | None, epsilon: float | None) -> Truth:
+    """Differential values are only known up to a constant: these get the learner's own mean."""
+    mdp, weights = truth.mdp, frame.visits.sum(axis=1) + 1e-9 * truth.mdp.start
+    worth, *bests = rates_of(mdp, behaviour, epsilon)
+    rates = *bests, rates_of(mdp, greedy_policy(frame.q), None)[0]
+    level = float(np.average(frame.values(), weights=weights))
+    best = None if epsilon is None else differential_answer(mdp, epsilon, weights, level)
+    note = "" if best else "differential values are solved only for one ε everywhere."
+    return replace(truth, best=best, fixed_point=best, worth=worth, rates=rates, note=note)
+
+
+def rates_of(mdp: MDP, policy: Array | None, epsilon: float | None) -> list[float | None]:
+    """That of the policy, the best at ε, and the best."""
+    from tuiplay.engine.solver.rates import best_rate, rate_of
+
+    return [
+        None if policy is None else if_exact(lambda: rate_of(mdp, policy)),
+        None if epsilon is None else if_exact(lambda: best_rate(mdp, epsilon)),
+        if_exact(lambda: best_rate(mdp, 0.0)),
+    ]
+
+
+def differential_answer(mdp: MDP, epsilon: float, weights: Array, level: float) -> Answer | None:
+    """The best for the rate, with values whose weighted mean is at that level."""
+    from tuiplay.engine.solver.rates import best_for_rate
+
+    if if_exact(lambda: best_for_rate(mdp, epsilon).start_value) is None:
+        return None
+    best = best_for_rate(mdp, epsilon)
+    shift = level - np.average(best.v, weights=weights)
+    q, v = best.q + shift, best.v + shift
+    return Answer(q, v, best.start_value + shift, find_route(mdp, q), best.policy)
+
+
+def _when_blind(truth: Truth, frame: Frame, epsilon: float | None) -> Truth:
+    """The best is then that of a policy with one chance p everywhere."""
+    mdp, gamma, limit = truth.mdp, frame.settings.gamma, truth.setup.settings.max_steps
+
+    def bound(*chances: float) -> Bound:
+        return Bound(*(float(blind_values(mdp, chances, g, limit).max()) for g in (gamma, 1.0)))
+
+    truth = replace(truth, optimum=bound(*(best_chance(mdp, g, limit) for g in (gamma, 1.0))))
+    if frame.own_policy:
+        return replace(truth, exploring=truth.optimum, poor=False)
+    exploring = Bound() if epsilon is None else bound(epsilon / 2, 1 - epsilon / 2)
+    note = "one value has to do for all states, so it cannot come to their true ones."
+    return replace(truth, exploring=exploring, fixed_point=None, note=note)
+
+
+def best_return(mdp: MDP, limit: int, blind: bool) -> float | None:
+    if blind:
+        return float(blind_values(mdp, best_chance(mdp, 1.0, limit), 1.0, limit)[0])
+    return _bound(mdp, 0.0, 1.0, limit).total
 
 
 def exact_for(setup: Setup, mdp: MDP, gamma: float) -> Answer | str:
     """What a rule that predicts or plans is heading for, or why nothing is."""
+    if setup.algorithm.differential:
+        return differential_answer(mdp, 0.0, mdp.start, 0.0) or "the rate is not known."
     if setup.algorithm.predicts:
         return given_answer(mdp, setup.world, setup.settings.policy, setup.settings.gamma, gamma)
     return _best(mdp, 0.0, gamma)

@@ -87,6 +87,11 @@ class Algorithm:
         fields = (each.metadata for k, each in declarations(self.agent).items() if k != "visits")
         return any(about.get("by_state") and about["start"] != LIKE_Q for about in fields)
 
+    def defaults_in(self, world: "World") -> dict[str, Any]:
+        """The world's own, and those that the rule works out from the world."""
+        worked_out = getattr(self.module, "BY_WORLD", {}).items()
+        return {**{name: how(world) for name, how in worked_out}, **world.defaults}
+
     def approximates(self, settings: Settings) -> bool:
         return self.takes_features and vars(settings).get("features") not in (None, features.TABLE)
 
@@ -117,6 +122,11 @@ class Algorithm:
     def follows(self) -> bool:
         """Whether it predicts from experience, so that `agent.Q` means nothing."""
         return issubclass(self.agent, Following)
+
+    @property
+    def differential(self) -> bool:
+        """Whether it seeks the most reward per step, and so has no discount."""
+        return bool(getattr(self.module, "DIFFERENTIAL", False)) and self.has("R_bar")
 
     @property
     def starts_elsewhere(self) -> bool:

@@ -37,6 +37,9 @@ class Batch:
     final_w: Vector[float]
     final_arms: Vector[float]
     """The tables of as many of the first runs as fit, end to end."""
+    behaviour: Vector[float]
+    """That of run 0 at its end, if the agent `leaves_behaviour`."""
+    R_bar: Vector[float]
     overflowed: Vector[bool]
     judged: int
     """So many of the runs leave their greedy policy, at each `every` and at their end."""
@@ -119,6 +122,15 @@ def _leave_weights(agent: Any, rows: Vector[float], row: int) -> None:
         agent.Q.leave(rows, row)
 
 
+def _leave_behaviour(batch: Batch, agent: Any) -> None:
+    for S in range(len(batch.behaviour) // agent.actions if batch.done == 0 else 0):
+        agent.behaviour(S, agent.chances)
+        for A in range(action_count(agent, S)):
+            batch.behaviour[S * agent.actions + A] = agent.chances[A]
+    if agent.differential:
+        batch.R_bar[batch.done] = agent.R_bar
+
+
 def _collect(batch: Batch) -> None:
     agent, states, overflowed = batch.run.agent, batch.run.world.states, False
     for S in range(states):
@@ -131,6 +143,8 @@ def _collect(batch: Batch) -> None:
                 batch.final_q[row * agent.actions + A] = agent.Q[S, A] if offered else -inf
     if agent.approximating:
         _leave_weights(agent, batch.final_w, batch.done)
+    if agent.leaves_behaviour:
+        _leave_behaviour(batch, agent)
     _leave_arms(batch.run, batch.final_arms, batch.done)
     batch.overflowed[batch.done], batch.ends[batch.done] = overflowed, batch.run.ledger.rows
     batch.done += 1

@@ -81,10 +81,13 @@ def each_reading(probe: Probe) -> Iterator[Readings]:
 
 
 @lru_cache(maxsize=32)
-def solved(world: "World", epsilon: float, gamma: float) -> list["Evaluation"]:
-    """The best ε-greedy policy in each phase of the world."""
+def solved(world: "World", epsilon: float, gamma: float | None) -> list["Evaluation"]:
+    """The best ε-greedy policy in each phase of the world: with no γ, for the reward per step."""
     world.mdp.require_table("this measure")
 
     from tuiplay.engine.solver.optimal import best_policy
+    from tuiplay.engine.solver.rates import best_for_rate
 
+    if gamma is None:
+        return [best_for_rate(phase.mdp, epsilon) for phase in world.phases]
     return [best_policy(phase.mdp, epsilon, gamma) for phase in world.phases]

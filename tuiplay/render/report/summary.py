@@ -18,7 +18,8 @@ from tuiplay.experiments.result_charts import MAX_MAPS, label_of
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.render import words
-from tuiplay.render.advice import advice_for
+from tuiplay.render.advice import BLIND, advice_for
+from tuiplay.render.report.policies import own_policies
 from tuiplay.render.report.verdicts import estimate_words, score_of
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
@@ -82,6 +83,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table)
     yield from () if following else _about_greedy(results, names)
+    yield from own_policies(results, names)
     for title in dict.fromkeys(
         r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
     ):
@@ -194,7 +196,13 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
         mdp, limit = result.phase.mdp, result.setup.settings.max_steps
         success = result.estimate("greedy_success").mean
         judged = not (result.greedy_sampled or result.setup.algorithm.predicts)
-        if judged and falls_short(mdp, limit, success, 0.9):
+        if result.setup.blind and judged and success < 0.9:
+            yield Text(f"{label_of(result.setup, names)}: {BLIND.full}")
+        elif (
+            judged
+            and not result.setup.algorithm.differential
+            and falls_short(mdp, limit, success, 0.9)
+        ):
             yield Text(
                 f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
                 f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from rich.console import Console
@@ -96,6 +97,8 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
             if room_for(world) and not world.grid:  # No one route is the story there.
                 exact = None if world.bandit else _optimum(result)
                 subject = Subject(world, Still(result.phase), layer, exact)
+                if "behaviour" in result.arrays:
+                    subject = replace(subject, behaviour=partial(result.first, "behaviour"))
                 title = f"{label_of(result.setup, names)}, run 0"
                 if own := _own_picture(subject, title, min(width, MAX_WIDTH)):
                     pictures.append(own)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 def fixed_point(context: Context) -> list["Evaluation"]:
     """In each phase. It is that of a table: features are held to the true values."""
     world, settings = context.world, context.settings
+    if context.algorithm.differential:
+        raise ValueError("differential values are only known up to a constant, so have no error")
     if not context.algorithm.predicts:
         return solved(world, context.algorithm.final_epsilon(settings), settings.gamma)
     exact = evaluated(world, settings.policy, settings.gamma)

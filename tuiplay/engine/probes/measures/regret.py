@@ -13,7 +13,8 @@ from tuiplay.engine.storage import Table, view
 
 def gaps(context: Context) -> Table[float]:
     """v* − q*, with a row for each state in each phase. What is only rounding is 0."""
-    q = np.concatenate([each.q for each in solved(context.world, 0.0, context.settings.gamma)])
+    gamma = None if context.algorithm.differential else context.settings.gamma
+    q = np.concatenate([each.q for each in solved(context.world, 0.0, gamma)])
     v = q.max(axis=1, keepdims=True)
     with np.errstate(invalid="ignore"):
         table: Table[float] = view(np.where(v - q > TIE * np.abs(v), v - q, 0.0))
