@@ -85,7 +85,8 @@ def test_a_box_keeps_its_declared_limits_and_finds_the_others_repeatably():
     world = tuiplay.load_world(env)
     assert world.ranges[0] == approx((-4.8, 4.8)) and world.lasting
     assert -5 < world.ranges[1][0] < -1 and 1 < world.ranges[1][1] < 5
-    assert world.ranges == tuiplay.load_world(env).ranges
+    assert world.ranges == tuiplay.load_world(env).ranges and world.defaults["initial_q"] == 100
+    assert "initial_q" not in tuiplay.load_world("gym:CartPole-v1,sutton_barto_reward=1").defaults
     scaled = tuiplay.load_world(TransformObservation(env, lambda o: 100 * o, None))
     assert scaled.ranges[2][1] > 20
 

@@ -49,7 +49,7 @@ def write(learner: Learner, path: PathLike) -> None:
     if isinstance(world := learner.setup.world, SteppedWorld) and not world.is_named:
         raise ValueError(
             f"cannot save a learner in {world.title}: a saved file holds no code, so not "
-            "your environment. Keep its q and observations"
+            f"your environment. Keep its {'w' if world.box else 'q and observations'}"
         )
     now, timeline = learner.checkpoint(), learner.timeline.copy()
     timeline.checkpoints = [each for each in timeline.checkpoints if each.step < now.step]

@@ -101,26 +101,29 @@ def _stepped(env: Any, why: str) -> SteppedWorld:
 def _as_classic(world: SteppedWorld, layers: list[Any]) -> SteppedWorld:
     """With what is known of the classics, as far as no wrapper changes it."""
     core, odd = layers[-1], [each for each in layers[:-1] if not isinstance(each, HARMLESS)]
-    pole, like = _is(core, "CartPoleEnv"), None
+    pole, limit = _is(core, "CartPoleEnv"), _step_limit(layers)
     if pole:
-        world = replace(world, lasting=True, source=replace(world.source, fell=_always))
-        world = replace(world, defaults={**world.defaults, "gamma": cart_pole.SETTINGS["gamma"]})
-    if _is(core, "AcrobotEnv") and _is_trusted(core) and not odd:
-        box = tuple(
-            Axis(name, *span) for name, span in zip(ACROBOT_AXES, world.ranges, strict=True)
-        )
-        return replace(world, box=box, defaults={**world.defaults, **ACROBOT_SETTINGS})
+        defaults = {**world.defaults, "gamma": cart_pole.SETTINGS["gamma"]}
+        source = replace(world.source, fell=_always)
+        world = replace(world, lasting=True, source=source, defaults=defaults)
     if isinstance(core, PhysicsEnv):
         like = core.world
     elif _is_trusted(core) and (pole or _is(core, "MountainCarEnv")):
         like = build_world((cart_pole if pole else mountain_car).spec(), "")
-    if like is None or any(not isinstance(each, gymnasium.RewardWrapper) for each in odd):
+    elif _is_trusted(core) and _is(core, "AcrobotEnv") and not odd:
+        box = (Axis(name, *span) for name, span in zip(ACROBOT_AXES, world.ranges, strict=True))
+        like = replace(world, box=tuple(box), defaults=ACROBOT_SETTINGS)
+    else:
         return world
-    paid_alike = not (odd or getattr(core, "_sutton_barto_reward", False))
-    alike = {k: v for k, v in like.defaults.items() if paid_alike or k in FEATURES}
-    limit = {"max_steps": world.defaults.get("max_steps", usual(like, "max_steps"))}
-    known = {name: getattr(like, name) for name in ("box", "lasting", "drawn", "curve")}
-    return replace(world, defaults={**world.defaults, **alike, **limit}, **known)
+    seen_alike = all(isinstance(each, gymnasium.RewardWrapper) for each in odd)
+    paid_alike = all(isinstance(each, gymnasium.ObservationWrapper) for each in odd)
+    paid_alike &= not getattr(core, "_sutton_barto_reward", False)
+    kept = {k: v for k, v in like.defaults.items() if (seen_alike if k in FEATURES else paid_alike)}
+    kept |= {"max_steps": min(limit, LONGEST)} if limit else {}
+    known = {name: getattr(like, name) for name in ("box", "drawn") if seen_alike}
+    return replace(
+        world, defaults={**world.defaults, **kept}, lasting=like.lasting, curve=like.curve, **known
+    )
 
 
 def _always(env: Any) -> bool:
