@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import Setting, Settings
+from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.features.path import rows_needed
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import TABLE
@@ -29,8 +30,8 @@ def choices_in(world: World, setting: Setting) -> tuple[str | bool, ...]:
     """Those of a setting that the world allows."""
     idle = {"visits"} if world.box and setting.name.endswith("_schedule") else set()
     if setting.name == "features":
-        if world.stepped and not world.box:  # Its states have no coordinates.
-            return (TABLE,)
+        if isinstance(world, SteppedWorld) and not (world.box or world.source.ranges):
+            return (TABLE,)  # Its states have no coordinates.
         idle = {*[TABLE] * bool(world.box), *["given"] * (world.features is None)}
     return tuple(each for each in setting.choices if each not in idle)
 

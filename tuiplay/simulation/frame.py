@@ -120,7 +120,8 @@ class Frame:
         return {
             name: float(now)
             for name, value in given.items()
-            if type(value) in (int, float) and (now := getattr(self.agent.agent, name)) != value
+            if type(value) in (int, float)
+            and (now := getattr(self.agent.agent, name, value)) != value
             if not (scheduled and name == "epsilon")
         }
 

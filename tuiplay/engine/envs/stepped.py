@@ -101,7 +101,7 @@ class SteppedWorld(World):
         return (self.mdp.states if known else LIKELY_ROWS) * self.mdp.actions
 
     def state_name(self, state: int) -> str:
-        return _name(self.observations[state] if self.source.ranges else state)
+        return _name(self.observations[state]) if self.source.ranges else super().state_name(state)
 
 
 def observations_of(world: World) -> Observations:
