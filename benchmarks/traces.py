@@ -10,7 +10,7 @@ from prediction import rate
 
 import tuiplay
 
-STEPS, ALPHA, REPEATS = 20_000, 0.5, 3
+STEPS, ALPHA, REPEATS = 200_000, 0.5, 3
 
 
 @njit
@@ -49,7 +49,7 @@ def whole_vectors(lam: float, tiles: int) -> int:
 
 
 def ours(lam: float, tiles: int) -> int:
-    settings = {"lam": lam, "tiles": tiles, "alpha": ALPHA, "steps": STEPS, "runs": 20}
+    settings = {"lam": lam, "tiles": tiles, "alpha": ALPHA, "steps": STEPS}
     return tuiplay.run(
         "mountain-car", "sarsa-lambda", jobs=1, compiled=True, keep="summary", **settings
     ).steps
@@ -57,7 +57,7 @@ def ours(lam: float, tiles: int) -> int:
 
 def main() -> None:
     print("| λ | Weights | tuiplay, M steps/s | Every weight | × |\n|---|---|---|---|---|")
-    for lam, tiles in (0.5, 8), (0.9, 8), (0.99, 8), (0.9, 32), (0.9, 64):
+    for lam, tiles in (0.5, 8), (0.9, 8), (0.99, 8), (0.9, 32):
         pair = partial(ours, lam, tiles), partial(whole_vectors, lam, tiles)
         a, b = np.max([[rate(work) for work in pair] for _ in range(REPEATS)], axis=0)
         print(
