@@ -108,7 +108,7 @@ def test_list(cli):
         ("run --alpha 0,1", "with a point"),
         ("run --epsilon nan", "[0, 1]"),
         ("run --algo nope", "q-learning, "),
-        ("run --lambda 0.5", "it is for sarsa-lambda, q-lambda"),
+        ("run --lambda 0.5", "it is for sarsa-lambda, true-online-sarsa, q-lambda"),
         ("run --algo sarsa,q-learning", "repeat the flag"),
         ("run --keep summary --plot x.png", "nothing to plot"),
         ("run --world a.tuiplay", "--open"),
