@@ -125,3 +125,68 @@ def test_off_policy_the_weights_are_the_behaviours(algo, settings):
     result = tuiplay.run("maze", algo, **settings, **job)
     squares = (result.v[0] - tuiplay.solve("maze").v) ** 2
     assert result.measure("weighted_error").mean[-1] ** 2 == approx(evaluated("maze").mu @ squares)
+
+
+def test_solve_gives_the_fits_by_either_name_of_the_walk():
+    exact = tuiplay.solve(WALK, policy="random", features="groups", groups=10)
+    assert exact.best_fit.error == approx(0.054377, abs=1e-6)
+    assert tuiplay.solve("long-walk").td_fixed_point.w == approx(exact.td_fixed_point.w)
+
+
+def test_with_no_policy_the_fits_are_of_the_optimal_values():
+    exact = tuiplay.solve("cliff", features="groups", groups=1)
+    assert (exact.best_fit.w, exact.td_fixed_point.w) == (approx([-7]), approx([-13]))
+    assert exact.best_fit.error == approx(np.arange(13).std())
+    assert tuiplay.solve("cliff").td_fixed_point.error == approx(0, abs=1e-12)
+
+
+def test_solve_weighs_by_the_behaviour():
+    exact = tuiplay.solve("maze", behaviour="random", features="groups", groups=1)
+    assert exact.best_fit.w == approx([evaluated("maze").mu @ exact.v])
+    with pytest.raises(ValueError, match="never takes"):
+        _ = tuiplay.solve("maze", policy="random", behaviour="optimal").best_fit
+
+
+@pytest.mark.parametrize(
+    ("terms", "words"),
+    [
+        ({"groups": 3}, "needs features groups"),
+        ({"features": "tiles", "horizon": 5}, "cannot go with a horizon"),
+        ({"features": "given"}, "no features of its own"),
+        ({"features": "fourier", "order": 10**6}, "the most is"),
+    ],
+)
+def test_solve_refuses_features_that_do_not_fit(terms, words):
+    with pytest.raises(ValueError, match=words):
+        _ = tuiplay.solve("cliff", **terms).best_fit
+
+
+def blend(R, later, lam):
+    """The λ-return, from the rewards to the end and the values after each but the last."""
+    returns = np.cumsum(R) + np.append(later, 0)
+    shares = (1 - lam) * lam ** np.arange(len(R) - 1)
+    return shares @ returns[:-1] + lam ** (len(R) - 1) * returns[-1]
+
+
+@pytest.mark.parametrize("features", ["groups", "tiles", "fourier", "polynomial"])
+@pytest.mark.parametrize(
+    ("algo", "own", "target"),
+    [
+        ("td", {}, lambda R, later: R[0] + sum(later[:1])),
+        ("n-step-td", {"n": 3}, lambda R, later: sum(R[:3]) + sum(later[2:3])),
+        ("mc-prediction", {}, lambda R, later: sum(R)),
+        ("lambda-return", {"lam": 0.6}, lambda R, later: blend(R, later, 0.6)),
+    ],
+)
+def test_predictions_are_the_books_semi_gradient_rules(algo, own, target, features):
+    sim = tuiplay.Simulation(SHORT, algo, features=features, alpha=0.1, **own)
+    X, alpha = matrix(SHORT, features=features).toarray(), 0.1 / (8 if features == "tiles" else 1)
+    w = np.zeros(X.shape[1])
+    for _ in range(4):
+        steps = [sim.step()]
+        while not steps[-1].terminated:
+            steps.append(sim.step())
+        x, R = X[[each.state for each in steps]], [each.reward for each in steps]
+        for t in range(len(steps)):
+            w += alpha * (target(R[t:], x[t + 1 :] @ w) - x[t] @ w) * x[t]
+    assert w.any() and sim.w == approx(w, abs=1e-12)

@@ -74,9 +74,9 @@ def run(
     sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
     planned = partial(make_plan, keep=keep, **sizes, **typed(options))
     plan = planned(measures=asked)
-    if not (asked or as_json) and usual_curve(plan.setups) == "error":
+    if not (asked or as_json) and (usual := usual_curve(plan.setups)).endswith("error"):
         with suppress(ValueError):  # There may be no exact values.
-            plan = planned(measures=["error"])
+            plan = planned(measures=[usual])
     job = Job(plan, jobs)
     require_destinations(out, plot)
     if plot is not None:

@@ -1,11 +1,12 @@
 """`tuiplay solve`"""
 
 import sys
+from itertools import zip_longest
 from typing import Any
 
 import click
 
-from tuiplay.cli.options import ascii_option, json_option, single, world_option
+from tuiplay.cli.options import ascii_option, json_option, single, together, world_option
 from tuiplay.cli.output import show
 
 
@@ -21,6 +22,19 @@ from tuiplay.cli.output import show
 )
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
+@click.option("--behaviour", multiple=True, metavar="NAME", help="Weigh the fits by this policy.")
+@click.option(
+    "--features",
+    multiple=True,
+    metavar="NAME",
+    help="Add the best fit and the TD fixed point of groups, tiles, fourier, polynomial or given.",
+)
+@together(
+    *(
+        click.option(f"--{name}", multiple=True, metavar="N", help="As for a learner's features.")
+        for name in ("groups", "tilings", "tiles", "order")
+    )
+)
 @json_option
 @ascii_option
 def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
@@ -37,13 +51,20 @@ def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[st
     from tuiplay.simulation import exact
 
     solution = exact.solve(step=count("step", step), horizon=horizon, **single(options))
+    fitted = not horizon and bool(solution.setup.approximating or solution.setup.given)
+    if solution.setup.given:  # What was asked for must be there, or else say why not.
+        _ = solution.best_fit
     if as_json:
         names = ("epsilon", "gamma", "horizon", "start_value", "arrival", "falls", "v", "q")
         figures = {name: getattr(solution, name) for name in names}
         figures |= {} if solution.world.mdp.has_endings else {"rate": solution.rate}
+        if fitted:
+            fits = [vars(each) for each in solution.approximation.fits.values()]
+            figures |= {"features": solution.setup.features, "mu": solution.mu}
+            figures |= zip_longest(("best_fit", "td_fixed_point"), fits)
         route = {"states": solution.route.states, "end": solution.route.end}
         sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))
     else:
         from tuiplay.render.solution import solution_report
 
-        show(lambda width: solution_report(solution, width), plain)
+        show(lambda width: solution_report(solution, width, fitted), plain)

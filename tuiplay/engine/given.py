@@ -62,7 +62,11 @@ def checked(mdp: MDP, policy: Any) -> Array:
 
 @lru_cache(maxsize=16)
 def require_coverage(world: World, policy: str, behaviour: str, gamma: float) -> None:
-    missed = (chances_of(world, policy, gamma) > 0) & (chances_of(world, behaviour, gamma) == 0)
+    require_covering(world, chances_of(world, policy, gamma), chances_of(world, behaviour, gamma))
+
+
+def require_covering(world: World, policy: Array, behaviour: Array) -> None:
+    missed = (policy > 0) & (behaviour == 0)
     for S, A in np.argwhere(missed & world.deciding[:, None])[:1].tolist():
         raise ValueError(
             f"behaviour must sometimes do all that the policy does, but it never takes "

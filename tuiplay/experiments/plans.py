@@ -289,10 +289,10 @@ def _require_answers(measures: Iterable[str], setups: Iterable[Setup]) -> None:
 def _unasked(setups: list[Setup]) -> tuple[str, ...]:
     """A planner has no returns to plot, and those of predictions do not tell them apart."""
     change = ("value_change",) * any(each.algorithm.plans for each in setups)
-    if len(setups) > 1 and usual_curve(setups) == "error":
+    if len(setups) > 1 and (usual := usual_curve(setups)).endswith("error"):
         with suppress(ValueError):
-            _require_answers(["error"], setups)
-            return "error", *change
+            _require_answers([usual], setups)
+            return usual, *change
     return change
 
 

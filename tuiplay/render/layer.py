@@ -1,9 +1,9 @@
 """What is drawn on a world: a layer of tints, arrows and numbers, and an agent that moves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from tuiplay.engine.routes import Route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase
 from tuiplay.render import words
+
+if TYPE_CHECKING:
+    from tuiplay.engine.solver.approximation import Fit
 
 LEVELS = 12
 
@@ -49,6 +52,8 @@ class Layer:
     """What a table calls `numbers`, and what it lists for each action."""
     by_size: bool = False
     """Whether the tint leaves out the sign."""
+    fits: Mapping[str, "Fit"] = field(default_factory=dict)
+    """What some features can make of these exact values."""
     by_state: bool = False
     """Whether a table too is tinted by `heat`, since its actions' numbers are not values."""
     note: str = ""

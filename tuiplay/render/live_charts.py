@@ -109,6 +109,9 @@ def learning_chart(
     curve, measure, latest = frame.curve, reading.measure, ZOOMED if zoomed else None
     plans = frame.setup.algorithm.plans
     x, y, window = smooth(reading.curve, measure, by_steps, latest, exact=plans)
+    fits = (
+        truth.fits if truth and truth.setup is frame.setup and measure == "weighted_error" else {}
+    )
     truth = truth if measure in COLUMNS and not plans else None
     how = "from random starts" if frame.setup.algorithm.starts_elsewhere else "exploring"
     how = "learning" if frame.setup.world.box and frame.uniform_epsilon == 0 else how
@@ -123,7 +126,7 @@ def learning_chart(
         start = curve.series("steps", latest=ZOOMED + 1, by_steps=by_steps)[0][0]
     elif frame.ghost and not zoomed:
         end = max(end, round(frame.ghost.total("steps")) if by_steps else frame.ghost.episodes)
-    levels = levels_of(truth, measure, narrow)
+    levels = levels_of(truth, measure, narrow) or tuple((k, fit.error) for k, fit in fits.items())
     # A greedy policy that loops is thousands below the rest, and must not set the scale.
     y_range = _range(measure, [each.y for each in series], [level for _, level in levels])
     if truth and truth.greedy is not None and not frame.setup.world.drifts:

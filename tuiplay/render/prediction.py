@@ -34,13 +34,25 @@ AVERAGING = (
     "sum of ρ, and is steady but biased at first. Ordinary sampling divides by their number, and "
     "can leap about."
 )
+FIT_LABELS = {
+    "best fit": ["best fit, the features' limit", "features' best fit"],
+    "TD fixed point": ["at TD(0)'s fixed point", "TD fixed point"],
+}
+WITH_FEATURES = {
+    True: "No weights beat the best fit: that much error is the features', and the rest is the "
+    "method's. With a small α, Monte Carlo nears the best fit, and TD(0) its fixed point.",
+    False: "No weights beat the best fit: that much error is the features'. Off-policy, TD(0) may "
+    "move away from its fixed point at any α.",
+}
 
 
-def what_to_expect(frame: Frame) -> str:
+def what_to_expect(frame: Frame, truth: Truth) -> str:
     if frame.setup.diverges:
         return DIVERGING
     if frame.setup.algorithm.has("guess"):
         return CORRECTING
+    if truth.fits:
+        return WITH_FEATURES[frame.on_policy]
     if frame.setup.algorithm.has("alpha"):
         return WHAT_TO_EXPECT[frame.on_policy]
     if frame.setup.algorithm.has("weighted") and not frame.on_policy:
@@ -63,6 +75,17 @@ def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], l
         errors = [
             (["RMS error of V", "RMS error"], words.value(truth.rms_error(frame), 7)),
             (["states visited", "visited"], f"{visited.sum():,} of {visited.size:,}"),
+        ]
+    if exact_fits := truth.fits and truth.approximation:
+        errors = [
+            (
+                ["its weighted error √VE", "its error √VE"],
+                words.value(exact_fits.error(frame.values()), 7),
+            ),
+            *(
+                (FIT_LABELS[k], words.value(round(fit.error, 12), 7))
+                for k, fit in truth.fits.items()
+            ),
         ]
     return policies * (frame.phase.mdp.actions > 1), start, errors
 

@@ -15,6 +15,8 @@ from tuiplay.render.subject import Subject
 
 MARGIN = 6
 """Columns for the numbers up the side."""
+ROWS_FOR_FITS = 12
+"""In fewer, four lines cannot be told apart."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Profile:
             row.right(0, [(label, palette.dim), ("┤", palette.border)])
         return cls(canvas.part(MARGIN, axes.top, canvas.width, axes.height), axes, x)
 
-    def line(self, values: Array, ink: int, gap: float = 0.7) -> None:
+    def line(self, values: Array, ink: int, gap: float = 0.7, alone: bool = False) -> None:
         """Broken where there is no value. States that share a column show their whole range."""
         x, y = self.x, self._y(np.where(np.isfinite(values), values, np.nan))
         if len(starts := np.flatnonzero(np.diff(x, prepend=-1))) < len(x):
@@ -47,7 +49,13 @@ class Profile:
         if len(known := np.flatnonzero(~np.isnan(y))):
             runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
             across, down = np.hstack([joined(x[run], y[run], gap) for run in runs])
-            draw_dots(self.area, across, down, ink)
+            draw_dots(self.area, across, down, ink, alone)
+
+    def treads(self, values: Array, ink: int, gap: int) -> None:
+        """A level stretch for each state, with nothing between one and the next."""
+        across = np.arange(self.x[0], self.x[-1] + 1, gap)
+        nearest = np.searchsorted((self.x[:-1] + self.x[1:]) / 2, across)
+        draw_dots(self.area, across, self._y(values[nearest]), ink)
 
     def dots(self, states: Array, values: Array, ink: int) -> None:
         draw_dots(self.area, self.x[states], self._y(values), ink)
@@ -87,14 +95,20 @@ def draw_estimates(canvas: Canvas, subject: Subject, x: Array, spanned: Array) -
     true = exact.heat if exact else values * np.nan
     if subject.shows == "error":
         true, spanned = np.where(subject.mdp.reachable, 0.0, np.nan), np.zeros(1)
-    profile = Profile.on(canvas, x, np.concatenate([values, true, spanned]))
+    fitted = (exact or layer).fits if canvas.height >= ROWS_FOR_FITS else {}
+    fits = {k: np.where(subject.mdp.reachable, fit.v, np.nan) for k, fit in fitted.items()}
+    profile = Profile.on(canvas, x, np.concatenate([values, true, spanned, *fits.values()]))
     profile.line(true, palette.text, gap=3)
-    profile.line(values, ink)
+    others = []
+    for colour, (name, fit) in enumerate(fits.items(), 1):
+        profile.treads(fit, palette.colour(colour), gap=colour)
+        others += [(f"  {'─╌'[colour - 1]} ", palette.colour(colour)), (name, palette.dim)]
+    profile.line(values, ink, alone=bool(fits))
     key = "━"
     if len(x) > 1 and x[1] - x[0] >= 4:
         profile.markers(values, key := "●", ink)
     keys = [(f"{key} ", ink), (layer.caption or "V", palette.dim)]
-    return keys + exact_key(subject, palette)
+    return keys + exact_key(subject, palette) + others
 
 
 def exact_key(subject: Subject, palette: Palette) -> list[Span]:

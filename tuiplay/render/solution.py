@@ -9,19 +9,24 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tuiplay.engine.core.algorithm import usual
+from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.render import words
+from tuiplay.render.report.summary import settings_line
 from tuiplay.render.report.worlds import world_picture
 from tuiplay.render.views import exact_layer
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.exact import Solution, solve
 
+MOST_WEIGHTS = 10
 QUICK_STATES = 2000
 """Larger worlds are solved a second time only for a step limit of their own."""
 
 
-def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
+def solution_report(
+    solution: Solution, width: int, fitted: bool = False
+) -> Iterator[RenderableType]:
     world, mdp, horizon = solution.world, solution.evaluation.mdp, solution.horizon
     epsilon = solution.epsilon
     what = f"best ε-greedy policy at ε = {epsilon:g}" if epsilon else "optimal policy"
@@ -49,7 +54,10 @@ def solution_report(solution: Solution, width: int) -> Iterator[RenderableType]:
     if solution.given:
         title = "Values, and the actions that are greedy on them"
         layer = replace(layer, route=None, headings=("V", "Q"))
+    if fitted:
+        layer = replace(layer, fits=solution.approximation.fits)
     yield world_picture(world, layer, title, width, phase)
+    yield from _fits(solution) if fitted else ()
     if solution.best and not horizon:
         yield from _under_the_limit(solution, world.phases[phase].step)
 
@@ -62,6 +70,23 @@ def _figures(solution: Solution) -> list[str]:
         f"chance of arriving  {'–' if arrival is None else f'{arrival:.2%}'}",
         f"falls per episode   {words.number(solution.falls, 4)}",
     ]
+
+
+def _fits(solution: Solution) -> Iterator[Text]:
+    chosen = solution.setup.features or {"features": "table"}
+    if (behaviour := solution.setup.settings.behaviour) != FOLLOW:
+        chosen["behaviour"] = behaviour
+    yield Text(f"With {settings_line(chosen)}", "bold")
+    for name, field in ("best fit", "best_fit"), ("TD fixed point", "td_fixed_point"):
+        try:
+            fit = getattr(solution, field)
+        except NoExactValue as error:
+            yield Text(f"{name:20}none: {error}")
+            return
+        yield Text(f"{name:20}√VE {words.number(fit.error, 6, 20)}")
+        weights = [words.value(each, 7) for each in fit.w[:MOST_WEIGHTS].round(12).tolist()]
+        more = f" … of {len(fit.w):,}: --json has all" * (len(fit.w) > MOST_WEIGHTS)
+        yield Text(f"  w  {' '.join(weights)}{more}", "dim")
 
 
 def _under_the_limit(solution: Solution, step: int) -> Iterator[Text]:

@@ -71,7 +71,7 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
         return None
     layer = exact_layer(answer, truth.mdp.reachable, _limit_words(frame), "true")
     if follows:
-        return given_layer(layer.heat, truth.setup.given_policy, "true V")
+        return replace(given_layer(layer.heat, truth.setup.given_policy, "true V"), fits=truth.fits)
     if truth.setup.algorithm.plans:
         return replace(layer, note="for π" * truth.setup.algorithm.predicts)
     if moving and view != "arrows":

@@ -92,7 +92,8 @@ class Setup:
         exact = has_table(self.world) and self.world.mdp.states <= MAX_LIVE_STATES
         if self.algorithm.plans:
             return "error" if exact else "value_change"
-        return "error" if self.algorithm.predicts and exact else self.world.curve
+        error = "weighted_error" if self.approximating else "error"
+        return error if self.algorithm.predicts and exact else self.world.curve
 
     @cached_property
     def settings(self) -> Settings:
@@ -274,8 +275,10 @@ def episode_word(setups: Sequence[Setup]) -> str:
 def usual_curve(setups: Sequence[Setup]) -> str:
     for planner in (each for each in setups if each.algorithm.plans):  # It has no returns.
         return planner.curve
-    alike = len({each.curve for each in setups}) == 1
-    return setups[0].curve if alike else setups[0].world.curve
+    curves = {each.curve for each in setups}
+    if curves == {"error", "weighted_error"}:
+        return "weighted_error"
+    return curves.pop() if len(curves) == 1 else setups[0].world.curve
 
 
 def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:

@@ -10,20 +10,25 @@ from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.core.policy_setting import RANDOM
-from tuiplay.engine.core.settings import count
-from tuiplay.engine.given import chances_of
+from tuiplay.engine.core.settings import FOLLOW, count
+from tuiplay.engine.features.sets import features_of
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
+from tuiplay.engine.given import chances_of, require_covering, shares_of
 from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
+from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:
+    from tuiplay.engine.solver.approximation import Approximation, Fit
     from tuiplay.engine.solver.evaluation import Evaluation
     from tuiplay.engine.solver.horizon import Limited
 
 TIE = 1e-9
 MAX_HORIZON = 10**9
+FITTING = "behaviour", *FEATURES
 
 
 def if_exact(figure: Callable[[], float]) -> float | None:
@@ -47,6 +52,8 @@ class Solution:
     given: str
     """The name of the policy, if it was given and not sought."""
     evaluation: "Evaluation | Limited"
+    setup: Setup
+    """TD(0), with the features and the behaviour that the fits are for."""
 
     def __repr__(self) -> str:
         terms = f"gamma={self.gamma:g}" + f", epsilon={self.epsilon:g}" * bool(self.epsilon)
@@ -95,6 +102,36 @@ class Solution:
         )
 
     @cached_property
+    def approximation(self) -> "Approximation":
+        from tuiplay.engine.solver.approximation import Approximation, table_features
+        from tuiplay.engine.solver.evaluation import Evaluation
+
+        world, true, settings = self.world, self.evaluation, self.setup.settings
+        if not isinstance(true, Evaluation):
+            raise ValueError("with a horizon, values depend on the steps left, so none are fitted")
+        features = self.setup.approximating and features_of(world, settings)
+        X = features.matrix() if features else table_features(true.mdp.states)
+        if settings.behaviour == FOLLOW:
+            return Approximation(true, X, true.mu)
+        require_covering(world, true.policy, chances_of(world, settings.behaviour, self.gamma))
+        return Approximation(true, X, shares_of(world, settings.behaviour, self.gamma, true.mdp))
+
+    @property
+    def mu(self) -> Array:
+        """The share of steps that the policy, or else the given behaviour, takes in each state."""
+        return self.approximation.mu
+
+    @property
+    def best_fit(self) -> "Fit":
+        """`w`, `v` and `error` where √VE is the least that the features allow."""
+        return self.approximation.best_fit
+
+    @property
+    def td_fixed_point(self) -> "Fit":
+        """The same where semi-gradient TD(0) is at rest. Raises ValueError if no one point is."""
+        return self.approximation.td_fixed_point
+
+    @cached_property
     def route(self) -> Route:
         """Where the policy leads, if it does not explore and chance does as it usually does."""
         from tuiplay.engine.solver.horizon import Limited
@@ -113,6 +150,12 @@ def solve(
     policy: ArrayLike | None = None,
     step: int = 0,
     horizon: int | None = None,
+    behaviour: ArrayLike | None = None,
+    features: str | None = None,
+    groups: int | None = None,
+    tilings: int | None = None,
+    tiles: int | None = None,
+    order: int | None = None,
 ) -> Solution:
     """The best ε-greedy policy (Q* at ε = 0), or else the value of the given `policy`.
 
@@ -121,11 +164,19 @@ def solve(
     `gamma` defaults to the world's own. A world with timed changes is taken as
     it is at `step`. Only the first `horizon` steps count, if that is given; the world's step limit
     is ignored. Raises ValueError where the return is unbounded or has no limit.
+
+    `behaviour`, `features` and the rest are as for a learner, and say what `mu`, `best_fit` and
+    `td_fixed_point` are of. They change no other figure.
     """
     epsilon, world = COMMON["epsilon"].parse(epsilon), load_world(world)
     world.mdp.require_table("solving")
     gamma = COMMON["gamma"].parse(usual(world, "gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
+    fitting = zip(FITTING, (behaviour, features, groups, tilings, tiles, order), strict=True)
+    setup = Setup.of(world, "td", **{name: value for name, value in fitting if value is not None})
+    require_used(setup.given, [setup])
+    if setup.given and horizon:
+        raise ValueError(f"{next(iter(setup.given))} cannot go with a horizon")
     phase = world.phase_at(step)
     mdp, given, name = phase.mdp, None, ""
     if policy is not None:
@@ -138,7 +189,7 @@ def solve(
     from tuiplay.engine.solver.horizon import within
     from tuiplay.engine.solver.optimal import best_policy
 
-    answer = partial(Solution, world, epsilon, gamma, horizon, str(name))
+    answer = partial(Solution, world, epsilon, gamma, horizon, str(name), setup=setup)
     if horizon is not None:
         return answer(within(mdp, epsilon, gamma, horizon, given))
     evaluation = (

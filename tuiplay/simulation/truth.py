@@ -16,9 +16,11 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, MDP, World
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.exact import TIE, if_exact
+from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.frame import Frame
 
 if TYPE_CHECKING:
+    from tuiplay.engine.solver.approximation import Approximation, Fit
     from tuiplay.engine.solver.evaluation import Evaluation
 
 SAMPLED_STEPS = 1000
@@ -72,6 +74,12 @@ class Truth:
     note: str = ""
     rates: tuple[float | None, ...] = ()
     """For a differential rule, whose `worth` is a rate too: the best at ε, the best, and greedy."""
+    approximation: "Approximation | None" = None
+    """For a rule that predicts with features."""
+
+    @property
+    def fits(self) -> dict[str, "Fit"]:
+        return self.approximation.fits if self.approximation else {}
 
     @property
     def greedy_success(self) -> float | None:
@@ -134,7 +142,10 @@ def find_truth(frame: Frame) -> Truth:
             worth = if_exact(lambda: Evaluation(mdp, greedy_policy(frame.q), gamma).start_value)
         if isinstance(true, str):
             return Truth(mdp, setup, best=best(0.0), worth=worth, greedy=curve, note=true)
-        return Truth(mdp, setup, 0.0, best(0.0), true, worth=worth, greedy=curve)
+        fits = approximation_for(setup, mdp) if gamma == setup.settings.gamma else None
+        return Truth(
+            mdp, setup, 0.0, best(0.0), true, worth=worth, greedy=curve, approximation=fits
+        )
     behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:

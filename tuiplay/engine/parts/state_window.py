@@ -1,5 +1,6 @@
 """The window of recent steps, for rules that learn V."""
 
+import math
 from dataclasses import dataclass
 
 from tuiplay.engine.core.agent import Core
@@ -83,7 +84,8 @@ def sum_returns(agent: Waiting, tail: float) -> None:
 
 def explain_weighted_return(step: Record, waits: str) -> list[str]:
     lines = explain_return(step, waits)
-    weight = explain_weight(step, step.updates[0].weight if step.updates else 1.0)
+    ratios = step.updates[0].notes.get("rho", ()) if step.updates else ()
+    weight = explain_weight(step, math.prod(reversed(ratios)))
     return [*lines[:2], *weight, *lines[2:]]
 
 

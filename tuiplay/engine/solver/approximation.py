@@ -1,5 +1,6 @@
 """The most that some features can do for a policy's values (Sutton and Barto, 9.2 and 9.4)."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,15 @@ class Approximation:
         """Where the expected update of semi-gradient TD(0) is 0."""
         return self._solve(self.true.gamma * (self.true.moves @ self.X), self.true.rewards)
 
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        """Under their names on a screen: both, or as many as there are."""
+        found = {}
+        with suppress(NoExactValue):
+            found["best fit"] = self.best_fit
+            found["TD fixed point"] = self.td_fixed_point
+        return found
+
     def _solve(self, onward: Any, paid: Array) -> Fit:
         """Xᵀ D (paid + onward w − X w) = 0, where D has μ on its diagonal."""
         seen = np.flatnonzero(self.mu)
@@ -72,6 +82,10 @@ class Approximation:
         if not np.isfinite(w).all():
             raise NoExactValue("TD has no single fixed point here: its equations are singular")
         return Fit(w + 0.0, v := self.X @ w, self.error(v))
+
+
+def table_features(states: int) -> Any:
+    return sparse.eye_array(states, format="csr")
 
 
 def _grouped(X: Any, mu: Array, onward: Any, paid: Array) -> Array:

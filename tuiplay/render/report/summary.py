@@ -24,6 +24,8 @@ from tuiplay.render.report.verdicts import estimate_words, score_of
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import varied
+from tuiplay.simulation.exact import FITTING
+from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.truth import best_success, exact_for, falls_short
 
 SETTLED = 0.0001
@@ -94,6 +96,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     for title in dict.fromkeys(r.setup.algorithm.title for r in results if r.setup.diverges):
         yield Text(f"{title}: {DIVERGES}. TDC is made to withstand that.")
     yield from _measures(results, names)
+    yield from _fits(results, names)
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
         who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
@@ -171,6 +174,20 @@ def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[Rende
         figures = (estimate_words(result.estimate(name)) for name in headings)
         table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     yield from ("", table) if asked else ()
+
+
+def _fits(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
+    """What the features allow, once for all the results that share it."""
+    names = [name for name in names if name in ("world", "gamma", "policy", *FITTING)]
+    distinct = {label_of(r.setup, names, brief=True) * bool(names): r for r in results}
+    lines = []
+    for label, result in distinct.items() if len(distinct) <= BEST_ROWS else ():
+        if (exact := approximation_for(result.setup, result.phase.mdp)) and exact.fits:
+            errors = (f"{k} {words.value(round(fit.error, 12))}" for k, fit in exact.fits.items())
+            lines.append(Text(f"Exact √VE{f' with {label}' * bool(label)}: {', '.join(errors)}"))
+    if lines:
+        note = Text("The best fit's error is the features'. Any more is the method's.", "dim")
+        yield from (Text(), *lines, note)
 
 
 def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:

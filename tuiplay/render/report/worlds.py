@@ -25,6 +25,7 @@ from tuiplay.render.table import draw_table
 from tuiplay.render.views import exact_layer, given_layer, layer_of
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.exact import TIE
+from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.truth import exact_for, given_answer
@@ -164,6 +165,8 @@ def _predicted(result: Result, title: str, width: int) -> list[Canvas]:
         true = given_answer(mdp, world, settings.policy, settings.gamma, settings.gamma)
         if not isinstance(true, str):
             exact = given_layer(np.where(mdp.reachable, true.v, np.nan), layer.q, "true V")
+            if fitted := approximation_for(result.setup, mdp):
+                exact = replace(exact, fits=fitted.fits)
     if own := _own_picture(
         Subject(world, Still(result.phase), layer, exact), title, min(width, MAX_WIDTH)
     ):

@@ -188,8 +188,12 @@ class CompareScreen(LivePage):
         measure, what = ("steps", "steps") if by_steps else ("final_return", "return")
         what = "reward" if plan.noun == "pull" else what
         first = 1 if by_steps else plan.length - 99
-        if crowd.measure == "error":
-            measure, what, first = "error", "RMS error", 1
+        if by_error := crowd.measure.endswith("error"):
+            measure, what, first = (
+                crowd.measure,
+                "RMS error" if crowd.measure == "error" else "√VE",
+                1,
+            )
         title = [(f"Mean {what}, {plan.runs:,} seeds", palette.strong)]
         span = (f"{plan.noun}s {first:,}–{plan.length:,}", palette.dim)
         old = [(" · earlier", palette.danger)] * (not crowd.describes(setups))
@@ -209,7 +213,7 @@ class CompareScreen(LivePage):
                 (f"{MARKERS[k]} {LANES[k]} ", ink),
                 (score_of(result, measure), palette.strong),
             ]
-            if measure != "error" and result.setup.algorithm.starts_elsewhere:
+            if not by_error and result.setup.algorithm.starts_elsewhere:
                 start.append((" from random starts", palette.dim))
             labels = label_of(result.setup, names), label_of(result.setup, settings, brief=True)
             forms = [[*start, (f" {label}", ink)] for label in labels]

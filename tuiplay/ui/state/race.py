@@ -114,7 +114,9 @@ class Crowd(Background):
         world = setups[0].world
         runs = min(STEPPED_CROWD if world.stepped else CROWD, 2**26 // world.table_size)
         self.measure = usual_curve(setups)
-        self.plan = replace(plan, runs=runs, measures=("error",) * (self.measure == "error"))
+        self.plan = replace(
+            plan, runs=runs, measures=(self.measure,) * self.measure.endswith("error")
+        )
         super().__init__([self.plan])
 
     def describes(self, setups: Sequence[Setup]) -> bool:
