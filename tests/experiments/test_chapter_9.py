@@ -8,8 +8,11 @@ from pytest import approx
 import tuiplay
 from tuiplay.cli.run import run
 from tuiplay.cli.solve import solve
+from tuiplay.engine.features.sets import features_of
 from tuiplay.experiments.figures import load_figure
+from tuiplay.render.equation import explanation
 from tuiplay.render.prediction import prediction_rows
+from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
 
@@ -53,9 +56,19 @@ def test_fifty_tilings_pass_the_best_that_one_can_do():
 
 
 def test_the_readout_sets_the_learners_error_beside_the_exact_ones():
-    frame = tuiplay.Simulation("long-walk", "td").frame()
+    frame = Frame.of(tuiplay.Simulation("long-walk", "td"))
     errors = prediction_rows(frame, find_truth(frame))[2]
     assert [text for _, text in errors] == ["0.405", "0.054", "0.117"]
+
+
+def test_an_explanation_tells_the_ratio_from_the_size_of_the_features():
+    policy = {"policy": [[0.4, 0.2, 0.2, 0.2]] * 16, "behaviour": "random"}
+    sim = tuiplay.Simulation("small-grid", "n-step-td", n=1, features="fourier", order=1, **policy)
+    step = sim.step()
+    x = features_of(sim.world, sim.setup.settings).matrix().toarray()[step.state]
+    said = "\n".join(explanation(Frame.of(sim)))
+    assert f"ρ = {0.8 if step.action else 1.6}," in said
+    assert float(said.split("x·x is ")[1].split(".\n")[0]) == approx(x @ x, abs=0.01)
 
 
 def test_the_commands_give_the_fits():

@@ -51,25 +51,26 @@ def explanation(frame: Frame) -> list[str]:
             WAITING if frame.waiting else "Press s to see an update." if frame.steps else WELCOME
         ]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
-    lines = [lines[0], *_weights(record, frame), *lines[1:]]
+    at = 1 + frame.setup.algorithm.has("window")  # After its return, if it has one.
+    lines = [*lines[:at], *_weights(record, frame), *lines[at:]]
     return [f"The step before: {lines[0]}", WAITING] if frame.waiting else lines
 
 
 def _weights(record: Record, frame: Frame) -> list[str]:
-    """What lies behind the change in one value, if that was a plain step along its features."""
-    if not (features := frame.features) or len(record.updates) != 1:
+    """What lies behind the change in the first value, if that was a step along its features."""
+    if not (features := frame.features) or not record.updates:
         return []
-    (update,) = record.updates
+    update, rule = record.updates[0], frame.setup.algorithm
+    if not rule.has("window") and (len(record.updates) > 1 or rule.has("lam")):
+        return []
     plain = math.isclose(update.after - update.before, update.step_size * update.error)
-    if not plain or update.notes.get("written") or frame.setup.algorithm.has("lam"):
+    if not plain or update.notes.get("written") or not update.step_size:
         return []
     size, error = given(update.step_size), number(update.error)
     if not features.binary:
-        size = given(update.step_size / (update.weight or 1))
-        if update.weight == 0 or not (frame.on_policy or frame.setup.algorithm.has("epsilon")):
-            return []
+        size = given(update.step_size / update.gain)
         weights = f"The {features.count:,} weights move by {(size * error).text} × x(S)"
-        return [f"{weights}, and x·x is {given(update.weight)}."]
+        return [f"{weights}, and x·x is {given(update.gain)}."]
     if features.active == 1:
         return [f"One weight moves, for all of the {features.kind[:-1]} alike."]
     share = (size / given(features.active) * error).worked

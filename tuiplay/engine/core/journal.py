@@ -21,6 +21,8 @@ class Update(NamedTuple):
     table: str = "Q"
     notes: Mapping[str, Any] = {}
     """The latest note of each name, when the update was made."""
+    gain: float = 1.0
+    """x · x, which is part of both `weight` and `step_size` where features are not 0 or 1."""
 
     @property
     def target(self) -> float:

@@ -44,9 +44,10 @@ def set_v(agent: StateValues, S: int, value: float) -> None:
 @aside
 def _record(agent: StateValues, S: int, *numbers: float) -> None:
     before, error, size, weight = map(float, numbers)
-    size, weight = (each * gain_of(agent.V, S) for each in (size, weight))
+    gain = gain_of(agent.V, S)
+    size, weight = size * gain, weight * gain
     if journal := agent.journal:
         after = float(agent.V[S])
         journal.updates.append(
-            Update(int(S), NO_ACTION, before, error, size, after, weight, "V", journal.notes)
+            Update(int(S), NO_ACTION, before, error, size, after, weight, "V", journal.notes, gain)
         )

@@ -1,6 +1,5 @@
 """The window of recent steps, for rules that learn V."""
 
-import math
 from dataclasses import dataclass
 
 from tuiplay.engine.core.agent import Core
@@ -84,8 +83,8 @@ def sum_returns(agent: Waiting, tail: float) -> None:
 
 def explain_weighted_return(step: Record, waits: str) -> list[str]:
     lines = explain_return(step, waits)
-    ratios = step.updates[0].notes.get("rho", ()) if step.updates else ()
-    weight = explain_weight(step, math.prod(reversed(ratios)))
+    W = next((each.weight / each.gain for each in step.updates if each.gain), 1.0)
+    weight = explain_weight(step, W)
     return [*lines[:2], *weight, *lines[2:]]
 
 

@@ -93,5 +93,6 @@ def _record(agent: Core, table: Table[float], S: int, A: int, *numbers: float) -
                 weight * gain,
                 name,
                 journal.notes,
+                gain,
             )
         )
