@@ -76,17 +76,10 @@ def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], l
             (["RMS error of V", "RMS error"], words.value(truth.rms_error(frame), 7)),
             (["states visited", "visited"], f"{visited.sum():,} of {visited.size:,}"),
         ]
-    if exact_fits := truth.fits and truth.approximation:
-        errors = [
-            (
-                ["its weighted error √VE", "its error √VE"],
-                words.value(exact_fits.error(frame.values()), 7),
-            ),
-            *(
-                (FIT_LABELS[k], words.value(round(fit.error, 12), 7))
-                for k, fit in truth.fits.items()
-            ),
-        ]
+    if truth.approximation and truth.fits:
+        now = truth.approximation.error(frame.values())
+        errors = [(["its weighted error √VE", "its error √VE"], words.value(now, 7))]
+        errors += [(FIT_LABELS[k], words.value(fit.error, 7)) for k, fit in truth.fits.items()]
     return policies * (frame.phase.mdp.actions > 1), start, errors
 
 

@@ -102,7 +102,7 @@ def draw_estimates(canvas: Canvas, subject: Subject, x: Array, spanned: Array) -
     others = []
     for colour, (name, fit) in enumerate(fits.items(), 1):
         profile.treads(fit, palette.colour(colour), gap=colour)
-        others += [(f"  {'─╌'[colour - 1]} ", palette.colour(colour)), (name, palette.dim)]
+        others += [(f"  {'─…'[colour - 1]} ", palette.colour(colour)), (name, palette.dim)]
     profile.line(values, ink, alone=bool(fits))
     key = "━"
     if len(x) > 1 and x[1] - x[0] >= 4:

@@ -214,8 +214,8 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
         policies, start, errors = prediction.prediction_rows(frame, truth)
         three, expected = ("predicts", "true", "earns"), prediction.what_to_expect(frame, truth)
     roomy = inside.height >= 14
-    policies *= inside.height >= 2 + len(errors) + len(policies) or len(errors) < 3
-    for rows in filter(None, (policies * (inside.height >= 4 + len(policies)), start, errors)):
+    policies *= inside.height >= 2 + max(2, len(errors)) + len(policies)
+    for rows in filter(None, (policies, start, errors)):
         if rows is start and not roomy:
             _draw_three(inside, y, three, [text for _, text in start])
             y += 2

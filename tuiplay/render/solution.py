@@ -84,8 +84,8 @@ def _fits(solution: Solution) -> Iterator[Text]:
             yield Text(f"{name:20}none: {error}")
             return
         yield Text(f"{name:20}√VE {words.number(fit.error, 6, 20)}")
-        weights = [words.value(each, 7) for each in fit.w[:MOST_WEIGHTS].round(12).tolist()]
-        more = f" … of {len(fit.w):,}: --json has all" * (len(fit.w) > MOST_WEIGHTS)
+        weights = [words.plain(each) for each in fit.w[:MOST_WEIGHTS].round(9).tolist()]
+        more = f" … of {len(fit.w):,}" * (len(fit.w) > MOST_WEIGHTS)
         yield Text(f"  w  {' '.join(weights)}{more}", "dim")
 
 

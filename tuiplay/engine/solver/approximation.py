@@ -81,7 +81,8 @@ class Approximation:
             w[used] = (_grouped if apart else _overlapping)(X, self.mu[seen], onward, paid[seen])
         if not np.isfinite(w).all():
             raise NoExactValue("TD has no single fixed point here: its equations are singular")
-        return Fit(w + 0.0, v := self.X @ w, self.error(v))
+        error, size = self.error(v := self.X @ w), self.error(0 * v)
+        return Fit(w + 0.0, v, error if error > SINGULAR * size else 0.0)  # Not what rounding left.
 
 
 def table_features(states: int) -> Any:

@@ -183,7 +183,7 @@ def _fits(results: Sequence[Result], names: Sequence[str]) -> Iterator[Renderabl
     lines = []
     for label, result in distinct.items() if len(distinct) <= BEST_ROWS else ():
         if (exact := approximation_for(result.setup, result.phase.mdp)) and exact.fits:
-            errors = (f"{k} {words.value(round(fit.error, 12))}" for k, fit in exact.fits.items())
+            errors = (f"{k} {words.value(fit.error)}" for k, fit in exact.fits.items())
             lines.append(Text(f"Exact √VE{f' with {label}' * bool(label)}: {', '.join(errors)}"))
     if lines:
         note = Text("The best fit's error is the features'. Any more is the method's.", "dim")
