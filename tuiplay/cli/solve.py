@@ -48,10 +48,12 @@ def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -
 def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[str, Any]) -> None:
     from tuiplay.engine.core.settings import count
     from tuiplay.experiments.export import strict_json
+    from tuiplay.rules.fit import usual_for
     from tuiplay.simulation import exact
 
     solution = exact.solve(step=count("step", step), horizon=horizon, **single(options))
-    fitted = not horizon and bool(solution.setup.approximating or solution.setup.given)
+    usual = solution.setup.approximating and usual_for(solution.world).predicts
+    fitted = not horizon and bool(usual or solution.setup.given)
     if solution.setup.given:  # What was asked for must be there, or else say why not.
         _ = solution.best_fit
     if as_json:
