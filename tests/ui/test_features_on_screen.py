@@ -2,6 +2,7 @@
 
 import re
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -35,7 +36,7 @@ async def test_the_car_is_named_by_its_point_and_rewinds(size):
         x, v = user.sim.learner.run.world.point
         title = next(line for line in user.lines if "Last update" in line)
         assert numbers(title.partition("Last update")[2])[2:4] == [round(x, 2), round(v, 3)]
-        assert "Each of the 8 active tiles' weights moves by 0.5" in user.screen
+        assert "Each of 8 active weights moves by 0.5" in user.screen
         assert not re.search("best|route|true|worth", "\n".join(user.lines[:-8]))
         board = str(user.app.page.panels["board"].canvas)
         await user.press("s", "b")
@@ -172,3 +173,33 @@ async def test_the_other_screens_in_a_continuous_world():
         assert user.session.bench.values == "groups tiles fourier polynomial"
         await user.press("2")
         assert user.screen.count("position") == 2
+
+
+class Corridor(gymnasium.Env):
+    observation_space = gymnasium.spaces.Box(-1.0, 1.0, (1,), float)
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = self.np_random.uniform(-0.5, 0.5)
+        return np.array([self.x]), {}
+
+    def step(self, action):
+        self.x = np.clip(self.x + (action - 0.5) * self.np_random.uniform(0, 0.3), -1, 1)
+        return np.array([self.x]), -1.0, bool(self.x == 1), False, {}
+
+
+@pytest.mark.parametrize(
+    ("world", "shown"),
+    [
+        ("gym:MountainCar-v0", "cost-to-go"),
+        ("gym:CartPole-v1", "°"),
+        ("gym:Acrobot-v1", "↑ sin"),
+        (Corridor(), "max Q"),
+    ],
+)
+async def test_an_environment_with_a_box_is_drawn_and_inspected(world, shown):
+    async with playground(stepped(30, world)) as user:
+        assert shown in user.screen and "active tiles" in user.screen
+        await user.press("i", "up", "left", "v")
+        assert "State (" in user.screen and "greedy action" in user.screen

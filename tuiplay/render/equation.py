@@ -74,7 +74,7 @@ def _weights(record: Record, frame: Frame) -> list[str]:
     if features.active == 1:
         return [f"One weight moves, for all of the {features.kind[:-1]} alike."]
     share = (size / given(features.active) * error).worked
-    return [f"Each of the {features.active} active tiles' weights moves by {share}."]
+    return [f"Each of {features.active} active weights moves by {share}."]
 
 
 def _wrapped(line: str, width: int) -> list[str]:
