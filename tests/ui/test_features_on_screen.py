@@ -125,6 +125,8 @@ def test_a_cell_counts_as_tried_once_its_features_are():
 
 async def test_new_features_start_afresh_and_undo():
     async with playground(trained(3)) as user:
+        assert "features" not in controls(user)
+        await user.press("down")
         assert controls(user)[-1] == "features"
         steps = user.sim.steps
         await user.pick("features")

@@ -90,7 +90,7 @@ def setting_controls(
                 (everyday if setting.everyday and not spare else others).append(control)
     if any(each.approximating for each in setups):
         return features + everyday, others
-    return everyday, others + features
+    return everyday, others + [replace(each, tucked=True) for each in features]
 
 
 def algorithm_control(

@@ -29,6 +29,8 @@ class Control:
     """How to read a typed value, if it takes one."""
     others: Callable[[], Sequence[Any]] | None = field(default=None, compare=False)
     """In place of `stops`, where they are too slow to find just to draw it."""
+    tucked: bool = False
+    """Whether it stays out of sight until the user has picked a setting."""
 
     def has(self, value: Any) -> bool:
         return self.text != MIXED and bool(value == self.value)
@@ -79,7 +81,7 @@ class Controls(Picture):
     def show(
         self, palette: Palette, title: str, controls: Sequence[Control], active: bool = True
     ) -> None:
-        self.controls = tuple(controls)
+        self.controls = tuple(each for each in controls if self.selected or not each.tucked)
         subject = (title, self.controls, self.index, active)
         self.paint(palette, lambda canvas: self._draw(canvas, title, active), subject)
 
