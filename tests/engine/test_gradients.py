@@ -1,14 +1,18 @@
 """Differential SARSA and REINFORCE: on paper, against exact answers, and in their two worlds."""
 
+import io
 import math
 
 import numpy as np
 import pytest
 from pytest import approx
+from rich.console import Console
 
 import tuiplay
 from tests.helpers import assert_mean, chain, table_world
 from tuiplay.engine.solver.blind import best_chance, blind_values
+from tuiplay.render.report.summary import summary
+from tuiplay.render.report.worlds import routes
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
@@ -31,7 +35,7 @@ def test_differential_sarsa_on_paper():
     assert sim.q[:, 0].tolist() == [0.5, 2.625]
     assert explanation(sim, step) == [
         "Q ← 0.00 + 0.5 × [ 5 − 0.250 + 0.500 − 0.00 ] = 2.62",
-        "R̄ ← 0.250 + 0.25 × 5.25 = 1.56, by β × δ",
+        "avg R ← 0.250 + 0.25 × 5.25 = 1.56, by β × δ",
     ]
 
 
@@ -73,11 +77,14 @@ def test_what_a_differential_rule_has_no_use_for_is_refused():
 
 
 def test_figure_10_5_accepts_those_who_pay_most():
-    figure = tuiplay.reproduce("figure-10.5")
-    policy, values = figure.panels
+    policy, values = tuiplay.reproduce("figure-10.5").panels
     assert policy.values[2:, :7].all() and not policy.values[0, :4].any()
     assert (np.diff(values.series[3].y[:7]) > 0).all()
-    assert 2.4 < figure.results[0].first("R_bar") < 2.748
+
+
+def test_the_estimate_wobbles_about_the_best_rate_that_exploring_allows():
+    best = tuiplay.solve("access-control", epsilon=0.1).rate
+    assert_mean(tuiplay.run("access-control", steps=100_000, runs=50).R_bar, best)
 
 
 @pytest.mark.parametrize(("baseline", "deltas"), [(True, (2, 3)), (False, (3, 4))])
@@ -174,3 +181,16 @@ def test_another_lean_starts_afresh():
     sim.run_episodes(2)
     assert sim.setup.misfit(sim.setup.but(lean=1))
     assert not sim.setup.misfit(sim.setup.but(algo="sarsa"))
+
+
+@pytest.mark.parametrize(
+    ("world", "said"),
+    [("access-control", ["avg R", "2.647", "2.748"]), ("short-corridor", ["−11.657", "● now"])],
+)
+def test_a_report_gives_the_right_best(world, said):
+    results = [tuiplay.run(world, episodes=2, compiled=False)]
+    console = Console(width=80, record=True, file=io.StringIO())
+    for each in (*summary(results), *routes(results, 80)):
+        console.print(each)
+    text = console.export_text()
+    assert [each for each in said if each not in text] == []

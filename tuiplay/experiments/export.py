@@ -105,6 +105,7 @@ def _arrays(result: Runs) -> dict[str, Array]:
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
         names += ("w",) * result.setup.approximating
+        names += ("R_bar",) * result.setup.algorithm.differential
         names += ("true_values",) * result.setup.world.bandit
     if plan.keeps_runs and result.setup.world.stepped:
         arrays["observations"] = result.observations.as_array()

@@ -116,7 +116,7 @@ class Runs:
     def R_bar(self) -> Array:
         """(runs,): each run's final estimate of the reward per step."""
         if not self.setup.algorithm.differential:
-            raise ValueError(f"{self.setup.algorithm.name} has no R̄: differential-sarsa does")
+            raise ValueError(f"{self.setup.algorithm.name} has no avg R: differential-sarsa does")
         return self._per_run("R_bar")
 
     @property

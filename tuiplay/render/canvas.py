@@ -23,8 +23,6 @@ Span = tuple[str, int]
 """Text and its ink."""
 
 RIGHT_HALF = "\0"
-R_BAR, IN_ONE_CODE = "R̄", "Ṝ"
-"""A cell holds one code, and Unicode has no single one for the book's mean reward."""
 _IN_NUMBERS = frozenset(map(ord, "0123456789-−+<>≈.,ekMGT%inf"))
 _TEXT = re.compile(r"[^ \u2500-\u259f\u2800-\u28ff]")
 """Anything but lines, blocks and braille, which may be as faint as they like."""
@@ -178,7 +176,6 @@ def _text(codes: Array) -> str:
 def _codes(text: str) -> Array:
     """One code for each terminal cell."""
     if not (text.isascii() and text.isprintable()):
-        text = text.replace(R_BAR, IN_ONE_CODE)
         shown = (c if c.isprintable() else " " * c.isspace() for c in text)
         sizes = ((c, get_character_cell_size(c)) for c in "".join(shown))
         text = "".join((c + RIGHT_HALF)[:size] for c, size in sizes)
@@ -207,9 +204,7 @@ def _segments(row: bytes) -> tuple[Segment, ...]:
     runs = zip(
         starts, [*starts[1:], len(text)], ink[starts].tolist(), paper[starts].tolist(), strict=True
     )
-    shown = (
-        _whole if RIGHT_HALF in text or IN_ONE_CODE in text or cell_len(text) != len(text) else str
-    )
+    shown = _whole if RIGHT_HALF in text or cell_len(text) != len(text) else str
     return tuple(
         Segment(shown(text[a:b]), style_of(i, p, bool(_TEXT.search(text, a, b))))
         for a, b, i, p in runs
@@ -224,4 +219,4 @@ def _whole(text: str) -> str:
         intact = wide and text[k + 1 : k + 2] == RIGHT_HALF
         kept.append(text[k] if intact or not (wide or text[k] == RIGHT_HALF) else " ")
         k += 1 + intact
-    return "".join(kept).replace(IN_ONE_CODE, R_BAR)
+    return "".join(kept)

@@ -43,6 +43,7 @@ _STAND_INS = {
     "S": "Σ",
     **dict(zip("egldp0DTrs", "εγλδπ₀Δθρσ", strict=True)),
     **dict(zip("45678bm", "₄₅₆₇₈βμ", strict=True)),
+    **dict(zip("469", "⁴⁶⁹", strict=True)),
     **dict(zip("aknt123", ("αₐ", "κᵏₖ", "ⁿₙ", "τᵗ", "₁¹", "₂²", "₃³"), strict=True)),
 }
 
@@ -53,7 +54,6 @@ def _braille_stand_in(dots: int) -> str:
 
 
 ASCII = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
-ASCII[ord("\N{COMBINING MACRON}")] = ""  # That of R̄, which has no width.
 ASCII |= {BRAILLE + dots: _braille_stand_in(dots) for dots in range(256)}
 
 

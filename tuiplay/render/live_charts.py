@@ -129,7 +129,8 @@ def learning_chart(
     levels = levels_of(truth, measure, narrow) or tuple((k, fit.error) for k, fit in fits.items())
     # A greedy policy that loops is thousands below the rest, and must not set the scale.
     y_range = _range(measure, [each.y for each in series], [level for _, level in levels])
-    if truth and truth.greedy is not None and not frame.setup.world.drifts:
+    by_chance = frame.setup.blind and frame.own_policy  # Its greedy policy is beside the point.
+    if truth and not by_chance and truth.greedy is not None and not frame.setup.world.drifts:
         x, y = truth.greedy[:, 4 * by_steps], truth.greedy[:, 3 if measure == "steps" else 2]
         name = "greedy" + ", sampled" * frame.setup.world.stepped
         series.append(Series(name, x[x <= now], y[x <= now], 1, dashed=True, joined=False))

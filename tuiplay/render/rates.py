@@ -6,8 +6,8 @@ from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
 WHAT_TO_EXPECT = (
-    "A rate is the reward per step in the long run. R̄ heads for that of its behaviour, but lags "
-    "while rare states are unlearned. Only differences between its values mean anything."
+    "A rate is the reward per step in the long run. avg R wobbles about that of its behaviour, "
+    "and more so with a large β. Only differences between its values mean anything."
 )
 IN_EPISODES = (
     "A rate is the reward per step in the long run. To this rule an ending only leads back to the "
@@ -19,7 +19,7 @@ def rate_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row]]:
     """What it estimates, has and earns, and then what other policies have."""
     earned, steps = map(frame.curve.recent_mean, ("returns", "steps"))
     own = {
-        "its estimate R̄": getattr(frame.agent.agent, "R_bar", None),
+        "its estimate avg R": getattr(frame.agent.agent, "R_bar", None),
         "its behaviour's rate": truth.worth,
         "per step, last 100 episodes": earned / steps if earned is not None and steps else None,
     }

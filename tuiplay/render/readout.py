@@ -208,7 +208,7 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
         expected = prediction.DIVERGING if frame.setup.diverges else expected
     elif rule.differential:
         policies = [(["behaviour policy", "behaviour"], behaviour_words(frame))]
-        (start, errors), three = rates.rate_rows(frame, truth), ("R̄", "its rate", "earns")
+        (start, errors), three = rates.rate_rows(frame, truth), ("avg R", "its rate", "earns")
         expected = rates.IN_EPISODES if has_endings(frame.setup.world) else rates.WHAT_TO_EXPECT
     else:
         policies, start, errors = prediction.prediction_rows(frame, truth)

@@ -225,7 +225,8 @@ def _when_blind(truth: Truth, frame: Frame, epsilon: float | None) -> Truth:
     if frame.own_policy:
         return replace(truth, exploring=truth.optimum, poor=False)
     exploring = Bound() if epsilon is None else bound(epsilon / 2, 1 - epsilon / 2)
-    note = "one value has to do for all states, so it cannot come to their true ones."
+    note = "one value must do for all states. The best at ε is that of a fixed policy: values that "
+    note += "keep changing places can earn more."
     return replace(truth, exploring=exploring, fixed_point=None, note=note)
 
 

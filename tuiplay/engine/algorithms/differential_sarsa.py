@@ -1,7 +1,7 @@
 """SARSA for the most reward per step, with no discount (Sutton and Barto, 10.3).
 
-δ = R − R̄ + Q(S′, A′) − Q(S, A)
-Q(S, A) ← Q(S, A) + α δ, and R̄ ← R̄ + β δ
+δ = R − avg R + Q(S′, A′) − Q(S, A)
+Q(S, A) ← Q(S, A) + α δ, and avg R ← avg R + β δ
 
 To this rule nothing ever ends: after an episode's last step comes the start of the next.
 """
@@ -24,9 +24,11 @@ DIFFERENTIAL = True
 
 
 class DifferentialAgent(BaseAgent):
-    beta: float = setting(0.01, "β step", "Step size of R̄.", high=1)
+    beta: float = setting(
+        0.01, "β step", "Step size of avg R, the estimate of the reward per step.", high=1
+    )
     R_bar: float = 0.0
-    """Its estimate of the reward per step."""
+    """avg R, its estimate of the reward per step. The book writes R with a bar."""
     start_q: float = 0.0
     """A running mean of Q at the first step of an episode."""
     first: bool = per_episode(True)
@@ -52,6 +54,6 @@ def explain(step: Record) -> list[str]:
     moved = number(R_bar) + given(step.settings.beta) * number(own.error)
     return [
         step.moved(own, step.R - number(R_bar) + number(onward)),
-        f"R̄ ← {moved.worked}, by β × δ",
+        f"avg R ← {moved.worked}, by β × δ",
         *[f"The start comes next, and is worth {number(onward)}."] * step.transition.terminated,
     ]

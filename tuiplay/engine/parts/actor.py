@@ -33,7 +33,7 @@ class Actor(Core):
         "Step size of the preferences H.",
         high=100,
         stops=(0, *(float(f"{k}e{power}") for power in range(-6, 0) for k in (1, 2, 5)), 1),
-        sweep="0.01:0.1:0.01",
+        sweep="0.001 0.002 0.005 0.01 0.02 0.05 0.1",
     )
     lean: float = setting(
         0.0,

@@ -1,7 +1,7 @@
 """Figure 10.5: differential SARSA on the access-control queue
 
-A is accept, R is reject, and a star marks any choice that is not the exact best. The book reports
-R̄ ≈ 2.31, but the best rate is 2.748, or 2.647 with ε = 0.1, and R̄ is still climbing toward that.
+A is accept, R is reject, and a star marks any choice that is not the exact best. The best rate is
+2.748, or 2.647 with ε = 0.1. The estimate avg R wobbles by about 0.2, and the book's is 2.31.
 States with many free servers are rare, so their values and choices are barely learned.
 """
 
@@ -34,5 +34,5 @@ def panels(sweep: Sweep) -> Iterator[Panel]:
             Series(f"priority {priority}", FREE, values, k, points=True)
             for k, (priority, values) in enumerate(zip(PRIORITIES, q.max(axis=2), strict=True))
         )
-        title = f"Differential values, with R̄ = {result.first('R_bar'):.2f}"
+        title = f"Differential values, with avg R = {result.first('R_bar'):.2f}"
         yield Chart(title, "free servers", "value of the best action", tuple(lines))

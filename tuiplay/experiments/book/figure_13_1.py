@@ -12,9 +12,9 @@ from tuiplay.experiments.corridor import RUNS, corridor_chart
 from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
 
-POWERS = 12, 13, 14
-SWEEPS = [dict(RUNS, baseline=False, policy_alpha=[2.0**-k for k in POWERS])]
+SIZES = {"α = 2⁻¹²": 2**-12, "α = 2⁻¹³": 2**-13, "α = 2⁻¹⁴": 2**-14}
+SWEEPS = [dict(RUNS, baseline=False, policy_alpha=[*SIZES.values()])]
 
 
 def panels(sweep: Sweep) -> Iterator[Chart]:
-    yield corridor_chart(curves(sweep, "return"), (f"α = 2^−{k}" for k in POWERS))
+    yield corridor_chart(curves(sweep, "return"), SIZES)

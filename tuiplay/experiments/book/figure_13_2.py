@@ -1,7 +1,7 @@
 """Figure 13.2: a baseline speeds up REINFORCE
 
 The book gives no first policy: these runs start with p(right) = 0.05. With a baseline, the policy's
-step size is 16 times as large, and that of V is 2^−6.
+step size is 16 times as large, and that of V is 2⁻⁶.
 """
 
 from collections.abc import Iterator
@@ -18,5 +18,5 @@ SWEEPS = [
 
 
 def panels(helped: Sweep, plain: Sweep) -> Iterator[Chart]:
-    labels = ["with a baseline, α = 2^−9"] * len(helped) + ["without, α = 2^−13"]
+    labels = ["with a baseline, α = 2⁻⁹"] * len(helped) + ["without, α = 2⁻¹³"]
     yield corridor_chart(curves(helped, "return") + curves(plain, "return"), labels)

@@ -10,6 +10,7 @@ from tuiplay.engine.world import MDP, World
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
+from tuiplay.render.glyphs import BRAILLE
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.render.plot import plot
 from tuiplay.render.profile import numbers_of
@@ -48,7 +49,8 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     if canvas.height >= ROWS + LEAST_CHART:
         _draw_returns(canvas.part(0, ROWS, canvas.width, canvas.height - ROWS), subject.mdp, p)
     own = [(f"● now {_words(subject.mdp, p)}  ", palette.text)] if p is not None else []
-    legends = [[*own, *keys, *subject.marks("@", palette)[:1]], [*own, *keys], own or keys]
+    brief = [*own, ("⇄ swapped", palette.dim)]
+    legends = [[*own, *keys, *subject.marks("@", palette)[:1]], [*own, *keys], brief, own]
     return Drawn(places, np.arange(CELLS)[None], legends)
 
 
@@ -74,16 +76,18 @@ def _draw_cell(cell: Canvas, subject: Subject, S: int, right: Array | None) -> N
 
 def _draw_returns(canvas: Canvas, mdp: MDP, p: float | None) -> None:
     best, curve = best_chance(mdp), _curve(mdp)
-    title = "Return, with one p for all cells"
+    title = "Exact return, one p in all cells"
     marked = ((f"best {_words(mdp, best)}", best),)
     own = None if p is None else (p, float(blind_values(mdp, p)[0]))
     plot(canvas, Chart(title, "p(right)", "", (curve,), x_range=(0, 1), marks=marked), cursor=own)
+    # As a faint line it has no markers, which could be taken for the learner.
+    canvas.ink[canvas.glyph >> 8 == BRAILLE >> 8] = canvas.palette.colour(0)
 
 
 @lru_cache(maxsize=4)
 def _curve(mdp: MDP) -> Series:
     chances = np.linspace(EDGE, 1 - EDGE, 47)
-    return Series("", chances, blind_values(mdp, chances), 2)
+    return Series("", chances, blind_values(mdp, chances), faint=True)
 
 
 @lru_cache(maxsize=4)

@@ -14,7 +14,7 @@ from tuiplay.render import words
 from tuiplay.rules.fit import has_endings
 from tuiplay.simulation.truth import best_return, rates_of
 
-RATES = "Rates are the reward per step in the long run: exact, but for the estimate R̄."
+RATES = "A rate is the reward per step in the long run. Only avg R is an estimate."
 ENDINGS = " An ending only leads back to the start, so the rule need not hurry there."
 RETURNS = "Its own policy picks by chance, as it did in learning. Both returns are exact"
 
@@ -22,7 +22,7 @@ RETURNS = "Its own policy picks by chance, as it did in learning. Both returns a
 def own_policies(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:
     sound = [each for each in results if not each.overflowed_runs and not each.setup.world.bandit]
     if averaging := [each for each in sound if each.setup.algorithm.differential]:
-        headings = "R̄,\nrun 0", "its policy's\nrate", "best rate\nat ε", "best\nrate"
+        headings = "avg R,\nrun 0", "its policy's\nrate", "best rate\nat ε", "best\nrate"
         yield from _table(headings, {r: _rates(r) for r in averaging}, names)
         yield Text(RATES + ENDINGS * any(has_endings(r.setup.world) for r in averaging), "dim")
     if acting := [each for each in sound if each not in averaging and _is_solved(each)]:

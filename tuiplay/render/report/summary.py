@@ -209,17 +209,14 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
     for title in sorted({each.title for each in worlds if each.lasting}):
         how += f". In {title}, success is to last that long"
     yield Text(f"Greedy: {whose} final policy, within {limits} steps; {how}.", "dim")
+    if any(each.setup.blind and each.estimate("greedy_success").mean < 0.9 for each in sound):
+        yield Text(BLIND.full)
     for result in sound if len(results) <= MAX_MAPS else ():
         mdp, limit = result.phase.mdp, result.setup.settings.max_steps
         success = result.estimate("greedy_success").mean
         judged = not (result.greedy_sampled or result.setup.algorithm.predicts)
-        if result.setup.blind and judged and success < 0.9:
-            yield Text(f"{label_of(result.setup, names)}: {BLIND.full}")
-        elif (
-            judged
-            and not result.setup.algorithm.differential
-            and falls_short(mdp, limit, success, 0.9)
-        ):
+        judged &= not (result.setup.blind or result.setup.algorithm.differential)
+        if judged and falls_short(mdp, limit, success, 0.9):
             yield Text(
                 f"{label_of(result.setup, names)}: greedy success is {words.percent(success)}, "
                 f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
