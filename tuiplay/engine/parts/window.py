@@ -52,6 +52,7 @@ class NStepAgent(WindowAgent):
 def remember(window: Window, S: int, A: int, R: float) -> None:
     k = window.length
     window.S[k], window.A[k], window.R[k] = S, A, R
+    window.G[k] = 0.0  # Or a saved file would hold what an earlier episode left there.
     window.length += 1
 
 
