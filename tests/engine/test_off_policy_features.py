@@ -9,6 +9,7 @@ from tests.render.test_boards import board
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.solver.approximation import Approximation
+from tuiplay.render.equation import explanation
 from tuiplay.render.prediction import what_to_expect
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.fit import rivals_in
@@ -111,6 +112,11 @@ def test_divergence_is_claimed_only_where_it_is_bound_to_come(changes, diverges)
     assert ("smaller" in setup.overflow_advice) != diverges
 
 
+def test_the_command_prints_the_weights(cli):
+    out = cli("run --world baird --algo expected-td --episodes 1000")[1]
+    assert "114.4, 6.85, 335.0" in out and "diverges at any α" in out
+
+
 def test_an_overflow_in_baird_is_told_plainly_and_is_no_error(cli):
     status, out, err = cli("run --world baird --alpha 1 --episodes 800")
     assert (status, err) == (0, "") and "overflowed" in out and "diverges at any α" in out
@@ -122,11 +128,14 @@ def test_an_overflow_in_baird_is_told_plainly_and_is_no_error(cli):
 
 def test_the_picture_holds_up_to_the_overflow_and_back():
     sim = tuiplay.Simulation("baird", alpha=1)
-    assert "any α" in what_to_expect(Frame.of(sim))
+    assert "any α" in what_to_expect(Frame.of(sim), None)
     while not Frame.of(sim).overflowed:
         assert "Weights" in drawn(sim, (48, 18))
         sim.run_steps(250)
     assert "largest number" in drawn(sim, (120, 27))
+    sim.run_steps(50)
+    sim.step()
+    assert "no number" in explanation(Frame.of(sim))[0]
     sim.seek(0)
     assert "w₇ 10.0" in drawn(sim, (120, 27))
 
@@ -160,6 +169,14 @@ def test_weights_pass_from_rule_to_rule():
         w = sim.w
         sim.change(algo=algo)
         assert sim.w.tolist() == w.tolist()
+        assert not np.any(np.asarray(getattr(sim.learner.run.agent, "guess", 0)))
+
+
+@pytest.mark.parametrize("algo", ["td", "tdc", "expected-td"])
+def test_the_screen_says_what_else_is_in_a_step(algo):
+    sim = tuiplay.Simulation("baird", algo)
+    sim.step(None if algo == "expected-td" else 1)
+    assert any("x·x is 5" in line for line in explanation(Frame.of(sim)))
 
 
 def test_td_races_tdc():
@@ -175,7 +192,7 @@ def test_the_figures_show_what_the_book_says():
     assert (round(w8, 2), round(pbe, 1)) == (-2.34, 0)
 
 
-@pytest.mark.parametrize("features", [[[1], [2]], [[1], [2], [9]], {"b": ["4/2"], "a": [1]}])
+@pytest.mark.parametrize("features", [[[1], [2]], [[1], [2], [9]], {"b": ["4/2"], "a": [True]}])
 def test_a_world_brings_features_by_number_or_by_name(features):
     world = table_world(("a", "go", "b", 0), ("b", "go", None, 0), features=features, weights=[10])
     assert tuiplay.Simulation(world, "td").v.tolist() == [10, 20, 0]

@@ -50,6 +50,8 @@ def explanation(frame: Frame) -> list[str]:
         return [
             WAITING if frame.waiting else "Press s to see an update." if frame.steps else WELCOME
         ]
+    if any(math.isnan(each.before) for each in record.updates[:1]):
+        return ["Since the overflow this value is no number (NaN), and no update can mend that."]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
     at = 1 + frame.setup.algorithm.has("window")  # After its return, if it has one.
     lines = [*lines[:at], *_weights(record, frame), *lines[at:]]
@@ -62,7 +64,10 @@ def _weights(record: Record, frame: Frame) -> list[str]:
         return []
     update, rule = record.updates[0], frame.setup.algorithm
     if not rule.has("window") and (len(record.updates) > 1 or rule.has("lam")):
-        return []
+        scaled = update.step_size and update.gain != 1 and not rule.has("lam")
+        return [
+            f"A value moves x·x times as far as the step, and x·x is {given(update.gain)}."
+        ] * bool(scaled)
     plain = math.isclose(update.after - update.before, update.step_size * update.error)
     if not plain or update.notes.get("written") or not update.step_size:
         return []

@@ -25,7 +25,7 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
         canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
         return
-    if frame.setup.algorithm.follows:
+    if frame.setup.algorithm.follows or (frame.setup.algorithm.plans and frame.features):
         draw_state(canvas, frame, truth, state, closing)
         return
     exact, table = truth and truth.fixed_point, frame.setup.algorithm.table

@@ -46,11 +46,13 @@ WITH_FEATURES = {
 }
 
 
+def of_stability(frame: Frame) -> str:
+    return DIVERGING if frame.setup.diverges else CORRECTING * frame.setup.algorithm.has("guess")
+
+
 def what_to_expect(frame: Frame, truth: Truth) -> str:
-    if frame.setup.diverges:
-        return DIVERGING
-    if frame.setup.algorithm.has("guess"):
-        return CORRECTING
+    if text := of_stability(frame):
+        return text
     if truth.fits:
         return WITH_FEATURES[frame.on_policy]
     if frame.setup.algorithm.has("alpha"):

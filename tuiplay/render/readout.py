@@ -205,7 +205,7 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
     if (rule := frame.setup.algorithm).plans:
         policies, start, errors = planning.planning_rows(frame, truth)
         three, expected = ("predicts", "true", "Δ"), planning.what_to_expect(rule)
-        expected = prediction.DIVERGING if frame.setup.diverges else expected
+        expected = prediction.of_stability(frame) or expected
     elif rule.differential:
         policies = [(["behaviour policy", "behaviour"], behaviour_words(frame))]
         (start, errors), three = rates.rate_rows(frame, truth), ("avg R", "its rate", "earns")

@@ -42,8 +42,10 @@ def start_from_q(agent: Core, but: Any = ()) -> None:
         if field.metadata.get("start") == LIKE_Q and field.name not in but:
             values, q = array(getattr(agent, field.name)), array(agent.Q)
             values[:] = q if values.ndim == 2 else q.max(axis=1)
-    parts = linear_parts(agent)
-    for name in parts.keys() - {*but}:
+    parts, declared = linear_parts(agent), declarations(type(agent))
+    for name in parts.keys() - {*but} if "Q" in parts else ():
+        if declared[name].metadata["start"] != LIKE_Q:
+            continue
         # The best of the weights is the best value only where one feature stands for a state.
         w, q = array(parts[name].w), array(parts["Q"].w)
         merged = q.max(axis=1) if parts["Q"].active == 1 else q.mean(axis=1)

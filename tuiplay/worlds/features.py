@@ -68,4 +68,5 @@ def _numbers(row: Any, count: int, what: str) -> Array:
     if not (isinstance(row, list) and 0 < len(row) == count):
         many = f"{count} numbers" if count else "numbers"
         raise ValueError(f"{what} must be a list of {many}, not {brief(row)}")
+    row = (int(each) if isinstance(each, bool) else each for each in row)  # As in a one-hot mask.
     return np.array([number(each, f"each of {what}") for each in row])

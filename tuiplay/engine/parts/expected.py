@@ -8,7 +8,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.sums import given, number
 from tuiplay.engine.parts.backups import explain_looks
 from tuiplay.engine.parts.planning import Planner, look_ahead_in
-from tuiplay.engine.parts.prediction import BEHAVIOUR, GivenPolicy, behaviour_in
+from tuiplay.engine.parts.prediction import BEHAVIOUR, GivenPolicy, behaviour_chances, behaviour_in
 from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.storage import Table, Vector, view
 
@@ -23,11 +23,16 @@ def _shares(context: Context) -> Any:
 class ExpectedAgent(GivenPolicy, Planner, Stepping):
     """A sweep is one update: each state adds its part, worked out from the values in `old`."""
 
-    mu: Vector[float] = derived(_shares, BEHAVIOUR)
+    b: Table[float] = derived(behaviour_chances, BEHAVIOUR)
+    mu: Vector[float] = derived(_shares)
     """The share of its time that the behaviour would spend in each state."""
     backups: int = derived(lambda _: 1)
     Q: Table[float] = table(LIKE_Q, linear=False)
     old: Vector[float] = per_state(LIKE_Q, linear=False)
+
+    def behaviour(self, S: int, chances: Vector[float]) -> None:
+        for A in range(action_count(self, S)):
+            chances[A] = self.b[S, A]
 
 
 def expected_error(agent: ExpectedAgent, S: int) -> float:

@@ -37,24 +37,34 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
     if canvas.width < 21 or canvas.height < 2:
         return None
     frame, places, palette = subject.frame, nowhere(canvas), canvas.palette
-    given = not frame or frame.setup.features == {"features": "given"}
-    sums = given and subject.shows in ("policy", "values") and subject.layer.by_state
+    heads = _heads(subject)
     if canvas.width >= DIAGRAM_WIDTH and canvas.height >= DIAGRAM_ROWS + 10 * bool(frame):
-        top = _draw_diagram(canvas, subject, places, sums)
+        top = _draw_diagram(canvas, subject, places, heads)
     else:
-        top = _draw_row(canvas, subject, places, sums and canvas.width >= 48 and canvas.height > 2)
+        top = _draw_row(canvas, subject, places, heads * (canvas.width >= 48 and canvas.height > 2))
     if frame and canvas.height - top >= CHART_ROWS:
         plot(canvas.part(0, top, canvas.width, canvas.height - top), _history(frame))
     diverges = frame and frame.setup.diverges
     zero = subject.exact and not subject.exact.heat.any()
-    keys = [(subject.layer.caption + ", truly 0" * bool(zero), palette.dim)]
+    keys = [((subject.layer.caption or "V") + ", truly 0" * bool(zero), palette.dim)]
     lesson = [*keys, ("  diverges at any α", palette.danger)] if diverges else keys
     return Drawn(places, in_a_row(subject), [[*lesson, *subject.marks("@", palette)], lesson, keys])
 
 
-def _draw_state(cell: Canvas, subject: Subject, state: int, sums: bool) -> None:
+def _heads(subject: Subject) -> list[str]:
+    """Above each value: the sum that it is, or else the greedy action."""
+    frame, layer = subject.frame, subject.layer
+    if subject.shows not in ("policy", "values"):
+        return []
+    if frame and frame.setup.features.get("features") == "given" and frame.agent.agent.only_v:
+        return list(SUMS)
+    best = (("dashed", "solid")[int(q[1] > q[0])] if q[0] != q[1] else "either" for q in layer.q)
+    return [] if layer.given else list(best)
+
+
+def _draw_state(cell: Canvas, subject: Subject, state: int, heads: list[str]) -> None:
     palette, value = cell.palette, float(numbers_of(subject)[state])
-    lines = [(SUMS[state], palette.dim)] * sums
+    lines = [(heads[state], palette.dim)] if heads else []
     lines += [(subject.layer.text(value, min(7, max(3, cell.width - 1))), palette.strong)]
     if state == subject.cursor:
         cell.paper[:] = palette.surface
@@ -71,20 +81,21 @@ def _name(subject: Subject, state: int, canvas: Canvas) -> list[tuple[str, int]]
     return [("▸" * chosen + name + "@" * here, ink)]
 
 
-def _draw_row(canvas: Canvas, subject: Subject, places: Array, sums: bool) -> int:
+def _draw_row(canvas: Canvas, subject: Subject, places: Array, heads: list[str]) -> int:
     """Returns the rows that it took."""
+    extra = bool(heads)
     for state in range(7):
         left, right = ((canvas.width + 1) * k // 7 for k in (state, state + 1))
-        cell = canvas.part(left, 0, right - left - sums, 2 + sums)
+        cell = canvas.part(left, 0, right - left - extra, 2 + extra)
         cell.centre(0, _name(subject, state, canvas))
-        _draw_state(cell.part(0, 1, cell.width, 1 + sums), subject, state, sums)
-        places[: 2 + sums, left:right] = state
-    return 2 + sums
+        _draw_state(cell.part(0, 1, cell.width, 1 + extra), subject, state, heads)
+        places[: 2 + extra, left:right] = state
+    return 2 + extra
 
 
-def _draw_diagram(canvas: Canvas, subject: Subject, places: Array, sums: bool) -> int:
+def _draw_diagram(canvas: Canvas, subject: Subject, places: Array, heads: list[str]) -> int:
     """Six states above and one below, as in the book. Returns the rows that it took."""
-    palette, step, tall = canvas.palette, min(14, canvas.width // 6), 3 + sums
+    palette, step, tall = canvas.palette, min(14, canvas.width // 6), 3 + bool(heads)
     left, wide = (canvas.width - 6 * step + 2) // 2, min(11, step - 1)
     corners = [(left + k * step, 0) for k in range(6)] + [(left + 5 * step // 2, tall + 1)]
     stems = [x + wide // 2 for x, _ in corners]
@@ -93,7 +104,7 @@ def _draw_diagram(canvas: Canvas, subject: Subject, places: Array, sums: bool) -
         canvas.write(x, tall, joint, palette.border)
     for state, (x, y) in enumerate(corners):
         inside = canvas.part(x, y, wide, tall).frame(_name(subject, state, canvas))
-        _draw_state(inside, subject, state, sums)
+        _draw_state(inside, subject, state, heads)
         canvas.write(stems[state], y or tall - 1, "▾" if y else "┬", palette.border)
         places[y : y + tall, x : x + wide] = state
     (x, y), ink = corners[6], palette.dim

@@ -28,6 +28,7 @@ from tuiplay.simulation.exact import FITTING
 from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.truth import best_success, exact_for, falls_short
 
+FEW_WEIGHTS = 10
 SETTLED = 0.0001
 MAX_ROWS, BEST_ROWS = 1000, 20
 
@@ -90,11 +91,12 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
     ):
         yield Text(f"{title} picks its own starts, so only the greedy return is its policy's.")
-    chosen = (each.settings for each in results)
+    chosen = (each.settings for each in results if not each.setup.algorithm.plans)
     if any(s.get("behaviour", FOLLOW) not in (FOLLOW, s.get("policy")) for s in chosen):
         yield Text("The returns and steps are the behaviour's. The values are the policy's.")
     for title in dict.fromkeys(r.setup.algorithm.title for r in results if r.setup.diverges):
         yield Text(f"{title}: {DIVERGES}. TDC is made to withstand that.")
+    yield from _few_weights(results, names)
     yield from _measures(results, names)
     yield from _fits(results, names)
     truncated = [each for each in results if each.truncated_episodes]
@@ -109,6 +111,15 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             f"{'by the environment, or ' * any(each.setup.world.external for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
         )
+
+
+def _few_weights(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
+    """Where the world brings the features, each weight has a meaning."""
+    for each in results if len(results) <= MAX_MAPS else ():
+        w = each.first("w") if each.setup.features.get("features") == "given" else None
+        if w is not None and w.ndim == 1 and len(w) <= FEW_WEIGHTS and np.isfinite(w).all():
+            listed = ", ".join(words.value(weight, 6) for weight in w.tolist())
+            yield Text(f"{label_of(each.setup, names)}, run 0: w = {listed}")
 
 
 def _can_succeed_or_fail(world: World) -> bool:

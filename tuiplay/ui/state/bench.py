@@ -127,6 +127,10 @@ class Bench:
 
     def _values_for(self, setting: Setting) -> str:
         choices = choices_in(self.base.world, setting)
+        usual = self.base.world.defaults.get("alpha")
+        if usual and setting.name == "alpha" and self.base.world.features is not None:
+            # Which step sizes are stable depends on the scale of its features.
+            return " ".join(f"{usual * k:g}" for k in (0.1, 0.2, 0.5, 1, 2) if usual * k <= 1)
         return _offered(replace(setting, choices=choices)) * (len(choices) != 1)
 
     @property
