@@ -59,7 +59,7 @@ def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[st
     if as_json:
         names = ("epsilon", "gamma", "horizon", "start_value", "arrival", "falls", "v", "q")
         figures = {name: getattr(solution, name) for name in names}
-        figures |= {} if solution.world.mdp.has_endings else {"rate": solution.rate}
+        figures |= {"rate": solution.rate} if solution.tells_rate else {}
         if fitted:
             fits = [vars(each) for each in solution.approximation.fits.values()]
             figures |= {"features": solution.setup.features, "mu": solution.mu}

@@ -10,13 +10,12 @@ from rich.text import Text
 
 from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.core.settings import FOLLOW
-from tuiplay.engine.solver.blind import best_chance, blind_values
+from tuiplay.engine.solver.blind import best_chance, blind_values, is_searchable
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.render import words
 from tuiplay.render.report.summary import settings_line
 from tuiplay.render.report.worlds import world_picture
 from tuiplay.render.views import exact_layer
-from tuiplay.rules.setup import Setup
 from tuiplay.simulation.exact import Solution, solve
 
 MOST_WEIGHTS = 10
@@ -35,11 +34,12 @@ def solution_report(
     span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
     yield from map(Text, _figures(solution))
-    if not (mdp.has_endings or horizon):
+    if solution.tells_rate:
         best = ", the best rate whatever γ" * solution.best
         yield Text(f"reward per step     {words.number(solution.rate, 6, 20)}{best}")
-    if solution.best and not epsilon and (usual_setup := Setup.of(world)).blind:
-        terms = solution.gamma, horizon or usual_setup.settings.max_steps
+    alike = (usual(world, "features"), usual(world, "groups")) == ("groups", 1)
+    if solution.best and not epsilon and alike and is_searchable(mdp):
+        terms = solution.gamma, horizon or usual(world, "max_steps")
         p = best_chance(mdp, *terms)
         value, action = blind_values(mdp, p, *terms)[0], world.action_name(mdp.usual_start, 1)
         yield Text(f"best with features  {words.number(value, 6, 20)}, at p({action}) = {p:.5f}")

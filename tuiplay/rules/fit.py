@@ -74,7 +74,7 @@ def offered(world: World, algorithms: Iterable[Algorithm]) -> list[Algorithm]:
 def rivals_in(world: World, own: Iterable[Algorithm] = ()) -> list[Algorithm]:
     """In the order to race them: the user's, the world's usual one, and then those most like it."""
     usual = usual_for(world)
-    if usual.name in CLASSICS:
+    if usual.name in CLASSICS or usual.differential:
         others = [built_in(name) for name in CLASSICS]
     else:
         chapter = max(usual.section[0], world.chapter)

@@ -17,7 +17,7 @@ from tuiplay.engine.given import chances_of, require_covering, shares_of
 from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import World
+from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.setup import Setup, require_used
 from tuiplay.worlds.loading import load_world
 
@@ -89,6 +89,12 @@ class Solution:
     def falls(self) -> float | None:
         """Expected falls in an episode."""
         return if_exact(lambda: self.evaluation.falls)
+
+    @property
+    def tells_rate(self) -> bool:
+        """Whether a report should give it: that takes a second solving."""
+        mdp = self.evaluation.mdp
+        return not (mdp.has_endings or self.horizon) and mdp.states <= MAX_LIVE_STATES
 
     @cached_property
     def rate(self) -> float | None:
