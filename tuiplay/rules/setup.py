@@ -194,6 +194,9 @@ class Setup:
 
     def misfit(self, new: "Setup") -> str | None:
         """Why what was learned here cannot carry over to `new`, if it cannot."""
+        a, b = self.world, new.world
+        if self.features != new.features or (self.features and a is not b):
+            return "weights mean nothing for other features"
         if (new.settings.seed, new.settings.initial_q) != (
             self.settings.seed,
             self.settings.initial_q,
@@ -201,9 +204,6 @@ class Setup:
             return "seed and initial_q only matter at the start"
         if len({each.settings.lean for each in (self, new) if each.uses("lean")}) > 1:
             return "lean only matters at the start"
-        a, b = self.world, new.world
-        if self.features != new.features or (self.features and a is not b):
-            return "weights mean nothing for other features"
         if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
             return None
         if a.bandit or b.bandit:

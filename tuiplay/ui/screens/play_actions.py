@@ -28,7 +28,7 @@ def moves_for(actions: list[str], pushes: bool = False) -> list[tuple[int, int]]
     for ways in (["up", "right", "down", "left"], ["north", "east", "south", "west"]):
         if set(first) <= set(ways):
             return [moves[ways.index(name)] for name in first]
-    return moves
+    return moves[: len(actions)]
 
 
 class PlayActions(LivePage):
