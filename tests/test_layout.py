@@ -27,7 +27,7 @@ HOMES = {
     "click": ("cli/",),
     "numba": ("engine/compile/",),
     "llvmlite": ("engine/compile/",),
-    "scipy": ("engine/solver/", "experiments/statistics.py"),
+    "scipy": ("engine/solver/", "engine/features/sets.py", "experiments/statistics.py"),
     "rich": ("render/", "watching/", "ui/", "cli/"),
 }
 
