@@ -54,6 +54,7 @@ def explanation(frame: Frame) -> list[str]:
         return ["Since the overflow this value is no number (NaN), and no update can mend that."]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
     at = 1 + frame.setup.algorithm.has("window")  # After its return, if it has one.
+    at = len(lines) if frame.setup.algorithm.has("guess") else at  # TDC's correction matters more.
     lines = [*lines[:at], *_weights(record, frame), *lines[at:]]
     return [f"The step before: {lines[0]}", WAITING] if frame.waiting else lines
 
