@@ -30,6 +30,8 @@ def test_switching_between_any_two_algorithms_in_mid_episode():
         before, agent = sim.q, sim.learner.run.agent
         held = agent.window.length if sim.setup.algorithm.has("window") else 0
         waiting = {(agent.window.S[k], agent.window.A[k]) for k in range(held)}
+        if built_in(first).table == "H":  # A gradient moves every preference of a state.
+            waiting = {(state, action) for state, _ in waiting for action in range(4)}
         sim.change(algo=second)
         assert set(map(tuple, np.argwhere(sim.q != before).tolist())) <= waiting
         if not built_in(first).predicts:

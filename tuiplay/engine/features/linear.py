@@ -31,7 +31,7 @@ class Row(np.ndarray):
 
 @dataclass(slots=True)
 class Linear:
-    """q̂(S, A) = w[·, A] · x(S)
+    """Q(S, A) = w[·, A] · x(S)
 
     Assigning to it takes a semi-gradient step, so `Q[S, A] += α δ` is w ← w + α δ x(S).
     """
@@ -156,7 +156,7 @@ class Linear:
 
 @dataclass(slots=True)
 class LinearV(Linear):
-    """v̂(S) = w · x(S)"""
+    """V(S) = w · x(S)"""
 
     def get(self, key: Any) -> float:
         return self.value(key, 0)

@@ -36,7 +36,7 @@ class ExpectedAgent(GivenPolicy, Planner, Stepping):
 
 
 def expected_error(agent: ExpectedAgent, S: int) -> float:
-    """δ̄ = Σₐ π(a | S) Σ p(s′, r | S, a) [r + γ V(s′)] − V(S), as V was when the sweep began."""
+    """Σₐ π(a | S) Σ p(s′, r | S, a) [r + γ V(s′)] − V(S), as V was when the sweep began."""
     value = 0.0
     for a in range(action_count(agent, S)):
         agent.Q[S, a] = look_ahead_in(agent, agent.old, S, a)

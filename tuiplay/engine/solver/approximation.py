@@ -69,7 +69,7 @@ class Approximation:
         return found
 
     def _solve(self, onward: Any, paid: Array) -> Fit:
-        """Xᵀ D (paid + onward w − X w) = 0, where D has μ on its diagonal."""
+        """X.T D (paid + onward w − X w) = 0, where D has μ on its diagonal."""
         seen = np.flatnonzero(self.mu)
         if not np.isfinite(self.true.v[seen]).all():
             raise NoExactValue("the policy can go on for ever, so its values need a gamma below 1")
@@ -106,7 +106,7 @@ def _overlapping(X: Any, mu: Array, onward: Any, paid: Array) -> Array:
         )
     root = sparse.diags_array(np.sqrt(mu))
     X, change, paid = root @ X, root @ (X - onward), root @ paid
-    if dense:  # High powers are too nearly alike to survive Xᵀ X.
+    if dense:  # High powers are too nearly alike to survive X.T X.
         X, change = X.toarray(), change.toarray()
         _, sizes, axes = np.linalg.svd(X, full_matrices=False)
         kept = sizes > ROUNDING * sizes[0]

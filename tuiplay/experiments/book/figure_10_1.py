@@ -1,4 +1,4 @@
-"""Figure 10.1: the mountain car's cost-to-go, −max q̂, during one run
+"""Figure 10.1: the mountain car's cost-to-go, −max Q, during one run
 
 The book gives no step size, and a footnote says that its data came from SARSA(λ). This is one-step
 SARSA at α = 0.3/8. Each panel has its own scale. Where the car has never been, the cost is still 0.
