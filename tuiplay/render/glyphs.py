@@ -42,8 +42,7 @@ _STAND_INS = {
     "!": "≠",
     "S": "Σ",
     **dict(zip("egldp0DTrs", "εγλδπ₀Δθρσ", strict=True)),
-    **dict(zip("45678bm", "₄₅₆₇₈βμ", strict=True)),
-    **dict(zip("469", "⁴⁶⁹", strict=True)),
+    **dict(zip("456789bm", ("₄⁴", "₅", "₆⁶", "₇", "₈", "⁹", "β", "μ"), strict=True)),
     **dict(zip("aknt123", ("αₐ", "κᵏₖ", "ⁿₙ", "τᵗ", "₁¹", "₂²", "₃³"), strict=True)),
 }
 

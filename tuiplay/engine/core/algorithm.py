@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations, settings_of
-from tuiplay.engine.core.declarations import LIKE_Q
 from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
@@ -85,7 +84,7 @@ class Algorithm:
     def keeps_tables(self) -> bool:
         """Whether it declares anything by state that features cannot stand in for."""
         fields = (each.metadata for k, each in declarations(self.agent).items() if k != "visits")
-        return any(about.get("by_state") and about["start"] != LIKE_Q for about in fields)
+        return any(about.get("by_state") and not about["linear"] for about in fields)
 
     def defaults_in(self, world: "World") -> dict[str, Any]:
         """The world's own, and those that the rule works out from the world."""
