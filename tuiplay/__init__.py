@@ -1,4 +1,4 @@
-"""A terminal playground and a fast, exact baseline for tabular reinforcement learning."""
+"""A terminal playground and a fast, exact baseline for reinforcement learning."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -164,3 +164,26 @@ def test_a_rule_that_writes_through_a_row_reaches_the_weights():
 def test_a_rule_that_needs_a_table_is_told_so(line, words):
     with pytest.raises(ValueError, match=f"mine.py, line 4: .*{words}"):
         on_the_car(rule(line), compiled=False)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--algo sarsa --algo dyna-q --features tiles", "Dyna-Q, features table"),
+        ("--world short-corridor --algo sarsa --algo double-q", "Q-learning, features table"),
+        ("--world baird --algo td --algo td-lambda", "TD(λ), behaviour follow"),
+        ("--world baird --algo q-learning", "w is from"),
+        ("--world baird --algo expected-td --algo tdc", "its true"),
+    ],
+)
+def test_a_report_says_which_rule_went_without_a_setting(cli, options, words):
+    status, out, _ = cli(f"run {options} --episodes 2 --max-steps 20")
+    assert status == 0 and words in " ".join(out.replace("=", " ").split())
+
+
+def test_huge_values_have_a_finite_error():
+    result = tuiplay.run("baird", "td", alpha=0.5, episodes=330, measures=["weighted_error"])
+    scale = np.abs(result.v).max()
+    assert 1e160 < scale < np.inf
+    expected = np.sqrt(np.mean((result.v / scale) ** 2)) * scale
+    assert result.measure("weighted_error").mean[-1] == pytest.approx(expected)

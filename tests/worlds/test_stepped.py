@@ -96,11 +96,14 @@ def test_each_observation_has_its_row(space, show, rows):
 
 @pytest.mark.parametrize("algo", [name for name in ACTING if name != "monte-carlo-es"])
 def test_every_algorithm_learns_as_run_0_of_a_simulation(algo):
-    result, simulation = run(Line(), algo, runs=2), tuiplay.Simulation(Line(), algo)
+    bold = {"policy_alpha": 0.02} if algo == "reinforce" else {}  # The default suits long episodes.
+    result, simulation = run(Line(), algo, runs=2, **bold), tuiplay.Simulation(Line(), algo, **bold)
     simulation.run_episodes(60)
     assert np.array_equal(simulation.q, result.q[0]) and np.array_equal(simulation.v, result.v[0])
     if result.setup.algorithm.predicts:
         assert (result.v[:, result.observations.index(0)] < -4).all()  # The best is −4.
+    elif result.setup.algorithm.differential:  # Every step costs 1, so no policy is better.
+        assert (np.abs(result.R_bar + 1) < 0.5).all()
     else:
         assert result.returns[:, -20:].mean() > -8  # At random it is −20.
 

@@ -34,7 +34,7 @@ def tuiplay(
     served: bool,
     **options: Any,
 ) -> int:
-    """A playground for tabular reinforcement learning. With no command, it opens the playground."""
+    """A playground for reinforcement learning. With no command, it opens the playground."""
     if command := context.invoked_subcommand:
         if served:
             raise ValueError("a served playground runs no commands")

@@ -21,7 +21,7 @@ def label_of(setup: Setup, names: Collection[str], *, brief: bool = False) -> st
 
     A `brief` label leaves out the algorithm if that is not among the names.
     """
-    used = setup.in_effect
+    used = setup.told
     words = [setting_words(name, used[name]) for name in names if name in used and name != "algo"]
     return ", ".join(
         words if brief and words and "algo" not in names else [setup.algorithm.title, *words]
@@ -32,7 +32,7 @@ def swept_setting(setups: Sequence[Setup]) -> str | None:
     """The number that is best put on the x-axis: the one with most values, if it has three."""
     sizes = {}
     for name in varied(setups):
-        values = {setup.in_effect[name] for setup in setups if name in setup.in_effect}
+        values = {setup.told[name] for setup in setups if name in setup.told}
         if name != "seed" and all(type(value) in (int, float) for value in values):
             sizes[name] = len(values)
     return max(sizes, key=sizes.__getitem__) if sizes and max(sizes.values()) > 2 else None

@@ -41,7 +41,7 @@ class Exportable:
 
     def table(self) -> list[dict[str, Any]]:
         """One row of settings and totals for each result, ready for `pandas.DataFrame`."""
-        return [each.settings | each.summary() for each in self._all]
+        return [{**each.setup.told, **each.summary()} for each in self._all]
 
     def to_dataframe(self, keep: str | None = None) -> Any:
         """The rows of the CSV file. `keep` asks for less detail: "curves" or "summary"."""

@@ -77,6 +77,8 @@ def _fits(solution: Solution) -> Iterator[Text]:
     if (behaviour := solution.setup.settings.behaviour) != FOLLOW:
         chosen["behaviour"] = behaviour
     yield Text(f"With {settings_line(chosen)}", "bold")
+    if (visited := int((solution.mu > 0).sum())) < solution.world.deciding.sum():
+        yield Text(f"Fitted only where the agent goes: in {words.counted(visited, 'state')}.")
     for name, field in ("best fit", "best_fit"), ("TD fixed point", "td_fixed_point"):
         try:
             fit = getattr(solution, field)
@@ -84,9 +86,10 @@ def _fits(solution: Solution) -> Iterator[Text]:
             yield Text(f"{name:20}none: {error}")
             return
         yield Text(f"{name:20}√VE {words.number(fit.error, 6, 20)}")
-        weights = [words.plain(each) for each in fit.w[:MOST_WEIGHTS].round(9).tolist()]
-        more = f" … of {len(fit.w):,}" * (len(fit.w) > MOST_WEIGHTS)
-        yield Text(f"  w  {' '.join(weights)}{more}", "dim")
+        few = len(fit.w) <= MOST_WEIGHTS
+        weights = [words.plain(round(k, 9)) for k in (fit.w if few else (min(fit.w), max(fit.w)))]
+        told = " ".join(weights) if few else f"{len(fit.w):,} weights, from {' to '.join(weights)}"
+        yield Text(f"  w  {told}", "dim")
 
 
 def _under_the_limit(solution: Solution, step: int) -> Iterator[Text]:

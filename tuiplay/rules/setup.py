@@ -54,7 +54,10 @@ class Setup:
         algorithm = load_algorithm(changes.pop("algo", self.algorithm))
         world = load_world(changes.pop("world", self.world))
         parsed = {name: setting_named(name, algorithm).parse(v) for name, v in changes.items()}
-        return Setup(world, algorithm, {**self.given, **parsed})
+        setup = Setup(world, algorithm, {**self.given, **parsed})
+        if "alpha" in changes:
+            _ = setup.settings  # Its limit depends on the features.
+        return setup
 
     def suited(self, algo: Any) -> "Setup":
         """With that algorithm, less what was chosen for another and does not fit its settings."""
@@ -90,9 +93,9 @@ class Setup:
     def curve(self) -> str:
         """The measure that shows its progress best. A given policy's returns never improve."""
         exact = has_table(self.world) and self.world.mdp.states <= MAX_LIVE_STATES
-        if self.algorithm.plans:
-            return "error" if exact else "value_change"
         error = "weighted_error" if self.approximating else "error"
+        if self.algorithm.plans:
+            return error if exact else "value_change"
         return error if self.algorithm.predicts and exact else self.world.curve
 
     @cached_property
@@ -184,6 +187,13 @@ class Setup:
         """Keywords that give this very setup again."""
         used = {name: value for name, value in vars(self.settings).items() if self.uses(name)}
         return {"world": self.world.name, "algo": self.algorithm.name, **used}
+
+    @cached_property
+    def told(self) -> Mapping[str, Any]:
+        """The same, with what a rule does for want of a setting that its rivals may have."""
+        follow = {"behaviour": FOLLOW} if self.algorithm.predicts else {}
+        implied = {"features": FEATURES["features"].default, **follow}
+        return {**self.in_effect, **{k: v for k, v in implied.items() if k not in self.in_effect}}
 
     @property
     def unusual(self) -> dict[str, Any]:
@@ -285,7 +295,7 @@ def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:
     """The settings that take more than one value."""
     values: dict[str, set[Any]] = {}
     for setup in setups:
-        for name, value in setup.in_effect.items():
+        for name, value in setup.told.items():
             values.setdefault(name, set()).add(value)
     return [name for name, seen in values.items() if len(seen) > 1 and name != ignoring]
 

@@ -48,7 +48,8 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
             "--out and --json have all."
         )
         results = Sweep(tuple(results), None).ranked(measure)[:BEST_ROWS]
-    following = all(each.setup.algorithm.follows for each in results)
+    rules = [each.setup.algorithm for each in results]
+    following = all(rule.predicts for rule in rules) and any(rule.follows for rule in rules)
     if all(each.setup.world.bandit for each in results) and not following:
         yield from _for_bandits(results, names)
         return
@@ -58,9 +59,10 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     late = "steps" if by_steps else f"last {last}"
     headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
     if following:
-        headings[1:] = "steps", "start's V,\nrun 0", "its true\nvalue"
+        solved = not all(each.setup.world.stepped for each in results)
+        headings[1:] = "steps", *("start's V,\nrun 0", "its true\nvalue") * solved
     if planning := all(each.setup.algorithm.plans for each in results):
-        small = f"{'error' if _shrinking(first.plan) == 'error' else 'Δ'} < {SETTLED:g}"
+        small = f"{'error' if _shrinking(first.plan).endswith('error') else 'Δ'} < {SETTLED:g}"
         headings[:3] = "start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}"
     for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
@@ -79,6 +81,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         )
         if following:
             figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
+            del figures[len(headings) :]
         if not (following or result.overflowed_runs or _can_succeed_or_fail(result.setup.world)):
             figures[3] = "–"
         if planning and not result.overflowed_runs:
@@ -117,9 +120,11 @@ def _few_weights(results: Sequence[Result], names: Sequence[str]) -> Iterator[Te
     """Where the world brings the features, each weight has a meaning."""
     for each in results if len(results) <= MAX_MAPS else ():
         w = each.first("w") if each.setup.features.get("features") == "given" else None
-        if w is not None and w.ndim == 1 and len(w) <= FEW_WEIGHTS and np.isfinite(w).all():
-            listed = ", ".join(words.value(weight, 6) for weight in w.tolist())
-            yield Text(f"{label_of(each.setup, names)}, run 0: w = {listed}")
+        if w is not None and np.isfinite(w).all():
+            few = w.ndim == 1 and len(w) <= FEW_WEIGHTS
+            listed = ", ".join(words.value(k, 6) for k in (w if few else (w.min(), w.max())))
+            told = f"= {listed}" if few else f"is from {listed.replace(', ', ' to ')}"
+            yield Text(f"{label_of(each.setup, names)}, run 0: w {told}")
 
 
 def _can_succeed_or_fail(world: World) -> bool:
@@ -142,7 +147,7 @@ def _of_the_start(result: Result) -> list[str]:
 def _shrinking(plan: Plan) -> str:
     """The measure by which a planner is seen to settle, if it has a curve of one."""
     kept = plan.measures * (plan.keep != "summary")
-    return next((name for name in ("error", "value_change") if name in kept), "")
+    return next((name for name in ("error", "weighted_error", "value_change") if name in kept), "")
 
 
 def _of_a_plan(result: Result) -> list[str]:
@@ -151,7 +156,7 @@ def _of_a_plan(result: Result) -> list[str]:
     x, values = result.measure(name)[:2]
     # From the end, and not from the last reading alone: a sweep that improves π moves no value.
     settled = max(np.flatnonzero(~(values < SETTLED)), default=-1) + 1
-    enough = settled < len(x) - (name != "error")
+    enough = settled < len(x) - (name == "value_change")
     return [*_of_the_start(result), f"{x[settled]:,}" if enough else "not yet"]
 
 

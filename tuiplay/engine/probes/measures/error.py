@@ -63,13 +63,20 @@ class Error(Measure):
     terms: Table[float] = derived(lambda c: terms_of(c, [p.mdp.reachable for p in c.world.phases]))
 
     def read(self, run: Run) -> float:
+        scale, error = 1.0, math.inf
+        for _ in range(2):  # Values that diverge have squares that overflow long before they do.
+            if error == math.inf:
+                error, scale = self.scaled(run, scale) / scale, 2.0**-550
+        return error
+
+    def scaled(self, run: Run, scale: float) -> float:
         squares, total = 0.0, 0.0
         for S in range(run.world.states):
             row = run.world.phase * run.world.states + S
             weight = self.terms[row, 0]
             if weight:
-                error = run.agent.value(S) - self.terms[row, 1]
-                squares += weight * error * error + self.terms[row, 2]
+                error = (run.agent.value(S) - self.terms[row, 1]) * scale
+                squares += weight * error * error + self.terms[row, 2] * scale * scale
                 total += weight
         return math.sqrt(squares / total)
 
