@@ -32,7 +32,10 @@ def setting_rows() -> Rows:
     for name, each in built_in_settings().items():
         default = FOLLOW if each.default is None else each.default
         shown = f"{default:g}" if isinstance(default, float) else str(default).lower()
-        yield f"`{name}`", shown, each.valid, each.help
+        meanings = {rule.settings[name].help: rule for rule in built_ins() if name in rule.settings}
+        told = [f"As in `{rule.name}`: {words}" for words, rule in meanings.items()]
+        apart = name not in COMMON and len(told) > 1
+        yield f"`{name}`", shown, each.valid, "<br>".join(told) if apart else each.help
 
 
 def measure_rows() -> Rows:
