@@ -1,4 +1,8 @@
-"""The figures of a run, in words, for a lesson's explanation to quote."""
+"""The figures of a run, in words, for a lesson's explanation to quote.
+
+A fact is a property with a docstring, which the manual shows. A lesson can reach nothing else.
+It gives text, or lists of text, for any learner in any world.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,32 +20,77 @@ from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
 
 
+def declared(facts: type) -> dict[str, str]:
+    """The facts of a class and its bases, each with what it means."""
+    members = (item for each in facts.__mro__ for item in vars(each).items())
+    return {
+        name: each.__doc__.splitlines()[0]
+        for name, each in members
+        if isinstance(each, property) and each.__doc__ and not name.startswith("_")
+    }
+
+
 class LearnerFacts:
     def __init__(self, frame: Frame) -> None:
         self.frame, self.curve = frame, frame.curve
-        self.name = frame.setup.algorithm.title
-        self.policy = policy_words(frame)
-        self.epsilon = words.plain(frame.epsilon)
-        self.episodes = words.counted(self.curve.episodes, "episode")
-        self.steps = words.counted(frame.steps, "step")
-        self.falls = words.counted(frame.falls, "fall")
-        self.earns = words.value(self.curve.recent_mean("returns"))
-        self.length = words.value(self.curve.recent_mean("steps", 5))
 
     @cached_property
     def truth(self) -> Truth:
         return find_truth(self.frame)
 
     @property
+    def name(self) -> str:
+        """The algorithm: SARSA"""
+        return self.frame.setup.algorithm.title
+
+    @property
+    def policy(self) -> str:
+        """on-policy or off-policy"""
+        return policy_words(self.frame)
+
+    @property
+    def epsilon(self) -> str:
+        """Its ε now"""
+        return words.plain(self.frame.epsilon)
+
+    @property
+    def episodes(self) -> str:
+        """How long it has run: 500 episodes"""
+        return words.counted(self.curve.episodes, "episode")
+
+    @property
+    def steps(self) -> str:
+        """The same in steps: 9,120 steps"""
+        return words.counted(self.frame.steps, "step")
+
+    @property
+    def falls(self) -> str:
+        """Its falls in all: 82 falls"""
+        return words.counted(self.frame.falls, "fall")
+
+    @property
+    def earns(self) -> str:
+        """The mean return of its last 100 episodes"""
+        return words.value(self.curve.recent_mean("returns"))
+
+    @property
+    def length(self) -> str:
+        """The mean length of its last 5 episodes"""
+        return words.value(self.curve.recent_mean("steps", 5))
+
+    @property
     def route(self) -> str:
+        """What its greedy route does: takes 13 steps, loops, is still undecided"""
         return "is lost in overflow" if self.frame.overflowed else _route_words(self.frame.route)
 
     @property
     def best_route(self) -> str:
+        """The same for the best policy at its ε"""
         return _route_words(self.truth.best.route) if self.truth.best else "is not known"
 
     @property
     def summary(self) -> str:
+        """Its episodes, route and earnings in a sentence, which starts in lower case"""
         latest = min(100, self.curve.episodes)
         by_steps = self.frame.setup.world.curve == "steps"
         length = words.value(self.curve.recent_mean("steps"))
@@ -51,47 +100,54 @@ class LearnerFacts:
 
     @property
     def q(self) -> list[list[str]]:
+        """`q[24][1]` is Q of state 24 and action 1"""
         return [[*map(words.value, row)] for row in self.frame.q.tolist()]
 
     @property
     def predicts(self) -> str:
+        """What it expects from the start"""
         return "–" if self.frame.overflowed else words.value(self.frame.prediction)
 
     @property
     def worth(self) -> str:
+        """The exact mean return of its behaviour"""
         return words.value(self.truth.worth)
 
     @property
     def heading_for(self) -> str:
-        """With no step limit, like a prediction. The other exact values are within the limit."""
+        """The prediction at which its rule would settle, with no step limit"""
         limit = self.truth.fixed_point
         return words.number(limit.start_value if limit else None, 0)
 
     @property
     def best(self) -> str:
+        """The exact mean return of the best policy at its ε"""
         return words.value(self.truth.exploring.value)
 
     @property
     def optimal(self) -> str:
+        """The same with no exploring"""
         return words.value(self.truth.optimum.value)
 
     @property
     def cost(self) -> str:
+        """The gap between those two"""
         return words.value(self.truth.exploration_cost)
 
     @property
     def changed(self) -> str:
-        """How many Q-values have moved."""
+        """How many Q-values have moved: 8 values"""
         moved = self.frame.q != self.frame.setup.settings.initial_q
         return words.counted(int((moved & self.frame.phase.mdp.available).sum()), "value")
 
     @property
     def left(self) -> str:
-        """In the max-bias world, the share of episodes that went left, which takes two steps."""
+        """In the max-bias world, the share of episodes that went left, which takes two steps"""
         return f"{self.curve.total('steps') / max(1, self.curve.episodes) - 1:.0%}"
 
     @property
     def update(self) -> str:
+        """Its last update as an equation, to stand as a paragraph"""
         if not (self.frame.learning and self.frame.learning.updates):
             return "  (The last step made none.)"
         record = self.frame.learning
@@ -99,13 +155,14 @@ class LearnerFacts:
 
     @property
     def targets(self) -> str:
+        """Each rule's target for its last step, in a sentence"""
         targets = self.frame.learning.targets if self.frame.learning else {}
         each = [f"{built_in(name).title} {number(G).text}" for name, G in targets.items()]
         return f"the targets for the last step that you saw: {', '.join(each) or 'none'}."
 
     @property
     def spread(self) -> str:
-        """The targets that SARSA could draw on arriving where its draws vary most."""
+        """The targets that SARSA could draw on arriving where its draws vary most, as a table"""
         frame, world = self.frame, self.frame.setup.world
         chances, gamma = frame.agent.behaviour(), frame.setup.settings.gamma
         reward = world.grid.tiles["."].reward if world.grid else 0.0
@@ -129,12 +186,45 @@ class SweepFacts:
     """One algorithm's line in a sweep."""
 
     def __init__(self, results: Sequence[Result], setting: str) -> None:
+        self.results = results
         points = sorted((each.settings.get(setting) or 0, each.estimate().mean) for each in results)
-        best = max(points, key=lambda point: point[1])
-        self.name = results[0].setup.algorithm.title
-        self.first_at, self.first = words.plain(points[0][0]), words.value(points[0][1])
-        self.best_at, self.best = words.plain(best[0]), words.value(best[1])
-        self.last_at, self.last = words.plain(points[-1][0]), words.value(points[-1][1])
+        self._first, self._last = points[0], points[-1]
+        self._best = max(points, key=lambda point: point[1])
+
+    @property
+    def name(self) -> str:
+        """The algorithm"""
+        return self.results[0].setup.algorithm.title
+
+    @property
+    def first_at(self) -> str:
+        """The lowest value of the swept setting"""
+        return words.plain(self._first[0])
+
+    @property
+    def first(self) -> str:
+        """The mean return there"""
+        return words.value(self._first[1])
+
+    @property
+    def best_at(self) -> str:
+        """The value that did best"""
+        return words.plain(self._best[0])
+
+    @property
+    def best(self) -> str:
+        """The mean return there"""
+        return words.value(self._best[1])
+
+    @property
+    def last_at(self) -> str:
+        """The highest value"""
+        return words.plain(self._last[0])
+
+    @property
+    def last(self) -> str:
+        """The mean return there"""
+        return words.value(self._last[1])
 
 
 def _route_words(route: Route) -> str:

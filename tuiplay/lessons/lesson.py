@@ -16,6 +16,8 @@ from tuiplay.simulation.simulation import Simulation
 
 @dataclass(frozen=True, eq=False)
 class Stage:
+    """Its fields are the keys of a `[[stages]]` table, which are checked against these types."""
+
     ask: str
     choices: list[str]
     answer: int
