@@ -12,7 +12,7 @@ import tuiplay
 from tests.helpers import assert_above, assert_mean, chain, routes
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.loop import advance
-from tuiplay.lessons.lesson import load_lesson
+from tuiplay.lessons.reading import load_lesson
 from tuiplay.simulation.simulation import Simulation
 
 

@@ -13,9 +13,10 @@ from tuiplay.engine.probes.measure import measure_named
 from tuiplay.experiments import FIGURES
 from tuiplay.experiments.figures import load_figure
 from tuiplay.files import write_text
+from tuiplay.lessons.facts import LearnerFacts, SweepFacts, declared
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-PAGES = DOCS / "algorithms.md", DOCS / "checking.md", DOCS / "figures.md"
+PAGES = DOCS / "algorithms.md", DOCS / "checking.md", DOCS / "figures.md", DOCS / "lessons.md"
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -57,7 +58,15 @@ def figure_rows() -> Rows:
         yield f"`{figure.name}`", f"{figure.title.partition(': ')[2]}. {figure.note}".strip()
 
 
+def fact_rows(facts: type) -> Rows:
+    yield "Fact", "Gives"
+    for name, meaning in declared(facts).items():
+        yield f"`{name}`", meaning
+
+
 TABLES = {
+    "facts": lambda: fact_rows(LearnerFacts),
+    "sweep_facts": lambda: fact_rows(SweepFacts),
     "figures": figure_rows,
     "algorithms": algorithm_rows,
     "settings": setting_rows,

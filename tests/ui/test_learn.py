@@ -7,7 +7,7 @@ import pytest
 
 from tests.ui.driving import playground, trained
 from tuiplay.lessons import NAMES
-from tuiplay.lessons.lesson import load_lesson
+from tuiplay.lessons.reading import load_lesson
 
 # For each stage: the keys; what is then on the screen; what the explanation says.
 # "…" waits for the pause, and "+20" for twenty more episodes.

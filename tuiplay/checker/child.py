@@ -13,6 +13,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -26,7 +27,11 @@ ECHOED = 20_000
 """So many characters of what a rule prints are passed on."""
 
 
-def main(file: str, against: str | None, seconds: float) -> NoReturn:
+Tell = Callable[[Verdict, bool], None]
+
+
+def main(file: str, against: str | None, examine: Callable[[Tell, int], None]) -> NoReturn:
+    """`examine` is given the way to tell a verdict, and the descriptor of standard error."""
     lifeline, channel, errors = map(os.dup, range(3))
     for stream in range(3):  # What the file reads and prints goes nowhere, even from C.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
@@ -54,7 +59,7 @@ def main(file: str, against: str | None, seconds: float) -> NoReturn:
     threading.Thread(target=end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
     try:
-        _examine(file, against, seconds, tell, errors)
+        examine(tell, errors)
     except ValueError as error:
         tell(Verdict(file, against, False, cause="error", explanation=str(error)), True)
     except Exception as error:
@@ -63,13 +68,7 @@ def main(file: str, against: str | None, seconds: float) -> NoReturn:
     end()
 
 
-def _examine(
-    file: str,
-    against: str | None,
-    seconds: float,
-    tell: Callable[[Verdict, bool], None],
-    errors: int,
-) -> None:
+def _examine(file: str, against: str | None, seconds: float, tell: Tell, errors: int) -> None:
     if _is_script(file):
         from tuiplay.checker.scripts.examining import examine
 
@@ -112,4 +111,5 @@ def _plain(value: Any) -> Any:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2] or None, float(sys.argv[3]))
+    file, against = sys.argv[1], sys.argv[2] or None
+    main(file, against, partial(_examine, file, against, float(sys.argv[3])))

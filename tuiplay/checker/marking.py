@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tuiplay.checker.processes import Child
-from tuiplay.checker.verdict import Verdict
+from tuiplay.checker.verdict import Verdict, is_lesson
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.experiments import machine
@@ -60,6 +60,8 @@ def mark(
         raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
     named = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     files = list(dict.fromkeys(file for path in named for file in _files(path)))
+    if against and files and all(map(is_lesson, files)):
+        raise ValueError("against is for code: a lesson is checked by itself")
     verdicts = _check_all(files, against and canonical(against), float(timeout), progress)
     # A module that trains nothing by itself is judged with the file that imports it.
     idle = {each.file for each in verdicts if not (each.steps or each.algorithm)} - {*named}
@@ -77,9 +79,11 @@ def _files(path: str) -> list[str]:
     if not os.path.isfile(path):  # noqa: PTH113
         why = "it is not a file" if os.path.lexists(path) else "No such file or directory"
         raise ValueError(f"cannot read {path}: {why}")
-    if place.suffix.lower() != ".py":
+    if place.suffix.lower() not in (".py", ".toml"):
         how = ": export the notebook as a script" * (place.suffix == ".ipynb")
-        raise ValueError(f"the file to check must end in .py, not {path!r}{how}")
+        raise ValueError(
+            f"the file to check must end in .py, or .toml for a lesson, not {path!r}{how}"
+        )
     return [path]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tuiplay.checker.verdict import Verdict
+from tuiplay.checker.verdict import Verdict, is_lesson
 
 GRACE = 1.0
 """Seconds past the limit, for starting Python and for handing in a verdict."""
@@ -39,8 +39,9 @@ class Child(ExitStack):
         own["PYTHONPATH"] = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
         own["PYTHONHASHSEED"] = "0"  # The order of a set must not change a mark.
         arguments = self.file, self.against or "", str(self.seconds)
+        module = "tuiplay.lessons.checking" if is_lesson(self.file) else "tuiplay.checker.child"
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-m", "tuiplay.checker.child", *arguments],
+            [sys.executable, "-P", "-m", module, *arguments],
             stdin=subprocess.PIPE,
             stdout=self._told,
             stderr=None if heard else subprocess.DEVNULL,

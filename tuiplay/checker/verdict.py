@@ -55,6 +55,8 @@ class Verdict:
     code: list[str] = field(default_factory=list)
     """That line and those that feed it, each after its number."""
     notes: list[str] = field(default_factory=list)
+    stages: list[dict[str, Any]] = field(default_factory=list)
+    """Of a lesson: each one's `ask`, `choices`, `answer`, `task` and `explanation`."""
 
     def __repr__(self) -> str:
         return f"<Verdict: {self._headline()[:-1]}{f' ({self.cause})' * bool(self.cause)}>"
@@ -79,10 +81,13 @@ class Verdict:
             *(f"  {line}" for line in self.code),
             *["Likely cause: " * named + self.explanation] * bool(self.explanation),
             *(f"Note: {note}" for note in self.notes),
+            *(line for k, stage in enumerate(self.stages, 1) for line in _stage(k, stage)),
         ]
 
     def _headline(self) -> str:
         name, rule, found = self.file, self.against or self.algorithm, self.difference
+        if is_lesson(name):
+            return f"{name} {'runs to its end' if self.passed else 'cannot be given as it is'}."
         if self.passed:
             watched = " watched" * bool(self.observed)
             return f"{name} agrees with {rule} on all {self.steps:,} steps{watched}."
@@ -93,6 +98,20 @@ class Verdict:
             return f"{name} differs from {rule}." if rule else f"{name} is wrong."
         run = f"in episode {found['episode']:,}" if found["episode"] else "of a test run"
         return f"{name} differs from {rule} at step {found['step']:,}{',' * (run[0] == 'i')} {run}."
+
+
+def is_lesson(file: str) -> bool:
+    return file.lower().endswith(".toml")
+
+
+def _stage(number: int, stage: dict[str, Any]) -> list[str]:
+    choices = enumerate(stage["choices"])
+    return [
+        *("", f"Stage {number}: {stage['ask']}"),
+        *(f"  - {choice}" + " (the answer)" * (k == stage["answer"]) for k, choice in choices),
+        *(f"Task: {stage['task']}", ""),
+        *stage["explanation"].splitlines(),
+    ]
 
 
 def _numbers(found: dict[str, Any]) -> list[str]:

@@ -39,14 +39,17 @@ def check(
     as_csv: bool,
     out: str | None,
 ) -> int:
-    """Say which rule your code follows, and what is wrong with it.
+    """Say which rule your code follows, and what is wrong with it; or try a lesson.
 
     Each FILE is a training script as it is, a file with a `learn` function, or a folder of them.
-    They are run, with all your rights.
+    They are run, with all your rights. A lesson (.toml) runs no code: its stages are played
+    without a screen, and printed as a student would get them.
 
     Exit status 0 if all are right, 1 if any is wrong or fails to run, and 3 if it cannot tell.
     """
     from tuiplay.checker import marking, sheets
+    from tuiplay.checker.verdict import is_lesson
+    from tuiplay.render.diagnosis import diagnosis
 
     if as_json and as_csv:
         raise ValueError("choose one of --json and --csv, and write the other with --out")
@@ -65,13 +68,14 @@ def check(
         write_text(out, sheet(out.lower().endswith(".json")))
     if as_json or as_csv:
         sys.stdout.write(sheet(as_json))
+    elif all(is_lesson(each.file) for each in verdicts):
+        parts = [part for each in verdicts for part in ("", *diagnosis(each))]
+        show(lambda _: parts[1:])
     elif several:
         lines, rows = sheets.as_lines(verdicts), len(verdicts) + 1
         show(lambda _: map(sheets.printable, lines[:rows]), wrap=False)
         show(lambda _: map(sheets.printable, lines[rows:]))
     else:
-        from tuiplay.render.diagnosis import diagnosis
-
         show(lambda _: diagnosis(verdicts[0]))
     words = {each.word for each in verdicts} - {"right"}
     return UNTOLD if words == {"cannot tell"} else int(bool(words))

@@ -2,6 +2,7 @@
 
 import click
 
+from tuiplay import lessons
 from tuiplay.cli.options import completing
 from tuiplay.engine.algorithms import NAMES
 
@@ -11,17 +12,26 @@ from tuiplay.engine.algorithms import NAMES
 @click.option(
     "--from",
     "origin",
-    default="sarsa",
     metavar="NAME",
-    help="The built-in to start from.  [sarsa]",
-    shell_complete=completing(NAMES),
+    help="The built-in to start from.  [sarsa; for a lesson, two-policies]",
+    shell_complete=completing([*NAMES, *lessons.NAMES]),
 )
-def new(file: str, origin: str) -> None:
-    """Write a working algorithm to FILE.py, for you to change."""
+def new(file: str, origin: str | None) -> None:
+    """Write a working algorithm to FILE.py, or a lesson to FILE.toml, for you to change."""
     from tuiplay.rules.shell import command_line
-    from tuiplay.rules.starter import write_starter
 
-    name = write_starter(file, origin).name
+    if lessons.is_lesson_file(file):
+        from tuiplay.lessons.starter import write_lesson
+
+        write_lesson(file, origin or "two-policies")
+        commands = [["check", file], ["learn", file]]
+    else:
+        from tuiplay.rules.starter import write_starter
+
+        if origin in lessons.NAMES and origin not in NAMES:
+            raise ValueError(f"{origin} is a lesson, so the file's name must end in .toml")
+        name = write_starter(file, origin or "sarsa").name
+        commands = [["--algo", file], ["check", file, "--against", name]]
     click.echo(f"Wrote {file}. Try it with:")
-    click.echo("  " + command_line(["tuiplay", "--algo", file]))
-    click.echo("  " + command_line(["tuiplay", "check", file, "--against", name]))
+    for words in commands:
+        click.echo("  " + command_line(["tuiplay", *words]))

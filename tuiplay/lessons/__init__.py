@@ -10,3 +10,7 @@ FILES = built_in_files(
     "max-bias replay which-one",
 )
 NAMES = tuple(FILES)
+
+
+def is_lesson_file(name: str) -> bool:
+    return name.lower().endswith(".toml")

@@ -7,7 +7,8 @@ import numpy as np
 from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
-from tuiplay.lessons.lesson import Stage
+from tuiplay.lessons.lesson import Stage, paragraphs
+from tuiplay.lessons.templates import filled, quoted
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.frame import Frame
 
@@ -17,21 +18,22 @@ WHOSE = "These figures are of the whole experiment as set up. Yours follow them.
 def explain_run(stage: Stage, theirs: Sequence[Frame]) -> str:
     """It may run the experiment and the solver: call it off the UI's thread."""
     planned = stage.outcome
-    text = _filled(stage.explain, planned)
+    text = filled(stage.explain, facts_of(planned))
     if len(theirs) == len(planned) and all(map(_same, theirs, planned)):
         return text
     groups = [theirs, *zip(theirs, planned, strict=False)]
     changed = dict.fromkeys(name for group in groups for name in varied([f.setup for f in group]))
     labels = [label_of(frame.setup, changed) for frame in theirs]
     if len(theirs) == 1:
-        yours = [f"Your own run ({labels[0]}): {_filled(stage.yours or '{a.summary}', theirs)}"]
+        own = filled(stage.yours or "{a.summary}", facts_of(theirs), "–")
+        yours = [f"Your own run ({labels[0]}): {own}"]
     else:
         yours = [
             f"Your own {letter} ({label}): {LearnerFacts(frame).summary}"
             for letter, label, frame in zip("ABCD", labels, theirs, strict=False)
         ]
-        yours += [_filled(stage.yours, theirs)] * bool(stage.yours)
-    return "\n\n".join([*[WHOSE] * ("{" in stage.explain), text.strip(), *yours])
+        yours += [filled(stage.yours, facts_of(theirs), "–")] * bool(stage.yours)
+    return "\n\n".join([*[WHOSE] * bool(quoted(stage.explain)), text.strip("\n"), *yours])
 
 
 def explain_sweep(stage: Stage, results: Sequence[Result]) -> str:
@@ -42,16 +44,17 @@ def explain_sweep(stage: Stage, results: Sequence[Result]) -> str:
         )
         for letter, setup in zip("abcd", stage.setups(), strict=False)
     }
-    return stage.explain.format(**facts)
+    return filled(stage.explain, facts)
 
 
 def without_figures(stage: Stage, why: str) -> str:
-    return "\n\n".join([why, *(part for part in stage.explain.split("\n\n") if "{" not in part)])
+    plain = (filled(part, {}) for part in paragraphs(stage.explain) if not quoted(part))
+    return "\n\n".join([why, *plain])
 
 
-def _filled(template: str, frames: Sequence[Frame]) -> str:
+def facts_of(frames: Sequence[Frame]) -> dict[str, object]:
     facts = dict(zip("abcd", map(LearnerFacts, frames), strict=False))
-    return template.format(**facts, tables=difference(frames[0], frames[-1]))
+    return {**facts, "tables": difference(frames[0], frames[-1])}
 
 
 def _same(a: Frame, b: Frame) -> bool:

@@ -1,14 +1,12 @@
 """A lesson: questions to predict, the experiment for each, and its explanation."""
 
-import tomllib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
-from tuiplay.engine.core.settings import canonical, unknown
-from tuiplay.lessons import NAMES
+from tuiplay.experiments.plans import Plan, make_plan
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
@@ -31,7 +29,8 @@ class Stage:
     episodes: int
     yours: str = ""
     """The same over the reader's learners. They may be any at all, so it must claim nothing."""
-    world: str = "cliff"
+    world: Any = "cliff"
+    """A name, or the world of a file or a map."""
     shows: str = "arrows"
     control: str = ""
     """The setting that ← and → move at first."""
@@ -49,7 +48,14 @@ class Stage:
         return "sweep" if self.sweep else "play" if len(self.learners) == 1 else "compare"
 
     def setups(self, seed: int = 0) -> list[Setup]:
-        return [Setup.of(self.world, seed=seed, **learner) for learner in self.learners]
+        return [Setup.of(self.world, **{"seed": seed, **learner}) for learner in self.learners]
+
+    def plan(self) -> Plan:
+        """Its sweep."""
+        algorithms = [setup.algorithm for setup in self.setups()]
+        settings = {**self.learners[0], self.sweep["setting"]: self.sweep["values"].split()}
+        sizes = {"episodes": self.episodes, "runs": self.sweep["runs"], "keep": "summary"}
+        return make_plan(self.world, **settings | sizes | {"algo": algorithms})
 
     def lead_in(self, lanes: Sequence[Simulation]) -> None:
         for lane, change in zip(lanes, self.then, strict=False):
@@ -69,19 +75,13 @@ class Stage:
 @dataclass(frozen=True)
 class Lesson:
     name: str
+    """For a lesson of one's own, the full path of its file."""
     title: str
     about: str
     stages: tuple[Stage, ...]
 
 
-@cache
-def load_lesson(name: str) -> Lesson:
-    """By its name or its number."""
-    numbered = {str(number): each for number, each in enumerate(NAMES, 1)}
-    found = numbered.get(name, canonical(name))
-    if found not in NAMES:
-        raise unknown("lesson", name, NAMES)
-    text = tomllib.loads((Path(__file__).with_name("texts") / f"{found}.toml").read_text("utf-8"))
-    return Lesson(
-        found, text["title"], text["about"], tuple(Stage(**each) for each in text["stages"])
-    )
+def paragraphs(text: str) -> list[str]:
+    """Each on one line, but for equations and tables: they are indented, and keep their lines."""
+    parts = re.split(r"\n[ \t]*\n\n*", text.expandtabs(4).strip("\n").rstrip())
+    return [each if each.startswith("  ") else " ".join(each.split()) for each in parts]

@@ -12,7 +12,7 @@ from tuiplay.checker.verdict import Verdict
 
 HEADLINES = {"right": "bold green", "cannot tell": "bold yellow"}
 STRESSED = {
-    r"^(Likely cause|Note):": "bold",
+    r"^(Likely cause|Note|Task|Stage \d+):": "bold",
     r"(?<=should become )[^,]+": "bold green",
     r"(?<=and became )\S+": "bold red",
 }
@@ -30,7 +30,7 @@ def diagnosis(verdict: Verdict) -> Iterator[RenderableType]:
         if verdict.difference or code:
             yield Text()
         for line in lines:
-            text = Text(line.strip())
+            text = Text((line.removeprefix("  ") or " ") if verdict.stages else line.strip())
             for pattern, style in ({r"^.*?line \d+:": "cyan"} if quoted else STRESSED).items():
                 text.highlight_regex(pattern, style)
             yield Padding.indent(text, 2 * indented)

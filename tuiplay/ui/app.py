@@ -16,6 +16,7 @@ from tuiplay.ui.state.session import REDO, UNDO, Session
 from tuiplay.ui.widgets.bars import MODES
 
 if TYPE_CHECKING:
+    from tuiplay.lessons.lesson import Lesson
     from tuiplay.ui.state.shelf import Shelf
 
 
@@ -53,7 +54,7 @@ class Playground(Host):
         *,
         shelf: "Shelf | None" = None,
         playing: bool = False,
-        lesson: str | None = None,
+        lesson: "Lesson | str | None" = None,
         light: bool = False,
         ascii: bool = False,
         served: bool = False,

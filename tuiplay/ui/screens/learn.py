@@ -10,7 +10,7 @@ from textual.geometry import Region
 from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.explaining import explain_run, explain_sweep, without_figures
-from tuiplay.lessons.lesson import load_lesson
+from tuiplay.lessons.lesson import paragraphs
 from tuiplay.render import words
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span
@@ -28,7 +28,6 @@ from tuiplay.ui.widgets.picture import Picture
 
 LIST_WIDTH = 34
 TEXT_WIDTH = 100
-LONGEST_TEXT = 80
 
 
 class LearnScreen(Page):
@@ -86,7 +85,9 @@ class LearnScreen(Page):
         self.paint("figure", self._draw_figure)
 
     def status(self) -> Sequence[Sequence[Span]]:
-        return [[(f"{len(self.course.finished)} of {len(NAMES)} lessons done", self.palette.dim)]]
+        lessons = self.course.lessons
+        done = len(self.course.finished & lessons.keys())
+        return [[(f"{done} of {len(lessons)} lessons done", self.palette.dim)]]
 
     def _explanation(self) -> str:
         stage, frames = self.course.stage, self.course.frames
@@ -100,7 +101,13 @@ class LearnScreen(Page):
 
         def explained(answer: Callable[[], str]) -> None:
             if self._asked is asked:
-                self._explained = answer(), stage.outcome
+                try:
+                    self._explained = answer(), stage.outcome
+                except ValueError as error:  # A lesson of one's own that was never checked.
+                    self._explained = (
+                        without_figures(stage, f"A mistake in the lesson: {error}."),
+                        [],
+                    )
                 self.redraw()
 
         if self._asked != (asked := (stage, frames)):
@@ -108,32 +115,43 @@ class LearnScreen(Page):
             aside(self, lambda: explain_run(stage, frames), explained)
         return self._explained[0] if self._explained else without_figures(stage, "Working…")
 
-    def _draw_list(self, canvas: Canvas) -> None:
+    def _draw_list(self, canvas: Canvas) -> dict[int, str]:
+        """Returns the lesson on each line."""
         course, palette = self.course, canvas.palette
         border = palette.accent if course.browsing else None
         inside = canvas.frame("Lessons", ink=border)
-        self._gap = 2 if inside.height >= 2 * len(NAMES) else 1
-        for k, name in enumerate(NAMES):
-            row, chosen = inside.part(0, k * self._gap, inside.width, 1), name == course.lesson.name
+        names = [*course.lessons]
+        gap = 2 if inside.height >= 2 * len(names) else 1
+        first = names.index(course.lesson.name) - inside.height + 2
+        first = max(0, min(first, len(names) - inside.height))
+        rows = dict(zip(range(0, inside.height, gap), names[first:], strict=False))
+        for y, name in rows.items():
+            row, chosen = inside.part(0, y, inside.width, 1), name == course.lesson.name
             row.paper[:] = palette.surface if chosen else palette.paper
             mark = ("•" if name in course.finished else " ", palette.good)
             mark = ("▸", palette.accent) if chosen else mark
-            title = load_lesson(name).title, palette.text | BOLD * chosen
-            row.spans(0, 0, [mark, (f"{k + 1:>2} ", palette.dim), title])
+            title = course.lessons[name].title, palette.text | BOLD * chosen
+            number = NAMES.index(name) + 1 if name in NAMES else ""
+            row.spans(0, 0, [mark, (f"{number:>2} ", palette.dim), title])
+        return {y + 1 + k: name for y, name in rows.items() for k in range(gap)}
 
     def _draw_text(self, canvas: Canvas) -> dict[int, int]:
         """Returns the choice on each line."""
         course, palette = self.course, canvas.palette
         lesson, stage, choices = course.lesson, course.stage, dict[int, int]()
-        page = Canvas.blank(min(canvas.width - 4, TEXT_WIDTH), LONGEST_TEXT, palette)
+        told = self._explanation() if course.predicted else ""
+        whole = "\n\n".join([lesson.about, stage.ask, *stage.choices, told])
+        width = min(canvas.width - 4, TEXT_WIDTH)
+        rows = canvas.height + whole.count("\n") + 2 * len(whole) // max(1, width - 2)
+        page = Canvas.blank(width, rows, palette)
 
         def prose(y: int, text: str, ink: int = palette.text) -> int:
-            for paragraph in text.strip().split("\n\n"):
+            for paragraph in filter(None, paragraphs(text)):
                 if paragraph.startswith("  "):  # Equations and tables keep their lines.
                     for line in paragraph.splitlines():
                         y = page.paragraph(y, line, palette.accent)
                 else:
-                    y = page.paragraph(y, " ".join(paragraph.split()), ink)
+                    y = page.paragraph(y, paragraph, ink)
                 y += 1
             return y
 
@@ -145,7 +163,7 @@ class LearnScreen(Page):
                 chosen, top = k == course.choice, y
                 page.write(0, y, "▸" * chosen, palette.accent)
                 y = page.part(2, 0, page.width - 2, page.height).paragraph(
-                    y, choice, palette.accent | BOLD if chosen else palette.text
+                    y, " ".join(choice.split()), palette.accent | BOLD if chosen else palette.text
                 )
                 choices |= dict.fromkeys(range(top, y), k)
             y = prose(y + 1, "↑↓ pick your prediction, and enter runs the experiment.", palette.dim)
@@ -155,7 +173,7 @@ class LearnScreen(Page):
             opening = "You were right" if right else opening
             ink = palette.good if right else palette.text
             y = prose(0, f"{opening}: {stage.choices[stage.answer]}", ink | BOLD)
-            y = prose(y, self._explanation())
+            y = prose(y, told)
         height = canvas.height - 2
         self.scrolled = max(0, min(self.scrolled, y - 1 - height))
         part = f" · {course.part + 1} of {len(lesson.stages)}" * (not course.browsing)
@@ -170,7 +188,7 @@ class LearnScreen(Page):
         course, stage = self.course, self.course.stage
         if course.predicted and stage.sweep and (results := course.bench.results):
             plot(canvas, sweep_chart(results, stage.sweep["setting"], "return"))
-        elif course.predicted and not stage.sweep and self._explained:
+        elif course.predicted and not stage.sweep and self._explained and self._explained[1]:
             _draw_outcome(canvas, self._explained[1])
         else:
             draw_preview(canvas.frame().inset(), stage.world)
@@ -178,7 +196,7 @@ class LearnScreen(Page):
     def action_arrow(self, down: int, right: int) -> None:
         course = self.course
         if course.browsing:
-            course.look_at(NAMES[(NAMES.index(course.lesson.name) + down) % len(NAMES)])
+            course.look_at(course.neighbour(down))
         elif not course.predicted:
             course.choice = (course.choice + down) % len(course.stage.choices)
         self.action_scroll(down)
@@ -190,7 +208,7 @@ class LearnScreen(Page):
         course = self.course
         self.scrolled = self.scrolled + self._unread if course.predicted and self._unread else 0
         if course.browsing:
-            course.begin(course.lesson.name)
+            course.begin(course.lesson)
         elif not course.predicted:
             await self._run()
         elif not self.scrolled:
@@ -217,8 +235,8 @@ class LearnScreen(Page):
 
     @on(Picture.Pointed, "#lessons")
     def _lesson_clicked(self, event: Picture.Pointed) -> None:
-        if event.kind == "press" and 0 <= (index := (event.y - 1) // self._gap) < len(NAMES):
-            self.course.begin(NAMES[index])
+        if event.kind == "press" and event.y in event.picture.drawn:
+            self.course.begin(self.course.lessons[event.picture.drawn[event.y]])
 
     @on(Picture.Pointed, "#text")
     async def _text_pointed(self, event: Picture.Pointed) -> None:

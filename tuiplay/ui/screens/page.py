@@ -1,5 +1,6 @@
 """What the five screens share: tabs, keys, placing panels, the control panel, and ticking."""
 
+import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -171,7 +172,7 @@ class Page(Screen[None], inherit_bindings=False):
             self.paint("small", _draw_too_small)
             return
         task = self.assignment()
-        top = 1 + bool(task) + (len(task) > width - 2)
+        top = 1 + len(textwrap.wrap(task, width - 2))
         bars = {
             "tabs": Region(0, 0, width, 1),
             "banner": Region(0, 1, width, top - 1),

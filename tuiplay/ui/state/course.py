@@ -3,7 +3,8 @@
 from typing import Any
 
 from tuiplay.lessons import NAMES
-from tuiplay.lessons.lesson import Stage, load_lesson
+from tuiplay.lessons.lesson import Lesson, Stage
+from tuiplay.lessons.reading import load_lesson
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.bench import Bench
@@ -16,7 +17,22 @@ from tuiplay.ui.state.undo import Moment
 class Course:
     def __init__(self, session: Session) -> None:
         self.session, self.finished = session, session.finished_lessons
-        self.look_at(NAMES[0])
+        self.lessons = {name: load_lesson(name) for name in NAMES}
+        if session.own_lesson:
+            try:
+                self._add(load_lesson(session.own_lesson))
+            except ValueError as error:  # It has changed since that session.
+                session.own_lesson, session.news = "", str(error)
+        self.look_at(next(iter(self.lessons)))
+
+    def _add(self, lesson: Lesson) -> None:
+        if lesson.name not in self.lessons:
+            self.session.own_lesson = lesson.name
+            self.lessons = {lesson.name: lesson, **self.lessons}
+
+    def neighbour(self, down: int) -> str:
+        names = [*self.lessons]
+        return names[(names.index(self.lesson.name) + down) % len(names)]
 
     @property
     def stage(self) -> Stage:
@@ -28,7 +44,7 @@ class Course:
         return bool(trial and trial.task and trial.stage is self.stage and not self.browsing)
 
     def look_at(self, name: str) -> None:
-        self.lesson, self.browsing = load_lesson(name), True
+        self.lesson, self.browsing = self.lessons[name], True
         self._turn_to(0)
 
     def _turn_to(self, part: int) -> None:
@@ -36,8 +52,10 @@ class Course:
         if self.session.trial:
             self.session.trial.task = ""
 
-    def begin(self, name: str) -> None:
-        self.look_at(name)
+    def begin(self, lesson: Lesson | str) -> None:
+        lesson = load_lesson(lesson) if isinstance(lesson, str) else lesson
+        self._add(lesson)
+        self.look_at(lesson.name)
         self.browsing = False
 
     def go_on(self) -> None:
@@ -45,7 +63,7 @@ class Course:
             self._turn_to(self.part + 1)
         else:
             self.finished.add(self.lesson.name)
-            self.leave(NAMES[(NAMES.index(self.lesson.name) + 1) % len(NAMES)])
+            self.leave(self.neighbour(self.lesson.name in NAMES))
 
     def leave(self, for_lesson: str) -> None:
         """Back to the list. The world, settings and learners from before the lesson return."""

@@ -46,6 +46,8 @@ class Session:
 
     PARTS = ("player", "race", "bench", "editor")
     trial: Trial | None = None
+    own_lesson = ""
+    """The file of a lesson that is listed with the built-ins."""
 
     def __init__(self, simulation: Simulation, served: bool) -> None:
         self.setup = simulation.setup

@@ -66,6 +66,7 @@ class Shelf:
             moment.parts = {**moment.parts, "player": Player(Simulation.of(moment.setup))}
         session = Session(moment.parts["player"].simulation, served=False)
         session.setup, session.mode = moment.setup, str(index.get("mode"))
+        session.own_lesson = str(index.get("lesson", ""))
         vars(session).update(moment.parts)
         session.history.earlier = [partial(_earlier, folder, rule) for folder in folders]
         session.news = "Resumed." + f" {UNDO} goes to the session before." * bool(folders)
@@ -101,7 +102,7 @@ class Shelf:
             dearest = max([now, *replaced], key=lambda each: each.work)
             edits = [each for each in replaced if each.edited and each.learners]
             for moment in reversed(dict.fromkeys([now, *edits[-1:], dearest])):
-                _write(self.folder / f"{time.time_ns():020}-{moment.work}", moment, session.mode)
+                _write(self.folder / f"{time.time_ns():020}-{moment.work}", moment, session)
             older = self._sessions()[:-NEWEST_KEPT]
             for folder in sorted(older, key=_work)[:-1]:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -123,11 +124,13 @@ def _outline(session: Session) -> object:
     """What a user changes by doing more than look."""
     edited = session.has("editor") and session.editor.pending
     history = session.history
-    return session.setup, session.player.setup, edited, len(history.past + history.undone)
+    changes = len(history.past + history.undone)
+    return session.setup, session.player.setup, edited, changes, session.own_lesson
 
 
-def _write(folder: Path, moment: Moment, mode: str) -> None:
-    index: dict[str, Any] = {"mode": mode, "given": dict(moment.setup.given), "code": {}}
+def _write(folder: Path, moment: Moment, session: Session) -> None:
+    index: dict[str, Any] = {"mode": session.mode, "given": dict(moment.setup.given), "code": {}}
+    index["lesson"] = session.own_lesson
     folder.mkdir(parents=True)
     try:
         for name, part in moment.parts.items():

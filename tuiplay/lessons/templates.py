@@ -1,0 +1,70 @@
+"""Text with facts in braces, such as {a.route}. It can quote declared facts, and nothing else."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from tuiplay.engine.core.settings import unknown
+from tuiplay.lessons.facts import declared
+
+BRACES = re.compile(r"\{\{|\}\}|\{[^{}\n]*\}|[{}]")
+FACT = re.compile(r"\{\s*(\w+)(?:\.(\w+))?((?:\[\d{1,9}\])*)\s*\}")
+LITERAL = {"{{": "{", "}}": "}"}
+
+
+def quoted(template: str) -> list[str]:
+    return [each for each in dict.fromkeys(BRACES.findall(template)) if each not in LITERAL]
+
+
+def require_declared(field: str, names: Collection[str], facts: type) -> None:
+    """`names` may come before the dot. A letter has these facts, and any other stands alone."""
+    if not (found := FACT.fullmatch(field)):
+        raise ValueError(
+            f"{field} is not a fact: write one as {{a.name}}, with no format after it, "
+            "and a brace of your own twice"
+        )
+    name, fact, indices = found.groups()
+    if name in declared(facts) and not fact:
+        raise ValueError(f"{field} needs a learner's letter, as in {{a.{name}}}")
+    if name not in names:
+        raise unknown("learner", name, names)
+    if len(name) > 1:
+        if fact or indices:
+            raise ValueError(f"{{{name}}} stands alone")
+    elif fact not in declared(facts):
+        raise unknown("fact", fact or "", declared(facts))
+    elif getattr(facts, fact).fget.__annotations__["return"] is str:
+        if indices:
+            raise ValueError(f"{fact} takes no number in brackets")
+    elif not indices:
+        raise ValueError(f"{fact} needs numbers in brackets: {declared(facts)[fact]}")
+
+
+def value_of(field: str, facts: Mapping[str, Any]) -> str:
+    found = FACT.fullmatch(field)
+    assert found
+    name, fact, indices = found.groups()
+    try:
+        value = getattr(facts[name], fact) if fact else facts[name]
+        for index in re.findall(r"\d+", indices):
+            value = value[int(index)] if not isinstance(value, str) else None
+    except Exception as error:  # A fact may be asked of any learner in any world.
+        outside = indices and isinstance(error, IndexError)
+        why = "is outside the table" if outside else "cannot be told of this learner in this world"
+        raise ValueError(f"{field} {why}") from error
+    if not isinstance(value, str):
+        raise ValueError(f"{field} has the wrong count of numbers in brackets")
+    return value
+
+
+def filled(template: str, facts: Mapping[str, Any], lacking: str | None = None) -> str:
+    """`lacking` stands in for a fact that cannot be told, which is otherwise an error."""
+    values = dict(LITERAL)
+    for field in quoted(template):
+        try:
+            values[field] = value_of(field, facts)
+        except ValueError:
+            if lacking is None:
+                raise
+            values[field] = lacking
+    return BRACES.sub(lambda found: values[found[0]], template)
