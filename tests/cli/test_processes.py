@@ -33,7 +33,8 @@ def test_small_jobs_load_nothing_heavy():
 import sys
 from tuiplay.cli import execute
 execute(['--help'])
-assert not {'numpy', 'tuiplay.engine.core.algorithm'} & set(sys.modules)
+assert not {'numpy', 'rich', 'tuiplay.engine.core.algorithm'} & set(sys.modules)
+assert sum(name.startswith('tuiplay') for name in sys.modules) <= 30
 execute(['run', '--episodes', '20'])
 assert 'tuiplay.engine.algorithms.dyna_q' not in sys.modules
 assert not {'numba', 'scipy', 'textual', 'matplotlib'} & set(sys.modules)
@@ -41,6 +42,31 @@ import tuiplay.ui.app, tuiplay.ui.screens.play
 assert not {'numba', 'scipy'} & set(sys.modules)
 """
     assert "mean return" in python(code).stdout
+
+
+def test_the_first_frame_waits_for_little():
+    code = """
+import os, sys
+from tuiplay.ui.app import Playground
+from tuiplay.ui.widgets.picture import Picture
+
+def first_frame(*_):
+    print(*sys.modules, file=sys.__stdout__, flush=True)
+    os._exit(0)
+
+Picture.render_line = first_frame
+Playground().run(headless=True)
+"""
+    loaded = python(code).stdout.split()
+    ours = {name.removeprefix("tuiplay.") for name in loaded if name.startswith("tuiplay.")}
+    assert not {"numba", "scipy", "matplotlib", "gymnasium", "numpy.random"} & set(loaded)
+    assert not ours & {
+        *("checker", "lessons", "watching", "experiments.api", "simulation.saving"),
+        *("rules.program", "worlds.sketches", "worlds.drafts", "ui.screens.dialogs"),
+        *("engine.envs.outside", "engine.envs.physics", "engine.features.encoders"),
+    }
+    assert "ui.screens.play" in ours
+    assert len(ours) <= 175  # Each costs half a millisecond.
 
 
 def test_without_numba_everything_still_works():

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tuiplay.rules.program import AlgorithmError, Program
+from tuiplay.engine.core.algorithm import AlgorithmError
+from tuiplay.rules.program import Program
 from tuiplay.rules.sources import read_imports
 
 SEVEN = "agent, S, A, R, S2, terminated, truncated"

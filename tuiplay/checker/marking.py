@@ -18,7 +18,8 @@ from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.experiments import machine
 from tuiplay.files import PathLike, write_text
-from tuiplay.rules.cells import is_live_rule, write_out
+from tuiplay.rules.cells import write_out
+from tuiplay.rules.loading import is_live_rule
 from tuiplay.rules.sources import read_imports
 
 MEMORY = 2 * 2**30

@@ -1,5 +1,6 @@
 """`tuiplay`: the playground."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -42,6 +43,7 @@ def tuiplay(
             raise ValueError(f"options go after the command: tuiplay {command} --…")
         return 0
 
+    gc.set_threshold(10**6)  # Until `_settle`: starting makes next to no garbage.
     from tuiplay.simulation.simulation import Simulation
 
     given = single(options)
@@ -76,6 +78,7 @@ def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
     # Worker threads share the interpreter: make them hand it back before a key press shows it.
     sys.setswitchinterval(0.001)
     sys.stdin = io.StringIO()  # A user's rule must not take the keys. Textual has the real one.
+    app.call_after_refresh(_settle)
     try:
         app.run()
     finally:
@@ -83,3 +86,9 @@ def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
             shelf.put_away().join()
             click.echo(shelf.report, err=True)
     return app.return_code or 0
+
+
+def _settle() -> None:
+    """What starting has made is there to stay, so no key need wait while it is searched again."""
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -17,6 +17,10 @@ FEW_STATES = 300
 MESH_POINTS = 1024
 
 
+class WorldError(ValueError):
+    """A user's environment failed."""
+
+
 @dataclass(frozen=True, eq=False)
 class MDP:
     """State s offers the actions 0 to action_counts[s] − 1. Pairs of a state and an action are

@@ -8,7 +8,7 @@ from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.core.loop import begin_episode
 from tuiplay.engine.core.runs import new_run
-from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.storage import part_names, zeros
 from tuiplay.experiments.plans import Plan
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from tuiplay.engine.compile import kernels
-from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.batch import clock, work
 from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.storage import widened
@@ -19,7 +19,6 @@ from tuiplay.experiments.judgement import Policies
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.stepped_runs import Harvest
 from tuiplay.experiments.tallies import Piece, reduce_batch
-from tuiplay.rules.program import AlgorithmError
 from tuiplay.simulation.pace import Pace
 
 SLICE_SECONDS = 0.05

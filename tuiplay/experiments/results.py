@@ -17,8 +17,7 @@ from tuiplay.experiments.scores import lower_is_better
 from tuiplay.experiments.slides import draw
 from tuiplay.experiments.statistics import Estimate, Moments, Samples
 from tuiplay.files import PathLike
-from tuiplay.rules.cells import is_live_rule
-from tuiplay.rules.loading import load_algorithm
+from tuiplay.rules.loading import is_live_rule, load_algorithm
 from tuiplay.rules.setup import varied
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.batch import Batch
-from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.storage import Array, array
 from tuiplay.experiments.episodes import FINAL_EPISODES, Episodes

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tuiplay.engine.features.fitting import linear_parts
+from tuiplay.engine.features.linear import linear_parts
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.routes import greedy_mask, over_actions
 from tuiplay.engine.storage import Array

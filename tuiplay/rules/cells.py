@@ -18,10 +18,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiplay.engine.algorithms import NAMES
+from tuiplay.engine.core.algorithm import AlgorithmError
 from tuiplay.engine.core.settings import canonical
 from tuiplay.rules.definitions import codes, definition, dotted_names, globals_used, innermost
 from tuiplay.rules.frozen import Freezer
-from tuiplay.rules.program import SIGNATURE, AlgorithmError
+from tuiplay.rules.program import SIGNATURE
 
 EXTRAS = ("TITLE", "POLICY", "TABLE", "TARGET_POLICY", "explain", "flush")
 UNCOPIED = (
@@ -43,10 +44,6 @@ class Written(NamedTuple):
     imports: dict[str, str]
     copied: list[str]
     """The notebook's variables that the rule seems to fill in, though it has only copies."""
-
-
-def is_live_rule(value: object) -> bool:
-    return callable(value) or hasattr(value, "learn")
 
 
 def write_out(rule: Any) -> Written:

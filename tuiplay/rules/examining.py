@@ -17,7 +17,7 @@ from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
 from tuiplay.rules.divergence import is_off_policy
-from tuiplay.rules.memory import HOME
+from tuiplay.rules.sources import HOME
 
 RESERVED = frozenset(
     """world algo episodes runs keep evaluate_every jobs executor compiled progress measures measure

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile.kernels import Notice
@@ -20,14 +20,15 @@ from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
 from tuiplay.files import read_text
-from tuiplay.rules.cells import is_live_rule, write_out
 from tuiplay.rules.examining import faults_of_class
-from tuiplay.rules.program import Program
 from tuiplay.rules.sources import read_imports
+
+if TYPE_CHECKING:
+    from tuiplay.rules.program import Program
 
 
 class OwnAlgorithm(Algorithm):
-    def __init__(self, program: Program, original: Algorithm | None = None) -> None:
+    def __init__(self, program: "Program", original: Algorithm | None = None) -> None:
         self.program, self._idle = program, list[Algorithm]()
         for name, fault in faults_of_class(program.agent):
             raise program.error_at(name, fault)
@@ -85,6 +86,10 @@ def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
     return algorithm
 
 
+def is_live_rule(value: object) -> bool:
+    return callable(value) or hasattr(value, "learn")
+
+
 def is_file_name(name: object) -> bool:
     return isinstance(name, str | os.PathLike) and Path(name).suffix.lower() == ".py"
 
@@ -96,6 +101,8 @@ def load_algorithm(name: Any) -> Algorithm:
     if isinstance(name, ModuleType):
         name = getattr(name, "__file__", name.__name__)
     if is_live_rule(name):
+        from tuiplay.rules.cells import write_out
+
         name, source, imports, copied = write_out(name)
         if copied:
             message = f"{name} works on a copy of {', '.join(dict.fromkeys(copied))} in each run"
@@ -122,6 +129,8 @@ def named_apart(algorithms: Iterable[Algorithm]) -> list[Algorithm]:
 
 @lru_cache(maxsize=32)
 def from_source(name: str, source: str, *imports: tuple[str, str]) -> Algorithm:
+    from tuiplay.rules.program import Program
+
     algorithm = OwnAlgorithm(Program(name, source, dict(imports)))
     if algorithm.draws_at_random:
         advice = "draw with uniform(agent.chance) or below(…), which also compile"

@@ -18,9 +18,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.rules.libraries import Cached
-
-HOME = "tuiplay_rule"
-"""The `__name__` of every module of a user's."""
+from tuiplay.rules.sources import HOME
 
 _PLAIN = frozenset({int, float, bool, str, bytes, tuple, list, dict, set, type(None), MethodType})
 _KEPT = type, Field, ModuleType, CellType, IOBase, type(threading.Lock()), type(threading.RLock())

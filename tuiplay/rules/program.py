@@ -16,14 +16,15 @@ from typing import Any, NamedTuple, NoReturn
 
 from tuiplay.engine.compile import alike
 from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.algorithm import AlgorithmError
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.core.loop import Run
-from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.parts.everything import Agent
+from tuiplay.engine.world import WorldError
 from tuiplay.rules.libraries import SHARED, Libraries
-from tuiplay.rules.memory import HOME, Memory
-from tuiplay.rules.sources import candidates, code_of, used_names
+from tuiplay.rules.memory import Memory
+from tuiplay.rules.sources import HOME, candidates, code_of, used_names
 
 SIGNATURE = "learn(agent, S, A, R, S2, terminated, truncated)"
 CHANCE = re.compile(
@@ -34,10 +35,6 @@ UNSEEDED = re.compile(r"\b(default_rng|Random|RandomState)\((seed=)?(None)?\)")
 
 sys.modules[HOME] = ModuleType(HOME)  # Dataclasses and Numba look a module up by its name.
 _executing = threading.RLock()
-
-
-class AlgorithmError(ValueError):
-    """A user's algorithm failed. The message names its file and line."""
 
 
 class Variables(NamedTuple):

@@ -8,6 +8,9 @@ from types import CodeType
 
 from tuiplay.files import read_text
 
+HOME = "tuiplay_rule"
+"""The `__name__` of every module of a user's."""
+
 
 def code_of(text: str, file: str) -> CodeType:
     tree = _Compilable().visit(ast.parse(text, file))

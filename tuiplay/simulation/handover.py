@@ -9,7 +9,7 @@ from tuiplay.engine.core.assembly import declarations, new_state
 from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, begin_episode, end_episode
 from tuiplay.engine.core.runs import environment, reconfigure
-from tuiplay.engine.features.fitting import linear_parts
+from tuiplay.engine.features.linear import linear_parts
 from tuiplay.engine.parts.planning import UNKNOWN, Planner
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view

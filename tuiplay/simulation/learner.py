@@ -8,14 +8,13 @@ import numpy as np
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.compile.layout import Kernel
 from tuiplay.engine.core.agent import NO_ACTION, NOT_YET, Undecided, max_q
-from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance, begin_episode, move
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.runs import environment, new_run
 from tuiplay.engine.core.stretches import own_share, stretch
-from tuiplay.engine.envs.outside import WorldError
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER
 from tuiplay.engine.features.linear import Linear
@@ -23,7 +22,7 @@ from tuiplay.engine.parts.prediction import Following
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import Array, array
-from tuiplay.rules.program import AlgorithmError
+from tuiplay.engine.world import WorldError
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.survey import BEHAVIOUR, TARGET, VALUE, Survey, ask
-from tuiplay.engine.features.fitting import linear_parts
+from tuiplay.engine.features.linear import linear_parts
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view, zeros
 from tuiplay.simulation.learner import Learner
 

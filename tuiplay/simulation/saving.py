@@ -15,14 +15,13 @@ import numpy as np
 
 from tuiplay import __version__
 from tuiplay.engine.compile.kernels import Notice
-from tuiplay.engine.core.algorithm import Algorithm, built_in, built_in_settings
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError, built_in, built_in_settings
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, replacing
 from tuiplay.rules.loading import absent
-from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import BINS, COLUMNS, Curve

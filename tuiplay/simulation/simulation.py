@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.agent import NO_ACTION
-from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.settings import Settings, canonical, count, unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.stepped import observations_of, rows_of
-from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, find_route
@@ -22,7 +22,6 @@ from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import RESTARTING, Setup, require_used
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.gauge import Gauge

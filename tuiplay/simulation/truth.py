@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.routes import Route, find_route, greedy_policy
 from tuiplay.engine.solver.blind import best_chance, blind_values
@@ -296,6 +295,8 @@ def _rows(frame: Frame, moments: list[tuple[int, Array, Setup]]) -> Array:
 
 def _sampled(frame: Frame) -> Array:
     """Like `_greedy_curve`, from episodes. Each call takes on a few more earlier tables."""
+    from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
+
     spread = sorted(frame.past, key=lambda each: -(each[0] & -each[0]))  # Round steps first.
     due = [(q, setup) for _, q, setup in spread if id(q) not in _judged][:3]
     for q, setup in [*due, (frame.q, frame.setup)]:

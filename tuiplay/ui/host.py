@@ -38,6 +38,16 @@ class Host(Shell):
         for name, palette in PALETTES.items():
             self.register_theme(theme_of(name, palette))
         self.theme = list(PALETTES)[light]
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._started = False
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse it all twice more on the way to the first frame."""
+        if self._started:
+            super().refresh_css(animate)
+
+    def on_ready(self) -> None:
+        self._started = True
 
     @property
     def page(self) -> Page:

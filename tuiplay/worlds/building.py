@@ -22,6 +22,7 @@ from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
 
+EDITED = "edited world"
 KEYS = (
     *("title", "about", "curve", "continuing", "settings", "policies"),
     *("chapter", "algo", "drawn", *features.KEYS),

@@ -1,7 +1,6 @@
 """A table of transitions as columns of numbers, which is how a world made in Python is kept."""
 
 import base64
-import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -80,6 +79,8 @@ def _only(start: object, states: Sequence[object]) -> Array:
     if not any(found):
         found = [canonical(name) == canonical(wanted) for name in names]
     if sum(found) != 1:
+        import difflib
+
         like = difflib.get_close_matches(wanted, names[:MOST_LISTED], n=1) or names
         raise ValueError(f"the start {wanted!r} is not the name of a state, as {like[0]!r} is")
     return np.array(found, float)

@@ -10,12 +10,11 @@ import numpy as np
 
 from tuiplay.engine.world import Grid, World
 from tuiplay.worlds import grids
-from tuiplay.worlds.building import KEYS, build_world
+from tuiplay.worlds.building import EDITED, KEYS, build_world
 from tuiplay.worlds.fields import Fields
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.mazes import random_maze
 
-EDITED = "edited world"
 MAX_SIDE = 200
 REWARD_LETTERS = "$%&*+=123456789ABDEIJKLMNOPQRTUVWXYZ"
 

@@ -12,6 +12,9 @@ from typing import Any
 from tuiplay.engine.core.settings import unknown
 
 MAX_REWARD = 1e12
+LETTERS = "SG.#CH"
+SEPARATORS = ",;\t|"
+PADDING = SEPARATORS + ' "\xa0'
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 KINDS = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
 

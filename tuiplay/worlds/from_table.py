@@ -9,7 +9,6 @@ import numpy as np
 
 from tuiplay.engine.world import World
 from tuiplay.worlds.fields import brief
-from tuiplay.worlds.models import Model
 from tuiplay.worlds.tables import END, require_size
 
 LISTS = list, tuple, np.ndarray
@@ -25,6 +24,8 @@ def from_table(P: Any, start: Any = 0, **settings: Any) -> World:
 
     >>> from_table({"home": {"stay": [(1.0, "home", 0, False)], "go": [(1.0, "away", 1, True)]}})
     """
+    from tuiplay.worlds.models import Model
+
     rows = {state: _entries(row, f"P[{state!r}]") for state, row in _entries(P, "P").items()}
     if not any(rows.values()):
         raise ValueError(f"P is empty: P[state][action] must list {FORM}")

@@ -9,8 +9,7 @@ from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_OUTCOMES, MDP, Grid, Phase, Tile
 from tuiplay.worlds.fields import Fields, place, whole
-from tuiplay.worlds.listings import map_text
-from tuiplay.worlds.maps import parse_map
+from tuiplay.worlds.maps import map_text, parse_map
 from tuiplay.worlds.tiles import read_tiles
 
 MOVES = {

@@ -6,8 +6,6 @@ import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from tuiplay.worlds.fields import brief
-
 OPENING = re.compile(
     r"""^[ \t]*(?:[\w.]+(?:\s*:[\w\[\], ]+)?\s*=\s*|["']\w+["']\s*:\s*)?(?:[\w.]+\()?"""
     r"""(?P<value>[\[(](?:\s|\#.*\n)*+(?:b?["']|[\[(])|\"\"\"|''')""",
@@ -25,18 +23,6 @@ class Line(NamedTuple):
     """Whether quotes or a border show where it starts and ends, so that its spaces count."""
     listed: bool = False
     """Whether it is an item of a list, and so is a row for certain."""
-
-
-def map_text(given: Any) -> str:
-    """A list of rows is read as it would be written, each row on the line of its number."""
-    if isinstance(given, str):
-        return given
-    rows = given.tolist() if hasattr(given, "tolist") else given
-    if not isinstance(rows, list | tuple) or not all(
-        isinstance(r, str | list | tuple) for r in rows
-    ):
-        raise ValueError(f"map must be text or a list of rows, not {brief(given)}")
-    return "[" + ",\n".join(repr(str(row) if isinstance(row, str) else row) for row in rows) + "]"
 
 
 def lines_of(text: str, unit: str = "line") -> list[Line]:

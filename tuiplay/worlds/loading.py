@@ -18,8 +18,7 @@ from tuiplay.worlds import FILES, NAMES
 from tuiplay.worlds.building import KINDS, build_world, is_unnamed, unnamed
 from tuiplay.worlds.fields import brief, place, plain
 from tuiplay.worlds.from_table import from_table, is_table
-from tuiplay.worlds.listings import map_text
-from tuiplay.worlds.maps import drawing, parse_map
+from tuiplay.worlds.maps import drawing, map_text, parse_map
 from tuiplay.worlds.options import made_with, split_options, varied
 
 MAX_MEGABYTES = 32

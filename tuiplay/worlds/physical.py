@@ -1,6 +1,5 @@
 """A continuous built-in. Its module has the `AXES`, the `ACTIONS` and a class `Motion`."""
 
-from tuiplay.engine.envs.physics import PhysicalWorld
 from tuiplay.engine.envs.stepped import Shape
 from tuiplay.engine.world import Phase, World, mesh_of
 from tuiplay.worlds.computed import module_with
@@ -10,6 +9,8 @@ KEYS = ("physics",)
 
 
 def read_physics(spec: Fields, name: str) -> World:
+    from tuiplay.engine.envs.physics import PhysicalWorld
+
     module = module_with("Motion", spec.get("physics", ""))
     shape = Shape(len(mesh_of(module.AXES)), len(module.ACTIONS), f"{name} is continuous")
     return PhysicalWorld(

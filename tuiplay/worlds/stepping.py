@@ -20,9 +20,9 @@ from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.envs.copies import Copy, freeze, is_users, layers_of
 from tuiplay.engine.envs.observations import Ranges, atoms, declared_row
-from tuiplay.engine.envs.outside import Outside, Source, WorldError
+from tuiplay.engine.envs.outside import Outside, Source
 from tuiplay.engine.envs.stepped import Shape, SteppedWorld
-from tuiplay.engine.world import MAX_STATES, Axis, Phase, mesh_of
+from tuiplay.engine.world import MAX_STATES, Axis, Phase, WorldError, mesh_of
 from tuiplay.worlds import boxes
 from tuiplay.worlds.fields import CONTROL
 

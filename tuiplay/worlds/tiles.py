@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from tuiplay.engine.world import Tile
-from tuiplay.worlds.fields import Fields, place
-from tuiplay.worlds.frames import unframed
-from tuiplay.worlds.listings import lines_of, map_text
-from tuiplay.worlds.maps import LETTERS, PADDING, plain_rows
+from tuiplay.worlds.fields import LETTERS, PADDING, Fields, place
+from tuiplay.worlds.maps import map_text, plain_rows
 
 QUALITIES = ("wall", "ends", "restarts", "fall", "jump")
 
@@ -70,6 +68,9 @@ def _differs_from_capital(letter: str, spec: Fields) -> bool:
 
 def _drawn(spec: Fields) -> set[str]:
     """The characters in the rows of the file's maps, as they are typed."""
+    from tuiplay.worlds.frames import unframed
+    from tuiplay.worlds.listings import lines_of
+
     changes = [each for each in spec.get("changes", []) if isinstance(each, dict)]
     maps = [v for each in (spec.table, *changes) for k, v in each.items() if k.lower() == "map"]
     known = set("".join([LETTERS, "F", PADDING, *spec.table["tiles"]]).upper())

@@ -14,11 +14,10 @@ from tuiplay.checker.rules.mistakes import BORROWED
 from tuiplay.checker.rules.planning import check_planner
 from tuiplay.checker.rules.variations import FAMILIES
 from tuiplay.checker.verdict import Verdict
-from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError, built_in, built_ins
 from tuiplay.files import PathLike, read_text
 from tuiplay.rules.fit import lacking
 from tuiplay.rules.loading import from_source
-from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.sources import read_imports
 
 ONE_STEP = dict(zip(("q-learning", "sarsa", "expected-sarsa"), BORROWED, strict=True))

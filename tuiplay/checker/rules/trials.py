@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.agent import NO_ACTION, choose
-from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.chance import Chance, reseed, uniform
 from tuiplay.engine.core.declarations import LIKE_Q
 from tuiplay.engine.core.loop import Transition, begin_episode, digest, move
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.storage import array, stored_fields
-from tuiplay.rules.program import AlgorithmError
 from tuiplay.rules.setup import Setup
 from tuiplay.worlds.building import build_world
 

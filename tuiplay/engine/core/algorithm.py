@@ -34,6 +34,10 @@ ORDER = (
 _users_settings: dict[str, Setting] = {}
 
 
+class AlgorithmError(ValueError):
+    """A user's algorithm failed. The message names its file and line."""
+
+
 class Algorithm:
     absent = draws_at_random = False
     imports: Mapping[str, str] = MappingProxyType({})

@@ -1,6 +1,7 @@
 """Making a run from a world, an algorithm and settings, and applying new ones to it."""
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
 from tuiplay.engine.envs.bandit import arms_of
-from tuiplay.engine.envs.physics import PhysicalWorld
 from tuiplay.engine.envs.stepped import stepped
 from tuiplay.engine.envs.sweeps import sweeps_of
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
 from tuiplay.engine.storage import view, zeros
+
+if TYPE_CHECKING:
+    from tuiplay.engine.envs.physics import PhysicalWorld
 
 
 def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str] = ()) -> Run:
@@ -45,9 +48,9 @@ def environment(context: Context, run: int = 0) -> Environment:
         return sweeps_of(world)
     if world.bandit:
         return arms_of(world, seed, run)
-    if isinstance(world, PhysicalWorld):
-        return world.begin()
-    return stepped(world, seed, run) if world.stepped else dynamics_of(world)
+    if world.external:
+        return stepped(world, seed, run)
+    return cast("PhysicalWorld", world).begin() if world.stepped else dynamics_of(world)
 
 
 def reconfigure(run: Run, context: Context, changed: Collection[str] = ()) -> None:

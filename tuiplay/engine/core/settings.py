@@ -1,6 +1,5 @@
 """A setting: the Python keyword, the flag and the control all come from its one declaration."""
 
-import difflib
 import numbers
 import re
 from collections.abc import Iterable, Mapping
@@ -24,6 +23,8 @@ def flag_of(name: str) -> str:
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
     choices = list(choices)
+    import difflib
+
     close = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
     hint = SEVERAL if "," in str(name) else hint

@@ -14,12 +14,9 @@ import numpy as np
 from tuiplay.engine.envs.copies import Copy, Frozen, freeze
 from tuiplay.engine.envs.observations import Ranges, Rows, key_of, place
 from tuiplay.engine.storage import zeros
+from tuiplay.engine.world import WorldError
 
 MAX_REWARD = 1e100
-
-
-class WorldError(ValueError):
-    """A user's environment failed."""
 
 
 @dataclass(frozen=True)

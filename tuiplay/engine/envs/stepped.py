@@ -5,16 +5,18 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import call
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tuiplay.engine.core.chance import Chance
 from tuiplay.engine.core.loop import Run, Transition
 from tuiplay.engine.envs.observations import Observations, Rows
-from tuiplay.engine.envs.outside import Outside, Source
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
 from tuiplay.engine.world import MDP, Phase, World, mesh_of
+
+if TYPE_CHECKING:
+    from tuiplay.engine.envs.outside import Outside, Source
 
 MOST_STEPS = 2**14
 """At a time, since any of them may show an outcome that a model needs room for."""
@@ -69,7 +71,7 @@ class Shape(MDP):
 @dataclass(frozen=True, eq=False, repr=False)
 class SteppedWorld(World):
     stepped = external = True
-    source: Source = field(kw_only=True, repr=False)
+    source: "Source" = field(kw_only=True, repr=False)
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""
 
@@ -128,7 +130,7 @@ def listing(world: World, observations: list[Any]) -> World:
 class Stepped:
     """What the loop steps. Compiled code comes back to Python for each `call`."""
 
-    outside: Aside[Outside]
+    outside: Aside["Outside"]
     reset: Callable[[int], Any]
     move: Callable[[int], Any]
     first_pair: Aside[range]
@@ -158,6 +160,8 @@ class Stepped:
 
 
 def stepped(world: World, seed: int, run: int, seen: Any = ()) -> Stepped:
+    from tuiplay.engine.envs.outside import Outside
+
     assert isinstance(world, SteppedWorld)
     outside, mdp = Outside(world.source, seed, run, seen), world.mdp
     pairs = range(0, mdp.pairs + 1, mdp.actions)
@@ -165,7 +169,7 @@ def stepped(world: World, seed: int, run: int, seen: Any = ()) -> Stepped:
     return Stepped(outside, outside.reset, outside.step, pairs, started, outside.point, mesh)
 
 
-def outside_of(run: Run) -> Outside | None:
+def outside_of(run: Run) -> "Outside | None":
     return run.world.outside if isinstance(run.world, Stepped) else None
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.declarations import LIKE_Q, Context, part
-from tuiplay.engine.features.linear import Linear, LinearV
+from tuiplay.engine.features.linear import Linear, LinearV, linear_parts
 from tuiplay.engine.features.path import Path
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.features.traces import FeatureTraces
 from tuiplay.engine.parts.traces import Traces
-from tuiplay.engine.storage import array, part_names, view, zeros
+from tuiplay.engine.storage import array, view, zeros
 
 
 def with_features(declared: dict[str, Field[Any]], encoder: type | None) -> dict[str, Field[Any]]:
@@ -33,16 +33,6 @@ def with_features(declared: dict[str, Field[Any]], encoder: type | None) -> dict
 def encoder_of(context: Context) -> type | None:
     world = context.world
     return type(features_of(world, context.settings).encoder()) if world.box else None
-
-
-def linear_parts(agent: Any) -> dict[str, Linear]:
-    parts = {name: getattr(agent, name) for name in part_names(agent)}
-    return {name: each for name, each in parts.items() if isinstance(each, Linear)}
-
-
-def weights_of(agent: Any) -> Linear | None:
-    """What results call `w`: V if that is all that it learns, and otherwise Q."""
-    return (agent.V if agent.only_v else agent.Q) if agent.approximating else None
 
 
 def fit(agent: Any, context: Context) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.declarations import derived
-from tuiplay.engine.storage import Array, Fixed, Table, Vector, array
+from tuiplay.engine.storage import Array, Fixed, Table, Vector, array, part_names
 
 WHOLE = int | np.integer
 
@@ -173,6 +173,16 @@ class LinearV(Linear):
     @property
     def weights(self) -> Array:
         return np.array(self.w)[:-1, 0]
+
+
+def linear_parts(agent: Any) -> dict[str, Linear]:
+    parts = {name: getattr(agent, name) for name in part_names(agent)}
+    return {name: each for name, each in parts.items() if isinstance(each, Linear)}
+
+
+def weights_of(agent: Any) -> Linear | None:
+    """What results call `w`: V if that is all that it learns, and otherwise Q."""
+    return (agent.V if agent.only_v else agent.Q) if agent.approximating else None
 
 
 def weighted_sums(w: Array, index: Array, x: Array) -> Array:

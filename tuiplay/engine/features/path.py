@@ -1,11 +1,13 @@
 """The points of an episode in a continuous world, each with a row of features. S names the row."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tuiplay.engine.core.declarations import Context, derived, vector
-from tuiplay.engine.features.encoders import Encoder
 from tuiplay.engine.storage import Vector
+
+if TYPE_CHECKING:
+    from tuiplay.engine.features.encoders import Encoder
 
 SHORT = 512
 """Rows for a rule that keeps no window: enough for the trail on the screen."""
@@ -25,7 +27,7 @@ def _room(context: Context, path: "Path") -> int:
 @dataclass(slots=True)
 class Path:
     KEPT: ClassVar[bool] = True
-    encoder: Encoder
+    encoder: "Encoder"
     points: Vector[float] = vector(_room, upto="length")
     length: int = 0
     row: int = 0

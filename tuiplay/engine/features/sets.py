@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tuiplay.engine.core.settings import Settings
-from tuiplay.engine.features.encoders import Encoder, Fourier, Polynomial, Tiles
 from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.settings import SETTINGS
 from tuiplay.engine.storage import INDEX, Array, view
 from tuiplay.engine.world import World
+
+if TYPE_CHECKING:
+    from tuiplay.engine.features.encoders import Encoder
 
 MOST_NUMBERS = 50_000_000
 USUAL_TILINGS = SETTINGS["tilings"].default
@@ -85,7 +87,9 @@ class FeatureSet:
             weights[1:-1] = 0
         return weights
 
-    def encoder(self) -> Encoder:
+    def encoder(self) -> "Encoder":
+        from tuiplay.engine.features.encoders import Fourier, Polynomial, Tiles
+
         low, high = np.array(self.world.ranges, float).T
         count, dimensions = self.active, len(low)
         shared = view(low), view(1 / (high - low)), dimensions, count, self.unrolled

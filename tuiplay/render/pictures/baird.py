@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart

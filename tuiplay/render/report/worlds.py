@@ -8,7 +8,7 @@ import numpy as np
 from rich.console import Console
 
 from tuiplay.engine.envs.stepped import listing
-from tuiplay.engine.features.fitting import weights_of
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.storage import array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.result_charts import MAX_MAPS, label_of, route_title

@@ -95,7 +95,8 @@ class PlayScreen(PlayActions):
         frame, player, slow, now = self.frame, self.session.player, self._slow, time.monotonic()
         if not (slow and player.playing and slow.setup is frame.setup and now < self._slow_due):
             self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
-            self.call_after_refresh(lambda: self.solve([self.frame]))
+            if self.panels["board"].size:  # Importing SciPy must not hold up the first frame.
+                self.call_after_refresh(lambda: self.solve([self.frame]))
         slow = self._slow or frame
         world, truth = frame.setup.world, self.truth
         if truth and truth.mdp is not frame.phase.mdp:

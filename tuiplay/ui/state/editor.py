@@ -6,7 +6,8 @@ from copy import copy
 from dataclasses import replace
 
 from tuiplay.engine.world import World
-from tuiplay.worlds.drafts import EDITED, Draft
+from tuiplay.worlds.building import EDITED
+from tuiplay.worlds.drafts import Draft
 from tuiplay.worlds.loading import load_world
 
 BRUSHES = {

@@ -17,8 +17,7 @@ from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
 from tuiplay.ui.state.undo import History, Moment
-from tuiplay.worlds.building import is_unnamed
-from tuiplay.worlds.drafts import EDITED
+from tuiplay.worlds.building import EDITED, is_unnamed
 
 if TYPE_CHECKING:
     from tuiplay.ui.state.bench import Bench
