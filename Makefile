@@ -31,6 +31,7 @@ benchmarks: .venv/dev
 	$(BIN)/python benchmarks/car.py
 	$(BIN)/python benchmarks/traces.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/shapes.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/bringing.py
 	$(BIN)/python benchmarks/stepped.py
