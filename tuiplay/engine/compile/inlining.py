@@ -14,6 +14,8 @@ from numba.core.untyped_passes import IRProcessing
 from tuiplay.engine.compile.blocks import Block
 
 CODE = sys._getframe().f_code
+UNNEEDED = "with_lifting", "inline_closure_likes", "nopython_rewrites"
+"""Numba's passes for what the engine never writes: `with`, comprehensions, sums of arrays."""
 
 
 class InlineOnlyCompiler(Compiler):  # type: ignore[misc]
@@ -23,6 +25,7 @@ class InlineOnlyCompiler(Compiler):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in UNNEEDED]
         pipeline.add_pass_after(_WriteConstants, IRProcessing)
         pipeline.finalize()
         return [pipeline]
