@@ -1,5 +1,7 @@
 import gc
 import os
+import tempfile
+from pathlib import Path
 
 gc.set_threshold(50_000)  # As the command does: Numba and Textual make many objects.
 
@@ -22,9 +24,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """To number a new folder, pytest's own lists those of all earlier tests."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
+
+
 @pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
-    state = str(tmp_path_factory.mktemp("state"))
+def in_scratch_folder(tmp_path, monkeypatch):
+    state = tempfile.mkdtemp(dir=tmp_path.parent)
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):  # Subprocesses inherit them.
         monkeypatch.setenv(name, state)
     monkeypatch.chdir(tmp_path)

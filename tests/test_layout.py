@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+from functools import cache
 
 from tests.helpers import ROOT
 
@@ -32,7 +33,12 @@ HOMES = {
 }
 
 
+@cache
 def imports():
+    return list(read_imports())
+
+
+def read_imports():
     for path in (ROOT / "tuiplay").rglob("*.py"):
         name = path.relative_to(ROOT / "tuiplay").as_posix()
         for node in ast.walk(ast.parse(path.read_text("utf-8"))) if name != "__init__.py" else ():

@@ -179,22 +179,22 @@ def test_defaults_learn_in_continuous_worlds(name, good, algo):
 
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
 @pytest.mark.parametrize("name", [name for name in worlds.NAMES if name not in UNSOLVED])
-def test_defaults_learn_and_go_on_doing_so(name, algo):
+def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     """Expected SARSA heads for the best policy that explores, so it is held to that one's route."""
     world = tuiplay.load_world(name)
     mdp, usual = world.phases[-1].mdp, tuiplay.Simulation(world).settings
 
-    def values(tables):
-        policies = greedy_policy(tables)[:, mdp.available]
-        return totals_within(mdp, policies, usual.max_steps, usual.gamma).reward
+    def discounted(mdp, policies, _=None):
+        return totals_within(mdp, policies, usual.max_steps, usual.gamma)
 
     aim = tuiplay.solve(world, epsilon=0.1 * (algo != "q-learning"), step=10**6).policy
-    best, scale = values(aim[None])[0], abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
+    best = discounted(mdp, greedy_policy(aim[None])[:, mdp.available]).reward[0]
+    scale = abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
     enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, "car-rental": 500}.get(name, 10_000)
-    then, later = (
-        values(tuiplay.run(world, algo, episodes=k, runs=24, features="table").q)
-        for k in (enough, 3 * enough)
-    )
+    enough = enough if mdp.actions > 1 else 100  # With one action, every table has one policy.
+    monkeypatch.setattr(judgement, "totals_within", discounted)
+    sizes = {"episodes": 3 * enough, "evaluate_every": enough, "runs": 24}
+    then, _, later = tuiplay.run(world, algo, features="table", **sizes).greedy_returns.T
     assert min(then.mean(), later.mean()) > best - 0.15 * scale
     then = np.minimum(then, best)
     assert (later - then).mean() >= -4 * (later - then).std(ddof=1) / np.sqrt(24) - 1e-9
