@@ -45,6 +45,8 @@ def test_examples_run(page, cli, monkeypatch):
         assert tuiplay.solve(scope["forest"]).v == pytest.approx([26.244, 29.484, 33.484])
     if page.name == "recipes.md":
         assert tuiplay.solve("windy,moves=king-and-stay").start_value == pytest.approx(-7)
+        assert len(scope["race"].plot().axes[-1].collections) == 2  # A band for each rule.
+        assert scope["fitted"].w[0].size == 4 and scope["fitted"].w.any()
         assert scope["curves"].groupby(["n", "alpha"]).ngroups == 16
 
 

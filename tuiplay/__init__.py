@@ -1,4 +1,13 @@
-"""A terminal playground and a fast, exact baseline for reinforcement learning."""
+"""A terminal playground and a fast, exact baseline for reinforcement learning.
+
+    run, sweep                  learn over many seeds; the result has plot, estimate, to_dataframe
+    solve                       exact values
+    from_arrays, from_table     a world of your own
+    check, mark, watch          what a script of your own does
+    reproduce                   a figure of Sutton and Barto's
+
+`help(tuiplay.sweep)` shows a rule of your own in a world of your own.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -25,6 +26,11 @@ from tuiplay.rules.sources import read_imports
 MEMORY = 2 * 2**30
 """The most that one file may take."""
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages", "node_modules"
+UNREAD = {
+    ".ipynb": "It is a notebook: export it with `jupyter nbconvert --to script`.",
+    ".zip": "It is an archive: unpack it.",
+}
+"""Work that is handed in so gets a row that says what to do, or its student would go unmarked."""
 
 
 def check(file: Any, against: str | None = None, timeout: float = 60) -> Verdict:
@@ -63,10 +69,17 @@ def mark(
     files = list(dict.fromkeys(file for path in named for file in _files(path)))
     if against and files and all(map(is_lesson, files)):
         raise ValueError("against is for code: a lesson is checked by itself")
-    verdicts = _check_all(files, against and canonical(against), float(timeout), progress)
+    against = against and canonical(against)
+    unread = {file: why for file in files if (why := UNREAD.get(Path(file).suffix.lower()))}
+    scripts = [file for file in files if file not in unread]
+    checked = iter(_check_all(scripts, against, float(timeout), progress))
+    verdicts = [
+        Verdict(file, against, explanation=unread[file]) if file in unread else next(checked)
+        for file in files
+    ]
     # A module that trains nothing by itself is judged with the file that imports it.
     idle = {each.file for each in verdicts if not (each.steps or each.algorithm)} - {*named}
-    modules = {module for file in files for module in _imports(file)} if idle else set()
+    modules = {module for file in scripts for module in _imports(file)} if idle else set()
     return [v for v in verdicts if not (v.file in idle and str(Path(v.file)) in modules)]
 
 
@@ -76,6 +89,10 @@ def _files(path: str) -> list[str]:
     if os.path.isdir(path):  # noqa: PTH112
         if not (found := sorted(_within(place))):
             raise ValueError(f"{path} holds no .py files")
+        seen = {each.relative_to(place).parts[0] for each in found} | {*NOT_WORK}
+        folders = (each for each in place.iterdir() if each.is_dir() and each.name[0] != ".")
+        if bare := sorted(each.name for each in folders if each.name not in seen):
+            warnings.warn(f"nothing to check in {', '.join(bare)}", stacklevel=2)
         return [str(each) for each in found]
     if not os.path.isfile(path):  # noqa: PTH113
         why = "it is not a file" if os.path.lexists(path) else "No such file or directory"
@@ -94,8 +111,11 @@ def _within(folder: Path) -> Iterator[Path]:
             folders.clear()
         folders[:] = [name for name in folders if name[0] != "." and name not in NOT_WORK]
         for name in names:
-            if name.lower().endswith(".py") and name[0] != "." and name != "__init__.py":
-                yield Path(parent, name)
+            path = Path(parent, name)
+            opened = path.stem in folders or f"{path.stem}.py" in names
+            kinds = [".py"] if opened else [".py", *UNREAD]
+            if path.suffix.lower() in kinds and name[0] != "." and name != "__init__.py":
+                yield path
 
 
 def _imports(file: str) -> Iterable[str]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from fnmatch import fnmatch
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +17,25 @@ if TYPE_CHECKING:
     from tuiplay.engine.core.settings import Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+FEW_OWNERS = 4
+"""The help names the algorithms that have a setting, if they are no more than this."""
+SECTIONS = {
+    "Usual settings": "epsilon alpha gamma initial_q max_steps seed",
+    "Exploring and decay": "exploration temperature epsilon_* alpha_*",
+    "Features": "features groups tilings tiles order",
+    "Settings of some algorithms": "*",
+}
+"""How the help groups the settings: each goes under the first heading that matches it."""
+
+
+def _section(flag: click.Parameter) -> str:
+    return next(
+        k
+        for k, names in SECTIONS.items()
+        if any(fnmatch(flag.name or "", n) for n in names.split())
+    )
 
 
 def completing(names: Iterable[str], *, files: bool = False) -> Callable[..., list[CompletionItem]]:
@@ -37,17 +57,23 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def setting_option(setting: "Setting") -> click.Option:
+def setting_option(setting: "Setting", owners: Mapping[str, "Setting"]) -> click.Option:
+    """`owners` has the setting as each algorithm declares it, for a name may have two meanings."""
     from tuiplay.engine.core.settings import FOLLOW, flag_of
 
-    usual = FOLLOW if setting.default is None else str(setting.default).lower()
     choices = [str(each).lower() for each in setting.choices]
-    valid = setting.valid
+    meanings: dict[str, list[str]] = {}
+    for name, each in owners.items() or [("", setting)]:
+        usual = FOLLOW if each.default is None else str(each.default).lower()
+        valid = f" {each.valid[0].upper()}{each.valid[1:]}." * bool(choices)
+        meanings.setdefault(f"{each.help}{valid}  [{usual}]", []).append(name)
     return click.Option(
         [flag_of(setting.name), setting.name],
         multiple=True,
         metavar="NAME" if choices else "N" if setting.whole else "X",
-        help=setting.help + f" {valid[0].upper()}{valid[1:]}." * bool(choices) + f"  [{usual}]",
+        help=" ".join(
+            f"{', '.join(names)}: " * bool(owners) + meaning for meaning, names in meanings.items()
+        ),
         shell_complete=completing(choices),
     )
 
@@ -62,6 +88,18 @@ class WithSettings(click.Command):
 
     def get_params(self, context: click.Context) -> list[click.Parameter]:
         return [*self.params, *self.flags, *super().get_params(context)[len(self.params) :]]
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        flags, self.flags = self.flags, ()
+        super().format_options(context, formatter)
+        self.flags = flags
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for flag in sorted(flags, key=lambda each: list(SECTIONS).index(_section(each))):
+            if record := flag.get_help_record(context):
+                sections.setdefault(_section(flag), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         words = [part for each in arguments for part in each.split("=", each.startswith("--"))]
@@ -82,15 +120,20 @@ class Group(WithSettings, click.Group):
 
 
 def _flags(algos: Iterable[str]) -> list[click.Parameter]:
-    from tuiplay.engine.core.algorithm import built_in_settings
+    from tuiplay.engine.core.algorithm import built_in_settings, built_ins
 
-    settings = dict(built_in_settings())
+    settings, rules = dict(built_in_settings()), list(built_ins())
     for name in (each for each in algos if each.lower().endswith(".py")):
         from tuiplay.rules.loading import load_algorithm
 
         with redirect_stdout(sys.stderr):
-            settings |= load_algorithm(name).settings
-    return [setting_option(each) for each in settings.values()]
+            rules.append(load_algorithm(name))
+        settings |= rules[-1].settings
+    owners = ({r.name: r.settings[k] for r in rules if k in r.settings} for k in settings)
+    return [
+        setting_option(each, whose if len(whose) <= FEW_OWNERS else {})
+        for each, whose in zip(settings.values(), owners, strict=True)
+    ]
 
 
 world_option = click.option(
@@ -147,6 +190,7 @@ def single(options: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
     for name, values in options.items():
         if len(values) > 1:
             raise ValueError(
-                f"{name} is given {len(values)} times: only `tuiplay run` takes several"
+                f"{name} is given {len(values)} times: only `tuiplay run` takes several. "
+                "In the playground, press 2 to race learners"
             )
     return {name: values[0] for name, values in typed(options).items()}

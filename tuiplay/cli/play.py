@@ -35,7 +35,10 @@ def tuiplay(
     served: bool,
     **options: Any,
 ) -> int:
-    """A playground for reinforcement learning. With no command, it opens the playground."""
+    """A playground for reinforcement learning. With no command, it opens the playground.
+
+    There, 2 races learners side by side, 3 sweeps a setting, and ? shows every key.
+    """
     if command := context.invoked_subcommand:
         if served:
             raise ValueError("a served playground runs no commands")

@@ -11,7 +11,7 @@ from tuiplay.cli.output import progress, require_destinations, show, write_files
 from tuiplay.experiments import FIGURES
 
 
-@click.command(epilog=f"NAME is one of {', '.join(FIGURES)}.")
+@click.command(epilog="NAME is figure-10.2, say, or 10.2. `tuiplay list` names them all.")
 @click.argument("name", shell_complete=completing(FIGURES))
 @click.option("--runs", metavar="N", help="Fewer runs, for a quick look.  [full size]")
 @job_options

@@ -53,6 +53,8 @@ class Figure:
 
 
 def load_figure(name: str) -> Figure:
+    numbered = [each for each in FIGURES if each.partition("-")[2] == name]
+    name = numbered[0] if len(numbered) == 1 else name  # 6.5 is both a figure and an example.
     if not isinstance(name, str) or canonical(name) not in FIGURES:
         raise unknown("figure", name, FIGURES)
     stem = FIGURES[canonical(name)].stem

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.parts.prediction import BEHAVIOUR, POLICY
 from tuiplay.engine.world import World
@@ -51,8 +53,19 @@ class Exportable:
         export(self._all, path)
 
     def plot(self, path: PathLike | None = None, measure: str | None = None) -> "Figure":
-        """A Matplotlib figure. With a `path`, it is written as PNG, SVG or PDF."""
-        return draw(chart_of(self._all, measure), path)
+        """A Matplotlib figure: means over runs, with 95% intervals.
+
+        With a `path`, it is written as PNG, SVG or PDF. A `measure` other than "return" and
+        "length" must have been among the job's `measures`.
+        """
+        chart = chart_of(self._all, measure)
+        ended = any(each.tally.counts["episodes"] for each in self._all)
+        if not (ended or any(np.isfinite(each.y).any() for each in chart.series)):
+            raise ValueError(
+                "no episode finished, so there is nothing to plot: "
+                "lower max_steps, or pass measures=['reward']"
+            )
+        return draw(chart, path)
 
 
 class Result(Runs, Exportable):

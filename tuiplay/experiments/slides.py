@@ -96,7 +96,7 @@ def _draw_chart(figure: Any, place: Any, chart: Chart, alone: bool) -> Any:
             linewidth=2.5 if alone else 1.8,
             marker=MARKERS[series.colour % len(MARKERS)] if marked else "",
             markersize=8 if alone else 5,
-            markevery=1 if series.points else 0.1,
+            markevery=1 if series.points or np.isnan(series.y).all() else 0.1,
             markerfacecolor="white" if series.dashed else colour,
         )
         if series.band:

@@ -244,6 +244,19 @@ def exact_for(setup: Setup, mdp: MDP, gamma: float) -> Answer | str:
     return _best(mdp, 0.0, gamma)
 
 
+def true_start_value(setup: Setup, mdp: MDP) -> float | None:
+    """A given policy has one even if it loops somewhere, though it may then be infinite."""
+    gamma = setup.settings.gamma
+    if not isinstance(answer := exact_for(setup, mdp, gamma), str):
+        return answer.start_value
+    if setup.algorithm.predicts:
+        from tuiplay.engine.solver.evaluation import Evaluation
+
+        chances = chances_of(setup.world, setup.settings.policy, gamma)
+        return if_exact(lambda: Evaluation(mdp, chances, gamma).start_value)
+    return None
+
+
 def falls_short(mdp: MDP, limit: int, success: float, share: float) -> bool:
     """Whether a chance of success is below that share of the best policy's."""
     return bool(success < share and success < share * (best_success(mdp, limit) or 0))

@@ -144,6 +144,7 @@ class Conclusion:
         for frame, _ in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_qualname == "ArgumentParser.error":
                 words = f"it is run with no arguments, and {frame.f_locals['message']}"
+        words += _unpacking_hint(error)
         words = "it waits for input" if isinstance(error, EOFError) else words
         words = f"{Path(name).name}{f', line {line}' * bool(line)}: {words}"
         if verdict.passed is False or (verdict.passed and not in_training):
@@ -166,6 +167,16 @@ class Conclusion:
             for each in self.open
             if each.found.passed is not None or each.candidate.writers not in judged
         ]
+
+
+def _unpacking_hint(error: BaseException) -> str:
+    """Code for the older Gym takes all that `reset` returns for the state."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, IndexError | TypeError) and frames:
+        for name, value in frames[-1].f_locals.items():
+            if type(value) is tuple and len(value) == 2 and type(value[1]) is dict:
+                return f". `{name}` is a pair: was `{name}, info = env.reset()` meant?"
+    return ""
 
 
 def _rank(diagnosis: Diagnosis) -> int:

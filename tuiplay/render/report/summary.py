@@ -26,7 +26,7 @@ from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import varied
 from tuiplay.simulation.exact import FITTING
 from tuiplay.simulation.fits import approximation_for
-from tuiplay.simulation.truth import best_success, exact_for, falls_short
+from tuiplay.simulation.truth import best_success, falls_short, true_start_value
 
 FEW_WEIGHTS = 10
 SETTLED = 0.0001
@@ -35,12 +35,11 @@ MAX_ROWS, BEST_ROWS = 1000, 20
 
 def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     first, names = results[0], varied([each.setup for each in results])
-    common = {k: v for each in results for k, v in each.settings.items() if k not in names}
     sizes = (
         f"{words.counted(first.runs, 'run')} of {words.counted(first.plan.length, first.plan.noun)}"
     )
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
-    yield Text(settings_line(common), "dim")
+    yield from _fixed_settings([each.settings for each in results], names)
     if len(results) > MAX_ROWS:
         measure = first.plan.measure
         yield Text(
@@ -116,6 +115,21 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         )
 
 
+def _fixed_settings(rows: Sequence[dict[str, Any]], names: Sequence[str]) -> Iterator[Text]:
+    """Those that all rows share, and then those that only some have, with whose they are."""
+    lines: dict[str, dict[str, Any]] = {"": {}}
+    for key, value in {k: v for row in rows for k, v in row.items() if k not in names}.items():
+        whose = "" if all(key in row for row in rows) else "some rows"
+        for name in names if whose else ():
+            having = dict.fromkeys(str(row.get(name)) for row in rows if key in row)
+            if all((key in row) == (name in row and str(row[name]) in having) for row in rows):
+                whose = f"{name} {', '.join(having)}"
+                break
+        lines.setdefault(whose, {})[key] = value
+    for whose, settings in lines.items():
+        yield Text(f"For {whose}: " * bool(whose) + settings_line(settings), "dim")
+
+
 def _few_weights(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
     """Where the world brings the features, each weight has a meaning."""
     for each in results if len(results) <= MAX_MAPS else ():
@@ -139,9 +153,8 @@ def _of_a_prediction(result: Result) -> list[str]:
 def _of_the_start(result: Result) -> list[str]:
     mdp, true = result.phase.mdp, None
     if mdp.states <= MAX_LIVE_STATES:
-        true = exact_for(result.setup, mdp, result.setup.settings.gamma)
-    values = float(mdp.start @ result.first("v")), getattr(true, "start_value", None)
-    return [*map(words.value, values)]
+        true = true_start_value(result.setup, mdp)
+    return [*map(words.value, (float(mdp.start @ result.first("v")), true))]
 
 
 def _shrinking(plan: Plan) -> str:
