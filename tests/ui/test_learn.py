@@ -69,6 +69,39 @@ TASKS = {
         ("m", ["Tue half ▸hold", "1,000 seeds, 80% band"], ["gets 10.4"]),
         ("", ["▸ask one", "▸ask two"], ["5 falls", "at 7.49"]),
     ],
+    "bandit": [
+        ("", ["100%"], ["With ε = 0 a pull earned 1.0"]),
+        ("s " * 10 + "space …", ["pull 1,000"], ["A tried 1 of 10 arms", "B tried 10 of 10"]),
+    ],
+    "sweeps": [
+        ("e … e … e …", ["sweep 14"], ["the start at 0.513", "after 14 sweeps it predicts 0.513"]),
+        ("e … e …", ["greedy is worth 17.8", "15.6"], ["the start at 11.6", "already worth 17.8"]),
+    ],
+    "importance-sampling": [
+        ("n …", ["weighted True predicts 1.00"], ["weighted sampling 1.00"]),
+        ("e …", ["46 of 46", ".950"], ["changed 3 values", "predicts 0.00"]),
+    ],
+    "mc-or-td": [
+        ("n …", ["RMS error of V"], ["0.207 from the truth", "TD's 0.026"]),
+        ("space +20", ["RMS error of V"], ["TD's 2.91"]),
+    ],
+    "prioritized-sweeping": [
+        ("n … e …", ["episode 4"], ["predicts 0.00 for the start", "144 values"]),
+        ("space +20", ["greedy: undecided"], ["and B 0.00"]),
+    ],
+    "tiles": [
+        ("e …", ["episode 2"], ["changed 1 value,", "changed 200 values"]),
+        ("n …", ["exact"], ["the tiles' 0.074"]),
+    ],
+    "baird": [
+        ("left space space", ["diverges at any α", "0.02"], ["largest weight is 356.6"]),
+        ("", ["1.08", "11.2"], ["to 1.08 for A, and to 11.2 for B"]),
+        ("", ["w₇ 6.63"], ["1.93 from the truth", "largest weight is 6.63"]),
+    ],
+    "baseline": [
+        ("", ["100%"], ["With a step size of 0.0001"]),
+        ("n …", ["p(right)"], ["A goes right 0%", "B goes right 51%"]),
+    ],
 }
 KEY_NAMES = {"←": "left", "→": "right"}
 

@@ -7,7 +7,8 @@ from tuiplay.files import built_in_files
 FILES = built_in_files(
     Path(__file__).with_name("texts"),
     "one-update two-policies exploring-costs expected-sarsa greedy-q-learning decay n-steps "
-    "max-bias replay which-one",
+    "max-bias replay which-one bandit sweeps importance-sampling mc-or-td prioritized-sweeping "
+    "tiles baird baseline",
 )
 NAMES = tuple(FILES)
 

@@ -5,7 +5,6 @@ It gives text, or lists of text, for any learner in any world.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +12,12 @@ from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.sums import number
 from tuiplay.engine.routes import Route
 from tuiplay.experiments.results import Result
+from tuiplay.lessons.value_facts import ValueFacts
 from tuiplay.render import words
 from tuiplay.render.equation import explanation
 from tuiplay.render.readout import policy_words
+from tuiplay.rules.setup import episode_word
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.truth import Truth, find_truth
 
 
 def declared(facts: type) -> dict[str, str]:
@@ -30,13 +30,9 @@ def declared(facts: type) -> dict[str, str]:
     }
 
 
-class LearnerFacts:
+class LearnerFacts(ValueFacts):
     def __init__(self, frame: Frame) -> None:
         self.frame, self.curve = frame, frame.curve
-
-    @cached_property
-    def truth(self) -> Truth:
-        return find_truth(self.frame)
 
     @property
     def name(self) -> str:
@@ -56,7 +52,7 @@ class LearnerFacts:
     @property
     def episodes(self) -> str:
         """How long it has run: 500 episodes"""
-        return words.counted(self.curve.episodes, "episode")
+        return words.counted(self.curve.episodes, episode_word([self.frame.setup]))
 
     @property
     def steps(self) -> str:
@@ -91,11 +87,16 @@ class LearnerFacts:
     @property
     def summary(self) -> str:
         """Its episodes, route and earnings in a sentence, which starts in lower case"""
+        setup = self.frame.setup
+        if setup.algorithm.follows or setup.algorithm.plans:
+            return f"after {self.episodes} it predicts {self.predicts} (RMS error {self.error})."
         latest = min(100, self.curve.episodes)
-        by_steps = self.frame.setup.world.curve == "steps"
+        by_steps = setup.world.curve == "steps"
         length = words.value(self.curve.recent_mean("steps"))
         did = f"took {length} steps" if by_steps else f"earned {self.earns}"
         lately = f", and the last {latest} {did} each" * (latest > 1)
+        if setup.world.bandit or setup.world.box or self.frame.own_policy:
+            return f"after {self.episodes} its mean return is {self.earns}, over the last {latest}."
         return f"after {self.episodes} its route {self.route}{lately}."
 
     @property
@@ -136,7 +137,10 @@ class LearnerFacts:
 
     @property
     def changed(self) -> str:
-        """How many Q-values have moved: 8 values"""
+        """How many Q-values have moved, or state values if it only predicts: 8 values"""
+        if self.frame.setup.algorithm.follows:
+            far = np.abs(self.frame.values() - self.frame.setup.settings.initial_q) > 1e-12
+            return words.counted(int((far & self.frame.setup.world.deciding).sum()), "value")
         moved = self.frame.q != self.frame.setup.settings.initial_q
         return words.counted(int((moved & self.frame.phase.mdp.available).sum()), "value")
 
