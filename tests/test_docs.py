@@ -46,7 +46,8 @@ def test_examples_run(page, cli, monkeypatch):
     if page.name == "recipes.md":
         assert tuiplay.solve("windy,moves=king-and-stay").start_value == pytest.approx(-7)
         assert len(scope["race"].plot().axes[-1].collections) == 2  # A band for each rule.
-        assert scope["fitted"].w[0].size == 4 and scope["fitted"].w.any()
+        assert scope["fitted"].w[0].size == 4
+        assert scope["fitted"].returns[:, -5:].mean() > 5  # Drifting earns 1.5.
         assert scope["curves"].groupby(["n", "alpha"]).ngroups == 16
 
 
