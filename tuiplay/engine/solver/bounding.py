@@ -17,6 +17,8 @@ ABSOLUTE, RELATIVE = 5e-7, 1e-9
 """A value's error must be within both."""
 LOOK_AHEAD = 3
 """Backups before any policy is evaluated: the first ones would not last."""
+MANY_ACTIONS = 8
+"""With more, a backup costs more than evaluating a policy does."""
 ROUNDS = 30
 BLOCK, GAIN = 4, 0.75
 """Sweeping goes on while a block of so many sweeps narrows the bounds by this factor."""
@@ -33,7 +35,7 @@ def close_in(model: Model) -> Approach:
     gamma, ends = model.gamma, not model.endless
     later = gamma / (1 - gamma)
     v = model.most(model.reward)
-    for _ in range(LOOK_AHEAD):
+    for _ in range(LOOK_AHEAD if model.mdp.actions <= MANY_ACTIONS else 1):
         v = model.most(q := model.backup(v))
     choice, moves, stalled = model.best(q), None, False
     for _ in range(ROUNDS):

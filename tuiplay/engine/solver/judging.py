@@ -61,6 +61,9 @@ def _totals(mdp: MDP, policies: Array, horizon: int, gamma: float) -> Array:
 
 def _reachable_outcomes(mdp: MDP, policies: Array) -> tuple[Array, Array]:
     """Each outcome that a policy can bring about, and which policy that is."""
+    if policies.all():  # They explore. Searching a long maze again would take thousands of rounds.
+        outcome = np.flatnonzero(mdp.reachable[mdp.state])
+        return np.repeat(np.arange(len(policies)), len(outcome)), np.tile(outcome, len(policies))
     seen = np.tile(mdp.start > 0, len(policies))
     frontier, found, first = np.flatnonzero(seen), [], mdp.first[mdp.first_pair]
     while len(frontier):
@@ -97,6 +100,8 @@ def _accumulate(moves: Any, gains: Array, mass: Array, horizon: int, filled: flo
             total, mass = total + mass[:, None] * gains, mass @ moves
         gains, moves, horizon = gains + moves @ gains, moves @ moves, horizon // 2
     visits, onward = np.zeros(len(mass)), moves.T
+    if not isinstance(onward, np.ndarray):
+        onward = onward.tocsr()  # By rows, a product takes two thirds of the time.
     while horizon:
         before, lap = mass, np.zeros(len(mass))
         for _ in range(steps := min(horizon, STRIDE)):
