@@ -61,10 +61,11 @@ class Linear:
     def value(self, S: int, A: int) -> float:
         # Four sums take turns, so that the processor need not wait for one long chain.
         a = b = c = d = -0.0
-        count = self.count()
+        count, w, index, x, binary = self.count(), self.w, self.index, self.x, self.binary
+        first = S * count
         for k in range(count):
-            weight = self.w[self.index[S * count + k], A]
-            a, b, c, d = b, c, d, a + (weight if self.binary else weight * self.x[S * count + k])
+            weight = w[index[first + k], A]
+            a, b, c, d = b, c, d, a + (weight if binary else weight * x[first + k])
         return (a + b) + (c + d)
 
     def add(self, S: int, A: int, step: float) -> None:
@@ -187,8 +188,9 @@ def weights_of(agent: Any) -> Linear | None:
 
 def weighted_sums(w: Array, index: Array, x: Array) -> Array:
     """`Linear.value` of every action, for rows of features."""
-    total = np.zeros((*index.shape[:-1], w.shape[1]))
+    # Actions come first here, so that NumPy's inner loops are the long ones.
+    total, w = np.zeros((w.shape[1], *index.shape[:-1])), np.ascontiguousarray(w.T)
     with np.errstate(all="ignore"):
         for k in range(index.shape[-1]):
-            total += w[index[..., k]] * (x[..., k, None] if x.size else 1.0)
-    return total
+            total += w.take(index[..., k], 1) * (x[..., k] if x.size else 1.0)
+    return np.ascontiguousarray(np.moveaxis(total, 0, -1))
