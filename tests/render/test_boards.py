@@ -125,7 +125,7 @@ def test_the_legend_begins_at_the_least_value():
         altered = replace(frame)
         vars(altered)["q"] = np.vstack([np.full(4, least), frame.q[1:]])
         canvas, _ = board(altered, truth, "arrows", (160, 30))
-        assert f"max Q {words.value(least, 6)}█" in str(canvas)
+        assert f"max Q {words.value(least, 6)} █" in str(canvas)
 
 
 def test_the_error_view_says_what_it_shows():

@@ -42,6 +42,7 @@ def draw_board(
     if isinstance(layer, str):
         inside.inset().paragraph(max(0, inside.height // 2 - 1), layer, palette.text)
         return Rows(())
+    layer = replace(layer, swept=True) if frame.setup.algorithm.plans else layer
     route = _route(layer, frame, truth, palette)
     exact = exact_beside(view, frame, truth) if frame.setup.world.drawn else None
     world = frame.setup.world
@@ -76,4 +77,10 @@ def _weather(frame: Frame) -> str:
 
 def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) -> list[Span]:
     success = truth.greedy_success if truth and layer.route is frame.route else None
-    return [] if frame.setup.world.stepped else route_words(layer, frame, success, palette)
+    world, mdp = frame.setup.world, frame.phase.mdp
+    if world.stepped or world.bandit:
+        return []
+    by_chance = layer.route and (layer.route.lucky or mdp.start.max() < 1)
+    if by_chance and (mdp.always_arrives or not mdp.has_endings):  # Arriving then says nothing.
+        return []
+    return route_words(layer, frame, success, palette)

@@ -27,7 +27,7 @@ from tuiplay.simulation.places import mesh_side, nearest, shares_of
 ROOM = Room(156, 22, 10)
 MOST_TERMS = 150_000
 """With many features, a chart is coarser: it sums no more terms than this."""
-GLOWS = 4
+GLOWS, SLICES = 4, 24
 LEAST_WIDTH, FULL_WIDTH = 20, 42
 """Of a chart: to be drawn beside a scene, and for a second to be drawn."""
 
@@ -147,8 +147,11 @@ def _draw_chart(
     palette, world = chart.palette, subject.world
     features, full = features_of(world, frame.settings), (chart.width, 2 * chart.height)
     coarser = max(1.0, (full[0] * full[1] * features.active / MOST_TERMS) ** 0.5)
-    size = [max(2, int(count / coarser)) for count in full]
-    rest = tuple(0 if k in (field.across, field.up) else at for k, at in enumerate(here))
+    size, through = [max(2, int(count / coarser)) for count in full], here
+    if coarser > 1 and not features.binary:  # So is the slice: earlier frames' rows serve again.
+        spacing = np.ptp(world.ranges, axis=1) / SLICES
+        through = np.rint(here / spacing) * spacing
+    rest = tuple(0 if k in (field.across, field.up) else at for k, at in enumerate(through))
     index, x = _rows(features, field, rest, *size)
     parts = linear_parts(frame.agent.agent)
     q = parts["Q"].at(index, x)

@@ -61,6 +61,7 @@ def scale_of(layer: Layer, palette: Palette, tints: Sequence[int] = ()) -> list[
         (layer.text(math.exp(end) if layer.whole else end, 6), palette.text) for end in layer.scale
     )
     ramp = [("█", tint) for tint in [*tints[:-1:3], *tints[-1:]] or palette.tints(5)]
+    gap = " ", palette.text
     if least == high:
-        return [ramp[0], high]
-    return [least, *([ramp[0], low] if low != least else []), *ramp, high]
+        return [ramp[0], gap, high]
+    return [least, gap, *[ramp[0], gap, low, gap] * (low != least), *ramp, gap, high]

@@ -13,6 +13,7 @@ from tuiplay.experiments.chart_data import Chart, Series, readable_range, settin
 from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
+from tuiplay.rules.fit import has_endings
 from tuiplay.rules.setup import episode_word
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
@@ -115,6 +116,8 @@ def learning_chart(
     truth = truth if measure in COLUMNS and not plans else None
     how = "from random starts" if frame.setup.algorithm.starts_elsewhere else "exploring"
     how = "learning" if frame.setup.world.box and frame.uniform_epsilon == 0 else how
+    if frame.setup.algorithm.follows:
+        how = "following π" if frame.on_policy else "following b"
     series = [Series(how * (measure in COLUMNS and not plans), x, y)]
     if reading.ghost:
         series.append(
@@ -175,7 +178,13 @@ def _range(
     measure: str, curves: list[Array], levels: Sequence[float] = ()
 ) -> tuple[float, float] | None:
     """Only rewards and lengths begin so far off that they would flatten the rest."""
-    return readable_range(curves, levels) if measure in (*COLUMNS, "reward") else None
+    if measure not in (*COLUMNS, "reward"):
+        return None
+    low, high = readable_range(curves, levels)
+    if measure != "steps":  # A curve that has only just taken off must not lose its best part.
+        later = np.concatenate([each[len(each) // 4 :] for each in curves])
+        high = later[np.isfinite(later)].max(initial=high)
+    return low, float(high)
 
 
 def _chart(
@@ -188,9 +197,11 @@ def _chart(
     unit = "step" if by_steps else episode_word([frame.setup for frame in frames])
     marks = marks_of(frames, by_steps)
     ceiling = 1 if probe_of(readings[0].measure).SHARE else np.inf
-    title = _title(readings, window)
+    title, limits = _title(readings, window), {each.settings.max_steps for each in frames}
     if frames[0].setup.world.bandit:
         unit, title = "pull", title.replace("Return", "Reward")
+    elif len(limits) == 1 and not has_endings(frames[0].setup.world):
+        title = title.replace("Return", f"Return of {words.counted(limits.pop(), 'step')}")
     return Chart(title, unit, "", tuple(series), marks=marks, ceiling=ceiling)
 
 

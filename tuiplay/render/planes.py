@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.render.canvas import Canvas, first_that_fits
+from tuiplay.render.canvas import Canvas
 from tuiplay.render.faces import Face, Policy, faces_of, legends_of
 from tuiplay.render.palette import BOLD, DEFAULT, blend
 from tuiplay.render.subject import Drawn, Subject, nowhere
@@ -62,7 +62,7 @@ def draw_planes(canvas: Canvas, subject: Subject, planes: Planes, policy: Policy
     for k in range(fit.faces * panels):
         face, states = faces[k // panels], planes.states[k % panels]
         x, y = left + k % charts * (wide + gap), top + k // charts * (fit.lines + 2)
-        _draw_heading(canvas.part(x, y, wide, 1), face, planes.panels[k % panels])
+        _draw_heading(canvas.part(x, y, wide, 1), face, planes.panels, k % panels)
         _draw_columns(canvas.part(x, y + fit.lines + 1, wide, 1), planes.columns, fit.cell)
         if x == left:
             _draw_rows(canvas.part(0, y + 1, left - 1, fit.lines), planes.rows, fit.halved)
@@ -125,12 +125,14 @@ def _in_sight(canvas: Canvas, subject: Subject, planes: Planes, fit: Fit) -> Pla
     )
 
 
-def _draw_heading(row: Canvas, face: Face, names: Sequence[str]) -> None:
-    """A panel's name matters more than the face's, but that must still tell what is exact."""
-    forms = [(title, name) for name in names for title in (face.title, face.brief)]
-    inks = row.palette.strong, row.palette.dim
-    spans = [[(a + " " * bool(a and b), inks[0]), (b, inks[1])] for a, b in forms]
-    row.centre(0, first_that_fits(spans, row.width) or spans[-1])
+def _draw_heading(row: Canvas, face: Face, panels: Sequence[Sequence[str]], panel: int) -> None:
+    """A panel's name matters more than the face's, but that must still tell what is exact.
+    All panels are named in the same way."""
+    forms = [(a, names) for names in zip(*panels, strict=True) for a in (face.title, face.brief)]
+    fitting = (f for f in forms if len(f"{f[0]} {max(f[1], key=len)}".strip()) <= row.width)
+    title, names = next(fitting, forms[-1])
+    title += " " * bool(title and names[panel])
+    row.centre(0, [(title, row.palette.strong), (names[panel], row.palette.dim)])
 
 
 def _draw_rows(margin: Canvas, labels: Sequence[str], halved: bool) -> None:

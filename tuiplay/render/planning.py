@@ -43,7 +43,7 @@ def planned_layer(view: str, frame: Frame) -> Layer:
         layer = replace(layer, q=frame.policy, by_action=frame.q, route_name="π")
     if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
         layer = replace(layer, route=None)
-    return replace(layer, listed=view == "Q-values", swept=True)
+    return replace(layer, listed=view == "Q-values")
 
 
 def planning_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], list[Row]]:

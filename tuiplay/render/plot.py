@@ -77,7 +77,7 @@ def _level_names(chart: Chart, axes: Axes, by_value: bool = False) -> dict[int, 
     rows: dict[int, list[str]] = {}
     for name, level in sorted(chart.levels, key=lambda each: -each[1]):
         rows.setdefault(axes.cell(1, level)[1], []).append(words.value(level) if by_value else name)
-    return {row: " ".join(names) for row, names in rows.items()}
+    return {row: " ".join(dict.fromkeys(names)) for row, names in rows.items()}
 
 
 def _levels(chart: Chart, palette: Palette) -> list[list[Span]]:

@@ -94,7 +94,7 @@ def draw_estimates(canvas: Canvas, subject: Subject, x: Array, spanned: Array) -
         return [("visits", palette.dim)]
     true = exact.heat if exact else values * np.nan
     if subject.shows == "error":
-        true, spanned = np.where(subject.mdp.reachable, 0.0, np.nan), np.zeros(1)
+        true, spanned = np.where(subject.mdp.reachable, 0.0, np.nan), np.array([-0.01, 0.01])
     fitted = (exact or layer).fits if canvas.height >= ROWS_FOR_FITS else {}
     fits = {k: np.where(subject.mdp.reachable, fit.v, np.nan) for k, fit in fitted.items()}
     profile = Profile.on(canvas, x, np.concatenate([values, true, spanned, *fits.values()]))

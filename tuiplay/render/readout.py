@@ -75,7 +75,8 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
         falls.append((", " * bool(falls) + late, palette.dim))
     title = [(policy_words(frame).capitalize(), palette.strong)]
     if frame.setup.algorithm.follows:
-        title = [("Prediction" if frame.on_policy else "Off-policy prediction", palette.strong)]
+        named = not frame.on_policy and canvas.width >= 26 + 10 * (gamma < 1)
+        title = [("Off-policy prediction" if named else "Prediction", palette.strong)]
     if frame.setup.algorithm.plans:
         title, falls = [("Planning", palette.strong)], []
     if frame.setup.algorithm.differential:
@@ -214,6 +215,8 @@ def _draw_prediction(inside: Canvas, frame: Frame, truth: Truth) -> None:
         policies, start, errors = prediction.prediction_rows(frame, truth)
         three, expected = ("predicts", "true", "earns"), prediction.what_to_expect(frame, truth)
     roomy = inside.height >= 14
+    if truth.fits and inside.height < 2 + len(errors):
+        errors[1:] = [(["best fit, TD's", "fit, TD"], ", ".join(text for _, text in errors[1:]))]
     policies *= inside.height >= 2 + max(2, len(errors)) + len(policies)
     for rows in filter(None, (policies, start, errors)):
         if rows is start and not roomy:

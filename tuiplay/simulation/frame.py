@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -233,10 +233,15 @@ class Frame:
     @cached_property
     def prediction(self) -> float:
         if isinstance(places := self.names, Places) and self.features:
-            there = self.agent.at(*self.features.at(places.points[[places.start]]))
+            there = self.agent.at(*_row_at(self.features, *places.points[places.start]))
             return float(replace(self, agent=there).values(0))
         start = self.phase.mdp.start
         return float(self.values(start > 0) @ start[start > 0])
+
+
+@lru_cache(maxsize=8)
+def _row_at(features: FeatureSet, *point: float) -> tuple[Array, Array]:
+    return features.at(np.array([point]))
 
 
 def _phase(simulation: Simulation) -> Phase:

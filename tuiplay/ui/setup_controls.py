@@ -1,5 +1,6 @@
 """The controls for a setup, made from the settings' own declarations."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,7 +35,9 @@ def _shown(setting: Setting, value: Any) -> str:
     if value is None:
         return FOLLOW
     if isinstance(value, float):
-        return words.plain(value)
+        # The book's small steps are powers of two, which decimals would round.
+        halved = 1e-4 < value < 0.03 and math.log2(value).is_integer()
+        return f"1/{1 / value:.0f}" if halved else words.plain(value)
     if setting.choices:
         return str(value).lower()
     return words.tally(value, 5) if setting.whole and setting.stops else str(value)

@@ -34,7 +34,8 @@ def draw_world(canvas: Canvas, cells: Cells, layer: Layer | None = None) -> None
     area = canvas.part(cells.left, cells.top, tiles.shape[1], tiles.shape[0])
     area.cells[:] = tiles
     canvas.put(*cells.middle(states[standing & ~known]), ord("·"), palette.dim)
-    _draw_weather(area, cells, standing)
+    numbered = layer is not None and layer.numbers is not None
+    _draw_weather(area, cells, standing, numbered)
     if layer:
         draw_route(canvas, cells, layer.drawn_route)
         draw_values(canvas, cells, layer, states[known])
@@ -76,12 +77,12 @@ def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> No
         cell.centre(y + 1, [(reward, palette.on_heat)])
 
 
-def _draw_weather(area: Canvas, cells: Cells, standing: Array) -> None:
+def _draw_weather(area: Canvas, cells: Cells, standing: Array, numbered: bool) -> None:
     grid, ink = cells.grid, area.palette.accent
     if cells.width < 3:
         return
     edges = area.cells[:, cells.width - 1 :: cells.width]
-    if grid.slip:
+    if grid.slip and not (numbered and cells.width < 8):  # It would be read as a minus sign.
         edges[cells.height - 1 :: cells.height][standing, :2] = ord("~"), ink
     wind = np.array(grid.wind[cells.columns.start : cells.columns.stop])
     for row in range(min(cells.height, 3) if grid.wind else 0):

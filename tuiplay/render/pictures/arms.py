@@ -196,8 +196,8 @@ def _draw_rows(canvas: Canvas, arms: Arms, rows: dict[str, Array], x: Array, wid
 def _draw_crowd(canvas: Canvas, arms: Arms, left: Array) -> None:
     """In place of rows of numbers."""
     palette, row = canvas.palette, canvas.height - 1
-    about = f"{len(arms.true):,} arms, from the worst to the best"
-    canvas.write(GUTTER, row, about, palette.dim)
+    about = f"{len(arms.true):,} arms, from the worst to the best", "worst to best"
+    canvas.write(GUTTER, row, about[GUTTER + len(about[0]) > canvas.width], palette.dim)
     if arms.counts is not None and row:
         most = np.zeros(canvas.width)
         np.maximum.at(most, left.astype(int), arms.counts)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from textual import on
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
 from tuiplay.experiments.result_charts import label_of
@@ -35,7 +35,7 @@ from tuiplay.ui.setup_controls import (
     speed_control,
     world_control,
 )
-from tuiplay.ui.state.race import SPEEDS, Crowd
+from tuiplay.ui.state.race import SPEEDS, Crowd, seeds_in
 from tuiplay.ui.widgets.controls import chooser
 from tuiplay.ui.widgets.picture import Picture
 
@@ -48,14 +48,14 @@ class CompareScreen(LivePage):
     MODE = "compare"
     ABOUT = (
         "Two to four learners on the same world and seed. Settings go to all of them, or to the "
-        "one picked with tab or a click. One run can mislead: m lays the mean of 1,000 seeds "
+        "one picked with tab or a click. One run can mislead: m lays the mean of many seeds "
         "behind each curve, with the band that holds 80% of them."
     )
     VIEWS = VIEWS[:4]
     PANELS = (*LANES, "curve", "means")
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "toggle_play", "play", "Play or pause"),
-        key("m", "crowd", "1,000 seeds", "Show or hide the mean and band of 1,000 seeds"),
+        key("m", "crowd", "seeds", "Show or hide the mean and band of many seeds"),
         key("tab", "choose", "learner", "Change one learner, or all"),
         key("r", "reset", "reset", "Reset: start every learner again"),
         key("n", "new_seed", "seed", "Reset with the next seed"),
@@ -70,6 +70,10 @@ class CompareScreen(LivePage):
         super().__init__()
         self.crowd: Crowd | None = None
         """The race's, once it is done. Read once a tick, so that all panels agree."""
+
+    def label(self, binding: Binding) -> str:
+        seeds = f"{seeds_in(self.session.race.setups[0].world):,} "
+        return seeds * (binding.action == "crowd") + super().label(binding)
 
     def advance(self) -> float | None:
         race, crowd = self.session.race, self.session.race.crowd
@@ -86,7 +90,8 @@ class CompareScreen(LivePage):
         in_one_row, wanted = count == 2, room_for(world, self.view)
         if wanted and not grid:
             tallest = max(tallest, min(wanted.least_height + 2, room.height - 7))
-            in_one_row |= tallest // 2 < 10 and room.width // count >= 26
+            narrowest = 36 if world.bandit else 20 if world.box else 26
+            in_one_row |= tallest // 2 < 10 and room.width // count >= narrowest
         if grid:
             cropped = grid.height + 2 > tallest // 2 and grid.width + 2 <= room.width // count
             in_one_row |= cropped or grid.width < 1.4 * grid.height
@@ -156,9 +161,11 @@ class CompareScreen(LivePage):
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
         ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
         # On the Play screen `earns` is discounted, and these curves are not.
-        verb = "earns" if frame.settings.gamma == 1 else "return"
+        verb = "earns" if all(s.settings.gamma == 1 for s in self.session.race.setups) else "return"
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
         rule = frame.setup.algorithm
+        if not frame.curve.episodes:
+            score = [(" first episode", palette.dim)]
         if following := rule.follows or rule.plans or rule.starts_elsewhere:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
@@ -171,9 +178,9 @@ class CompareScreen(LivePage):
         forms = full + figures, full + score, brief + figures, brief + score, full
         title = [*first_that_fits(forms, canvas.width - 4)] or brief
         # Down there, a bare number of steps would be taken for the route's.
-        if by_steps and not following:
+        if by_steps and frame.curve.episodes and not following:
             figures[0] = f"takes {recent} steps", palette.text
-        footing = [(text.lstrip() + "  ", ink) for text, ink in figures[len(title) - 1 :]]
+        footing = [(text.lstrip(" ·") + "  ", ink) for text, ink in figures[len(title) - 1 :]]
         footing = [*first_that_fits([footing, footing[:1]], canvas.width - 4)]
         border = palette.accent if lane == self.session.race.chosen else None
         truth = next((replace(t, greedy=None) for t in self.truths if t.setup is frame.setup), None)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import smoothed
 from tuiplay.experiments.plans import Plan
 from tuiplay.render.live_charts import window_for
@@ -103,6 +104,11 @@ class Race(Learners):
             self.play(max(1, self.ahead))
 
 
+def seeds_in(world: World) -> int:
+    """Each run's table is kept too, which a huge world cannot afford a thousand times."""
+    return min(STEPPED_CROWD if world.stepped else CROWD, 2**26 // world.table_size)
+
+
 class Crowd(Background):
     """Many seeds of each learner, with its present settings throughout."""
 
@@ -110,10 +116,7 @@ class Crowd(Background):
         for rule in (setup.algorithm for setup in setups if setup.algorithm.plans):
             raise ValueError(f"{rule.title} leaves nothing to chance, so all seeds are alike.")
         plan = Plan(tuple(setups), min(CROWD_EPISODES, max(BOOK_EPISODES, episodes)), CROWD, "runs")
-        # Each run's table is kept too, which a huge world cannot afford a thousand times.
-        world = setups[0].world
-        runs = min(STEPPED_CROWD if world.stepped else CROWD, 2**26 // world.table_size)
-        self.measure = usual_curve(setups)
+        self.measure, runs = usual_curve(setups), seeds_in(setups[0].world)
         self.plan = replace(
             plan, runs=runs, measures=(self.measure,) * self.measure.endswith("error")
         )

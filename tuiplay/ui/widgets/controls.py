@@ -130,7 +130,7 @@ def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
     rest = row.part(LABEL_WIDTH + 1, 0, row.width - LABEL_WIDTH - 2, 1)
     text = [(control.text, palette.text | BOLD * selected)]
     if control.slider:
-        track = rest.width - VALUE_WIDTH
+        track = rest.width - max(VALUE_WIDTH, len(control.text) + 1)
         knob = round(control.share * (track - 1))
         rest.spans(
             0, 0, [("━" * knob + "●", palette.accent), ("─" * (track - 1 - knob), palette.border)]
