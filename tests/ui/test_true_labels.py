@@ -106,3 +106,17 @@ asyncio.run(main())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout.split() == [b"tuiplay.engine.algorithms.sarsa"]
+
+
+async def test_what_is_named_is_what_happens():
+    async with playground(tuiplay.Simulation("access-control")) as user:
+        user.sim.run_episodes(1)
+        await user.press("s", "v")
+        await user.solved()
+        assert "Return of 1,000 steps" in user.screen and "arrive" not in user.screen
+        user.session.open("", tuiplay.Simulation("short-corridor"))
+        await user.press("s")
+        assert " 1/64 " in user.screen and " 1/512 " in user.screen
+        user.session.open("", tuiplay.Simulation("gym:Blackjack-v1"))
+        await user.press("2")
+        assert "m 50 seeds" in user.lines[-1]

@@ -82,7 +82,7 @@ def _draw_weather(area: Canvas, cells: Cells, standing: Array, numbered: bool) -
     if cells.width < 3:
         return
     edges = area.cells[:, cells.width - 1 :: cells.width]
-    if grid.slip and not (numbered and cells.width < 8):  # It would be read as a minus sign.
+    if grid.slip and not numbered:  # Before a number, it would be read as a minus sign.
         edges[cells.height - 1 :: cells.height][standing, :2] = ord("~"), ink
     wind = np.array(grid.wind[cells.columns.start : cells.columns.stop])
     for row in range(min(cells.height, 3) if grid.wind else 0):

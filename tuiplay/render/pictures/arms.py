@@ -178,7 +178,9 @@ def _draw_rows(canvas: Canvas, arms: Arms, rows: dict[str, Array], x: Array, wid
             counts[x] = counts[x + 1] = values
             _draw_counts(canvas, y, counts)
             continue
-        canvas.write(0, y, ("error" if "−" in name else name[-4:]).rjust(GUTTER - 1), palette.dim)
+        canvas.write(
+            0, y, ("error" if "−" in name else name.split()[-1]).rjust(GUTTER - 1), palette.dim
+        )
         for arm, value in enumerate(values.tolist()):
             if name in ("arm", "N"):
                 text = words.tally(value, width)

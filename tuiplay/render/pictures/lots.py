@@ -35,7 +35,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
 
     def key(tints: Sequence[int], halved: bool) -> list[Span]:
         ramp = [("█", tint) for tint in tints]
-        ends = (signs[0], palette.text), (signs[-1], palette.text)
+        ends = (f"{signs[0]} ", palette.text), (f" {signs[-1]}", palette.text)
         return [("moved 1st→2nd ", palette.dim), ends[0], *ramp, ends[1]]
 
     labels = [str(cars) * (cars % 5 == 0 or cars == side - 1) for cars in range(side)]
