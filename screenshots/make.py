@@ -115,8 +115,10 @@ async def still(scene: Callable[[User], Awaitable[None]], size: tuple[int, int])
         photograph(user).save(HERE / f"{scene.__name__}.png", optimize=True)
 
 
-async def pictured(world: str, algo: str, episodes: int) -> None:
-    async with playground(trained(episodes, world, algo), (160, 48)) as user:
+async def pictured(world: str, algo: str, episodes: int, steps: int = 0) -> None:
+    simulation = trained(episodes, world, algo)
+    simulation.run_steps(steps)
+    async with playground(simulation, (160, 48)) as user:
         await play(user)
         photograph(user).save(HERE / f"{world}.png", optimize=True)
 
@@ -136,5 +138,6 @@ if __name__ == "__main__":
     asyncio.run(animation())
     asyncio.run(still(play, (160, 48)))
     asyncio.run(pictured("blackjack", "monte-carlo-es", 500_000))
+    asyncio.run(pictured("mountain-car", "sarsa", 100, steps=95))
     for scene in (compare, sweep, edit, learn):
         asyncio.run(still(scene, (112, 32)))

@@ -1,16 +1,30 @@
-"""A seeded user who presses, clicks and resizes at random. RANDOM_DEEDS=20000 runs it long."""
+"""A seeded user who presses, clicks and resizes at random, and checks the figures on screen.
+
+RANDOM_DEEDS=20000 runs it long.
+"""
 
 import os
 import random
+from collections import Counter
+from dataclasses import replace
 
 import pytest
 from textual import events
 
 import tuiplay
 from tests.helpers import fitting
-from tests.ui.driving import playground
+from tests.ui.driving import playground, trained
+from tests.ui.figures import Auditor
 from tuiplay import worlds
 from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.algorithm import built_ins
+from tuiplay.engine.solver.judging import totals_within
+from tuiplay.render import equation, live_charts, readout, words
+from tuiplay.simulation import truth
+from tuiplay.simulation.curve import Curve
+from tuiplay.simulation.frame import Frame
+from tuiplay.ui import setup_controls
+from tuiplay.ui.screens import live
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
@@ -25,15 +39,21 @@ FEATURED = [*CONTINUOUS, *CONTINUOUS, "cliff", "random-walk", "blackjack", "band
 CHOICES = [
     *(("features", kind) for kind in ("table", "groups", "tiles", "fourier", "polynomial")),
     *[("alpha", 1.5), ("tilings", 3), ("tiles", 1), ("order", 1), ("alpha_schedule", "visits")],
+    *[("groups", 3), ("lam", 0.5), ("n", 3), ("policy", "random"), ("gamma", 0.9)],
 ]
+WORLDS = [*worlds.NAMES, "gym:Taxi-v4", "gym:Blackjack-v1", "gym:Acrobot-v1"]
+
+
+@pytest.fixture(autouse=True)
+def interpreted(monkeypatch):
+    if DEEDS < 1000:  # Compiling for whatever it stumbles on would outlast the test.
+        monkeypatch.setattr(kernels, "_compile", lambda *_: None)
+        monkeypatch.setattr(kernels, "_kernels", {})
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("names", [worlds.NAMES, FEATURED], ids=["all", "features"])
 async def test_nothing_crashes(names, seed, monkeypatch):
-    if DEEDS < 1000:  # Compiling for whatever it stumbles on would outlast the test.
-        monkeypatch.setattr(kernels, "_compile", lambda *_: None)
-        monkeypatch.setattr(kernels, "_kernels", {})
     chance = random.Random(seed)
     async with playground(
         tuiplay.Simulation("cliff" if names is worlds.NAMES else CONTINUOUS[seed % 2]), playing=True
@@ -69,8 +89,72 @@ async def test_nothing_crashes(names, seed, monkeypatch):
             if DEEDS < 1000 and user.session.setup.approximating:  # Interpreted, these take hours.
                 for part in filter(user.session.has, ("bench", "race")):
                     getattr(user.session, part).halt()
+            if deed % 10 == 9:
+                await Auditor(user).check()
             assert user.app.is_running and user.app._exception is None
             # Only a refusal of the user's input may be reported; NumPy's complaints are faults.
             assert not any(
                 word in user.messages for word in ("array", "shape", "encountered", "empty")
             )
+
+
+async def test_every_world_and_rule_shows_true_figures():
+    """It goes on to the next view and measure all the while. A long run takes more rounds."""
+    chance, used, views, measures = random.Random(0), Counter(), set(), set()
+    async with playground(size=(80, 24)) as user:
+        auditor, page, suited = Auditor(user), user.app.page, {w: fitting(w) for w in WORLDS}
+        visits = [(world, None) for world in WORLDS] * (1 + DEEDS // 200)
+        chance.shuffle(visits)
+        visits += [(None, rule.name) for rule in built_ins()]
+        for k, (world, algo) in enumerate(visits):
+            if used[algo]:
+                continue
+            world = world or next(each for each in WORLDS if algo in suited[each])
+            algo = algo or min(suited[world], key=lambda each: (used[each], chance.random()))
+            used[algo] += 1
+            sim = tuiplay.Simulation(world, algo, seed=k)
+            sim.run_steps(chance.randrange(20, 120 if DEEDS < 1000 else 1500))
+            user.session.open("", sim)
+            if k % 8 == 4:
+                await user.pilot.resize_terminal(*[(160, 48), (80, 24)][k // 8 % 2])
+            await user.press("s", "v", "y")
+            await auditor.check()
+            views.add(page.view), measures.add(page.measure)
+    assert len(used) == len(built_ins()) and views == set(page.VIEWS)
+    assert measures == set(live_charts.MEASURES)
+    kinds = "step episode time-outs setting sum predicts earns worth regret RMS optimal greedy ε"
+    assert all(kind in " ".join(auditor.seen) for kind in kinds.split()), auditor.seen
+
+
+def off(function, change=lambda result: result * 1.05):
+    return lambda *given, **named: change(function(*given, **named))
+
+
+def misprinted(lines):
+    return [lines[0].replace("+ 0.5 ×", "+ 0.9 ×"), *lines[1:]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "owner", "name", "wrong"),
+    [
+        ("step", words, "tally", lambda count, width=13: f"{count + 1:,}"),
+        ("predicts", Frame, "values", off(Frame.values)),
+        ("earns", Curve, "recent_mean", off(Curve.recent_mean)),
+        (
+            "greedy return",
+            truth,
+            "totals_within",
+            off(totals_within, lambda t: t._replace(reward=t[1] - 1)),
+        ),
+        ("worth", live, "find_truth", off(truth.find_truth, lambda t: replace(t, worth=-99.0))),
+        ("at ε", readout, "_best_words", lambda known: words.value(known.optimum.value)),
+        ("sum", equation, "explanation", off(equation.explanation, misprinted)),
+        ("setting", setup_controls, "_shown", lambda setting, value: str(setting.default)),
+    ],
+)
+async def test_a_false_figure_is_caught(kind, owner, name, wrong, monkeypatch):
+    monkeypatch.setattr(owner, name, wrong)
+    async with playground(trained(5, epsilon=0.2, max_steps=60)) as user:
+        await user.press("s")
+        with pytest.raises(AssertionError, match=f"^.*{kind}.* shows "):
+            await Auditor(user).check()

@@ -1,0 +1,205 @@
+"""Reads the figures off the screen, and holds each to a value that is worked out here."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+NUMBER = r"−?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[-−+]?\d+)?[kMGT]?"
+UNITS = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+LARGEST = 500
+"""States of a world that is solved here, with dense matrices."""
+
+
+def read(text):
+    """The number, and half a unit of its last digit."""
+    unit = UNITS.get(text[-1], 1)
+    text = text.replace("−", "-").replace(",", "").rstrip("kMGT")
+    digits, _, exponent = text.partition("e")
+    last = int(exponent or 0) - len(digits.partition(".")[2])
+    return float(text) * unit, unit * 10.0**last / 2
+
+
+@lru_cache(maxsize=2)
+def dense(mdp):
+    """The chance of going on from each state and action to each state, and the mean reward."""
+    P = np.zeros((mdp.states, mdp.actions, mdp.states))
+    R = np.zeros((mdp.states, mdp.actions))
+    np.add.at(P, (mdp.state, mdp.action, mdp.next_state), mdp.probability * ~mdp.terminated)
+    np.add.at(R, (mdp.state, mdp.action), mdp.probability * mdp.reward)
+    return P, R
+
+
+def values(mdp, policy, gamma, limit=2**40):
+    """Each state's return within so many steps, by doubling."""
+    (P, R), policy = dense(mdp), np.where(mdp.available, policy, 0)
+    P, R = gamma * np.einsum("sa,sat->st", policy, P), (policy * R).sum(axis=1)
+    v = np.zeros(mdp.states)
+    while limit and P.max() > 1e-30:
+        v, limit = R + P @ v if limit % 2 else v, limit // 2
+        P, R = P @ P, R + P @ R
+    return R if limit else v
+
+
+@lru_cache(maxsize=8)
+def best(mdp, epsilon, gamma, limit):
+    (P, R), v = dense(mdp), np.zeros(mdp.states)
+    for _ in range(limit):
+        q = R + gamma * (P.reshape(-1, mdp.states) @ v).reshape(R.shape)
+        top, mean = q.max(1, where=mdp.available, initial=-np.inf), q.mean(1, where=mdp.available)
+        v, before = (1 - epsilon) * top + epsilon * mean, v
+        if abs(v - before)[mdp.reachable].max() < 1e-11:
+            break
+    return v
+
+
+def greedy(mdp, q, epsilon=0.0):
+    ties = q == q.max(axis=1, keepdims=True)
+    shares = (each / each.sum(axis=1, keepdims=True) for each in (ties, mdp.available))
+    return (1 - epsilon) * next(shares) + epsilon * next(shares)
+
+
+def recent(sim, row):
+    """Rows are the return, steps, falls and the discounted return."""
+    known = [each for each in sim.curve.recent[row, -100:] if not np.isnan(each)]
+    return sum(known) / len(known) if known else np.nan
+
+
+def readout_of(sim):
+    """Patterns for the readout's labels, and how to get the figure that belongs to each."""
+    rule, world, mdp, settings = sim.setup.algorithm, sim.world, sim.phase.mdp, sim.settings
+    gamma, limit = settings.gamma, settings.max_steps
+    if world.bandit and not rule.follows:
+        true, pulls = sim.true_values, sim.visits[0]
+        return {
+            r"best arm(?: \(\d+\))?(?: is worth)?": true.max,
+            "regret so far": lambda: true.max() * sim.steps - pulls @ true,
+            "has earned, last 100|earned": lambda: recent(sim, 0),
+        }
+    if rule.differential:
+        return {"per step, last 100 episodes|earns": lambda: recent(sim, 0) / recent(sim, 1)}
+    found = {"has earned, last 100|has earned, any start|earns|anywhere": lambda: recent(sim, 3)}
+    if world.box:
+        return found | {"steps, last 100(?: episodes)?": lambda: recent(sim, 1)}
+    if world.stepped or mdp.states > LARGEST or not np.isfinite(sim.v).all():
+        return found
+    start = mdp.start
+    found["predicts(?: for the start|, with no step limit)?|V of the start"] = lambda: start @ sim.v
+    if rule.follows or rule.plans:
+
+        def true():
+            if rule.predicts:
+                return values(mdp, sim.setup.given_policy, gamma)
+            return best(mdp, 0, gamma, 10**5)
+
+        return found | {
+            "(?:true|optimal) value of the start|true": lambda: start @ true(),
+            "RMS error(?: of V)?": lambda: np.sqrt(np.mean((sim.v - true())[mdp.reachable] ** 2)),
+        }
+    found["greedy return(?:, undiscounted)?|its return, undiscounted|greedy, no discount"] = (
+        lambda: start @ values(mdp, greedy(mdp, sim.q), 1, limit)
+    )
+    plain = sim.setup.uses("epsilon") and settings.epsilon_schedule != "visits"
+    if plain and not sim.setup.blind:
+        policy = greedy(mdp, sim.q, sim.epsilon)
+        found["its behaviour is worth|worth"] = lambda: start @ values(mdp, policy, gamma, limit)
+        found["best(?: value)? at ε"] = lambda: start @ best(mdp, sim.epsilon, gamma, limit)
+        found["best value, not exploring"] = lambda: start @ best(mdp, 0, gamma, limit)
+    return found
+
+
+class Auditor:
+    """`seen` counts the figures checked, by kind, so that a pattern cannot go stale unnoticed."""
+
+    def __init__(self, user):
+        self.user, self.seen = user, Counter()
+
+    def panel(self, name):
+        area, lines = self.user.app.page.panels[name].area, self.user.lines
+        return [line[area.x : area.right] for line in lines[area.y : area.bottom]] if area else []
+
+    def agree(self, kind, text, true, slack=0.0):
+        shown, half = read(text)
+        allowed = half + slack + 1e-7 * abs(true) + 1e-8
+        assert abs(shown - true) <= allowed, f"{kind} shows {text}, not {true}\n{self.user.screen}"
+        self.seen[kind] += 1
+
+    def expect(self, kind, pattern, lines, true):
+        for text in re.findall(pattern.replace("#", f"({NUMBER})"), "\n".join(lines)):
+            self.agree(kind, text, true)
+
+    async def check(self):
+        """Pauses the learners on screen, if there are any."""
+        user, page = self.user, self.user.app.page
+        if user.app.screen is not page or page.MODE not in ("play", "compare"):
+            return
+        if page.panels["small"].area:
+            return
+        page.learners.pause()
+        await user.until(lambda: not page.learners.busy)
+        page.wake()
+        await (user.solved() if page.MODE == "play" else user.settle())
+        if not any(frame.overflowed for frame in page.learners.frames):
+            (self.play if page.MODE == "play" else self.compare)(page.learners.lanes)
+
+    def play(self, lanes):
+        (sim,) = lanes
+        self.expect("step", "step # ·", self.user.lines[:1], sim.steps)
+        self.expect("episode", "· (?:episode|sweep) # ", self.panel("board")[:1], sim.episodes + 1)
+        self.expect("episode", "· # pulls? ", self.panel("board")[:1], sim.steps)
+        self.expect("time-outs", "# time-out", self.panel("readout")[-1:], sim.truncated_episodes)
+        self.settings(lanes)
+        self.equation()
+        rows = [line[1:-1].strip() for line in self.panel("readout")[1:-1]]
+        for y, row in enumerate(rows):  # Three figures may stand under their three labels.
+            if re.fullmatch(r"(predicts|avg R) +(worth|true|its rate) +\w+", row):
+                labels = re.findall("avg R|its rate|\\w+", row)
+                rows += [" ".join(pair) for pair in zip(labels, rows[y + 1].split(), strict=True)]
+        with np.errstate(all="ignore"):
+            for labels, true in readout_of(sim).items():
+                pattern = rf"(?m)^(?:{labels}) +({NUMBER})(?:, \d+ steps?)?$"
+                for text in re.findall(pattern, "\n".join(rows)):
+                    self.agree(labels, text, true())
+
+    def compare(self, lanes):
+        done = min(sim.episodes for sim in lanes)
+        self.expect("race", "(?:episode|sweep|pull) # ·", self.user.lines[:1], done)
+        for name, sim in zip("ABCD", lanes, strict=False):
+            borders = self.panel(name)[:1] + self.panel(name)[-1:]
+            self.expect("lane", " (?:earns|return) # ", borders, recent(sim, 0))
+            self.expect("lane", "takes # steps", borders, recent(sim, 1))
+        self.settings([lanes[k] for k in self.user.session.race.targets])
+
+    def settings(self, lanes):
+        rows = [line[2:-1].strip() for line in self.panel("controls")]
+        for sim in lanes:
+            for name, setting in sim.setup.algorithm.settings.items():
+                value, label = getattr(sim.settings, name), re.escape(setting.label)
+                pattern = rf"(?m)^{label} *(?:━*●─* +(\S+)|‹ *([^…\n]+?) *›)$"
+                for found in re.findall(pattern, "\n".join(rows)) * sim.setup.uses(name):
+                    if (text := "".join(found)) == "mixed" or text[0] == "→":
+                        continue
+                    if text.startswith("1/"):
+                        assert 1 / int(text[2:]) == value, f"setting: {text} for {value}"
+                    elif re.fullmatch(NUMBER, text):
+                        self.agree("setting", text, value)
+                        assert np.isclose(read(text)[0], value, 5e-3, 0), f"setting: {text}"
+                    else:
+                        said = "follow" if value is None else str(value).replace("epsilon", "ε")
+                        assert text.lower() == said.lower(), f"setting: {text} for {value}"
+
+    def equation(self):
+        """Each sum comes to its result, as nearly as the rounding of its numbers allows."""
+        text = "\n".join(line[2:-1].rstrip() for line in self.panel("equation")[1:-1])
+        sums = rf"(?m)(?:← |= |by |: )((?:[\d. +−×/()\[\]]|e[-+])+) = ({NUMBER})"
+        sums += "(?=[.,;]?(?: [a-z]|$))"
+        for terms, result in re.findall(sums, text.replace("\n  ", " ")):
+            texts = re.findall(NUMBER, terms)
+            form = re.sub(NUMBER, "({})", terms).translate(str.maketrans("−×[]", "-*()"))
+            numbers, halves = np.array([*map(read, texts)]).T
+            # A short number is a setting or a reward, which has four digits if it needs them.
+            short = np.array([len(re.sub(r"^[−0.]*|\D", "", each)) < 3 for each in texts])
+            errors = np.where(short, 5e-4 * abs(numbers), halves)
+            exact, *moved = (eval(form.format(*x)) for x in [numbers, *numbers + np.diag(errors)])
+            self.agree("sum", result, exact, 1.01 * sum(abs(each - exact) for each in moved))
