@@ -260,7 +260,8 @@ class Session:
         rules = [self.latest(each.algorithm) for each in learners.setups]
         rules = carried(rules, learners.setups[0].world, setup.world)
         pairs = zip(rules, learners.setups, strict=True)
-        return [setup.suited(rule).but(**own(each)).fitted() for rule, each in pairs]
+        # What a learner brings may not suit the new world, as an α above 1 suits only tiles.
+        return [replace(setup, given={**setup.given, **own(s)}).suited(rule) for rule, s in pairs]
 
     def _own(self, setup: Setup) -> None:
         self.setup = setup
