@@ -51,7 +51,8 @@ def assert_above(a, b):
 
 def fitting(world):
     """The names of the built-in algorithms that run there."""
-    return [each.name for each in built_ins() if not lacking(each, load_world(world))]
+    world = load_world(world)
+    return [each.name for each in built_ins() if not lacking(each, world)]
 
 
 ON_GRIDS = sorted(fitting("cliff"))

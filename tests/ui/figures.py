@@ -113,10 +113,10 @@ class Auditor:
     """`seen` counts the figures checked, by kind, so that a pattern cannot go stale unnoticed."""
 
     def __init__(self, user):
-        self.user, self.seen = user, Counter()
+        self.user, self.seen, self.lines = user, Counter(), []
 
     def panel(self, name):
-        area, lines = self.user.app.page.panels[name].area, self.user.lines
+        area, lines = self.user.app.page.panels[name].area, self.lines
         return [line[area.x : area.right] for line in lines[area.y : area.bottom]] if area else []
 
     def agree(self, kind, text, true, slack=0.0):
@@ -140,12 +140,13 @@ class Auditor:
         await user.until(lambda: not page.learners.busy)
         page.wake()
         await (user.solved() if page.MODE == "play" else user.settle())
+        self.lines = user.lines
         if not any(frame.overflowed for frame in page.learners.frames):
             (self.play if page.MODE == "play" else self.compare)(page.learners.lanes)
 
     def play(self, lanes):
         (sim,) = lanes
-        self.expect("step", "step # ·", self.user.lines[:1], sim.steps)
+        self.expect("step", "step # ·", self.lines[:1], sim.steps)
         self.expect("episode", "· (?:episode|sweep) # ", self.panel("board")[:1], sim.episodes + 1)
         self.expect("episode", "· # pulls? ", self.panel("board")[:1], sim.steps)
         self.expect("time-outs", "# time-out", self.panel("readout")[-1:], sim.truncated_episodes)
@@ -164,7 +165,7 @@ class Auditor:
 
     def compare(self, lanes):
         done = min(sim.episodes for sim in lanes)
-        self.expect("race", "(?:episode|sweep|pull) # ·", self.user.lines[:1], done)
+        self.expect("race", "(?:episode|sweep|pull) # ·", self.lines[:1], done)
         for name, sim in zip("ABCD", lanes, strict=False):
             borders = self.panel(name)[:1] + self.panel(name)[-1:]
             self.expect("lane", " (?:earns|return) # ", borders, recent(sim, 0))

@@ -13,6 +13,7 @@ from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK, LIGHT
 from tuiplay.simulation.frame import Frame
+from tuiplay.ui.state.shelf import Shelf
 
 
 def stepped(steps, *setup, **settings):
@@ -205,3 +206,20 @@ async def test_an_environment_with_a_box_is_drawn_and_inspected(world, shown):
         assert shown in user.screen and "active tiles" in user.screen
         await user.press("i", "up", "left", "v")
         assert "State (" in user.screen and "greedy action" in user.screen
+
+
+async def test_a_continuous_world_is_opened_and_resumed():
+    saved, keeper = tuiplay.Simulation("mountain-car", max_steps=20), Shelf()
+    saved.run_steps(30)
+    saved.save("car.tuiplay")
+    async with playground(shelf=keeper) as user:
+        await user.press("o")
+        await user.type("car.tuiplay")
+        await user.until("cost-to-go")
+        await user.press("s", "q")
+    keeper.put_away().join()
+    saved.run_steps(2)
+    async with playground(Shelf().resume()) as user:
+        await user.press("s")
+        assert "step 32 " in user.screen and "cost-to-go" in user.screen
+        assert user.sim.point == saved.point and (user.sim.w == saved.w).all()

@@ -41,6 +41,7 @@ CHOICES = [
     *[("alpha", 1.5), ("tilings", 3), ("tiles", 1), ("order", 1), ("alpha_schedule", "visits")],
     *[("groups", 3), ("lam", 0.5), ("n", 3), ("policy", "random"), ("gamma", 0.9)],
 ]
+SHORT = {"max_steps": 40}
 WORLDS = [*worlds.NAMES, "gym:Taxi-v4", "gym:Blackjack-v1", "gym:Acrobot-v1"]
 
 
@@ -112,12 +113,14 @@ async def test_every_world_and_rule_shows_true_figures():
             world = world or next(each for each in WORLDS if algo in suited[each])
             algo = algo or min(suited[world], key=lambda each: (used[each], chance.random()))
             used[algo] += 1
-            sim = tuiplay.Simulation(world, algo, seed=k)
+            sim = tuiplay.Simulation(world, algo, seed=k, **{} if DEEDS > 999 else SHORT)
             sim.run_steps(chance.randrange(20, 120 if DEEDS < 1000 else 1500))
+            sim.step()
             user.session.open("", sim)
             if k % 8 == 4:
                 await user.pilot.resize_terminal(*[(160, 48), (80, 24)][k // 8 % 2])
-            await user.press("s", "v", "y")
+            page.view = page.VIEWS[k % len(page.VIEWS)]  # By its key, each would cost a frame.
+            page._measure = live_charts.MEASURES[k % len(live_charts.MEASURES)]
             await auditor.check()
             views.add(page.view), measures.add(page.measure)
     assert len(used) == len(built_ins()) and views == set(page.VIEWS)
