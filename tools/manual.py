@@ -13,10 +13,14 @@ from tuiplay.engine.probes.measure import measure_named
 from tuiplay.experiments import FIGURES
 from tuiplay.experiments.figures import load_figure
 from tuiplay.files import write_text
+from tuiplay.lessons.contents import contents
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, declared
+from tuiplay.ui.screens.pickers import CHAPTERS, heading_of
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-PAGES = DOCS / "algorithms.md", DOCS / "checking.md", DOCS / "figures.md", DOCS / "lessons.md"
+PAGES = [
+    DOCS / f"{name}.md" for name in ("algorithms", "chapters", "checking", "figures", "lessons")
+]
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -64,7 +68,15 @@ def fact_rows(facts: type) -> Rows:
         yield f"`{name}`", meaning
 
 
+def chapter_rows() -> Rows:
+    yield "Chapter", *(sections := contents())
+    for chapter in CHAPTERS:
+        named = ([k.name for k in items if chapter in k.chapters] for items in sections.values())
+        yield heading_of(chapter), *(", ".join(f"`{name}`" for name in each) for each in named)
+
+
 TABLES = {
+    "chapters": chapter_rows,
     "facts": lambda: fact_rows(LearnerFacts),
     "sweep_facts": lambda: fact_rows(SweepFacts),
     "figures": figure_rows,

@@ -24,7 +24,7 @@ from tuiplay.worlds.building import KINDS
 from tuiplay.worlds.fields import Fields, number, place
 from tuiplay.worlds.loading import PASTED, load_world
 
-TOP = {"title": str, "about": str, "world": Any, "stages": list[dict[str, Any]]}
+TOP = {"title": str, "about": str, "chapter": int, "world": Any, "stages": list[dict[str, Any]]}
 KEYS = {each.name: each.type for each in fields(Stage)}
 NEEDED = [each.name for each in fields(Stage) if each.default is each.default_factory is MISSING]
 SWEEP = ("setting", "values", "runs")

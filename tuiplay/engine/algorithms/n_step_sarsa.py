@@ -1,4 +1,4 @@
-"""SARSA that waits for n real rewards before it bootstraps (Sutton and Barto, 7.2).
+"""SARSA that waits for n real rewards before it bootstraps (Sutton and Barto, 7.2 and 10.2).
 
 G = R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ + γⁿ Q(Sₙ, Aₙ)
 Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]

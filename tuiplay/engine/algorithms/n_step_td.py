@@ -1,4 +1,4 @@
-"""TD that waits for n real rewards before it bootstraps (Sutton and Barto, 7.1).
+"""TD that waits for n real rewards before it bootstraps (Sutton and Barto, 7.1 and 9.4).
 
 G = R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ + γⁿ V(Sₙ)
 V(S₀) ← V(S₀) + α ρ [G − V(S₀)], where ρ multiplies π / b over those n actions

@@ -1,4 +1,4 @@
-"""Learns the value of what it really does, exploration included (Sutton and Barto, 6.4).
+"""Learns the value of what it really does, exploration included (Sutton and Barto, 6.4 and 10.1).
 
 Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
 """

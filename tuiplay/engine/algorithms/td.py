@@ -1,4 +1,4 @@
-"""Learns a given policy's values, each guess from the next: TD(0) (Sutton and Barto, 6.1).
+"""Learns a given policy's values, each guess from the next: TD(0) (Sutton and Barto, 6.1 and 9.3).
 
 V(S) ← V(S) + α ρ [R + γ V(S′) − V(S)], where ρ = π / b is 1 on-policy
 """
