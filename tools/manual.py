@@ -19,8 +19,6 @@ from tuiplay.ui.screens.pickers import CHAPTERS, heading_of
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PAGES = sorted(DOCS.glob("*.md"))
-    DOCS / f"{name}.md" for name in ("algorithms", "chapters", "checking", "figures", "lessons")
-]
 Rows = Iterator[tuple[str, ...]]
 
 
