@@ -19,7 +19,7 @@ from tuiplay.render.live_charts import plain_reading, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.render.preview import draw_preview
-from tuiplay.rules.setup import varied
+from tuiplay.rules.setup import episode_word, usual_curve, varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
@@ -250,12 +250,14 @@ class LearnScreen(Page):
 def _draw_outcome(canvas: Canvas, frames: list[Frame]) -> None:
     palette, names = canvas.palette, varied([frame.setup for frame in frames])
     curves = len(frames) > 1 and frames[0].curve.episodes > 1 and canvas.height >= 20
+    # Returns say nothing of a rule that only predicts or plans.
+    curves &= not usual_curve([frame.setup for frame in frames]).endswith("error")
     width, height = canvas.width // len(frames), canvas.height // 2 if curves else canvas.height
     for k, frame in enumerate(frames):
         lane = f"{MARKERS[k]} {'ABCD'[k]} " * (len(frames) > 1)
         title = [
             (lane + label_of(frame.setup, names), palette.colour(k) | BOLD),
-            (f" · {words.counted(frame.curve.episodes, 'episode')}", palette.dim),
+            (f" · {words.counted(frame.curve.episodes, episode_word([frame.setup]))}", palette.dim),
         ]
         draw_board(canvas.part(k * width, 0, width, height), frame, None, "arrows", title)
     if curves:
