@@ -197,7 +197,6 @@ class Examiner:
                 stack = [(each.f_code.co_filename, each.f_lineno) for each in frames]
                 if seen == self.steps != looked:
                     looked = self.steps
-                    sys.setswitchinterval(1e-4)  # A busy script gets a turn at each NumPy call.
                     if not self._in_training(stack):
                         self._take_stock(complete=False)
                         if self.conclusion.verdict().passed is not None:
