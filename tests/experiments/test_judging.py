@@ -169,6 +169,8 @@ def test_the_advice_helps():
 
 
 UNSOLVED = "bandit", "mountain-car", "cart-pole"
+NO_CHOICE = "random-walk", "long-walk"
+"""With one action, every table has the best policy."""
 
 
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
@@ -178,7 +180,7 @@ def test_defaults_learn_in_continuous_worlds(name, good, algo):
 
 
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
-@pytest.mark.parametrize("name", [name for name in worlds.NAMES if name not in UNSOLVED])
+@pytest.mark.parametrize("name", [w for w in worlds.NAMES if w not in UNSOLVED + NO_CHOICE])
 def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     """Expected SARSA heads for the best policy that explores, so it is held to that one's route."""
     world = tuiplay.load_world(name)
@@ -191,7 +193,6 @@ def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     best = discounted(mdp, greedy_policy(aim[None])[:, mdp.available]).reward[0]
     scale = abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
     enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, "car-rental": 500}.get(name, 10_000)
-    enough = enough if mdp.actions > 1 else 100  # With one action, every table has one policy.
     monkeypatch.setattr(judgement, "totals_within", discounted)
     sizes = {"episodes": 3 * enough, "evaluate_every": enough, "runs": 24}
     then, _, later = tuiplay.run(world, algo, features="table", **sizes).greedy_returns.T
