@@ -2,14 +2,17 @@
 
 import math
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from tests.ui.driving import playground, trained
 from tuiplay.lessons import NAMES
+from tuiplay.lessons.lesson import paragraphs
 from tuiplay.lessons.reading import load_lesson
 
-# For each stage: the keys; what is then on the screen; what the explanation says.
+# Optional, for exact figures. For each stage: the keys; what is then on the screen;
+# what the explanation says.
 # "…" waits for the pause, and "+20" for twenty more episodes.
 TASKS = {
     "one-update": [("s s", ["Q ← −11.66 + 0.5 ×"], ["(2,0) down Q ← −11.66", "= −21.46"])],
@@ -131,14 +134,52 @@ async def explanation(user):
     return flat(" ".join(pages))
 
 
+def keys_named(task):
+    named = re.findall(r"(?<![\w/'])(?:[b-z]|space|enter)\b(?! =)|[←→]", task)
+    return [KEY_NAMES.get(key, key) for key in named]
+
+
+def as_written(stage):
+    """For a stage with no entry in TASKS: each key once, and a wait for what it starts."""
+    waits = {"n": "n …", "e": "e …", "space": "space …" if stage.paused else "space space"}
+    return " ".join(waits.get(key, key) for key in keys_named(stage.task)), [], []
+
+
+async def press_and_see(user, key, control):
+    """The key must do what the lessons say that it does."""
+
+    def now():
+        frame = user.app.page.learners.frames[0]
+        return SimpleNamespace(
+            steps=frame.steps,
+            episodes=frame.curve.episodes,
+            seed=frame.setup.settings.seed,
+            value=vars(frame.setup.settings).get(control),
+        )
+
+    old, screen = now(), user.screen
+    await user.press(key)
+    effects = {
+        "s": lambda: now().steps == old.steps + 1,
+        "b": lambda: now().steps == old.steps - 1,
+        "e": lambda: now().episodes == old.episodes + 1,
+        "n": lambda: now().seed == old.seed + 1,
+        "m": lambda: "1,000 seeds, 80% band" in flat(user.screen),
+        "space": lambda: now().steps > old.steps,
+        "left": lambda: now().value < old.value,
+        "right": lambda: now().value > old.value,
+    }
+    await user.until(effects.get(key, lambda: user.screen != screen))
+
+
 @pytest.mark.parametrize("name", NAMES)
 async def test_doing_each_task_and_reading_why(name):
+    stages = load_lesson(name).stages
     async with playground(lesson=name) as user:
-        for stage, (keys, shown, told) in zip(load_lesson(name).stages, TASKS[name], strict=True):
-            named = re.findall(r"\b(?:[b-z]|space|enter)\b(?<!/k)(?<!'s)|[←→]", stage.task)
-            assert {KEY_NAMES.get(key, key) for key in named} == {
-                key for key in keys.split() if key[0].isalpha()
-            }
+        for stage, script in zip(stages, TASKS.get(name, map(as_written, stages)), strict=True):
+            keys, shown, told = script
+            untried = {*keys_named(stage.task)}
+            assert untried == {key for key in keys.split() if key[0].isalpha()}
             await user.press(*["down"] * (stage.answer + 1), "enter")
             await pause(user)
             assert f"{stage.task} Then press 5." in flat(user.screen)
@@ -149,12 +190,20 @@ async def test_doing_each_task_and_reading_why(name):
                     user.session.race.speed = 200
                     end = stage.episodes + stage.more_episodes + 20
                     await user.until(lambda end=end: user.session.race.episodes >= end)
+                elif key in untried:
+                    untried.remove(key)
+                    await press_and_see(user, key, stage.control)
                 else:
                     await user.press(key)
+                assert "error" not in [each.severity for each in user.app._notifications]
             for text in shown:
                 await user.until(lambda text=text: text in flat(user.screen))
             text = await explanation(user)
+            # Every paragraph's opening words, as far as its first figure.
+            openings = [" ".join(each.split()[:5]) for each in paragraphs(stage.explain)]
+            told = ["You were right", *told, *(each.partition("{")[0] for each in openings)]
             assert [each for each in told if each not in text] == [], text
+            assert "{" not in text and "A mistake in the lesson" not in text
             assert ("Your own" in text) == (keys not in ("", "m") and not stage.paused), text
             await user.press("enter")
         assert user.session.finished_lessons == {name}
