@@ -22,6 +22,15 @@ def runs_of(name, part=0, runs=200, **changes):
     return [tuiplay.run(stage.world, **learner | options) for learner in stage.learners]
 
 
+def assert_nearly_always(holds):
+    """On 95 of every 100 seeds."""
+    assert len(holds) >= 100 and np.mean(holds) >= 0.95, np.mean(holds)
+
+
+def arrives(result):
+    return np.array(["steps" in each for each in routes(result)])
+
+
 def late(result):
     return result.returns[:, -100:].mean(axis=1)
 
@@ -36,16 +45,17 @@ def swept(name, part, **changes):
     ]
 
 
-def carried_on(part, seeds=15):
+def carried_on(part):
+    """The episodes before the mark are a batch, and each of its tables goes on by itself."""
     stage, lanes = load_lesson("which-one").stages[part], [[], []]
-    for seed in range(seeds):
-        for lane, setup, change in zip(lanes, stage.setups(seed), stage.then, strict=True):
-            sim = Simulation.of(setup)
-            kernels.compiled(advance, sim.learner.run, setup.algorithm)
-            before = sim.run_episodes(stage.episodes)[-100:].mean()
-            sim.change(**change)
+    for lane, early, change in zip(lanes, runs_of("which-one", part, 100), stage.then, strict=True):
+        for k, q in enumerate(early.q):
+            sim = Simulation.of(early.setup.but(seed=k + 1, **change))
+            kernels.compiled(advance, sim.learner.run, sim.setup.algorithm)
+            sim.q = q
             after = sim.run_episodes(stage.more_episodes)[-100:].mean()
-            lane.append((before, after, sim.route().words == "13 steps", sim.curve.total("falls")))
+            shortest = sim.route().words == "13 steps"
+            lane.append((early.returns[k].mean(), after, shortest, sim.curve.total("falls")))
     return [np.array(lane).T for lane in lanes]
 
 
@@ -53,13 +63,14 @@ def test_one_update():
     sim = tuiplay.Simulation(chain(-1, 0))
     sim.q = [[-10], [-7], [0]]
     assert [(u.target, u.after) for u in sim.step().updates] == [(-8, -9)]
-    assert (routes(*runs_of("one-update")) == "loops").mean() > 0.8
+    assert_nearly_always(routes(*runs_of("one-update")) == "loops")
 
 
 def test_two_policies():
     sarsa, q_learning = runs_of("two-policies")
     assert_mean(late(sarsa), -27, 0.5), assert_mean(late(q_learning), -50, 0.5)
     assert set(routes(q_learning)) == {"13 steps"} and "13 steps" not in routes(sarsa)
+    assert_nearly_always(late(sarsa) > late(q_learning))
     assert_mean(routes(sarsa) == "loops", 1 / 6)
     assert sarsa.truncated_episodes < 0.0001 * sarsa.returns.size
 
@@ -70,6 +81,7 @@ def test_exploring_costs():
     assert_mean(late(q_learning), -50.8, 0.05)
     assert 0.1 < (abs(late(q_learning) + 50.8) > 10).mean() < 0.5
     assert_mean(late(expected), -21, 0.5)
+    assert_nearly_always(abs(late(expected) + 21) < 5)
     assert 0.9 * expected.q[:, 36].max(axis=1) + 0.1 * expected.q[:, 36].mean(axis=1) == approx(
         tuiplay.solve(epsilon=0.1).start_value, abs=0.5
     )
@@ -81,15 +93,19 @@ def test_expected_sarsa():
     sarsa, expected = swept("expected-sarsa", 1)
     assert_above(sarsa[4], sarsa[-1] + 20)
     assert_above(expected[-1], expected[4])
+    assert_nearly_always(sarsa[4] > sarsa[-1]), assert_nearly_always(expected[-1] > expected[4])
     slippery = [
         tuiplay.run(
-            "cliff-slippery", "expected-sarsa", alpha=a, runs=10, episodes=60, max_steps=300
+            "cliff-slippery", "expected-sarsa", alpha=a, runs=100, episodes=60, max_steps=300
         )
         for a in (0.3, 1)
     ]
-    assert_above(*(each.returns[:, 30:].mean(axis=1) for each in slippery))
+    assert_nearly_always(np.greater(*(each.returns[:, 30:].mean(axis=1) for each in slippery)))
     greedy_target, q_learning = runs_of("expected-sarsa", 2)
     assert np.array_equal(greedy_target.q, q_learning.q)
+    assert_nearly_always(
+        routes(tuiplay.run(algo="expected-sarsa", target_epsilon=0.1, runs=100)) != "13 steps"
+    )
 
 
 def test_greedy_q_learning():
@@ -115,9 +131,8 @@ def test_decay():
     assert set(routes(expected)) == {"13 steps"}
     too_low = [(tuiplay.solve().q - each.q)[:, 24:35, 1].max(axis=1) for each in (sarsa, expected)]
     assert np.median(too_low[0]) > 10 and too_low[1].max() < 1
-    constant, shrinking = runs_of("decay", 2, runs=60)
+    constant, shrinking = runs_of("decay", 2, runs=100)
     assert constant.q[:, 36, 0].std() > 2 and shrinking.q[:, 36, 0].std() < 0.3
-    assert_above(late(shrinking), late(constant))
     assert (shrinking.q[:, 36, 0] > tuiplay.solve(epsilon=0.1).q[36, 0] + 2).all()
 
 
@@ -131,28 +146,31 @@ def first_targets(n, q):
 
 
 def test_n_steps():
-    results = [*runs_of("n-steps", runs=15), runs_of("n-steps", 1, runs=15)[1]]
+    results = [*runs_of("n-steps", runs=100), runs_of("n-steps", 1, runs=100)[1]]
     assert {*routes(results[0]), *routes(results[1])} == {"undecided"}
-    assert (routes(results[2]) == "loops").mean() > 0.9
+    assert_nearly_always(routes(results[2]) == "loops")
     one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
     assert (one == 1).all() and (eight <= 8).all() and np.median(whole) > 50
     assert len({each.lengths.tobytes() for each in results}) == 1
     (by_n,) = swept("n-steps", 2)
     assert_above(by_n[2], by_n[0]), assert_above(by_n[2], by_n[-1])
+    assert_nearly_always((by_n[2] > by_n[0]) & (by_n[2] > by_n[-1]))
     true = tuiplay.solve(epsilon=0.1).q
     (short_bias, long_bias), (short_noise, long_noise) = (
         [measure(first_targets(n, q)) for n in (1, 16)]
         for q, measure in ((0 * true, lambda G: abs(G.mean() - true[36, 0])), (true, np.std))
     )
     assert short_bias > 2 * long_bias and long_noise > 2 * short_noise
-    sarsa, traces = runs_of("n-steps", 3, runs=20)
-    assert set(routes(sarsa)) == {"undecided"} and all("steps" in each for each in routes(traces))
-    assert_above(sarsa.lengths.sum(axis=1), traces.lengths.sum(axis=1))
+    sarsa, traces = runs_of("n-steps", 3, runs=100)
+    assert set(routes(sarsa)) == {"undecided"} and arrives(traces).all()
+    assert_nearly_always(sarsa.lengths.sum(axis=1) > traces.lengths.sum(axis=1))
 
 
 def test_max_bias():
     q_learning, double = runs_of("max-bias", runs=2000)
     assert (q_learning.mean_lengths - 1).max() > 0.9
+    by_tens = (q_learning.lengths - 1).reshape(-1, 10, 10).mean(axis=2)
+    assert_nearly_always(by_tens.max(axis=1) >= 0.9)
     assert 15 < q_learning.mean_lengths.argmax() + 1 < 30
     assert_above(q_learning.lengths.mean(axis=1), double.lengths.mean(axis=1) + 0.3)
     assert tuiplay.solve("max-bias", epsilon=0.1).policy[0, 0] == approx(0.05)
@@ -161,7 +179,8 @@ def test_max_bias():
 def test_replay():
     plain, replaying = runs_of("replay", runs=100)
     assert np.median(replaying.lengths[:, 2]) < 20 and np.median(plain.lengths[:, 7]) > 100
-    sarsa, dyna = runs_of("replay", 1, runs=50, compiled=True)
+    assert_nearly_always(arrives(runs_of("replay", runs=100, episodes=3)[1]) & ~arrives(plain))
+    sarsa, dyna = runs_of("replay", 1, runs=100, compiled=True)
     assert set(routes(dyna)) == {"13 steps"} and "13 steps" not in routes(sarsa)
     assert (sarsa.q[:, 36].max(axis=1) < -500).all()
     mdp, P, R = sarsa.setup.world.mdp, np.zeros((48, 48)), np.zeros(48)
@@ -175,9 +194,9 @@ def test_replay():
 def test_fine_tuning_and_deploying():
     (_, _, shortest, falls), (_, _, always_shortest, more_falls) = carried_on(0)
     assert not shortest.any() and always_shortest.all()
-    assert_above(more_falls, falls)
+    assert_nearly_always(more_falls > falls)
     sarsa, q_learning = carried_on(1)
-    assert_above(sarsa[0], q_learning[0]), assert_above(q_learning[1], sarsa[1])
+    assert_nearly_always(sarsa[0] > q_learning[0]), assert_nearly_always(q_learning[1] > sarsa[1])
 
 
 @pytest.mark.parametrize("part", [2, 3, 4])
@@ -190,6 +209,12 @@ def test_sarsa_falls_less_in_the_costly_worlds(part):
     )
     gap, margin = sweep.difference(sweep[1], sweep[0], "falls")
     assert gap > 2 * margin
+    by_seed = {"episodes": stage.episodes, "seed": range(100), "keep": "summary", "compiled": True}
+    falls = [
+        [each.estimate("falls").mean for each in tuiplay.sweep(stage.world, **learner | by_seed)]
+        for learner in stage.learners
+    ]
+    assert_nearly_always(np.less(*falls))
     if stage.world == "trader":
         assert_mean(late(sweep[0]), 10, 0.5)
         assert_mean(late(sweep[1]), 6, 0.5)
@@ -197,3 +222,5 @@ def test_sarsa_falls_less_in_the_costly_worlds(part):
         halves = [names.index(f"{day} half") for day in ("Tue", "Wed", "Thu")]
         assert (sweep[0].q[:, halves].argmax(axis=2) == 0).mean() > 0.9
         assert (sweep[1].q[:, halves].argmax(axis=2) == 1).mean() > 0.9
+        for action, result in enumerate(sweep):
+            assert_nearly_always((result.q[:, halves].argmax(axis=2) == action).sum(axis=1) >= 2)

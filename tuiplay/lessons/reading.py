@@ -29,6 +29,7 @@ KEYS = {each.name: each.type for each in fields(Stage)}
 NEEDED = [each.name for each in fields(Stage) if each.default is each.default_factory is MISSING]
 SWEEP = ("setting", "values", "runs")
 LENGTHS = {
+    "title": (1, 200),
     "stages": (1, 50),
     "choices": (2, 9),
     "learners": (1, 4),
