@@ -201,7 +201,7 @@ async def test_doing_each_task_and_reading_why(name):
             text = await explanation(user)
             # Every paragraph's opening words, as far as its first figure.
             openings = [" ".join(each.split()[:5]) for each in paragraphs(stage.explain)]
-            told = ["You were right", *told, *(each.partition("{")[0] for each in openings)]
+            told = ["You chose", *told, *(each.partition("{")[0] for each in openings)]
             assert [each for each in told if each not in text] == [], text
             assert "{" not in text and "A mistake in the lesson" not in text
             assert ("Your own" in text) == (keys not in ("", "m") and not stage.paused), text
