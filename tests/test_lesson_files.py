@@ -158,7 +158,7 @@ async def test_an_own_lesson_is_given_remembered_and_resumed(folder):
         assert f"1 of {len(NAMES) + 1} lessons done" in user.screen
     shelf.put_away().join()
     async with playground(Shelf().resume(), shelf=Shelf()) as user:
-        assert "A short ledge" in user.screen and f"1 of {len(NAMES) + 1}" in user.screen
+        assert "From mine.toml" in user.screen and f"1 of {len(NAMES) + 1}" in user.screen
     (folder / name).unlink()
     async with playground(Shelf().resume(), shelf=Shelf()) as user:
         assert f"0 of {len(NAMES)} lessons done" in user.screen

@@ -181,6 +181,8 @@ def _try_sweep(stage: Stage) -> None:
         if key not in stage.sweep:
             raise ValueError(f"the key {key!r} is missing")
     setting = setting_named(sweep.get("setting", ""), *(s.algorithm for s in stage.setups()))
+    for setup in stage.setups():
+        setup.algorithm.require_acting("the return")
     if setting.choices:
         raise ValueError(f"{setting.name} is no number: give each choice a learner instead")
     sweep.get("values", "")

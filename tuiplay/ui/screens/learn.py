@@ -1,12 +1,14 @@
 """The Learn screen: predict, run the real thing, then read why."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from textual import on
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
+from tuiplay.checker.sheets import printable
 from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.lessons import NAMES
 from tuiplay.lessons.explaining import explain_run, explain_sweep, without_figures
@@ -156,7 +158,10 @@ class LearnScreen(Page):
             return y
 
         if course.browsing:
-            y = prose(prose(0, lesson.about), "Press enter to start.", palette.accent)
+            y = prose(0, lesson.about)
+            if lesson.name not in NAMES:
+                y = prose(y, f"From {printable(Path(lesson.name).name)}", palette.dim)
+            y = prose(y, "Press enter to start.", palette.accent)
         elif not course.predicted:
             y = prose(prose(0, lesson.about) if course.part == 0 else 0, stage.ask, palette.strong)
             for k, choice in enumerate(stage.choices):
