@@ -146,7 +146,7 @@ def _world(given: object, lesson: str) -> World | str:
 
 def _try(source: Source, k: int, stage: Stage) -> None:
     with source.at(k, "world"):
-        world = load_world(stage.world)
+        world = Setup.of(stage.world).world
     setups = []
     for letter, learner in zip("ABCD", stage.learners, strict=False):
         with source.at(k, "learners"), place(letter):
