@@ -107,6 +107,7 @@ async def learn(user: User) -> None:
     await user.press("5", "down", "enter", "down", "enter")
     await user.until("paused")
     await user.press("5")
+    await user.until(lambda: "Working…" not in user.screen)
 
 
 async def still(scene: Callable[[User], Awaitable[None]], size: tuple[int, int]) -> None:
