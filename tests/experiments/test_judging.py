@@ -184,7 +184,7 @@ def test_defaults_learn_in_continuous_worlds(name, good, algo):
 def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     """Expected SARSA heads for the best policy that explores, so it is held to that one's route."""
     world = tuiplay.load_world(name)
-    mdp, usual = world.phases[-1].mdp, tuiplay.Simulation(world).settings
+    mdp, usual = world.phases[-1].mdp, tuiplay.Simulation(world, algo).settings
 
     def discounted(mdp, policies, _=None):
         return totals_within(mdp, policies, usual.max_steps, usual.gamma)
@@ -192,7 +192,8 @@ def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     aim = tuiplay.solve(world, epsilon=0.1 * (algo != "q-learning"), step=10**6).policy
     best = discounted(mdp, greedy_policy(aim[None])[:, mdp.available]).reward[0]
     scale = abs(tuiplay.solve(world, step=10**6).start_value) or 0.1
-    enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, "car-rental": 500}.get(name, 10_000)
+    long = {"car-rental": 500, "access-control": 1000}  # Episodes of 100 and 1,000 steps.
+    enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, **long}.get(name, 10_000)
     monkeypatch.setattr(judgement, "totals_within", discounted)
     sizes = {"episodes": 3 * enough, "evaluate_every": enough, "runs": 24}
     then, _, later = tuiplay.run(world, algo, features="table", **sizes).greedy_returns.T

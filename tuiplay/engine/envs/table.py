@@ -11,6 +11,8 @@ from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view, zer
 from tuiplay.engine.world import World
 
 NEVER = 2**62
+FEW = 8
+"""Outcomes that are quicker to go through than to halve."""
 
 
 @dataclass(slots=True)
@@ -67,13 +69,25 @@ class Dynamics:
             if self.even:  # The search would end there too, after jumps that no CPU can foresee.
                 outcome = (outcome * self.even + below(chance, self.even)) & MASK
             else:
-                outcome, draw = self.first[outcome], uniform(chance)
+                draw = uniform(chance)
+                outcome = self.near(outcome, draw)
                 while self.cumulative[outcome] <= draw:
                     outcome += 1
         last.R, last.S2 = self.reward[outcome], self.next_state[outcome]
         last.terminated, last.fell = self.terminated[outcome], self.fell[outcome]
         if not self.steady and self.noise[outcome] > 0:
             last.R += self.noise[outcome] * normal(chance)
+
+    def near(self, pair: int, draw: float) -> int:
+        """An outcome of that pair, at most a few before the one on which the draw falls."""
+        low, end = self.first[pair] & MASK, self.first[pair + 1] & MASK
+        while end - low > FEW:
+            middle = (low + end) >> 1
+            if self.cumulative[middle] <= draw:
+                low = middle
+            else:
+                end = middle
+        return low & MASK
 
     def age(self, steps: int) -> None:
         if steps >= self.phase_ends[self.phase]:
