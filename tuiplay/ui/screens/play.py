@@ -94,8 +94,9 @@ class PlayScreen(PlayActions):
     def draw(self) -> None:
         frame, player, slow, now = self.frame, self.session.player, self._slow, time.monotonic()
         if not (slow and player.playing and slow.setup is frame.setup and now < self._slow_due):
-            self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
+            self._slow = frame
             if self.panels["board"].size:  # Importing SciPy must not hold up the first frame.
+                self._slow_due = now + SLOW_PANEL_SECONDS
                 self.call_after_refresh(lambda: self.solve([self.frame]))
         slow = self._slow or frame
         world, truth = frame.setup.world, self.truth
