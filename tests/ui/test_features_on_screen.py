@@ -223,3 +223,9 @@ async def test_a_continuous_world_is_opened_and_resumed():
         await user.press("s")
         assert "step 32 " in user.screen and "cost-to-go" in user.screen
         assert user.sim.point == saved.point and (user.sim.w == saved.w).all()
+
+
+async def test_a_map_is_edited_after_a_step_that_only_tiles_allow():
+    async with playground(tuiplay.Simulation("mountain-car", alpha=1.5)) as user:
+        await user.press("4", "space", "a")
+        assert user.sim.world.grid and user.sim.settings.alpha <= 1

@@ -125,7 +125,7 @@ class EditScreen(Page):
         draft, palette = self.editor.draft, self.palette
         if isinstance(draft.world, str):
             return []
-        limit = self.session.setup.but(world=draft.world).settings.max_steps
+        limit = self.session.setup.but(world=draft.world).fitted().settings.max_steps
         if draft.steps_to_goal is None and draft.world.spec.get("continuing"):
             return [("it goes on for ever, and needs no G", palette.good)]
         if draft.steps_to_goal is None:
