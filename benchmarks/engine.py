@@ -11,7 +11,8 @@ from yardsticks import best_rate, with_c, with_gymnasium, with_numba
 
 import tuiplay
 from tuiplay.engine.core.algorithm import Algorithm, built_ins
-from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.engine.mdp import MDP
+from tuiplay.engine.world import Phase, World
 from tuiplay.rules.fit import lacking
 from tuiplay.rules.starter import write_starter
 from tuiplay.worlds.building import build_world

@@ -14,7 +14,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv
 from pytest import approx
 
 import tuiplay
-from tuiplay.rules.setup import command_for
+from tuiplay.rules.rivals import command_for
 from tuiplay.worlds import gym_probe
 
 

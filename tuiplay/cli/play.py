@@ -53,7 +53,7 @@ def tuiplay(
     if resume:
         if saved or served:
             raise ValueError("--resume goes with neither --open nor a served playground")
-        from tuiplay.rules.setup import require_used
+        from tuiplay.rules.rivals import require_used
         from tuiplay.ui.state.shelf import Shelf
 
         session = Shelf().resume(given.pop("algo", None))

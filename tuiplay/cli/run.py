@@ -68,7 +68,7 @@ def run(
     from tuiplay.experiments.jobs import Job
     from tuiplay.experiments.plans import make_plan
     from tuiplay.experiments.result_charts import chart_of, require_chart, swept_setting
-    from tuiplay.rules.setup import usual_curve
+    from tuiplay.rules.rivals import usual_curve
     from tuiplay.worlds.loading import split_name
 
     sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}

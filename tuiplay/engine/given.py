@@ -9,9 +9,10 @@ import numpy as np
 
 from tuiplay.engine.core.policy_setting import OPTIMAL, RANDOM, Tabled
 from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP, World
+from tuiplay.engine.world import World
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation

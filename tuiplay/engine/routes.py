@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 MAX_REGION = 2500
 """In larger worlds, following every outcome would hold up each frame."""

@@ -12,9 +12,10 @@ from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.envs.bandit import greedy_returns
 from tuiplay.engine.envs.rollouts import Rollouts, play
 from tuiplay.engine.envs.table import dynamics_of
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
 from tuiplay.engine.storage import Array, array, view
-from tuiplay.engine.world import MDP, World
+from tuiplay.engine.world import World
 from tuiplay.experiments.greedy_weights import SAMPLED_EPISODES, judge_weights
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.stepped_runs import judge_stepped

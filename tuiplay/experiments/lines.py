@@ -10,7 +10,7 @@ from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.result_charts import label_of, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
 
 Lines = tuple[Series, ...]
 

@@ -18,7 +18,8 @@ from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP, machine
 from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import load_algorithm, named_apart
-from tuiplay.rules.setup import Setup, require_used, usual_curve
+from tuiplay.rules.rivals import require_used, usual_curve
+from tuiplay.rules.setup import Setup
 from tuiplay.worlds.loading import is_one_world, load_world
 
 MAX_COMBINATIONS = 100_000

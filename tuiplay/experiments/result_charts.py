@@ -11,7 +11,8 @@ from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_ran
 from tuiplay.experiments.plans import SCORES, Plan, curve_name
 from tuiplay.experiments.runs import Runs
 from tuiplay.experiments.scores import probe_of, score_words
-from tuiplay.rules.setup import Setup, varied
+from tuiplay.rules.rivals import varied
+from tuiplay.rules.setup import Setup
 
 MAX_MAPS = 4
 

@@ -20,7 +20,7 @@ from tuiplay.experiments.slides import draw
 from tuiplay.experiments.statistics import Estimate, Moments, Samples
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import is_live_rule, load_algorithm
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

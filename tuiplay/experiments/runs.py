@@ -14,7 +14,7 @@ from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import observations_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes import measures
-from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.routes import Route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
@@ -106,11 +106,9 @@ class Runs:
     @property
     def w(self) -> Array:
         """(runs, features, actions), or (runs, features) of a rule that learns only V."""
-        return self._per_run("w" if self.setup.approximating else "v" if self._only_v else "q")
-
-    @property
-    def _only_v(self) -> bool:
-        return self.setup.algorithm.follows or self.setup.algorithm.plans
+        return self._per_run(
+            "w" if self.setup.approximating else "v" if self.setup.algorithm.only_v else "q"
+        )
 
     @property
     def R_bar(self) -> Array:
@@ -205,10 +203,7 @@ class Runs:
     @property
     def route(self) -> Route:
         """The greedy route of run 0, in the world as it stood at that run's end."""
-        self.phase.mdp.require_table("a route")
-        if self.setup.algorithm.follows:
-            return find_route(self.phase.mdp, self.setup.given_policy)
-        return find_route(self.phase.mdp, self.arrays["q"][0], self.setup.settings.initial_q)
+        return self.setup.route(self.phase.mdp, self.first("q"))
 
     @property
     def phase(self) -> Phase:

@@ -9,7 +9,7 @@ from tuiplay.experiments.results import Result
 from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
 from tuiplay.lessons.lesson import Stage, paragraphs
 from tuiplay.lessons.templates import filled, quoted
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
 from tuiplay.simulation.frame import Frame
 
 WHOSE = "These figures are of the whole experiment as set up. Yours follow them."

@@ -16,7 +16,7 @@ from tuiplay.lessons.value_facts import ValueFacts
 from tuiplay.render import words
 from tuiplay.render.equation import explanation
 from tuiplay.render.readout import policy_words
-from tuiplay.rules.setup import episode_word
+from tuiplay.rules.rivals import episode_word
 from tuiplay.simulation.frame import Frame
 
 

@@ -16,7 +16,8 @@ from tuiplay.lessons.source import Source, require_type
 from tuiplay.lessons.templates import quoted, require_declared, value_of
 from tuiplay.render.views import VIEWS, views_in
 from tuiplay.rules.loading import is_file_name
-from tuiplay.rules.setup import Setup, require_used
+from tuiplay.rules.rivals import require_used
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.worlds import NAMES as WORLDS

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.values import Stepping
-from tuiplay.engine.world import MDP
 from tuiplay.render import words
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame

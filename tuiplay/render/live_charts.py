@@ -14,7 +14,7 @@ from tuiplay.experiments.scores import probe_of
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.rules.fit import has_endings
-from tuiplay.rules.setup import episode_word
+from tuiplay.rules.rivals import episode_word
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth

@@ -12,7 +12,7 @@ from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import exact_layer
 from tuiplay.rules.setup import Setup
-from tuiplay.simulation.truth import exact_for
+from tuiplay.simulation.answers import exact_for
 from tuiplay.worlds.loading import load_world
 
 

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.engine.world import Phase, World
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.layer import Layer, Scene
 from tuiplay.render.legend import legends

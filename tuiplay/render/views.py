@@ -13,9 +13,10 @@ from tuiplay.render import words
 from tuiplay.render.layer import Layer
 from tuiplay.render.planning import planned_layer
 from tuiplay.rules.divergence import DIVERGES
+from tuiplay.simulation.answers import Answer
 from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.truth import Answer, Truth
+from tuiplay.simulation.truth import Truth
 
 VIEW_HELP = {
     "arrows": "Each state's greedy action, tinted by its highest Q-value",

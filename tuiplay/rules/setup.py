@@ -1,6 +1,6 @@
 """A world, an algorithm and settings, checked together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.core.algorithm import Algorithm, built_in, built_ins, setting_named
+from tuiplay.engine.core.algorithm import Algorithm, built_in, setting_named
 from tuiplay.engine.core.declarations import Context
-from tuiplay.engine.core.settings import FOLLOW, Settings, flag_of
+from tuiplay.engine.core.settings import FOLLOW, Settings
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
+from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.solver.blind import is_searchable
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
@@ -24,7 +26,6 @@ from tuiplay.rules.examining import overflow_advice, try_hooks
 from tuiplay.rules.featuring import require_features, with_fitting_alpha
 from tuiplay.rules.fit import has_table, require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
-from tuiplay.rules.shell import command_line
 from tuiplay.worlds.loading import load_world
 
 RESTARTING = ("world", "seed", "initial_q", "lean", *FEATURES)
@@ -138,6 +139,13 @@ class Setup:
         chances = chances_of(self.world, self.settings.policy, self.settings.gamma)
         return np.where(self.world.mdp.available, chances, -np.inf)
 
+    def route(self, mdp: MDP, q: Array) -> Route:
+        """That of its given policy if it has one, or else the one that is greedy on `q`."""
+        mdp.require_table("a route")
+        if self.algorithm.follows:
+            return find_route(mdp, self.given_policy)
+        return find_route(mdp, q, self.settings.initial_q)
+
     def context(self, rule: Algorithm, live: bool = False) -> Context:
         """`rule` is a private copy of the algorithm."""
         return replace(self._tried, algorithm=rule, live=live)
@@ -236,73 +244,3 @@ class Setup:
 def _rebuilt(world: World, given: Any, name: str, source: str | None, *imports: Any) -> Setup:
     rule = built_in(name) if source is None else from_source(name, source, *imports)
     return Setup(world, rule, given)
-
-
-def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
-    """Refuse a setting that would do nothing: the user meant something by it."""
-    rules = dict.fromkeys(setup.algorithm for setup in setups)
-    for name in names:
-        if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
-            continue
-        if name == "gamma":
-            raise ValueError(f"{next(iter(rules)).name} seeks the reward per step, so no gamma")
-        if not any(name in rule.settings for rule in rules):
-            if name in FEATURES:
-                raise ValueError(f"{next(iter(rules)).name} needs a table of values, so no {name}")
-            alike = sorted(built_ins(), key=lambda r: r.predicts != setups[0].algorithm.predicts)
-            users = ", ".join(each.name for each in alike if name in each.settings)
-            chosen = " or ".join(rule.name for rule in rules)
-            raise ValueError(
-                f"{name} is not used by {chosen}" + f": it is for {users}" * bool(users)
-            )
-        needs = (f"{k} {' or '.join(values)}" for k, *values in setting_named(name, *rules).needs)
-        raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
-
-
-def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any) -> str:
-    """What repeats these learners with their present settings: one command, if one can."""
-
-    def command(group: Sequence[Setup]) -> str:
-        options = {name: value for setup in group for name, value in setup.unusual.items()}
-        algos = dict.fromkeys(setup.algorithm.name for setup in group)
-        options |= {"episodes": min(episodes, 10**8) or 500, **more}
-        return run_command(world, algos, options.items())
-
-    return (
-        command(setups)
-        if not varied(setups, "algo")
-        else " && ".join(command([each]) for each in setups)
-    )
-
-
-def episode_word(setups: Sequence[Setup]) -> str:
-    """What people call an episode of theirs."""
-    if all(each.algorithm.plans for each in setups):
-        return "sweep"
-    return "pull" if all(each.world.bandit for each in setups) else "episode"
-
-
-def usual_curve(setups: Sequence[Setup]) -> str:
-    for planner in (each for each in setups if each.algorithm.plans):  # It has no returns.
-        return planner.curve
-    curves = {each.curve for each in setups}
-    if curves == {"error", "weighted_error"}:
-        return "weighted_error"
-    return curves.pop() if len(curves) == 1 else setups[0].world.curve
-
-
-def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:
-    """The settings that take more than one value."""
-    values: dict[str, set[Any]] = {}
-    for setup in setups:
-        for name, value in setup.told.items():
-            values.setdefault(name, set()).add(value)
-    return [name for name, seen in values.items() if len(seen) > 1 and name != ignoring]
-
-
-def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, Any]]) -> str:
-    """A `tuiplay run` command line, quoted for a shell."""
-    words = ["tuiplay", "run", "--world", world]
-    for name, value in [*(("algo", algo) for algo in algos), *options]:
-        words += flag_of(name), FOLLOW if value is None else getattr(value, "text", str(value))
-    return command_line(words)

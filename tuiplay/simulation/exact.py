@@ -18,7 +18,8 @@ from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
-from tuiplay.rules.setup import Setup, require_used
+from tuiplay.rules.rivals import require_used
+from tuiplay.rules.setup import Setup
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:

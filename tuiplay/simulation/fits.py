@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.given import evaluated, shares_of
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.prediction import behaviour_in
-from tuiplay.engine.world import MAX_LIVE_STATES, MDP
+from tuiplay.engine.world import MAX_LIVE_STATES
 from tuiplay.rules.fit import has_table
 from tuiplay.rules.setup import Setup
 

@@ -172,9 +172,7 @@ class Frame:
             return Route((self.phase.mdp.usual_start,), (), "varies")
         if self.setup.algorithm.improves:
             return find_route(self.phase.mdp, self.policy)
-        if self.setup.algorithm.follows:
-            return find_route(self.phase.mdp, self.setup.given_policy)
-        return find_route(self.phase.mdp, self.q, self.setup.settings.initial_q)
+        return self.setup.route(self.phase.mdp, self.q)
 
     @cached_property
     def overflowed(self) -> bool:

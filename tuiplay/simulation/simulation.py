@@ -17,12 +17,13 @@ from tuiplay.engine.envs.stepped import observations_of, rows_of
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
-from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.routes import Route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.setup import RESTARTING, Setup, require_used
+from tuiplay.rules.rivals import require_used
+from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.gauge import Gauge
 from tuiplay.simulation.handover import start_from_q
@@ -209,10 +210,7 @@ class Simulation:
         return Readings(x, np.array(gauge.values)[: len(x)])
 
     def route(self) -> Route:
-        self.phase.mdp.require_table("a route")
-        if self.setup.algorithm.follows:
-            return find_route(self.phase.mdp, self.setup.given_policy)
-        return find_route(self.phase.mdp, array(self.learner.run.agent.Q), self.settings.initial_q)
+        return self.setup.route(self.phase.mdp, array(self.learner.run.agent.Q))
 
     def step(self, action: int | None = None) -> Step:
         """One step. With `action` the user drives, and a rule that needs A′ waits for the next."""

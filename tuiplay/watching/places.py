@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.world import MDP, Grid, Phase, Tile, World
+from tuiplay.engine.mdp import MDP
+from tuiplay.engine.world import Grid, Phase, Tile, World
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.scripts.steps import Key
 from tuiplay.watching.steps import Steps

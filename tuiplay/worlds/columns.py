@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.settings import canonical
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 from tuiplay.worlds.fields import MAX_REWARD, Fields, label
 from tuiplay.worlds.tables import SLACK, Table, require_size
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from tuiplay.engine.core.settings import canonical, unknown
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MAX_OUTCOMES, MDP, Grid, Phase, Tile
+from tuiplay.engine.world import MAX_OUTCOMES, Grid, Phase, Tile
 from tuiplay.worlds.fields import Fields, place, whole
 from tuiplay.worlds.maps import map_text, parse_map
 from tuiplay.worlds.tiles import read_tiles

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MAX_OUTCOMES, MAX_STATES, MDP
+from tuiplay.engine.world import MAX_OUTCOMES, MAX_STATES
 from tuiplay.worlds.fields import Fields, label, number, place
 
 KEYS = ("transitions", "start", "states", "picture")

@@ -78,7 +78,7 @@ class Core(Declared):
     """Whether an episode is a sweep over the states, which no step limit cuts short."""
     approximating: Fixed[bool] = derived(lambda c: c.approximating)
     """Whether Q, and all that is declared like it, is `Linear`."""
-    only_v: Fixed[bool] = derived(lambda c: c.algorithm.follows or c.algorithm.plans)
+    only_v: Fixed[bool] = derived(lambda c: c.algorithm.only_v)
     differential: Fixed[bool] = derived(lambda c: c.algorithm.differential)
     leaves_behaviour: Fixed[bool] = derived(
         lambda c: c.algorithm.differential or c.algorithm.has("policy_alpha")

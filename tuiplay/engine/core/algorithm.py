@@ -127,6 +127,11 @@ class Algorithm:
         return issubclass(self.agent, Following)
 
     @property
+    def only_v(self) -> bool:
+        """Whether what it learns is V, and not Q."""
+        return self.follows or self.plans
+
+    @property
     def differential(self) -> bool:
         """Whether it seeks the most reward per step, and so has no discount."""
         return bool(getattr(self.module, "DIFFERENTIAL", False)) and self.has("R_bar")

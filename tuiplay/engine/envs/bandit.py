@@ -9,8 +9,9 @@ import numpy as np
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.envs.ziggurat import layer_widths, quick_normal
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
-from tuiplay.engine.world import MDP, Phase, World
+from tuiplay.engine.world import Phase, World
 
 STREAMS = 2**31
 """Added to the number of a run, it gives a stream that no learner has."""

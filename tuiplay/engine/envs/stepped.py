@@ -12,8 +12,9 @@ import numpy as np
 from tuiplay.engine.core.chance import Chance
 from tuiplay.engine.core.loop import Run, Transition
 from tuiplay.engine.envs.observations import Observations, Rows
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
-from tuiplay.engine.world import MDP, Phase, World, mesh_of
+from tuiplay.engine.world import Phase, World, mesh_of
 
 if TYPE_CHECKING:
     from tuiplay.engine.envs.outside import Outside, Source

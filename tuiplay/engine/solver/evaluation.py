@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.chains import Chain
 from tuiplay.engine.solver.model import onward
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 
 def action_values(mdp: MDP, v: Array, gamma: float) -> Array:

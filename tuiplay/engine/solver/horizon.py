@@ -9,13 +9,13 @@ from typing import Any, cast
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.routes import End, Route, find_route, likeliest_outcome
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.engine.solver.evaluation import action_values
 from tuiplay.engine.solver.model import Model
 from tuiplay.engine.solver.settling import Repetition
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 EFFORT = 10**10
 """Outcomes to back up before giving up, which takes about half a minute."""

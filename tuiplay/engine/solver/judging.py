@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 CHUNK_OUTCOMES = 2**21
 MAX_DENSE = 150

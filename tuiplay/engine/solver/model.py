@@ -5,8 +5,8 @@ from functools import cached_property, reduce
 import numpy as np
 from scipy import sparse
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 
 def onward(mdp: MDP, chance: Array, bounds: Array) -> sparse.csr_matrix:

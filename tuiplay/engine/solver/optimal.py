@@ -8,12 +8,12 @@ loop that pays, which shows that the return is unbounded.
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.bounding import close_in
 from tuiplay.engine.solver.chains import Chain, NoExactValue, components, distances
 from tuiplay.engine.solver.evaluation import Evaluation
 from tuiplay.engine.solver.model import Model
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 REST = -1
 SWEEPS = 30

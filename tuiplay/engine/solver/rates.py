@@ -8,11 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.chains import NoExactValue
 from tuiplay.engine.solver.evaluation import Evaluation
 from tuiplay.engine.solver.optimal import best_policy
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 
 GAP = 2.0**-22
 """1 − γ. Any smaller, and rounding would cost more than the discount does."""

@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP, World
+from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits

@@ -9,9 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.routes import Route, greedy_mask, likeliest_outcome
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP, Grid, Phase, Tile, World
+from tuiplay.engine.world import Grid, Phase, Tile, World
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.grid.cells import Cells
 from tuiplay.render.grid.overlays import draw_agent, draw_cursor

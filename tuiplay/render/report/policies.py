@@ -12,7 +12,7 @@ from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
 from tuiplay.render import words
 from tuiplay.rules.fit import has_endings
-from tuiplay.simulation.truth import best_return, rates_of
+from tuiplay.simulation.answers import best_return, rates_of
 
 RATES = "A rate is the reward per step in the long run. Only avg R is an estimate."
 ENDINGS = " An ending only leads back to the start, so the rule need not hurry there."

@@ -23,10 +23,10 @@ from tuiplay.render.report.policies import own_policies
 from tuiplay.render.report.verdicts import estimate_words, score_of
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
+from tuiplay.simulation.answers import best_success, falls_short, true_start_value
 from tuiplay.simulation.exact import FITTING
 from tuiplay.simulation.fits import approximation_for
-from tuiplay.simulation.truth import best_success, falls_short, true_start_value
 
 FEW_WEIGHTS = 10
 SETTLED = 0.0001

@@ -10,7 +10,7 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import score_words
 from tuiplay.experiments.statistics import Estimate
 from tuiplay.render import words
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
 
 
 def estimate_words(estimate: Estimate) -> str:

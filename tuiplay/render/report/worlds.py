@@ -23,12 +23,12 @@ from tuiplay.render.pictures import draw_picture, room_for
 from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import exact_layer, given_layer, layer_of
-from tuiplay.rules.setup import varied
+from tuiplay.rules.rivals import varied
+from tuiplay.simulation.answers import exact_for, given_answer
 from tuiplay.simulation.exact import TIE
 from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
-from tuiplay.simulation.truth import exact_for, given_answer
 
 MAX_WIDTH = 120
 MAX_LINES = 42

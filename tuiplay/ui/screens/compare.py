@@ -23,7 +23,8 @@ from tuiplay.render.report.verdicts import score_of
 from tuiplay.render.subject import Drawn
 from tuiplay.render.table import Rows
 from tuiplay.render.views import VIEWS
-from tuiplay.rules.setup import RESTARTING, episode_word, varied
+from tuiplay.rules.rivals import episode_word, varied
+from tuiplay.rules.setup import RESTARTING
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.screens.live import CURVE_KEYS, LivePage

@@ -21,7 +21,7 @@ from tuiplay.render.live_charts import plain_reading, race_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.render.preview import draw_preview
-from tuiplay.rules.setup import episode_word, usual_curve, varied
+from tuiplay.rules.rivals import episode_word, usual_curve, varied
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from tuiplay.experiments.scores import is_of_values
 from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_reading
 from tuiplay.render.views import VIEWS, view_help, views_in
-from tuiplay.rules.setup import usual_curve
+from tuiplay.rules.rivals import usual_curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
 from tuiplay.ui.aside import aside

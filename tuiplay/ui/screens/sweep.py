@@ -21,7 +21,8 @@ from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.palette import BOLD
 from tuiplay.render.report.verdicts import score_of, verdict
 from tuiplay.render.sheets import draw_panel, draw_sheet
-from tuiplay.rules.setup import Setup, varied
+from tuiplay.rules.rivals import varied
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.aside import aside
 from tuiplay.ui.screens import pickers

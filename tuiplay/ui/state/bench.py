@@ -19,7 +19,8 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import is_of_values, probe_of
 from tuiplay.rules.featuring import choices_in
 from tuiplay.rules.fit import carried
-from tuiplay.rules.setup import Setup, episode_word, run_command, usual_curve
+from tuiplay.rules.rivals import episode_word, run_command, usual_curve
+from tuiplay.rules.setup import Setup
 from tuiplay.ui.state.background import Background
 
 MAX_VALUES = 1000

@@ -14,7 +14,8 @@ from tuiplay.experiments.chart_data import smoothed
 from tuiplay.experiments.plans import Plan
 from tuiplay.render.live_charts import window_for
 from tuiplay.rules.fit import rivals_in
-from tuiplay.rules.setup import Setup, usual_curve
+from tuiplay.rules.rivals import usual_curve
+from tuiplay.rules.setup import Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.background import Background
 from tuiplay.ui.state.learners import Learners

@@ -12,7 +12,8 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
 from tuiplay.rules.fit import carried, offered, rivals_in
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.setup import RESTARTING, Setup, command_for, varied
+from tuiplay.rules.rivals import command_for, varied
+from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.world import MDP
+from tuiplay.engine.mdp import MDP
 from tuiplay.worlds.tables import Table
 
 OPTIONS = ()

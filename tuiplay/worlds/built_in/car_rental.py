@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.settings import Setting
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MDP
 from tuiplay.worlds.tables import Table
 
 OPTIONS: list[Setting] = []

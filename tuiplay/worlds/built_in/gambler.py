@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.settings import Setting
-from tuiplay.engine.world import MDP
+from tuiplay.engine.mdp import MDP
 from tuiplay.worlds.tables import Table
 
 OPTIONS = [
