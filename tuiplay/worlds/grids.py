@@ -96,7 +96,8 @@ def _each(grid: Grid, quality: str) -> Array:
 
 
 def _lookup(tiles: Mapping[str, Tile], quality: str) -> Array:
-    return np.array([getattr(tiles.get(chr(code), Tile(0.0)), quality) for code in range(128)])
+    blank = Tile(0.0)
+    return np.array([getattr(tiles.get(chr(code), blank), quality) for code in range(128)])
 
 
 def _either_way(chance: float) -> list[tuple[float, int]]:
