@@ -122,7 +122,7 @@ def test_list(cli):
         ("solve --gamma 1 --gamma 0.9", "given 2 times"),
         ("solve --world missing.txt", "cannot read missing.txt"),
         ("reproduce picture", "choose from figure-2.2"),
-        ("learn 11", "unknown lesson"),
+        ("learn 99", "unknown lesson"),
         ("--alpha 3", "(0, 1]"),
         ("--alpha 0.1 run", "options go after the command"),
         ("--open missing.tuiplay", "cannot read"),

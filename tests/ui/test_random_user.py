@@ -20,7 +20,7 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import built_ins
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.render import equation, live_charts, readout, words
-from tuiplay.simulation import truth
+from tuiplay.simulation import greedy_curve, truth
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
@@ -145,7 +145,7 @@ def misprinted(lines):
         ("earns", Curve, "recent_mean", off(Curve.recent_mean)),
         (
             "greedy return",
-            truth,
+            greedy_curve,
             "totals_within",
             off(totals_within, lambda t: t._replace(reward=t[1] - 1)),
         ),

@@ -14,6 +14,7 @@ import pytest
 
 import tuiplay
 from tests.watching.samples import LISTS, ROOM
+from tuiplay.engine.envs import copies
 from tuiplay.watching import loop
 from tuiplay.watching.displays import Display
 
@@ -53,8 +54,9 @@ def train(env, episodes=300):
 
 def test_results_and_generators_are_untouched(display):
     env = tuiplay.watch(gymnasium.make("FrozenLake-v1"), gamma=0.9)
-    results = train(env)
-    assert results == train(gymnasium.make("FrozenLake-v1"))
+    with copies._turn:  # An earlier test's app may still be sampling a world, with `random`.
+        results = train(env)
+        assert results == train(gymnasium.make("FrozenLake-v1"))
     env.close()
     picture = display.pictures[-1]
     assert len(display.pictures) > 2 and "300 episodes" in picture
