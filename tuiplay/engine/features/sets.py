@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from tuiplay.engine.features.encoders import Encoder
 
 MOST_NUMBERS = 50_000_000
-USUAL_TILINGS = SETTINGS["tilings"].default
+UNROLLED = 1, 8, 16
+"""The usual numbers of active features, each of which gets machine code of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class FeatureSet:
 
     @property
     def unrolled(self) -> int:
-        return self.active * (self.binary and self.active in (1, USUAL_TILINGS))
+        return self.active * (self.binary and self.active in UNROLLED)
 
     @property
     def _side(self) -> int:
