@@ -88,7 +88,7 @@ class LearnerFacts(ValueFacts):
     def summary(self) -> str:
         """Its episodes, route and earnings in a sentence, which starts in lower case"""
         setup = self.frame.setup
-        if setup.algorithm.follows or setup.algorithm.plans:
+        if setup.algorithm.only_v:
             return f"after {self.episodes} it predicts {self.predicts} (RMS error {self.error})."
         latest = min(100, self.curve.episodes)
         by_steps = setup.world.curve == "steps"

@@ -29,7 +29,7 @@ def draw_equation(canvas: Canvas, frame: Frame) -> None:
     sums = [highlighted(row, palette) for row in rows([first])]
     rules = [[(row, palette.dim)] for row in rows(algorithm.formulas)]
     values = _next_values(record, algorithm.table, inside) if record and current else []
-    values = [] if algorithm.follows or algorithm.plans else values
+    values = [] if algorithm.only_v else values
     # The numbers come first, and then whichever of the other parts fit whole.
     said: list[list[Span]] = []
     for wrapped in (rows([line]) for line in notes):

@@ -86,7 +86,7 @@ def draw_readout(canvas: Canvas, frame: Frame, truth: Truth | None, stale: bool 
     inside = canvas.frame(title, falls).inset()
     if frame.overflowed:
         inside.paragraph(0, "The values have overflowed.", palette.danger)
-    elif (rule := frame.setup.algorithm).follows or rule.plans or rule.differential:
+    elif (rule := frame.setup.algorithm).only_v or rule.differential:
         _draw_prediction(inside, frame, known)
     elif inside.height < 14:
         _draw_briefly(inside, frame, known)

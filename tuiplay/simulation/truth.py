@@ -116,7 +116,7 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
-    if (rule := setup.algorithm).follows or rule.plans:
+    if (rule := setup.algorithm).only_v:
         true, curve = exact_for(setup, mdp, gamma), greedy_curve(frame) if rule.plans else None
         worth = None
         if rule.plans:

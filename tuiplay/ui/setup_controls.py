@@ -77,7 +77,7 @@ def setting_controls(
                     continue
             control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(
-                s.algorithm.table != "Q" or s.algorithm.follows or s.algorithm.plans for s in setups
+                s.algorithm.table != "Q" or s.algorithm.only_v for s in setups
             ):
                 control = replace(control, label="start at")
             if altered and name in altered:

@@ -167,7 +167,7 @@ class CompareScreen(LivePage):
         rule = frame.setup.algorithm
         if not frame.curve.episodes:
             score = [(" first episode", palette.dim)]
-        if following := rule.follows or rule.plans or rule.starts_elsewhere:
+        if following := rule.only_v or rule.starts_elsewhere:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
         full, brief = (

@@ -79,7 +79,7 @@ class PlayScreen(PlayActions):
         rows = 0 if world.grid else int(world.mdp.reachable.sum()) * -(-world.mdp.actions // 4)
         wanted = room_for(world, self.view)
         rule, inspecting = self.frame.setup.algorithm, self.cursor is not None
-        numbered = (rule.plans or rule.follows) and not inspecting
+        numbered = rule.only_v and not inspecting
         return play_layout(room, world.grid, rows, self.view, inspecting, wanted, numbered)
 
     def redraw(self) -> None:
