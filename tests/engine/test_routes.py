@@ -7,6 +7,7 @@ import tuiplay
 from tests.helpers import grid_world
 from tuiplay import worlds
 from tuiplay.engine.routes import find_route
+from tuiplay.simulation.frame import Frame
 
 
 @pytest.mark.parametrize("world", ["frozen-lake", "maze"])
@@ -56,3 +57,35 @@ def test_a_value_that_is_truly_zero_counts_as_learned():
     sim.run_episodes(2000)
     assert sim.q[0, 0] < sim.q[0, 1] == 0
     assert sim.route().words == "1 step"
+
+
+def test_a_policy_that_draws_its_way_has_no_one_route():
+    for algo in ("td", "policy-iteration"):
+        assert tuiplay.Simulation("cliff", algo).route().end == "varies"
+        assert tuiplay.Simulation("cliff", algo, policy="optimal").route().words == "13 steps"
+    assert tuiplay.solve("cliff", policy="random").route.end == "varies"
+    assert tuiplay.solve("cliff", policy="optimal", epsilon=0.1).route.words == "13 steps"
+
+
+@pytest.mark.parametrize("sweeps", [5, 40])
+def test_the_route_of_policy_iteration_is_that_of_its_policy(sweeps):
+    given = {"world": grid_world("S.G"), "algo": "policy-iteration", "policy": [0, 0, 0]}
+    sim = tuiplay.Simulation(**given, evaluation_sweeps=6)
+    sim.run_episodes(sweeps)
+    rightward = (sim.policy[:2, 1] == 1).all()
+    assert rightward == (sweeps == 40) and sim.route().words == (
+        "2 steps" if rightward else "loops"
+    )
+    result = tuiplay.run(**given, evaluation_sweeps=6, episodes=sweeps)
+    assert sim.route() == Frame.of(sim).route == result.route
+
+
+def test_policy_iteration_stops_when_its_own_route_changes():
+    fast, slow = (tuiplay.Simulation("cliff", "policy-iteration") for _ in range(2))
+    while fast.route().words != "13 steps":
+        assert fast.run_until("route", steps=20_000)
+        if fast.route().end != "varies" and fast.route() != slow.route():
+            slow.run_steps(fast.steps - 1 - slow.steps)
+            assert slow.route() != fast.route()
+            slow.step()
+    assert fast.steps == slow.steps

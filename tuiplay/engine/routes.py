@@ -1,7 +1,7 @@
 """Policies as tables of probabilities, and the route that a greedy one takes."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Literal
 
@@ -98,6 +98,12 @@ def find_route(mdp: MDP, q: Array, initial: float | None = None, tolerance: floa
         states.append(link[0])
         actions.append(link[1])
     return Route(tuple(states[::-1]), tuple(actions[::-1]), end, lucky, rests_on=tuple(came_by))
+
+
+def policy_route(mdp: MDP, chances: Array) -> Route:
+    """Follow a policy's likeliest actions. It really does draw among those that tie."""
+    route = find_route(mdp, chances, initial=np.nan)
+    return replace(route, end="varies") if route.end == "undecided" else route
 
 
 def likeliest_outcome(mdp: MDP, state: int, action: int) -> tuple[str, int, float]:

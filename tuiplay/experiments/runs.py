@@ -200,9 +200,15 @@ class Runs:
         """Whether the world has no table, or too large a one, for exact greedy measures."""
         return not is_exact(self.setup.world)
 
-    @property
+    @cached_property
     def route(self) -> Route:
-        """The greedy route of run 0, in the world as it stood at that run's end."""
+        """That of run 0, in the world as it stood at that run's end."""
+        if self.setup.algorithm.improves:  # Its policy is in none of the arrays.
+            from tuiplay.simulation.simulation import Simulation
+
+            replay = Simulation.of(self.setup)
+            replay.learner.run_until(**{self.plan.unit: self.plan.length})
+            return replay.route()
         return self.setup.route(self.phase.mdp, self.first("q"))
 
     @property

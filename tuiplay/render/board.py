@@ -76,7 +76,8 @@ def _weather(frame: Frame) -> str:
 
 
 def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) -> list[Span]:
-    success = truth.greedy_success if truth and layer.route is frame.route else None
+    greedy = layer.route is frame.route and not frame.setup.algorithm.improves
+    success = truth.greedy_success if truth and greedy else None
     world, mdp = frame.setup.world, frame.phase.mdp
     if world.stepped or world.bandit:
         return []

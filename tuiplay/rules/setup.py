@@ -17,7 +17,7 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_chances
-from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.routes import Route, find_route, policy_route
 from tuiplay.engine.solver.blind import is_searchable
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
@@ -143,7 +143,7 @@ class Setup:
         """That of its given policy if it has one, or else the one that is greedy on `q`."""
         mdp.require_table("a route")
         if self.algorithm.follows:
-            return find_route(mdp, self.given_policy)
+            return policy_route(mdp, self.given_policy)
         return find_route(mdp, q, self.settings.initial_q)
 
     def context(self, rule: Algorithm, live: bool = False) -> Context:

@@ -15,7 +15,7 @@ from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import chances_of, require_covering, shares_of
 from tuiplay.engine.parts.prediction import POLICY
-from tuiplay.engine.routes import Route, find_route
+from tuiplay.engine.routes import Route, find_route, policy_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.rivals import require_used
@@ -145,8 +145,10 @@ class Solution:
 
         if isinstance(self.evaluation, Limited):
             return self.evaluation.route
-        ranking = self.q if self.best else self.policy
-        return find_route(self.evaluation.mdp, ranking, tolerance=TIE)
+        mdp = self.evaluation.mdp
+        return (
+            find_route(mdp, self.q, tolerance=TIE) if self.best else policy_route(mdp, self.policy)
+        )
 
 
 def solve(

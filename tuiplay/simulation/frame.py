@@ -17,7 +17,7 @@ from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
-from tuiplay.engine.routes import Route, find_route, over_actions
+from tuiplay.engine.routes import Route, over_actions, policy_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import MAX_LIVE_STATES, Phase, World
 from tuiplay.rules.setup import Setup
@@ -171,7 +171,7 @@ class Frame:
         if self.setup.world.stepped:
             return Route((self.phase.mdp.usual_start,), (), "varies")
         if self.setup.algorithm.improves:
-            return find_route(self.phase.mdp, self.policy)
+            return policy_route(self.phase.mdp, self.policy)
         return self.setup.route(self.phase.mdp, self.q)
 
     @cached_property

@@ -17,7 +17,7 @@ from tuiplay.engine.envs.stepped import observations_of, rows_of
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
-from tuiplay.engine.routes import Route
+from tuiplay.engine.routes import Route, policy_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.files import PathLike
@@ -210,6 +210,9 @@ class Simulation:
         return Readings(x, np.array(gauge.values)[: len(x)])
 
     def route(self) -> Route:
+        """That of the policy that it keeps or was given, or else the one that is greedy on `q`."""
+        if self.setup.algorithm.improves:
+            return policy_route(self.phase.mdp, self.policy)
         return self.setup.route(self.phase.mdp, array(self.learner.run.agent.Q))
 
     def step(self, action: int | None = None) -> Step:
@@ -249,7 +252,9 @@ class Simulation:
             watch.stop_on = CONDITIONS[event]
             while self.steps < last_step:
                 if route:
-                    watch.mind_route(self.learner.run.agent, route.rests_on)
+                    watch.mind_route(
+                        self.learner.run.agent, route.rests_on, self.setup.algorithm.improves
+                    )
                 self.learner.run_until(step=last_step, seconds=seconds)
                 now = route and self.route()
                 if watch.stopped and (now is None or now != route or now.end == "varies"):

@@ -26,6 +26,8 @@ class Watch(Probe):
     last_fall_action: Saved[int] = 0
     route_states: Vector[int] = field(default_factory=partial(zeros, 0, INDEX))
     route_marks: Vector[int] = field(default_factory=partial(zeros, 0, INDEX))
+    by_policy: bool = False
+    """Whether the route is that of a policy that the agent keeps, and not greedy on Q."""
     stop_on: int = 0
     stopped: bool = False
 
@@ -47,12 +49,26 @@ class Watch(Probe):
         fall = self.stop_on & ON_FALL != 0 and run.last.fell
         self.stopped = fall or (self.stop_on & ON_EXPLORE != 0 and run.last.explored)
         for k in range(len(self.route_states) if self.stop_on & ON_ROUTE else 0):
-            self.stopped |= _greedy_mark(run.agent, self.route_states[k]) != self.route_marks[k]
+            self.stopped |= self.mark(run.agent, self.route_states[k]) != self.route_marks[k]
         return self.stopped
 
-    def mind_route(self, agent: Core, states: Sequence[int]) -> None:
-        self.route_states = view(states, INDEX)
-        self.route_marks = view([_greedy_mark(agent, S) for S in states], INDEX)
+    def mind_route(self, agent: Core, states: Sequence[int], by_policy: bool) -> None:
+        self.route_states, self.by_policy = view(states, INDEX), by_policy
+        self.route_marks = view([self.mark(agent, S) for S in states], INDEX)
+
+    def mark(self, agent: Core, S: int) -> int:
+        if agent.planning and self.by_policy:
+            return _policy_mark(agent, S)
+        return _greedy_mark(agent, S)
+
+
+def _policy_mark(agent: Core, S: int) -> int:
+    """A number that changes with the chances of the actions in S."""
+    agent.target(S, agent.chances)
+    mark = 0
+    for A in range(action_count(agent, S)):
+        mark = (mark * 3 + int(agent.chances[A] * 2**30)) & MASK
+    return mark
 
 
 def _greedy_mark(agent: Core, S: int) -> int:
