@@ -1,6 +1,7 @@
 """Features and continuous worlds in the playground."""
 
 import re
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import tuiplay
 from tests.ui.driving import SIZES, playground, trained
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.features.sets import features_of
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas
@@ -197,7 +199,7 @@ class Corridor(gymnasium.Env):
     [
         ("gym:MountainCar-v0", "cost-to-go"),
         ("gym:CartPole-v1", "°"),
-        ("gym:Acrobot-v1", "↑ sin"),
+        ("gym:Acrobot-v1", "↑ spin 2"),
         (Corridor(), "max Q"),
     ],
 )
@@ -229,3 +231,40 @@ async def test_a_map_is_edited_after_a_step_that_only_tiles_allow():
     async with playground(tuiplay.Simulation("mountain-car", alpha=1.5)) as user:
         await user.press("4", "space", "a")
         assert user.sim.world.grid and user.sim.settings.alpha <= 1
+
+
+async def test_four_narrow_lanes_name_their_learners_and_axes_in_full():
+    async with playground(tuiplay.Simulation("mountain-car", max_steps=20)) as user:
+        await user.press("2", "space")
+        user.apply("learners", 4)
+        user.apply("D", built_in("true-online-sarsa"))
+        await user.press("s")
+        lanes = [user.app.page.panels[name].area for name in "ABCD"]
+        for area, setup in zip(lanes, user.session.race.setups, strict=True):
+            rows = [line[area.x : area.right].strip() for line in user.lines[area.y : area.bottom]]
+            text = " ".join(rows)
+            assert setup.algorithm.title in text and "position" in text and "…" not in text
+
+
+@pytest.mark.parametrize(
+    ("world", "usual", "lower"), [("baird", 0.01, 0.005), ("blackjack", 0.005, 0.002)]
+)
+async def test_the_step_size_goes_below_a_small_default_and_back(world, usual, lower):
+    async with playground(tuiplay.Simulation(world, "td")) as user:
+        await user.pick("alpha")
+        await user.press("left")
+        assert user.sim.settings.alpha == lower
+        await user.press("right")
+        assert user.sim.settings.alpha == usual
+
+
+@pytest.mark.parametrize("pose", [(1, 0, 1, 0), (-1, 0, 1, 0), (0, 1, 0, 1), (-0.6, 0.8, 1, 0)])
+def test_the_acrobot_s_tip_is_above_the_line_when_its_episode_would_end(pose):
+    frame = Frame.of(stepped(1, "gym:Acrobot-v1"))
+    canvas = Canvas.blank(158, 24, DARK)
+    draw_board(canvas, replace(frame, trail=np.array([[*pose, 0, 0]])), None, "arrows", [])
+    scene = canvas.glyph[1:-1, :48]
+    line, top = ((rows.any(axis=1)).argmax() for rows in (scene == ord("┄"), scene >> 8 == 0x28))
+    first, second = np.arctan2(pose[1], pose[0]), np.arctan2(pose[3], pose[2])
+    height = -np.cos(first) - np.cos(first + second)
+    assert np.sign(line - top) == np.sign(round(height - 1, 6))

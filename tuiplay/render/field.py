@@ -108,12 +108,17 @@ def _draw_axes(canvas: Canvas, world: World, field: Field, title: str) -> Canvas
     forms = [[(each, palette.dim)] for each in (f"{across.name} →", across.name)]
     between = foot.part(len(ends[0]) + 1, 0, foot.width - len("".join(ends)) - 2, 1)
     between.centre(0, named := first_that_fits(forms, between.width))
+    names = f"↑ {name}" * bool(name) + f" → {across.name}" * (not named)
+    if len(names) > canvas.width and not named:  # What is across matters more than its ends.
+        names = f"↑ {name}" * bool(name)
+        last = canvas.part(0, canvas.height - 1, canvas.width, 1)
+        last.right(0, first_that_fits(forms, last.width))
+    else:
+        foot.write(0, 0, ends[0], palette.dim)
+        foot.right(0, [(ends[1], palette.dim)])
     if top:
-        names = f"↑ {name}" * bool(name) + f" → {across.name}" * (not named)
         end = canvas.write(0, 0, names, palette.dim)
         canvas.right(0, first_that_fits([[(title, palette.strong)]], canvas.width - end - 1))
-    foot.write(0, 0, ends[0], palette.dim)
-    foot.right(0, [(ends[1], palette.dim)])
     chart = canvas.part(margin, top, canvas.width, rows)
     chart.paper[:] = palette.surface
     return chart
@@ -167,6 +172,8 @@ def _draw_chart(
     glow = np.zeros(len(levels), int)
     if features.binary and not policy:
         glow = np.ceil((index == features.at(here[None])[0]).mean(axis=1) * GLOWS).astype(int)
+        if (glow > 0).mean() > 0.4:  # Large tiles would hide the values: keep where most overlap.
+            glow = np.where(glow == GLOWS, GLOWS // 2, 0)
     shades = [
         [blend(tint, palette.glow_paper, 0.9 * k / GLOWS) for k in range(GLOWS + 1)]
         for tint in (*tints, palette.surface)

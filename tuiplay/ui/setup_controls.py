@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from tuiplay import worlds
@@ -29,6 +30,7 @@ TAKEN = (
     "unit",
 )
 """The screens' own controls. That of a rule's setting with such a name gets a space after it."""
+SMALL_STEPS = [float(f"{k}e{power}") for power in range(-7, -2) for k in (1, 2, 5)]
 
 
 def _shown(setting: Setting, value: Any) -> str:
@@ -56,6 +58,24 @@ def control_for(setting: Setting, value: Any, mixed: bool = False) -> Control:
     )
 
 
+def _usual(setup: Setup) -> Mapping[str, Any]:
+    """Its settings, had the user chosen nothing but the features."""
+    return _defaults(setup.world, setup.algorithm, *setup.features.items())
+
+
+@lru_cache(maxsize=2)
+def _defaults(world: World, rule: Algorithm, *features: tuple[str, Any]) -> Mapping[str, Any]:
+    return vars(Setup(world, rule, dict(features)).settings)
+
+
+def _stops_around(setting: Setting, usual: float) -> tuple[float, ...]:
+    """A slider can come back to the usual value, and that of α can go down to a tenth of it."""
+    stops = {*setting.stops, usual}
+    if setting.name == "alpha":
+        stops |= {each for each in SMALL_STEPS if usual / 10.001 < each < setting.stops[0]}
+    return tuple(sorted(stops))
+
+
 def setting_controls(
     setups: Sequence[Setup], altered: Mapping[str, float] | None = None
 ) -> tuple[list[Control], list[Control]]:
@@ -75,6 +95,8 @@ def setting_controls(
                 setting = replace(setting, choices=choices_in(setups[0].world, setting))
                 if len(setting.choices) == 1:
                     continue
+            elif setting.stops and (usual := _usual(setups[0]).get(name)) is not None:
+                setting = replace(setting, stops=_stops_around(setting, usual))
             control = control_for(setting, values[0], len(set(values)) > 1)
             if name == "initial_q" and all(
                 s.algorithm.table != "Q" or s.algorithm.only_v for s in setups

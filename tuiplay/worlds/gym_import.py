@@ -112,7 +112,7 @@ def _as_classic(world: SteppedWorld, layers: list[Any]) -> SteppedWorld:
         like = build_world((cart_pole if pole else mountain_car).spec(), "")
     elif _is_trusted(core) and _is(core, "AcrobotEnv") and not odd:
         box = (Axis(name, *span) for name, span in zip(ACROBOT_AXES, world.ranges, strict=True))
-        like = replace(world, box=tuple(box), defaults=ACROBOT_SETTINGS)
+        like = replace(world, box=tuple(box), defaults=ACROBOT_SETTINGS, drawn="acrobot")
     else:
         return world
     seen_alike = all(isinstance(each, gymnasium.RewardWrapper) for each in odd)

@@ -5,23 +5,12 @@ import numpy as np
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
-from tuiplay.render.dots import draw_dots
 from tuiplay.render.field import ROOM, Field, draw_push, draw_space
 from tuiplay.render.glyphs import BARS
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.render.subject import Drawn, Room, Subject
 
 LEFT, RIGHT, FLAG, PARKED = -1.32, 0.64, 0.5, -0.5
-CAR = (
-    "    ########      ",
-    "   ##   #   #     ",
-    "  ###   #    #    ",
-    "################# ",
-    "##################",
-    "##################",
-    "  ####      ####  ",
-    "   ##        ##   ",
-)
 
 
 def fits(world: World) -> bool:
@@ -59,17 +48,11 @@ def _draw_hill(canvas: Canvas, subject: Subject) -> None:
 
     draw_push(canvas.part(0, 0, width - 3, 1), subject)
     position = subject.frame.trail[-1, 0] if subject.frame else PARKED
-    if rise <= 7:  # So few dots, turned to the slope, would make a blot.
-        x = max(0, min(int(column(position)) - 1, width - 3))
-        y = canvas.height - 1 - round(float(height(position)))
-        canvas.write(x, y - 1, "▄█▄", palette.accent)
-        canvas.put(np.array([x, x + 2]), np.array([y, y]), ord("●"), palette.text)
-        return
-    slope = 4 * (height(position + 0.01) - height(position - 0.01)) / (2 * column(LEFT + 0.02))
-    along = np.exp(1j * np.arctan(slope))
-    shape = np.array([[*row] for row in CAR[::-1]]) == "#"
-    up, forward = np.nonzero(np.kron(shape, np.ones((2, 2))))  # Finer, so turning leaves no holes.
-    dots = ((forward + 0.5 - shape.shape[1]) / 2 + 1j * (up / 2 + 1.5)) * along
-    dots += 2 * column(position) + 4j * height(position)
-    draw_dots(canvas, dots.real - 0.5, 4 * canvas.height - 0.5 - dots.imag, palette.text)
-    canvas.paper[(canvas.ink == palette.text) & (eighths > 5)] = ground
+    # It stays upright: turned to the slope, so few dots would make a blot.
+    body, axle = ("▄███▄", "▀●▀●▀") if rise > 7 else ("▄█▄", "● ●")
+    x = max(0, min(int(column(position)) - len(body) // 2, width - len(body)))
+    y = canvas.height - 1 - round(float(height(position)))
+    canvas.write(x, y - 1, body, palette.accent)
+    for k, glyph in enumerate(axle):
+        if glyph != " ":
+            canvas.write(x + k, y, glyph, palette.text if glyph == "●" else palette.accent)

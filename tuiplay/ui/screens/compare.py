@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from textwrap import wrap
 from typing import Any, ClassVar
 
 from textual import on
@@ -71,6 +72,13 @@ class CompareScreen(LivePage):
         super().__init__()
         self.crowd: Crowd | None = None
         """The race's, once it is done. Read once a tick, so that all panels agree."""
+        self._above = 0
+        """Rows for the learners' names, above their lanes."""
+
+    def _names(self, brief: bool) -> list[str]:
+        setups = self.session.race.setups
+        differing = varied(setups)
+        return [label_of(setup, differing, brief=brief) for setup in setups]
 
     def label(self, binding: Binding) -> str:
         seeds = f"{seeds_in(self.session.race.setups[0].world):,} "
@@ -97,14 +105,18 @@ class CompareScreen(LivePage):
             cropped = grid.height + 2 > tallest // 2 and grid.width + 2 <= room.width // count
             in_one_row |= cropped or grid.width < 1.4 * grid.height
         across, down = (count, 1) if in_one_row else (2, 2)
-        height = tallest // down
+        # A name that its lane's border cannot hold goes above the lane, and so do the others.
+        width, names = room.width // across, self._names(brief=True)
+        crowded = in_one_row and any(len(f"● A {name}") + 4 > width for name in names)
+        self._above = crowded * min(2, max(len(wrap(name, width - 1)) for name in names))
+        height = (tallest - self._above) // down
         if grid:
             widest = (room.width // across - 2) // grid.width
             rows = max(1, min((height - 2) // grid.height, widest * 2 // 3))
             height = min(height, max(rows * grid.height, 8 * bool(wanted)) + 2)
         elif wanted:
             height = min(height, wanted.height + 2)
-        areas = {}
+        areas, height = {}, height + self._above
         for k, name in enumerate(LANES[:count]):
             row, column = divmod(k, across)
             left, right = room.width * column // across, room.width * (column + 1) // across
@@ -160,7 +172,7 @@ class CompareScreen(LivePage):
         """Figures for which the title has no room go below."""
         palette, by_steps = self.palette, frame.setup.world.curve == "steps"
         recent = words.value(frame.curve.recent_mean("steps" if by_steps else "returns"))
-        ink, names = palette.colour(lane) | BOLD, varied(self.session.race.setups)
+        ink = palette.colour(lane) | BOLD
         # On the Play screen `earns` is discounted, and these curves are not.
         verb = "earns" if all(s.settings.gamma == 1 for s in self.session.race.setups) else "return"
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
@@ -170,10 +182,13 @@ class CompareScreen(LivePage):
         if following := rule.only_v or rule.starts_elsewhere:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
-        full, brief = (
-            [(f"{MARKERS[lane]} {LANES[lane]} {label_of(frame.setup, names, brief=brief)}", ink)]
-            for brief in (False, True)
-        )
+        mark = f"{MARKERS[lane]} {LANES[lane]}"
+        full, brief = ([(f"{mark} {self._names(brief)[lane]}", ink)] for brief in (False, True))
+        if self._above:
+            heading = canvas.part(1, 0, canvas.width, self._above)
+            heading.paragraph(0, self._names(brief=True)[lane], ink)
+            canvas = canvas.part(0, self._above, canvas.width, canvas.height)
+            full = brief = [(mark, ink)]
         figures = score + falls * (frame.phase.mdp.has_falls and not rule.plans)
         figures += [(" · random starts", palette.dim)] * rule.starts_elsewhere
         forms = full + figures, full + score, brief + figures, brief + score, full
