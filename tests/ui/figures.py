@@ -2,9 +2,14 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
+from scipy import stats
+
+import tuiplay
+from tuiplay.engine.features.sets import features_of
+from tuiplay.render.grid.cells import Cells
 
 NUMBER = r"−?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[-−+]?\d+)?[kMGT]?"
 UNITS = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
@@ -66,6 +71,53 @@ def recent(sim, row):
     return sum(known) / len(known) if known else np.nan
 
 
+def heading_for(sim):
+    """The values of a rule that predicts or plans."""
+    mdp, gamma = sim.phase.mdp, sim.settings.gamma
+    if sim.setup.algorithm.predicts:
+        return values(mdp, sim.setup.given_policy, gamma)
+    return best(mdp, 0, gamma, 10**5)
+
+
+def weighted_error(sim, fitted=""):
+    """√VE of its own values, or else of the features' "best" fit or their "TD" fixed point."""
+    mdp, gamma, true = sim.phase.mdp, sim.settings.gamma, heading_for(sim)
+    P, R = dense(mdp)
+    acting = sim.settings.policy if sim.settings.behaviour == "follow" else sim.settings.behaviour
+    pi, b = (
+        np.maximum(sim.setup.but(policy=k).given_policy, 0) for k in (sim.settings.policy, acting)
+    )
+    # Visits, with a leak so slight that it only matters where episodes never end.
+    mu = np.linalg.solve(np.eye(mdp.states) - (1 - 1e-9) * np.einsum("sa,sat->ts", b, P), mdp.start)
+    mu, v = mu / mu.sum(), sim.v
+    if fitted:
+        X = features_of(sim.world, sim.settings).matrix().toarray()
+        onward, paid = gamma * np.einsum("sa,sat->st", pi, P) @ X, (pi * R).sum(axis=1)
+        change, target = (X, true) if fitted == "best" else (X - onward, paid)
+        v = X @ np.linalg.lstsq((X.T * mu) @ change, (X.T * mu) @ target)[0]
+    return np.sqrt(mu @ (v - true) ** 2)
+
+
+def in_cells(sim, view):
+    """The number that belongs in each cell of a map; None if that is not worked out here."""
+    rule, mdp, settings = sim.setup.algorithm, sim.phase.mdp, sim.settings
+    if view == "visits":
+        return sim.visits.sum(axis=1)
+    if view in ("arrows", "state values"):
+        return sim.v
+    if mdp.states > LARGEST or rule.differential or rule.source:
+        return None
+    if rule.follows or rule.plans:
+        true = best(mdp, 0, settings.gamma, 10**5) if view == "best at this ε" else heading_for(sim)
+    elif sim.setup.uses("epsilon") and settings.epsilon_schedule != "visits":
+        own = vars(settings).get("target_epsilon")
+        target = 0 if rule.greedy_target else sim.epsilon if own is None else own
+        true = best(mdp, sim.epsilon if view == "best at this ε" else target, settings.gamma, 10**5)
+    else:
+        return None
+    return sim.v - true if view == "error" else true
+
+
 def readout_of(sim):
     """Patterns for the readout's labels, and how to get the figure that belongs to each."""
     rule, world, mdp, settings = sim.setup.algorithm, sim.world, sim.phase.mdp, sim.settings
@@ -87,13 +139,13 @@ def readout_of(sim):
     start = mdp.start
     found["predicts(?: for the start|, with no step limit)?|V of the start"] = lambda: start @ sim.v
     if rule.follows or rule.plans:
-
-        def true():
-            if rule.predicts:
-                return values(mdp, sim.setup.given_policy, gamma)
-            return best(mdp, 0, gamma, 10**5)
-
+        true = partial(heading_for, sim)
         return found | {
+            "its (?:weighted )?error √VE": partial(weighted_error, sim),
+            "best fit, the features' limit|features' best fit": partial(
+                weighted_error, sim, "best"
+            ),
+            r"at TD\(0\)'s fixed point|TD fixed point": partial(weighted_error, sim, "TD"),
             "(?:true|optimal) value of the start|true": lambda: start @ true(),
             "RMS error(?: of V)?": lambda: np.sqrt(np.mean((sim.v - true())[mdp.reachable] ** 2)),
         }
@@ -107,6 +159,22 @@ def readout_of(sim):
         found["best(?: value)? at ε"] = lambda: start @ best(mdp, sim.epsilon, gamma, limit)
         found["best value, not exploring"] = lambda: start @ best(mdp, 0, gamma, limit)
     return found
+
+
+def judged(result, run):
+    mdp = result.phase.mdp
+    policy = greedy(mdp, result.q[run])
+    return mdp.start @ values(mdp, policy, 1, result.setup.settings.max_steps)
+
+
+SCORES = {
+    "return per episode": lambda result, run: result.returns[run].mean(),
+    "reward per pull": lambda result, run: result.returns[run].mean(),
+    "return, last 100 episodes": lambda result, run: result.returns[run, -100:].mean(),
+    "steps per episode": lambda result, run: result.lengths[run].mean(),
+    "return of the final greedy policy": judged,
+}
+"""What the Sweep screen can show of a point, and how to get that from one of its runs."""
 
 
 class Auditor:
@@ -132,9 +200,14 @@ class Auditor:
     async def check(self):
         """Pauses the learners on screen, if there are any."""
         user, page = self.user, self.user.app.page
-        if user.app.screen is not page or page.MODE not in ("play", "compare"):
+        if user.app.screen is not page or page.panels["small"].area:
             return
-        if page.panels["small"].area:
+        if page.MODE == "sweep":
+            page.wake()
+            await user.settle()
+            self.lines = user.lines
+            self.sweep(page.point, user.session.bench)
+        if page.MODE not in ("play", "compare"):
             return
         page.learners.pause()
         await user.until(lambda: not page.learners.busy)
@@ -152,6 +225,7 @@ class Auditor:
         self.expect("time-outs", "# time-out", self.panel("readout")[-1:], sim.truncated_episodes)
         self.settings(lanes)
         self.equation()
+        self.cells("board", sim)
         rows = [line[1:-1].strip() for line in self.panel("readout")[1:-1]]
         for y, row in enumerate(rows):  # Three figures may stand under their three labels.
             if re.fullmatch(r"(predicts|avg R) +(worth|true|its rate) +\w+", row):
@@ -170,7 +244,62 @@ class Auditor:
             borders = self.panel(name)[:1] + self.panel(name)[-1:]
             self.expect("lane", " (?:earns|return) # ", borders, recent(sim, 0))
             self.expect("lane", "takes # steps", borders, recent(sim, 1))
+            self.cells(name, sim)
         self.settings([lanes[k] for k in self.user.session.race.targets])
+
+    def cells(self, name, sim):
+        """Each number on a map belongs to its cell and, by its place there, to an action."""
+        page = self.user.app.page
+        if not isinstance(cells := page.panels[name].drawn, Cells):
+            return
+        grid, rows, listed = cells.grid, self.panel(name)[1:-1], page.view == "Q-values"
+        q = sim.setup.given_policy if sim.setup.algorithm.follows else sim.q
+        true = None if listed else in_cells(sim, page.view)
+        for state in cells.states.ravel().tolist() if listed or true is not None else ():
+            (left, top), (x, y) = cells.corner(state), cells.middle(state)
+            for row in range(top, top + cells.height) if grid.letter(state) in ".S" else ():
+                text = rows[row][1 + left :][: cells.width]
+                for found in re.finditer(NUMBER, text):
+                    if not listed:
+                        self.agree(f"cell of {page.view}", found[0], true[state])
+                        continue
+                    across = left + (found.start() + found.end() - 1) / 2 - x
+                    move = row - y, np.sign(across) * (abs(across) > 1)
+                    action = row - top if cells.width < 12 else grid.moves.index(move)
+                    self.agree("cell of Q-values", found[0], q[state, action])
+
+    def sweep(self, point, bench):
+        """The picked point is run again, from what its title says, if that is quick."""
+        if not point or bench.ran.preset != "your own" or point.overflowed_runs:
+            return
+        ran, rule = bench.ran, point.setup.algorithm
+        title, figures = (line[2:-1].strip(" ─") for line in self.panel("point")[:2])
+        labels = [label for label in SCORES if figures.startswith(label)]
+        if not labels or point.steps > 20_000 or ran.declared.choices or ran.unit == "steps":
+            return
+        assert title.startswith(rule.title) or len(ran.algorithms) == 1, f"point: {title}"
+        said = dict(zip([ran.setting], re.findall(f" ({NUMBER})$", title), strict=False))
+        settings = {**point.setup.unusual, **said, ran.unit: ran.length}
+        again = tuiplay.run(ran.base.world, rule, runs=point.runs, **settings)
+        samples = np.array([SCORES[labels[0]](again, k) for k in range(point.runs)])
+        self.expect("point", f"^{labels[0]} #", [figures], samples.mean())
+        if point.runs > 1:
+            margin = stats.t.ppf(0.975, point.runs - 1) * stats.sem(samples)
+            self.expect("interval", "± #", [figures], margin)
+        self.height_of_cursor(samples.mean())
+
+    def height_of_cursor(self, true):
+        """Read off the axis, as a person would, it is right to within a row."""
+        canvas, rows = self.user.app.page.panels["chart"].canvas, self.panel("chart")
+        ticks = [
+            (y, read(t)[0]) for y, row in enumerate(rows) for t in re.findall(f"({NUMBER})┤", row)
+        ]
+        if len(ticks) > 1:
+            (row,), _ = np.nonzero(canvas.paper == canvas.palette.text)
+            slope, top = np.polyfit(*zip(*ticks, strict=True), 1)
+            axes = self.user.app.page.panels["chart"].drawn  # Off the scale, it stays at the edge.
+            true = np.clip(true, top + slope * (axes.top + axes.height - 1), top + slope * axes.top)
+            self.agree("height", f"{top + slope * row:.9f}", true, 0.7 * abs(slope))
 
     def settings(self, lanes):
         rows = [line[2:-1].strip() for line in self.panel("controls")]

@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from textual import events
 
@@ -18,13 +19,16 @@ from tests.ui.figures import Auditor
 from tuiplay import worlds
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import built_ins
+from tuiplay.engine.solver.approximation import Approximation
 from tuiplay.engine.solver.judging import totals_within
-from tuiplay.render import equation, live_charts, readout, words
-from tuiplay.simulation import greedy_curve, truth
+from tuiplay.experiments import statistics
+from tuiplay.render import equation, live_charts, readout, views, words
+from tuiplay.render.grid import values as grid_values
+from tuiplay.simulation import fits, greedy_curve, truth
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
-from tuiplay.ui.screens import live
+from tuiplay.ui.screens import live, sweep
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
@@ -101,7 +105,7 @@ async def test_nothing_crashes(names, seed, monkeypatch):
 
 async def test_every_world_and_rule_shows_true_figures():
     """It goes on to the next view and measure all the while. A long run takes more rounds."""
-    chance, used, views, measures = random.Random(0), Counter(), set(), set()
+    chance, used, seen, measures = random.Random(0), Counter(), set(), set()
     async with playground(size=(80, 24)) as user:
         auditor, page, suited = Auditor(user), user.app.page, {w: fitting(w) for w in WORLDS}
         visits = [(world, None) for world in WORLDS] * (1 + DEEDS // 200)
@@ -122,11 +126,65 @@ async def test_every_world_and_rule_shows_true_figures():
             page.view = page.VIEWS[k % len(page.VIEWS)]  # By its key, each would cost a frame.
             page._measure = live_charts.MEASURES[k % len(live_charts.MEASURES)]
             await auditor.check()
-            views.add(page.view), measures.add(page.measure)
-    assert len(used) == len(built_ins()) and views == set(page.VIEWS)
+            seen.add(page.view), measures.add(page.measure)
+    assert len(used) == len(built_ins()) and seen == set(page.VIEWS)
     assert measures == set(live_charts.MEASURES)
     kinds = "step episode time-outs setting sum predicts earns worth regret RMS optimal greedy ε"
     assert all(kind in " ".join(auditor.seen) for kind in kinds.split()), auditor.seen
+
+
+@pytest.mark.parametrize(
+    ("world", "algo", "size"),
+    [
+        ("cliff", "q-learning", (160, 48)),
+        ("frozen-lake", "expected-sarsa", (80, 24)),
+        ("windy-king", "sarsa", (200, 60)),
+        ("small-grid", "td", (80, 24)),
+        ("gridworld", "value-iteration", (160, 48)),
+    ],
+)
+async def test_the_cells_of_a_map_are_true_in_every_view(world, algo, size):
+    async with playground(trained(8, world, algo, max_steps=60), size) as user:
+        auditor = Auditor(user)
+        for view in user.app.page.VIEWS:
+            user.app.page.view = view
+            await auditor.check()
+    assert {f"cell of {view}" for view in views.VIEWS[1:]} <= {*auditor.seen}
+
+
+def with_groups():
+    return trained(9, "random-walk,states=19,left=-1", "td", features="groups", groups=4)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        with_groups,
+        lambda: trained(9, "baird"),
+        lambda: trained(9, "small-grid", "mc-prediction", features="fourier", order=1, gamma=0.9),
+    ],
+)
+async def test_the_errors_of_features_are_true(learner):
+    async with playground(learner(), (160, 48)) as user:
+        await (auditor := Auditor(user)).check()
+    assert all(kind in " ".join(auditor.seen) for kind in ("√VE", "best fit", "fixed point"))
+
+
+async def swept(user, measure="return"):
+    vars(user.session.bench).update(runs=3, episodes=6, values="0.2 0.9", measure=measure)
+    await user.press("3", "space")
+    await user.until("done")
+
+
+@pytest.mark.parametrize("measure", ["return", "steps", "greedy_return"])
+async def test_every_point_of_a_sweep_is_true(measure):
+    async with playground(tuiplay.Simulation(epsilon=0.3, max_steps=300)) as user:
+        await swept(user, measure)
+        auditor = Auditor(user)
+        for _ in range(6):
+            await auditor.check()
+            await user.press("tab")
+    assert auditor.seen["point"] == auditor.seen["interval"] == 6 and auditor.seen["height"]
 
 
 def off(function, change=lambda result: result * 1.05):
@@ -160,4 +218,65 @@ async def test_a_false_figure_is_caught(kind, owner, name, wrong, monkeypatch):
     async with playground(trained(5, epsilon=0.2, max_steps=60)) as user:
         await user.press("s")
         with pytest.raises(AssertionError, match=f"^.*{kind}.* shows "):
+            await Auditor(user).check()
+
+
+@pytest.mark.parametrize(
+    ("kind", "view", "owner", "name", "wrong"),
+    [
+        (
+            "cell of Q-values",
+            "Q-values",
+            grid_values,
+            "_texts",
+            off(grid_values._texts, lambda texts: texts[::-1]),
+        ),
+        ("cell of visits", "visits", views, "_counts", off(views._counts, lambda n: n + 1)),
+        ("cell of error", "error", truth.Truth, "errors", off(truth.Truth.errors, abs)),
+        (
+            "cell of true values",
+            "true values",
+            views,
+            "exact_layer",
+            off(views.exact_layer, lambda layer: replace(layer, numbers=layer.heat - 1)),
+        ),
+    ],
+)
+async def test_a_false_cell_is_caught(kind, view, owner, name, wrong, monkeypatch):
+    monkeypatch.setattr(owner, name, wrong)
+    async with playground(trained(5, "cliff", "q-learning", max_steps=200, initial_q=-10)) as user:
+        user.app.page.view = view
+        with pytest.raises(AssertionError, match=f"^{kind} shows "):
+            await Auditor(user).check()
+
+
+async def test_a_false_weighted_error_is_caught(monkeypatch):
+    def unweighted(exact, v):
+        return float(np.sqrt(np.mean((v - exact.true.v)[exact.mu > 0] ** 2)))
+
+    monkeypatch.setattr(Approximation, "error", unweighted)
+    async with playground(with_groups()) as user:
+        with pytest.raises(AssertionError, match=r"^its .*√VE shows "):
+            await Auditor(user).check()
+    fits._solved.cache_clear()  # It holds the false errors.
+
+
+@pytest.mark.parametrize(
+    ("kind", "owner", "name", "wrong"),
+    [
+        ("point", sweep, "label_of", off(sweep.label_of, lambda text: text.replace("0.2", "0.9"))),
+        ("interval", statistics, "student_t", lambda runs: 1.96),
+        (
+            "height",
+            sweep.SweepScreen,
+            "_where",
+            off(sweep.SweepScreen._where, lambda at: (at[0], at[1] / 2)),
+        ),
+    ],
+)
+async def test_a_false_point_of_a_sweep_is_caught(kind, owner, name, wrong, monkeypatch):
+    monkeypatch.setattr(owner, name, wrong)
+    async with playground(tuiplay.Simulation(epsilon=0.3, max_steps=300)) as user:
+        await swept(user)
+        with pytest.raises(AssertionError, match=f"^{kind} shows "):
             await Auditor(user).check()
