@@ -13,7 +13,7 @@ from tuiplay import experiments, worlds
 from tuiplay.checker.causes import ADVICE
 from tuiplay.engine import toolkit
 from tuiplay.engine.compile import kernels
-from tuiplay.experiments import plans
+from tuiplay.experiments import planning
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
@@ -24,9 +24,9 @@ BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 )
 def test_examples_run(page, cli, monkeypatch):
     monkeypatch.setattr(kernels, "if_worthwhile", lambda *_: None)
-    count = plans.count
+    count = planning.count
     monkeypatch.setattr(
-        plans,
+        planning,
         "count",
         lambda name, *rest: min(count(name, *rest), {"runs": 2, "episodes": 20}.get(name, 10**9)),
     )

@@ -7,7 +7,7 @@ import tuiplay
 from tests.helpers import assert_above, assert_mean, declared, fitting
 from tuiplay.experiments.chart_data import Chart, Series, Sheet
 from tuiplay.experiments.figures import load_figure
-from tuiplay.experiments.slides import draw
+from tuiplay.experiments.slides.drawing import draw
 from tuiplay.render.sheets import printed
 
 CAR = "mountain-car"

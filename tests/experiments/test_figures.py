@@ -7,7 +7,7 @@ from tuiplay.experiments import FIGURES
 from tuiplay.experiments.chart_data import Chart, Heat, Series, Sheet
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.slides import draw
+from tuiplay.experiments.slides.drawing import draw
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
 from tuiplay.render.sheets import draw_sheet, printed

@@ -13,7 +13,7 @@ import tuiplay
 from tests.helpers import table_world
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.experiments.jobs import Job
-from tuiplay.experiments.plans import make_plan, values_of
+from tuiplay.experiments.planning import make_plan, values_of
 from tuiplay.experiments.result_charts import chart_of
 from tuiplay.render.report.verdicts import verdict
 from tuiplay.rules.starter import write_starter

@@ -26,6 +26,6 @@ def test_the_report_shows_the_best_of_so_many(cli):
 
 
 def test_too_many_are_refused_before_any_is_made(monkeypatch):
-    monkeypatch.setattr("tuiplay.experiments.plans.Setup", None)
+    monkeypatch.setattr("tuiplay.experiments.planning.Setup", None)
     with pytest.raises(ValueError, match="limit of 100,000 combinations"):
         tuiplay.sweep(alpha="0.001:1:0.001", epsilon="0:1:0.01")

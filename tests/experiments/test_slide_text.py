@@ -7,7 +7,7 @@ from matplotlib.mathtext import MathTextParser
 
 import tuiplay
 from tuiplay.experiments.chart_data import Chart, RouteMap, Series
-from tuiplay.experiments.slides import SUFFIXES, draw
+from tuiplay.experiments.slides.drawing import SUFFIXES, draw
 from tuiplay.worlds.loading import load_world
 
 PLACES = ("title", "across", "up", "series", "level", "mark", "map")

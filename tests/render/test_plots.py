@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tuiplay
-from tuiplay.experiments import slides
 from tuiplay.experiments.chart_data import Chart, Series, ticks
+from tuiplay.experiments.slides import drawing
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
@@ -45,7 +45,7 @@ def test_a_share_s_axis_stays_between_0_and_100(values, height, whole):
 def test_a_slide_s_axes_stay_within_bounds():
     axes = pytest.importorskip("matplotlib.figure").Figure().add_subplot()
     axes.plot([0, 1], [0, 100])
-    slides._set_limits(axes, Chart("", "", "", (line(0, 100),), (0, 100), ceiling=100))
+    drawing._set_limits(axes, Chart("", "", "", (line(0, 100),), (0, 100), ceiling=100))
     assert axes.get_ylim() == (0, 100) and axes.get_xlim()[0] == 0
 
 

@@ -11,7 +11,7 @@ import tuiplay
 from tests.helpers import assert_mean, everything, fitting
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.envs import ziggurat
-from tuiplay.experiments import plans
+from tuiplay.experiments import planning
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
@@ -102,7 +102,7 @@ def test_steps_are_episodes():
 
 
 def test_statistics_are_those_of_any_world_across_pieces(monkeypatch):
-    monkeypatch.setattr(plans, "PULLS", 100)
+    monkeypatch.setattr(planning, "PULLS", 100)
     alone = run(runs=20)
     among = tuiplay.sweep([DRIFTING, "cliff"], "sarsa", steps=30, runs=20, keep="runs")[0]
     assert alone.plan.block == 3 and np.array_equal(alone.true_values, among.true_values)

@@ -13,7 +13,7 @@ import tuiplay
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.features.sets import features_of
-from tuiplay.experiments.plans import make_plan
+from tuiplay.experiments.planning import make_plan
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def progress() -> Iterator[Callable[[float], None] | None]:
 
 def require_destinations(out: str | None, plot: str | None) -> None:
     from tuiplay.experiments.export import require_exportable
-    from tuiplay.experiments.slides import require_plottable
+    from tuiplay.experiments.slides.drawing import require_plottable
 
     if out is not None:
         require_exportable(out)
@@ -83,7 +83,7 @@ def write_files(
     plot: str | None,
 ) -> None:
     from tuiplay.experiments.export import export
-    from tuiplay.experiments.slides import draw
+    from tuiplay.experiments.slides.drawing import draw
 
     if out is not None:
         export(results, out)

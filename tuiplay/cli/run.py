@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout, suppress
-from functools import partial
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -63,20 +62,19 @@ def run(
       tuiplay run --algo sarsa --algo q-learning --runs 100
       tuiplay run --alpha 0.1:1:0.1 --runs 100 --out alpha.csv
     """
+    from dataclasses import replace
+
     from tuiplay.experiments.api import overflow_words
     from tuiplay.experiments.export import document, strict_json
     from tuiplay.experiments.jobs import Job
-    from tuiplay.experiments.plans import make_plan
+    from tuiplay.experiments.planning import make_plan, usual_error
     from tuiplay.experiments.result_charts import chart_of, require_chart, swept_setting
-    from tuiplay.rules.rivals import usual_curve
     from tuiplay.worlds.loading import split_name
 
     sizes = {"episodes": episodes, "steps": steps, "runs": runs, "evaluate_every": evaluate_every}
-    planned = partial(make_plan, keep=keep, **sizes, **typed(options))
-    plan = planned(measures=asked)
-    if not (asked or as_json) and (usual := usual_curve(plan.setups)).endswith("error"):
-        with suppress(ValueError):  # There may be no exact values.
-            plan = planned(measures=[usual])
+    plan = make_plan(keep=keep, measures=asked, **sizes, **typed(options))
+    if not (asked or as_json):  # A report is worth solving the world for, even for one setup.
+        plan = replace(plan, asked=usual_error(plan.setups) or plan.asked)
     job = Job(plan, jobs)
     require_destinations(out, plot)
     if plot is not None:

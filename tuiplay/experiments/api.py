@@ -8,7 +8,7 @@ from typing import Any
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.parts.prediction import BEHAVIOUR, POLICY
 from tuiplay.experiments.jobs import Job
-from tuiplay.experiments.plans import is_several, make_plan
+from tuiplay.experiments.planning import is_several, make_plan
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.worlds.loading import is_one_world
 

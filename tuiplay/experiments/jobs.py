@@ -13,11 +13,11 @@ import numpy as np
 from tuiplay.engine.core.settings import count
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.machine import cores
-from tuiplay.experiments.pieces import Monitor, do_piece
+from tuiplay.experiments.pieces.tallies import Piece, Tally
+from tuiplay.experiments.pieces.work import Monitor, do_piece
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.statistics import Moments, Samples
-from tuiplay.experiments.tallies import Piece, Tally
 
 EXECUTOR_JOBS = 32
 

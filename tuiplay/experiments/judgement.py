@@ -1,28 +1,35 @@
 """How good greedy policies are within the step limit: exactly, or else by sampling."""
 
 import time
+from collections.abc import Iterator
 
 import numpy as np
 
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import built_in
-from tuiplay.engine.core.batch import Batch
+from tuiplay.engine.core.batch import Batch, work
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.envs.bandit import greedy_returns
-from tuiplay.engine.envs.rollouts import Rollouts, play
+from tuiplay.engine.envs.rollouts import Greedy, Rollouts, play, sample_stepped
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.judging import CHUNK_OUTCOMES, shared_evenly, totals_within
 from tuiplay.engine.storage import Array, array, view
 from tuiplay.engine.world import World
-from tuiplay.experiments.greedy_weights import SAMPLED_EPISODES, judge_weights
+from tuiplay.experiments.pieces.batches import new_batch
 from tuiplay.experiments.plans import Plan
-from tuiplay.experiments.stepped_runs import judge_stepped
 from tuiplay.rules.setup import Setup
 
 JUDGED = ("greedy_success", "greedy_return")
 MAX_EXACT_STATES = 10_000
+SAMPLED_EPISODES = 20
+SHARE = 5
+"""Judging a policy gets one step for so many of learning."""
+LEAST_STEPS = 200
+SLICE = 200, 50_000
+"""Steps at a time in a continuous world, interpreted and compiled."""
 
 
 def is_exact(world: World) -> bool:
@@ -39,16 +46,15 @@ def judge(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
         earned = greedy_returns(policies[:, 0], policies[:, 1])
         return np.stack([np.ones(len(earned)), earned], axis=1)
     if setup.world.box:
-        return judge_weights(setup, policies, runs)
+        return _judge_weights(setup, policies, runs)
     if setup.world.stepped:
         judged = zip(policies, runs.tolist(), strict=True)
         return np.array(
             [judge_stepped(setup, greedy, steps, run) for (greedy, steps), run in judged]
         )
-    found = np.empty((len(phases), len(JUDGED)))
     if not is_exact(setup.world):
-        _sample(setup, policies, phases, runs, found)
-        return found
+        return _sample(setup, policies, phases, runs)
+    found = np.empty((len(phases), len(JUDGED)))
     for phase in np.unique(phases).tolist():
         rows = np.ascontiguousarray(policies[phases == phase])
         _, first, same = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), True, True)
@@ -67,7 +73,8 @@ def _exactly(mdp: MDP, packed: Array, horizon: int) -> Array:
     return np.stack([np.clip(totals.success, 0, 1), totals.reward], axis=1)
 
 
-def _sample(setup: Setup, policies: Array, phases: Array, runs: Array, found: Array) -> None:
+def _sample(setup: Setup, policies: Array, phases: Array, runs: Array) -> Array:
+    found = np.empty((len(phases), len(JUDGED)))
     world, rule, spent = dynamics_of(setup.world), built_in("sarsa"), 0.0
     for at in range(len(phases)):
         greedy = view(np.unpackbits(policies[at], count=world.pairs), bool)
@@ -83,42 +90,49 @@ def _sample(setup: Setup, policies: Array, phases: Array, runs: Array, found: Ar
             kernel(state) if kernel else play(state, rule.learn)
             spent = time.thread_time() - begun
         found[at] = state.successes / SAMPLED_EPISODES, state.reward / SAMPLED_EPISODES
+    return found
 
 
-class Policies:
-    """Takes greedy policies from a batch. Those on the way are judged at once, to bound memory;
-    the final ones only when someone asks."""
+def judge_stepped(setup: Setup, greedy: Greedy, steps: int, run: int) -> tuple[float, ...]:
+    budget = max(LEAST_STEPS, steps // SHARE)
+    return sample_stepped(setup.world, setup.settings, greedy, budget, run)[:2]
 
-    def __init__(self, plan: Plan, first: int) -> None:
-        self.plan, self.first, self.taken = plan, first, 0
-        self.moments = -(-plan.length // (plan.evaluate_every or plan.length))
-        self.final: list[tuple[Array, int]] = []
-        self.judged: list[Array] = []
 
-    def take(self, batch: Batch) -> None:
-        count, batch.policies = batch.policies, 0
-        marks = array(batch.greedy).reshape(len(batch.phases), -1)[:count]
-        packed, phases = np.packbits(marks, axis=1), array(batch.phases)[:count]
-        if len(batch.arms):
-            packed = np.stack([array(batch.arms).reshape(len(batch.phases), -1)[:count], marks], 1)
-        runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
-        if batch.run.continuous:
-            weights = array(batch.weights).reshape(len(batch.phases), -1)
-            packed = np.column_stack([array(batch.ages), weights])[:count]
-        self.taken += count
-        last = moments == self.moments - 1
-        self.final += zip(packed[last], phases[last].tolist(), strict=True)
-        if self.plan.evaluate_every and count:
-            if batch.run.continuous:  # Only the steps since the last time pay for this one.
-                packed[:, 0] //= moments + 1
-            self.judged.append(judge(self.plan.setups[0], packed, phases, self.first + runs))
+def _judge_weights(setup: Setup, policies: Array, runs: Array) -> Array:
+    """SARSA plays with them, at ε = α = 0: its loop is the one that is already compiled."""
+    rule, settings = built_in("sarsa"), setup.settings
+    usual = {name: each.default for name, each in rule.settings.items()} | setup.features
+    own = {"epsilon": 0.0, "seed": settings.seed, "max_steps": settings.max_steps}
+    player = Setup(setup.world, rule, usual | own)
+    plan, context = Plan((player,), SAMPLED_EPISODES, 1), player.context(rule)
+    budgets = np.maximum(LEAST_STEPS, policies[:, 0].astype(int) // SHARE)
+    found, left = [], int(budgets.sum())
+    for policy, budget, run in zip(policies, budgets.tolist(), runs.tolist(), strict=True):
+        batch = new_batch(plan, rule, ~run, 1)  # Streams that no learner has.
+        agent, ledger, kernel, spent, taken = batch.run.agent, batch.run.ledger, None, 0.0, 1
+        agent.alpha, batch.run.world.states = 0.0, 0  # type: ignore[attr-defined]
+        array(agent.Q.w).reshape(-1)[: len(policy) - 1] = policy[1:]  # type: ignore[attr-defined]
+        for steps in _allowances(batch, budget):
+            spent *= own_share(context)
+            kernel = kernel or kernels.if_worthwhile(
+                work, batch, rule, spent, 0.0, spent * max(left, steps) / taken
+            )
+            begun, taken = time.thread_time(), min(steps, SLICE[bool(kernel)])
+            with stretch(batch.run, context, taken) as batch.budget:
+                kernel(batch) if kernel else work(batch, rule.learn)
+            spent = time.thread_time() - begun
+        left -= budget
+        failed = array(ledger.falls)[: ledger.rows].sum()
+        failed += batch.run.truncations * (not setup.world.lasting)
+        found.append((1 - failed / ledger.rows, array(ledger.returns)[: ledger.rows].mean()))
+    return np.array(found)
 
-    def arrays(self) -> dict[str, Array]:
-        if not self.final:
-            return {}
-        policies, phases = zip(*self.final, strict=True)
-        found = {"policies": np.array(policies), "phases": np.array(phases)}
-        if every := self.plan.evaluate_every:
-            curves = np.concatenate(self.judged).reshape(len(self.final), self.moments, -1)
-            found["judged"] = curves[:, : self.plan.length // every]
-        return found
+
+def _allowances(batch: Batch, budget: int) -> Iterator[int]:
+    """The steps that are left. If no episode fits in the budget, the first may overrun."""
+    agent = batch.run.agent
+    while not batch.done and agent.steps < budget:
+        yield budget - agent.steps
+    batch.length = 1
+    while not batch.run.episodes:
+        yield agent.max_steps

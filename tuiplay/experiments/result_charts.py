@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from tuiplay.engine.core.algorithm import setting_named
+from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_range, setting_words
-from tuiplay.experiments.plans import SCORES, Plan, curve_name
+from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.runs import Runs
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.rules.rivals import varied
@@ -47,8 +48,8 @@ def require_chart(plan: Plan) -> None:
 def chart_of(results: Sequence[Runs], measure: str | None = None) -> Chart:
     require_chart(plan := results[0].plan)
     if setting := swept_setting([each.setup for each in results]):
-        return sweep_chart(results, setting, measure or plan.measure)
-    return curves_chart(results, curve_name(measure or plan.measure))
+        return sweep_chart(results, setting, measure or plan.score)
+    return curves_chart(results, curve_name(measure or plan.score))
 
 
 def _whose(label: str, result: Runs, measure: str) -> str:

@@ -16,7 +16,7 @@ from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.result_charts import chart_of
 from tuiplay.experiments.runs import Runs, score_index
 from tuiplay.experiments.scores import lower_is_better
-from tuiplay.experiments.slides import draw
+from tuiplay.experiments.slides.drawing import draw
 from tuiplay.experiments.statistics import Estimate, Moments, Samples
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import is_live_rule, load_algorithm
@@ -122,7 +122,7 @@ class Sweep(Exportable):
     def _score(self, measure: str | None) -> str:
         """By default, the first measure that was asked for, or else the return."""
         asked = self.results and self[0].plan.asked
-        return measure or (self[0].plan.measure if asked else "return")
+        return measure or (self[0].plan.score if asked else "return")
 
     def ranked(self, measure: str | None = None) -> list[Result]:
         """From the best. Those that overflowed, or have no such score, come last."""

@@ -14,14 +14,15 @@ from tuiplay.engine.envs.observations import Observations
 from tuiplay.engine.envs.stepped import observations_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes import measures
+from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.routes import Route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
-from tuiplay.experiments.plans import Plan, curve_name
+from tuiplay.experiments.pieces.policies import in_common
+from tuiplay.experiments.pieces.tallies import Tally
+from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.statistics import Estimate, Moments
-from tuiplay.experiments.stepped_runs import in_common
-from tuiplay.experiments.tallies import Tally
 from tuiplay.rules.setup import Setup
 
 TOTALS = ("steps", "truncated_episodes", "overflowed_runs", "judged_runs", "greedy_sampled")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tuiplay.experiments.plans import Plan, make_plan
+from tuiplay.experiments.planning import make_plan
+from tuiplay.experiments.plans import Plan
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation

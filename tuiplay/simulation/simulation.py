@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
-from tuiplay.engine.core.settings import Settings, canonical, count, unknown
+from tuiplay.engine.core.settings import Settings, count, unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.stepped import observations_of, rows_of
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
+from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
 from tuiplay.engine.routes import Route, policy_route
 from tuiplay.engine.storage import Array, array
@@ -195,8 +196,7 @@ class Simulation:
 
     def measure(self, name: str) -> Readings:
         """Episode numbers, and a measure after each. The first call replays the past to get it."""
-        name, past = canonical(str(name)).replace("-", "_"), self.learner.timeline
-        name = "length" if name == "steps" else name
+        name, past = curve_name(name), self.learner.timeline
         gauge = self._gauges.pop(name, None)  # One that fails on the way is not kept.
         if not gauge or gauge.first is not past.checkpoints[0]:
             gauge = Gauge(past, name, keep=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from tuiplay.engine.core.assembly import new_state
 from tuiplay.engine.core.declarations import Context, Declared
 from tuiplay.engine.core.loop import Probe, Run
-from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.probes.measures import NAMES
 from tuiplay.engine.storage import Saved, Vector, zeros
 
@@ -34,6 +34,12 @@ class Measure(Declared):
 
     def read(self, run: Run) -> float:
         raise NotImplementedError
+
+
+def curve_name(name: object) -> str:
+    """A measure as people may spell it, by its one true name."""
+    name = canonical(str(name)).replace("-", "_")
+    return "length" if name == "steps" else name
 
 
 def measure_named(name: str, bandit: bool = False) -> type[Measure]:

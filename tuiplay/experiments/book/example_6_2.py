@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiplay.experiments.book.common.lines import curves
 from tuiplay.experiments.chart_data import Chart, Series
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
 from tuiplay.simulation.exact import solve
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.car import CAR, learning, steps_taken
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.climbs import CAR, learning, steps_taken
 from tuiplay.experiments.results import Sweep
 
 SWEEPS = [dict(CAR, algo="sarsa", alpha=[0.1, 0.2, 0.5], episodes=500, keep="curves")]

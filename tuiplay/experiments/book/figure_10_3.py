@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.car import CAR, learning, steps_taken
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.climbs import CAR, learning, steps_taken
 from tuiplay.experiments.results import Sweep
 
 RUNS = dict(CAR, algo="n-step-sarsa", episodes=500, keep="curves")

@@ -6,8 +6,8 @@ lines leave the top.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.car import EARLY, early_steps
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.climbs import EARLY, early_steps
 from tuiplay.experiments.results import Sweep
 
 SWEEPS = [dict(EARLY, algo="n-step-sarsa", n=[1, 2, 4, 8, 16], alpha="0.1:1.6:0.1")]

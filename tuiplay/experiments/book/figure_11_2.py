@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.baird import weights_over_time
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.weights import weights_over_time
 
 BAIRD = dict(world="baird", alpha=0.01, max_steps=1000)
 SWEEPS = [dict(BAIRD, algo="td", steps=1000), dict(BAIRD, algo="expected-td", episodes=1000)]

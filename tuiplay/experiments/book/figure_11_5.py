@@ -6,9 +6,9 @@ that goes only very slowly.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.baird import weights_over_time
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.weights import weights_over_time
 
 ERRORS = {"weighted_error": "√VE", "projected_error": "√PBE"}
 BAIRD = dict(world="baird", alpha=0.005, beta=0.05, max_steps=1000, measures=list(ERRORS))

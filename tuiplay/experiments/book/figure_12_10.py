@@ -5,8 +5,8 @@ Traces are replacing. Every setting is run, with episodes cut at 5,000 steps.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.car import EARLY, early_steps
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.climbs import EARLY, early_steps
 from tuiplay.experiments.results import Sweep
 
 LAMBDAS = [0, 0.68, 0.84, 0.92, 0.96, 0.98, 0.99]

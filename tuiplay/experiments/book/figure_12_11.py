@@ -7,9 +7,9 @@ that leaves the bottom has diverged.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.car import ALPHA, EARLY
+from tuiplay.experiments.book.common.lines import along, named
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.climbs import ALPHA, EARLY
-from tuiplay.experiments.lines import along, named
 from tuiplay.experiments.results import Sweep
 
 RUNS = dict(EARLY, episodes=20, lam=0.9, alpha="0.2:2:0.2")

@@ -7,9 +7,9 @@ so far that they never arrive again, and their 1,000-step episodes hold the mean
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.corridor import RUNS, corridor_chart
+from tuiplay.experiments.book.common.lines import curves
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.corridor import RUNS, corridor_chart
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
 
 SIZES = {"α = 2⁻¹²": 2**-12, "α = 2⁻¹³": 2**-13, "α = 2⁻¹⁴": 2**-14}

@@ -6,9 +6,9 @@ step size is 16 times as large, and that of V is 2⁻⁶.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.corridor import RUNS, corridor_chart
+from tuiplay.experiments.book.common.lines import curves
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.corridor import RUNS, corridor_chart
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
 
 SWEEPS = [

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.lines import curves, percent
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves, percent
 from tuiplay.experiments.results import Sweep
 
 TESTBED = dict(world="bandit", steps=1000, runs=2000, measures=["optimal"])

@@ -6,8 +6,8 @@ while it tries the others, and leads for good only after some dozens of steps.
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.lines import close_up, curves, named
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import close_up, curves, named
 from tuiplay.experiments.results import Sweep
 
 TESTBED = dict(world="bandit", steps=1000, runs=2000)

@@ -7,8 +7,8 @@ includes the latest reward.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.lines import curves, percent
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves, percent
 from tuiplay.experiments.results import Sweep
 
 TESTBED = dict(world="bandit,mean=4", steps=1000, runs=2000, measures=["optimal"])

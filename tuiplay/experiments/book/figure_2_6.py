@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.lines import along, named
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import along, named
 from tuiplay.experiments.results import Sweep
 
 

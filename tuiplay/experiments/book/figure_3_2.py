@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiplay.experiments.book.common.grids import value_map
 from tuiplay.experiments.chart_data import Heat
-from tuiplay.experiments.maps import value_map
 from tuiplay.simulation.exact import solve
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.grids import greedy_map, value_map
 from tuiplay.experiments.chart_data import Heat
-from tuiplay.experiments.maps import greedy_map, value_map
 from tuiplay.simulation.exact import solve
 
 

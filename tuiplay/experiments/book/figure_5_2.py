@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tuiplay.experiments.book.common.blackjack import ACES, hand_chart, hands
 from tuiplay.experiments.chart_data import Heat
-from tuiplay.experiments.hands import ACES, hand_chart, hands
 from tuiplay.experiments.results import Sweep
 from tuiplay.simulation.exact import solve
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.lines import along
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import along
 from tuiplay.experiments.results import Sweep
 
 RULES = dict(world="cliff", algo=["sarsa", "q-learning", "expected-sarsa"], alpha="0.1:1:0.05")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.lines import curves
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
 
 RULES = ["q-learning", "double-q"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.lines import changes, reward_so_far
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import changes, reward_so_far
 from tuiplay.experiments.results import Sweep
 
 STEPS = 3000

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tuiplay.experiments.book.common.walks import STATES, staircase
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.walks import STATES, staircase
 from tuiplay.simulation.exact import solve
 
 SWEEPS = [dict(world="long-walk", algo="mc-prediction", alpha=2e-5, episodes=100_000)]

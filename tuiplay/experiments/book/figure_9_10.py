@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.lines import curves
+from tuiplay.experiments.book.common.walks import LONG_RUNS
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.walks import LONG_RUNS
 from tuiplay.simulation.exact import solve
 
 NAMES = {1: "one tiling", 50: "50 tilings"}

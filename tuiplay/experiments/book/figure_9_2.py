@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.walks import WALKS, early_error, staircase
 from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.walks import WALKS, early_error, staircase
 
 SWEEPS = [
     dict(world="long-walk", algo="td", alpha=2e-4, episodes=100_000),

@@ -7,10 +7,10 @@ that of the Fourier basis: √VE 0.0010 against 0.0078 at order 5.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.lines import curves
+from tuiplay.experiments.book.common.walks import LONG_RUNS
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import curves
 from tuiplay.experiments.results import Sweep
-from tuiplay.experiments.walks import LONG_RUNS
 
 SWEEPS = [
     dict(LONG_RUNS, features="polynomial", order=[5, 10, 20], alpha=1e-4),

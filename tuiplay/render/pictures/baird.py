@@ -5,8 +5,8 @@ import numpy as np
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
+from tuiplay.experiments.book.common.baird import NAMES, weight_lines
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.weights import NAMES, weight_lines
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.live_charts import marks_of

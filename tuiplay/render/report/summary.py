@@ -10,9 +10,8 @@ from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
 from tuiplay.engine.world import MAX_LIVE_STATES, World
-from tuiplay.experiments.episodes import FINAL_EPISODES
-from tuiplay.experiments.greedy_weights import SAMPLED_EPISODES
-from tuiplay.experiments.judgement import MAX_EXACT_STATES
+from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
+from tuiplay.experiments.pieces.episodes import FINAL_EPISODES
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.result_charts import MAX_MAPS, label_of
 from tuiplay.experiments.results import Result, Sweep
@@ -41,7 +40,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     yield Text(sizes + "; ± is a 95% interval" * (first.runs > 1), "bold")
     yield from _fixed_settings([each.settings for each in results], names)
     if len(results) > MAX_ROWS:
-        measure = first.plan.measure
+        measure = first.plan.score
         yield Text(
             f"The best {BEST_ROWS} of {len(results):,} by {score_words(measure)}; "
             "--out and --json have all."

@@ -33,7 +33,7 @@ def verdict(sweep: Sweep, measure: str | None = None) -> str:
     for result in sweep:
         by_world.setdefault(result.setup.world, []).append(result)
     return "\n".join(
-        _verdict(sweep, rivals, measure or sweep[0].plan.measure)
+        _verdict(sweep, rivals, measure or sweep[0].plan.score)
         for rivals in by_world.values()
         if len(rivals) > 1 and rivals[0].runs > 1
     )

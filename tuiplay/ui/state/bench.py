@@ -9,11 +9,13 @@ from tuiplay.engine.core.algorithm import Algorithm, setting_named
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.probes import measures
+from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Chart, Sheet, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.judgement import JUDGED
-from tuiplay.experiments.plans import SCORES, Plan, curve_name, make_plan, values_of
+from tuiplay.experiments.planning import make_plan, values_of
+from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import is_of_values, probe_of
@@ -208,7 +210,7 @@ class Bench:
         sizes: dict[str, Any] = {self.unit: self.length, "runs": self.seeds, "keep": keep}
         plan = make_plan(self.base.world, self.algorithms, **sizes, **settings)
         # Added afterwards, so that the job solves the world, and not the UI's thread.
-        return [replace(plan, measures=self.probes, asked=("return", "length", *self.probes))]
+        return [replace(plan, asked=("return", "length", *self.probes))]
 
     def started(self) -> "Bench":
         """A bench that runs this sweep. This one keeps its results, for an undo."""

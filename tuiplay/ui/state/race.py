@@ -118,9 +118,7 @@ class Crowd(Background):
             raise ValueError(f"{rule.title} leaves nothing to chance, so all seeds are alike.")
         plan = Plan(tuple(setups), min(CROWD_EPISODES, max(BOOK_EPISODES, episodes)), CROWD, "runs")
         self.measure, runs = usual_curve(setups), seeds_in(setups[0].world)
-        self.plan = replace(
-            plan, runs=runs, measures=(self.measure,) * self.measure.endswith("error")
-        )
+        self.plan = replace(plan, runs=runs, asked=(self.measure,) * self.measure.endswith("error"))
         super().__init__([self.plan])
 
     def describes(self, setups: Sequence[Setup]) -> bool:

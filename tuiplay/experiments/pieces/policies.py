@@ -1,4 +1,4 @@
-"""What runs in a stepped world leave. Each has a batch to itself, and may have rows of its own."""
+"""Taking the greedy policies out of a batch, as its runs leave them."""
 
 from typing import Any
 
@@ -7,25 +7,56 @@ import numpy as np
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.envs.observations import Observations, Rows
-from tuiplay.engine.envs.rollouts import Greedy, sample_stepped
+from tuiplay.engine.envs.rollouts import Greedy
 from tuiplay.engine.envs.stepped import rows_of
 from tuiplay.engine.parts.state_values import StateValues
 from tuiplay.engine.storage import Array, array
+from tuiplay.experiments.judgement import judge, judge_stepped
 from tuiplay.experiments.plans import Plan
-from tuiplay.rules.setup import Setup
-
-SHARE = 5
-"""Judging a policy gets one step for so many of learning."""
-LEAST_STEPS = 200
 
 
-def judge_stepped(setup: Setup, greedy: Greedy, steps: int, run: int) -> tuple[float, ...]:
-    budget = max(LEAST_STEPS, steps // SHARE)
-    return sample_stepped(setup.world, setup.settings, greedy, budget, run)[:2]
+class Policies:
+    """Takes greedy policies from a batch. Those on the way are judged at once, to bound memory;
+    the final ones only when someone asks."""
+
+    def __init__(self, plan: Plan, first: int) -> None:
+        self.plan, self.first, self.taken = plan, first, 0
+        self.moments = -(-plan.length // (plan.evaluate_every or plan.length))
+        self.final: list[tuple[Array, int]] = []
+        self.judged: list[Array] = []
+
+    def take(self, batch: Batch) -> None:
+        count, batch.policies = batch.policies, 0
+        marks = array(batch.greedy).reshape(len(batch.phases), -1)[:count]
+        packed, phases = np.packbits(marks, axis=1), array(batch.phases)[:count]
+        if len(batch.arms):
+            packed = np.stack([array(batch.arms).reshape(len(batch.phases), -1)[:count], marks], 1)
+        runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
+        if batch.run.continuous:
+            weights = array(batch.weights).reshape(len(batch.phases), -1)
+            packed = np.column_stack([array(batch.ages), weights])[:count]
+        self.taken += count
+        last = moments == self.moments - 1
+        self.final += zip(packed[last], phases[last].tolist(), strict=True)
+        if self.plan.evaluate_every and count:
+            if batch.run.continuous:  # Only the steps since the last time pay for this one.
+                packed[:, 0] //= moments + 1
+            self.judged.append(judge(self.plan.setups[0], packed, phases, self.first + runs))
+
+    def arrays(self) -> dict[str, Array]:
+        if not self.final:
+            return {}
+        policies, phases = zip(*self.final, strict=True)
+        found = {"policies": np.array(policies), "phases": np.array(phases)}
+        if every := self.plan.evaluate_every:
+            curves = np.concatenate(self.judged).reshape(len(self.final), self.moments, -1)
+            found["judged"] = curves[:, : self.plan.length // every]
+        return found
 
 
-class Harvest:
-    """In place of `Policies`. It reads the agent itself, at each moment that the batch marks."""
+class DiscoveredPolicies:
+    """In a world whose states are found on the way. Each run has a batch to itself and may have
+    rows of its own, so this reads the agent itself, at each moment that the batch marks."""
 
     def __init__(self, plan: Plan, first: int) -> None:
         self.plan, self.first, self.moments, self.steps = plan, first, 1, 0

@@ -13,12 +13,11 @@ from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.batch import clock, work
 from tuiplay.engine.core.stretches import own_share, stretch
 from tuiplay.engine.storage import widened
-from tuiplay.experiments.batches import new_batch
-from tuiplay.experiments.episodes import Episodes
-from tuiplay.experiments.judgement import Policies
+from tuiplay.experiments.pieces.batches import new_batch
+from tuiplay.experiments.pieces.episodes import Episodes
+from tuiplay.experiments.pieces.policies import DiscoveredPolicies, Policies
+from tuiplay.experiments.pieces.tallies import Piece, reduce_batch
 from tuiplay.experiments.plans import Plan
-from tuiplay.experiments.stepped_runs import Harvest
-from tuiplay.experiments.tallies import Piece, reduce_batch
 from tuiplay.simulation.pace import Pace
 
 SLICE_SECONDS = 0.05
@@ -66,7 +65,7 @@ def _complete(
 ) -> Piece:
     context, kernel, spent = plan.setups[0].context(rule), None, monitor.last_slice
     stepped = context.world.external
-    policies = Harvest(plan, first) if context.world.discovered else Policies(plan, first)
+    policies = (DiscoveredPolicies if context.world.discovered else Policies)(plan, first)
     batch = new_batch(plan, rule, first, policies.moments)
     ledger, episodes = batch.run.ledger, Episodes(plan)
     # An environment may spend its time waiting.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from tuiplay.experiments.chart_data import Chart, Heat, RouteMap, Sheet, log_steps, log_ticks
-from tuiplay.experiments.slide_heat import draw_heat
+from tuiplay.experiments.slides.heat import draw_heat
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable
 
@@ -51,7 +51,7 @@ def draw(drawn: Chart | Sheet, path: PathLike | None = None) -> "Figure":
     if path is not None:
         require_plottable(path)
     matplotlib = require("matplotlib", "plot")
-    from tuiplay.experiments.slide_figure import STYLE, Slide
+    from tuiplay.experiments.slides.figure import STYLE, Slide
 
     sheet = drawn if isinstance(drawn, Sheet) else Sheet(drawn.title, (replace(drawn, title=""),))
     rows, across = -(-len(sheet.panels) // sheet.across), sheet.across

@@ -11,7 +11,7 @@ from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.probes.measure import each_reading
 from tuiplay.engine.storage import Array, array
-from tuiplay.experiments.episodes import FINAL_EPISODES, Episodes
+from tuiplay.experiments.pieces.episodes import FINAL_EPISODES, Episodes
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.statistics import Moments
 

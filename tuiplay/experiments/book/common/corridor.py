@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tuiplay.engine.solver.blind import best_chance, blind_values
+from tuiplay.experiments.book.common.lines import Lines
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import Lines
 from tuiplay.worlds.loading import load_world
 
 RUNS = {"world": "short-corridor", "lean": math.log(19), "episodes": 1000, "runs": 100}

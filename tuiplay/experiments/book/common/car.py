@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tuiplay.experiments.book.common.lines import Lines, along, curves
 from tuiplay.experiments.chart_data import Chart
-from tuiplay.experiments.lines import Lines, along, curves
 from tuiplay.experiments.results import Sweep
 
 CAR: dict[str, object] = {"world": "mountain-car", "runs": 100}

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.experiments.book.common.lines import Lines
 from tuiplay.experiments.chart_data import Series
-from tuiplay.experiments.lines import Lines
 from tuiplay.experiments.results import Result
 from tuiplay.simulation.simulation import Simulation
 

@@ -1,0 +1,1 @@
+"""Charts drawn by Matplotlib, which is imported only when one is."""
