@@ -79,11 +79,6 @@ class Core(Declared):
     approximating: Fixed[bool] = derived(lambda c: c.approximating)
     """Whether Q, and all that is declared like it, is `Linear`."""
     only_v: Fixed[bool] = derived(lambda c: c.algorithm.only_v)
-    differential: Fixed[bool] = derived(lambda c: c.algorithm.differential)
-    leaves_behaviour: Fixed[bool] = derived(
-        lambda c: c.algorithm.differential or c.algorithm.has("policy_alpha")
-    )
-    """Whether a result has its final behaviour, to be judged beside the greedy policy."""
     plain: Fixed[bool] = derived(is_plain)
     """Whether there is neither softmax nor a schedule by visits, which would slow every step."""
     greedy_target: bool = derived(lambda c: c.algorithm.greedy_target)

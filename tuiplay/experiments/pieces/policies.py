@@ -26,15 +26,16 @@ class Policies:
         self.judged: list[Array] = []
 
     def take(self, batch: Batch) -> None:
-        count, batch.policies = batch.policies, 0
-        marks = array(batch.greedy).reshape(len(batch.phases), -1)[:count]
-        packed, phases = np.packbits(marks, axis=1), array(batch.phases)[:count]
-        if len(batch.arms):
-            packed = np.stack([array(batch.arms).reshape(len(batch.phases), -1)[:count], marks], 1)
+        left = batch.greedy
+        count, left.rows = left.rows, 0
+        marks = array(left.marks).reshape(len(left.phases), -1)[:count]
+        packed, phases = np.packbits(marks, axis=1), array(left.phases)[:count]
+        if len(left.arms):
+            packed = np.stack([array(left.arms).reshape(len(left.phases), -1)[:count], marks], 1)
         runs, moments = np.divmod(self.taken + np.arange(count), self.moments)
         if batch.run.continuous:
-            weights = array(batch.weights).reshape(len(batch.phases), -1)
-            packed = np.column_stack([array(batch.ages), weights])[:count]
+            weights = array(left.weights).reshape(len(left.phases), -1)
+            packed = np.column_stack([array(left.ages), weights])[:count]
         self.taken += count
         last = moments == self.moments - 1
         self.final += zip(packed[last], phases[last].tolist(), strict=True)
@@ -66,15 +67,15 @@ class DiscoveredPolicies:
     def take(self, batch: Batch) -> None:
         plan, agent, rows = self.plan, batch.run.agent, rows_of(batch.run)
         q = array(agent.Q)[: rows.size]
-        greedy = Greedy.of(q, rows) if batch.policies else None
-        batch.policies = 0
+        greedy = Greedy.of(q, rows) if batch.greedy.rows else None
+        batch.greedy.rows = 0
         if greedy and plan.evaluate_every:
             steps, self.steps = agent.steps - self.steps, agent.steps
             self.judged.append(judge_stepped(plan.setups[0], greedy, steps, self.first))
         if not batch.done:
             return
         learned = array(agent.V)[: rows.size] if isinstance(agent, StateValues) else q
-        batch.overflowed[0] = not np.isfinite(learned).all()
+        batch.finals.overflowed[0] = not np.isfinite(learned).all()
         if greedy:
             self.found |= {"policies": _boxed((greedy, agent.steps)), "phases": np.zeros(1, int)}
         if self.first < plan.kept_runs("q"):

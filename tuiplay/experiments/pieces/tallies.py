@@ -42,22 +42,22 @@ class Piece:
 
 
 def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str, Array]) -> Piece:
-    world, run = plan.setups[0].world, batch.run
+    world, run, finals = plan.setups[0].world, batch.run, batch.finals
     reduced = _by_episode(plan, batch, episodes) if run.by_episode else _by_step(plan, batch)
     scores, readings, per_episode, counts = reduced
-    counts |= {"truncated": run.truncations, "overflowed": int(array(batch.overflowed).sum())}
+    counts |= {"truncated": run.truncations, "overflowed": int(array(finals.overflowed).sum())}
     if (weights := weights_of(run.agent)) is not None:
-        arrays["w"] = array(batch.final_w).reshape(-1, *weights.weights.shape)
+        arrays["w"] = array(finals.w).reshape(-1, *weights.weights.shape)
     if not world.discovered:
-        arrays["q"] = array(batch.final_q).reshape(-1, *world.mdp.available.shape)
-        values = array(batch.final_v).reshape(-1, world.mdp.states)
+        arrays["q"] = array(finals.q).reshape(-1, *world.mdp.available.shape)
+        values = array(finals.v).reshape(-1, world.mdp.states)
         arrays["v"] = np.where(world.deciding, values, 0.0)
-    if len(batch.behaviour):
-        arrays["behaviour"] = array(batch.behaviour).reshape(1, *world.mdp.available.shape)
-    if run.agent.differential:
-        arrays["R_bar"] = array(batch.R_bar)
+    if len(finals.behaviour):
+        arrays["behaviour"] = array(finals.behaviour).reshape(1, *world.mdp.available.shape)
+    if finals.with_R_bar:
+        arrays["R_bar"] = array(finals.R_bar)
     if world.bandit:
-        arrays["true_values"] = array(batch.final_arms).reshape(-1, world.mdp.actions)
+        arrays["true_values"] = array(finals.arms).reshape(-1, world.mdp.actions)
     curves = {name: Moments.of(each) for name, each in readings.items() if plan.keep != "summary"}
     for name in plan.plotted * (plan.keep != "summary"):
         # Binned within each run, since that is the only way to get a bin's interval right.
@@ -94,7 +94,7 @@ def _by_step(plan: Plan, batch: Batch) -> Reduced:
     """Only finished episodes count. Each run has its own number of them, so rows end in NaN."""
     ledger = batch.run.ledger
     columns = [array(each) for each in (ledger.returns, ledger.lengths, ledger.falls)]
-    bounds, x = [0, *array(batch.ends).tolist()], plan.x
+    bounds, x = [0, *array(batch.finals.ends).tolist()], plan.x
     scores = np.full((4, batch.count), np.nan)
     latest = np.empty((2, batch.count, len(x)))
     padded = np.full((2, batch.count, np.diff(bounds).max() * (plan.keep == "runs")), np.nan)

@@ -90,7 +90,7 @@ def _complete(
                 else:  # Each run of a user's rule starts with its variables afresh.
                     work(batch, rule.learn if rule.source is None else partial(_learn, rule))
             spent = clock_of_work() - begun
-            if batch.policies == len(batch.phases) or batch.done == batch.count:
+            if batch.greedy.is_full() or batch.done == batch.count:
                 with rule.blaming():
                     policies.take(batch)
             if batch.done < batch.count:
