@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from tuiplay.simulation.simulation import Simulation as Simulation
     from tuiplay.simulation.step import Step as Step
     from tuiplay.watching.loop import watch as watch
-    from tuiplay.worlds.from_arrays import from_arrays as from_arrays
-    from tuiplay.worlds.from_table import from_table as from_table
     from tuiplay.worlds.loading import load_world as load_world
     from tuiplay.worlds.loading import to_gymnasium as to_gymnasium
+    from tuiplay.worlds.models.from_arrays import from_arrays as from_arrays
+    from tuiplay.worlds.models.from_table import from_table as from_table
 
 # Imported on first use, so that `tuiplay --help` does not wait for NumPy.
 _HOMES = {
@@ -38,8 +38,8 @@ _HOMES = {
     "Step": "simulation.step",
     "Sweep": "experiments.results",
     "check": "checker.marking",
-    "from_arrays": "worlds.from_arrays",
-    "from_table": "worlds.from_table",
+    "from_arrays": "worlds.models.from_arrays",
+    "from_table": "worlds.models.from_table",
     "load_world": "worlds.loading",
     "mark": "checker.marking",
     "reproduce": "experiments.figures",

@@ -116,8 +116,8 @@ def test_files_of_every_format_open_whole(version):
 def test_opening_a_file_reads_no_map_anew(monkeypatch):
     typed = {"map": "X = wall\nsx\nfg", "changes": [{"step": 5, "map": ["s ", " g"]}]}
     tuiplay.Simulation(typed | {"tiles": {"g": {"reward": 2}}}).save("a.tuiplay")
-    monkeypatch.setattr("tuiplay.worlds.sketches.lines_of", None)
-    monkeypatch.setattr("tuiplay.worlds.listings.lines_of", None)
+    monkeypatch.setattr("tuiplay.worlds.sketches.reading.lines_of", None)
+    monkeypatch.setattr("tuiplay.worlds.sketches.listings.lines_of", None)
     world = tuiplay.Simulation.load("a.tuiplay").world
     assert [phase.grid.rows for phase in world.phases] == [("S#", ".G"), ("S.", ".G")]
     assert world.grid.tiles["G"].reward == 2

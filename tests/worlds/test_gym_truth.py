@@ -15,7 +15,7 @@ from pytest import approx
 
 import tuiplay
 from tuiplay.rules.rivals import command_for
-from tuiplay.worlds import gym_probe
+from tuiplay.worlds.gym import probe
 
 
 def patched(change=lambda env, *result: result, identifier="FrozenLake-v1", **options):
@@ -93,7 +93,7 @@ def test_a_table_that_is_not_followed_is_not_solved(make, words):
     ],
 )
 def test_an_honest_patch_is_accepted(identifier, options, monkeypatch):
-    monkeypatch.setattr(gym_probe, "STEPS", 2000)
+    monkeypatch.setattr(probe, "STEPS", 2000)
     plain = tuiplay.load_world(gymnasium.make(identifier, **options))
     assert tuiplay.load_world(patched(identifier=identifier, **options)).spec == plain.spec
 

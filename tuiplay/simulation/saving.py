@@ -30,7 +30,7 @@ from tuiplay.simulation.migrations import stored_world, up_to_date
 from tuiplay.simulation.timeline import Change, Checkpoint, Drive, Timeline
 from tuiplay.worlds.building import build_world, setting_name
 from tuiplay.worlds.fields import label
-from tuiplay.worlds.gym_stepping import moment_from, plain_state
+from tuiplay.worlds.gym.states import moment_from, plain_state
 from tuiplay.worlds.loading import load_world
 
 FORMAT = 4

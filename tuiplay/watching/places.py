@@ -28,7 +28,7 @@ class Published:
         self.doubt, self.action_names = NO_TABLE, list[str]()
         """Why the table gives no exact answer; empty if it does."""
         if hasattr(env, "unwrapped") and hasattr(env, "spec"):
-            from tuiplay.worlds.gym_import import as_published
+            from tuiplay.worlds.gym.published import as_published
 
             world, self.doubt, self.action_names = as_published(env)
             self.world = world and replace(world, spec={})

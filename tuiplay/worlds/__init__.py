@@ -1,6 +1,8 @@
 """From maps, files and Gymnasium to worlds. The built-ins are data files in `built_in/`."""
 
+import importlib
 from pathlib import Path
+from typing import Any
 
 from tuiplay.files import built_in_files
 
@@ -10,3 +12,8 @@ FILES = built_in_files(
     "shortcut-maze max-bias arm trader dialogue",
 )
 NAMES = tuple(FILES)
+
+
+def module_at(path: Path) -> Any:
+    """That of a built-in which is written in Python."""
+    return importlib.import_module(f"{__name__}.built_in.{path.stem}")

@@ -3,7 +3,7 @@
 from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.envs.bandit import BanditWorld, Undrawn
 from tuiplay.engine.world import Phase, World
-from tuiplay.worlds.fields import Fields, place
+from tuiplay.worlds.fields import Fields, place, read_options
 
 KEYS = ("bandit",)
 OPTIONS = (
@@ -14,10 +14,9 @@ OPTIONS = (
 )
 
 
-def read_bandit(spec: Fields, name: str) -> World:
+def read_world(spec: Fields, name: str) -> World:
     with place("bandit"):
-        given = Fields(spec.table["bandit"], [each.name for each in OPTIONS]).table
-        options = {each.name: each.parse(given.get(each.name, each.default)) for each in OPTIONS}
+        options = read_options(spec.table["bandit"], OPTIONS)
     arms = options.pop("arms")
     names = tuple(f"arm {arm}" for arm in range(arms))
     return BanditWorld(

@@ -1,6 +1,7 @@
 """From the plain data of a world file (its spec) to a checked world."""
 
 import hashlib
+import importlib
 import json
 import re
 from collections.abc import Mapping
@@ -17,7 +18,7 @@ from tuiplay.engine.given import checked
 from tuiplay.engine.parts.prediction import BEHAVIOUR
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Grid, Phase, World
-from tuiplay.worlds import bandits, columns, computed, features, grids, physical, tables
+from tuiplay.worlds import features
 from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import drawing
 from tuiplay.worlds.tiles import declared_tiles
@@ -28,26 +29,29 @@ KEYS = (
     *("chapter", "algo", "drawn", *features.KEYS),
 )
 KINDS = {
-    "map": grids.KEYS,
-    "transitions": tables.KEYS,
-    "columns": columns.KEYS,
-    "computed": computed.KEYS,
-    "bandit": bandits.KEYS,
-    "physics": physical.KEYS,
+    "map": "grids",
+    "transitions": "tables",
+    "columns": "columns",
+    "computed": "computed",
+    "bandit": "bandits",
+    "physics": "physical",
 }
+"""The key that marks each kind of world, and the module with its `KEYS` and its `read_world`."""
 CURVES = ("return", "steps")
 
 
 def build_world(spec: Mapping[str, Any], name: str) -> World:
-    if misplaced := COMMON.keys() & spec.keys() - {*KEYS, *grids.KEYS}:
+    kinds = [kind for kind in KINDS if kind in (str(key).lower() for key in spec)]
+    # Without one, the keys that people write may show a misspelling.
+    names = kinds or ("map", "transitions")
+    readers = [importlib.import_module(f"tuiplay.worlds.{KINDS[kind]}") for kind in names]
+    keys = dict.fromkeys(chain(KEYS, *(reader.KEYS for reader in readers)))
+    if misplaced := COMMON.keys() & spec.keys() - keys.keys():
         raise ValueError(f"{min(misplaced)} belongs under [settings]")
-    given_keys = Fields(spec, [*dict.fromkeys(chain(KEYS, *KINDS.values()))])
-    if len(kinds := [kind for kind in KINDS if kind in given_keys]) != 1:
+    fields = Fields(spec, list(keys))
+    if len(kinds) != 1:
         raise ValueError("a world needs either a map or transitions, and not both")
-    fields = Fields(spec, (*KEYS, *KINDS[kinds[0]]))
-    read = {"map": _grid_world, "bandit": bandits.read_bandit, "physics": physical.read_physics}
-    world = read.get(kinds[0], _table_world)(fields, name)
-    world = features.with_features(fields, world)
+    world: World = features.with_features(fields, readers[0].read_world(fields, name))
     if not (world.stepped or fields.get("continuing", False)):
         for phase in world.phases:
             _require_goal(world, phase)
@@ -114,29 +118,6 @@ def unnamed(world: World) -> World:
 
 def is_unnamed(world: World) -> bool:
     return bool(re.search(r"-[0-9a-f]{8}$", world.name)) and not Path(world.name).is_file()
-
-
-def _grid_world(fields: Fields, name: str) -> World:
-    moves = grids.move_names(fields)
-    names = [label(each, "an action's name") for each in fields.get("action_names", moves)]
-    if len(names) != len(moves):
-        raise ValueError(f"action_names has {len(names)} names for {len(moves)} moves")
-    return World(name, grids.grid_phases(fields), (tuple(names),))
-
-
-def _table_world(fields: Fields, name: str) -> World:
-    read = columns.read_columns if "columns" in fields else tables.read_table
-    read = computed.read_computed if "computed" in fields else read
-    mdp, state_names, action_names = read(fields)
-    grid: Grid | None = None
-    if "picture" in fields:
-        with place("picture"):
-            picture = Fields(fields.table["picture"], ("map", "moves", "tiles"))
-            picture.required("map")
-            grid = grids.read_grid(picture)
-            if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):
-                raise ValueError("it needs one cell for each state and one move for each action")
-    return World(name, (Phase(0, mdp, grid),), action_names, state_names)
 
 
 def _require_goal(world: World, phase: Phase) -> None:

@@ -10,8 +10,9 @@ import numpy as np
 from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
+from tuiplay.engine.world import World
 from tuiplay.worlds.fields import MAX_REWARD, Fields, label
-from tuiplay.worlds.tables import SLACK, Table, require_size
+from tuiplay.worlds.tables import SLACK, Table, require_size, world_of
 
 KEYS = ("columns", "states", "action_names", "start")
 COLUMNS = {
@@ -33,6 +34,10 @@ def packed(columns: Mapping[str, Array]) -> dict[str, Any]:
         name: each.tolist() if len(each) <= MOST_LISTED else base64.b64encode(each.data).decode()
         for name, each in typed.items()
     }
+
+
+def read_world(spec: Fields, name: str) -> World:
+    return world_of(read_columns(spec), name)
 
 
 def read_columns(spec: Fields) -> Table:

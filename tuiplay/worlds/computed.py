@@ -1,35 +1,35 @@
 """A table that a built-in works out, so that its spec is a name and options, not megabytes."""
 
-import importlib
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.core.settings import unknown
-from tuiplay.worlds import FILES
-from tuiplay.worlds.fields import Fields
-from tuiplay.worlds.tables import Table
+from tuiplay.engine.world import World
+from tuiplay.worlds import FILES, module_at
+from tuiplay.worlds.fields import Fields, read_options
+from tuiplay.worlds.tables import Table, world_of
 
 KEYS = ("computed", "options", "start")
 
 
 def module_with(attribute: str, name: str) -> Any:
     """That of the built-in of this name."""
-    modules = {key: path.stem for key, path in FILES.items() if path.suffix == ".py"}
-    module = name in modules and importlib.import_module(f"{__package__}.built_in.{modules[name]}")
+    modules = {key: path for key, path in FILES.items() if path.suffix == ".py"}
+    module = name in modules and module_at(modules[name])
     if not hasattr(module, attribute):
         raise unknown("computed world", name, modules.keys() - {name})
     return module
 
 
-def read_computed(spec: Fields) -> Table:
+def read_world(spec: Fields, name: str) -> World:
     """What `table(**options)` gives, in the module of the built-in that is named."""
     module = module_with("table", spec.get("computed", ""))
-    given = Fields(spec.get("options", {}), [each.name for each in module.OPTIONS]).table
-    options = {each.name: each.parse(given.get(each.name, each.default)) for each in module.OPTIONS}
-    table: Table = module.table(**options)
-    return _starting_at(str(spec.table["start"]), table) if "start" in spec else table
+    table: Table = module.table(**read_options(spec.get("options", {}), module.OPTIONS))
+    if "start" in spec:
+        table = _starting_at(str(spec.table["start"]), table)
+    return world_of(table, name)
 
 
 def _starting_at(state: str, table: Table) -> Table:

@@ -9,14 +9,14 @@ from contextlib import contextmanager, suppress
 from numbers import Real
 from typing import Any
 
-from tuiplay.engine.core.settings import unknown
+from tuiplay.engine.core.settings import Setting, unknown
 
 MAX_REWARD = 1e12
 LETTERS = "SG.#CH"
 SEPARATORS = ",;\t|"
 PADDING = SEPARATORS + ' "\xa0'
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
-KINDS = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
+TYPES = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
 
 
 @contextmanager
@@ -91,10 +91,16 @@ class Fields:
         """The value, which must be of the same kind as the default."""
         value = self.table.get(key, default)
         if not isinstance(value, type(default)):
-            raise ValueError(f"{key} must be {KINDS[type(default)]}, not {value!r}")
+            raise ValueError(f"{key} must be {TYPES[type(default)]}, not {value!r}")
         return value
 
     def number(
         self, key: str, default: float, low: float = -MAX_REWARD, high: float = MAX_REWARD
     ) -> float:
         return number(self.table[key], key, low, high) if key in self.table else default
+
+
+def read_options(table: object, declared: Sequence[Setting]) -> dict[str, Any]:
+    """The value of each, which is its default if the table has none."""
+    given = Fields(table, [each.name for each in declared]).table
+    return {each.name: each.parse(given.get(each.name, each.default)) for each in declared}

@@ -8,8 +8,8 @@ import numpy as np
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MAX_OUTCOMES, Grid, Phase, Tile
-from tuiplay.worlds.fields import Fields, place, whole
+from tuiplay.engine.world import MAX_OUTCOMES, Grid, Phase, Tile, World
+from tuiplay.worlds.fields import Fields, label, place, whole
 from tuiplay.worlds.maps import map_text, parse_map
 from tuiplay.worlds.tiles import read_tiles
 
@@ -30,7 +30,15 @@ KEYS = (*WEATHER_KEYS, "moves", "action_names", "step_reward", "bump_reward", "t
 MAX_CHANGES = 1000
 
 
-def move_names(spec: Fields) -> list[str]:
+def read_world(spec: Fields, name: str) -> World:
+    moves = _move_names(spec)
+    names = [label(each, "an action's name") for each in spec.get("action_names", moves)]
+    if len(names) != len(moves):
+        raise ValueError(f"action_names has {len(names)} names for {len(moves)} moves")
+    return World(name, _phases(spec), (tuple(names),))
+
+
+def _move_names(spec: Fields) -> list[str]:
     given = spec.table.get("moves", "four")
     if not isinstance(given, list):
         if canonical(str(given)) not in MOVE_SETS:
@@ -46,12 +54,12 @@ def move_names(spec: Fields) -> list[str]:
 
 
 def read_grid(spec: Fields) -> Grid:
-    bare = Grid((), read_tiles(spec), tuple(MOVES[name] for name in move_names(spec)))
+    bare = Grid((), read_tiles(spec), tuple(MOVES[name] for name in _move_names(spec)))
     bump = spec.number("bump_reward", 0.0) if "bump_reward" in spec else None
     return _with_weather(replace(bare, bump=bump), spec)
 
 
-def grid_phases(spec: Fields) -> tuple[Phase, ...]:
+def _phases(spec: Fields) -> tuple[Phase, ...]:
     steps, grids = [0], [read_grid(spec)]
     starts = _letters(grids[0]) == ord("S")
     if not starts.any():

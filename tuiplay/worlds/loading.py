@@ -1,11 +1,11 @@
 """Finding a world by name, path or Gymnasium id, and saving one as a file."""
 
-import importlib
 import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,9 @@ import numpy as np
 from tuiplay.engine.core.settings import SEVERAL, canonical, unknown
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
-from tuiplay.worlds import FILES, NAMES
+from tuiplay.worlds import FILES, NAMES, module_at
 from tuiplay.worlds.building import KINDS, build_world, is_unnamed, unnamed
-from tuiplay.worlds.fields import brief, place, plain
-from tuiplay.worlds.from_table import from_table, is_table
+from tuiplay.worlds.fields import brief, place, plain, read_options
 from tuiplay.worlds.maps import drawing, map_text, parse_map
 from tuiplay.worlds.options import made_with, split_options, varied
 
@@ -35,20 +34,22 @@ def load_world(source: Any, *, low: Any = None, high: Any = None) -> World:
     """A world from a name or a file, either with options; a map, a file's data, a table `P`, or
     an environment. `low` and `high` are the ranges of its observations, if those are continuous."""
     if low is not None or high is not None:
-        from tuiplay.worlds.boxes import within
+        from tuiplay.worlds.environments.boxes import within
 
         return within(load_world(source), low, high)
     if isinstance(source, World):
         return source
     if hasattr(source, "unwrapped") or (isinstance(source, str) and source[:4].lower() == "gym:"):
-        from tuiplay.worlds.gym_import import import_world
+        from tuiplay.worlds.gym.importing import import_world
 
         return import_world(source)
     if hasattr(source, "step") and hasattr(source, "reset"):
-        from tuiplay.worlds.stepping import stepped_world
+        from tuiplay.worlds.environments.stepping import stepped_world
 
         return unnamed(stepped_world(source))
     if _is_table(source):
+        from tuiplay.worlds.models.from_table import from_table
+
         return from_table(source)
     if isinstance(source, Mapping):
         return unnamed(build_world(plain(source), "world"))
@@ -83,8 +84,7 @@ def split_name(text: str) -> tuple[str, tuple[str, ...]]:
 
 
 def to_gymnasium(world: Any = "cliff", render_mode: str | None = None) -> Any:
-    from tuiplay.worlds.gym_export import WorldEnv
-    from tuiplay.worlds.gym_physics import PhysicsEnv
+    from tuiplay.worlds.gym.exporting import PhysicsEnv, WorldEnv
 
     if (world := load_world(world)).box and not world.external:
         return PhysicsEnv(world, render_mode)
@@ -100,11 +100,21 @@ def _is_file(name: str) -> bool:
 def _is_table(source: Any) -> bool:
     """A dict is a table, if a faulty one, unless it looks like a file's data."""
     if not isinstance(source, Mapping):
-        return is_table(source) and not _is_numbers(source)
+        return _holds_outcomes(source) and not _is_numbers(source)
     if not all(isinstance(key, str) for key in source):
         return True
-    kind = any(key.lower() in KINDS and not is_table(value, 3) for key, value in source.items())
+    kind = any(key.lower() in KINDS and not _holds_outcomes(v, 3) for key, v in source.items())
     return not kind and bool(source) and all(isinstance(v, Mapping | list) for v in source.values())
+
+
+def _holds_outcomes(value: Any, depth: int = 4) -> bool:
+    """Whether P[s][a][k][0] is a number, which tells a table from a list of worlds."""
+    lists = list, tuple, np.ndarray
+    if not depth or not isinstance(value, (Mapping, *lists) if depth > 2 else lists):
+        return not depth and isinstance(value, Real)
+    inner = value.values() if isinstance(value, Mapping) else value
+    first = next((each for each in inner if not hasattr(each, "__len__") or len(each)), None)
+    return _holds_outcomes(first, depth - 1)
 
 
 def _is_numbers(source: Any) -> bool:
@@ -137,8 +147,8 @@ def spec_of(name: str) -> Mapping[str, Any]:
     """What a built-in says of itself, which is much quicker than building it."""
     if (path := FILES[name]).suffix == ".toml":
         return _toml(read_text(path, MAX_MEGABYTES))
-    module = importlib.import_module(f"tuiplay.worlds.built_in.{path.stem}")
-    return dict(module.spec(**{each.name: each.default for each in module.OPTIONS}))
+    module = module_at(path)
+    return dict(module.spec(**read_options({}, module.OPTIONS)))
 
 
 @lru_cache(maxsize=256)
@@ -150,7 +160,7 @@ def _world(name: str, path: Path, options: tuple[str, ...]) -> World:
     if path.suffix.lower() == ".tuiplay":
         raise ValueError(f"{name} is a saved learner: open it with tuiplay --open")
     if path.suffix == ".py" and path in FILES.values():
-        module = importlib.import_module(f"tuiplay.worlds.built_in.{path.stem}")
+        module = module_at(path)
         return made_with(options, name, module.OPTIONS, module.spec)
     text = read_text(path, MAX_MEGABYTES)
     with place(name):

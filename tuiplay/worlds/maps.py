@@ -13,7 +13,7 @@ def parse_map(
     """The map's rows, spelled as in `letters`. `unit` is what errors call a line."""
     if (plain := plain_rows(text, letters)) and len(plain) * len(plain[0]) <= MAX_STATES:
         return plain
-    from tuiplay.worlds.sketches import read_sketch
+    from tuiplay.worlds.sketches.reading import read_sketch
 
     return read_sketch(text, letters, unit, in_file)
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import MAX_OUTCOMES, MAX_STATES
+from tuiplay.engine.world import MAX_OUTCOMES, MAX_STATES, Grid, Phase, World
 from tuiplay.worlds.fields import Fields, label, number, place
+from tuiplay.worlds.grids import read_grid
 
 KEYS = ("transitions", "start", "states", "picture")
 ROW_KEYS = ("state", "action", "next", "reward", "probability", "noise", "ends", "fall")
@@ -37,7 +38,27 @@ def require_size(states: int, actions: int) -> None:
         )
 
 
-def read_table(spec: Fields) -> Table:
+def world_of(table: Table, name: str, grid: Grid | None = None) -> World:
+    mdp, state_names, action_names = table
+    return World(name, (Phase(0, mdp, grid),), action_names, state_names)
+
+
+def read_world(spec: Fields, name: str) -> World:
+    table = _read_table(spec)
+    return world_of(table, name, _read_picture(spec, table[0]) if "picture" in spec else None)
+
+
+def _read_picture(spec: Fields, mdp: MDP) -> Grid:
+    with place("picture"):
+        picture = Fields(spec.table["picture"], ("map", "moves", "tiles"))
+        picture.required("map")
+        grid = read_grid(picture)
+        if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):
+            raise ValueError("it needs one cell for each state and one move for each action")
+    return grid
+
+
+def _read_table(spec: Fields) -> Table:
     choices = _read_choices(spec)
     require_size(len(choices), max(map(len, choices.values())))
     index = {name: k for k, name in enumerate(choices)}

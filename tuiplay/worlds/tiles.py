@@ -68,8 +68,8 @@ def _differs_from_capital(letter: str, spec: Fields) -> bool:
 
 def _drawn(spec: Fields) -> set[str]:
     """The characters in the rows of the file's maps, as they are typed."""
-    from tuiplay.worlds.frames import unframed
-    from tuiplay.worlds.listings import lines_of
+    from tuiplay.worlds.sketches.frames import unframed
+    from tuiplay.worlds.sketches.listings import lines_of
 
     changes = [each for each in spec.get("changes", []) if isinstance(each, dict)]
     maps = [v for each in (spec.table, *changes) for k, v in each.items() if k.lower() == "map"]

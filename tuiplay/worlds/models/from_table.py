@@ -2,13 +2,13 @@
 
 from array import array
 from collections.abc import Hashable, Iterable, Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.world import World
 from tuiplay.worlds.fields import brief
+from tuiplay.worlds.models.model import Model
 from tuiplay.worlds.tables import END, require_size
 
 LISTS = list, tuple, np.ndarray
@@ -24,8 +24,6 @@ def from_table(P: Any, start: Any = 0, **settings: Any) -> World:
 
     >>> from_table({"home": {"stay": [(1.0, "home", 0, False)], "go": [(1.0, "away", 1, True)]}})
     """
-    from tuiplay.worlds.models import Model
-
     rows = {state: _entries(row, f"P[{state!r}]") for state, row in _entries(P, "P").items()}
     if not any(rows.values()):
         raise ValueError(f"P is empty: P[state][action] must list {FORM}")
@@ -51,15 +49,6 @@ def from_table(P: Any, start: Any = 0, **settings: Any) -> World:
     labels = [END if state is None else state for state in reader.index]
     model = Model(labels, actions, outcomes, probability, following, reward, ends > 0)
     return model.world("table", "P[{state!r}][{action!r}]", start, settings)
-
-
-def is_table(value: Any, depth: int = 4) -> bool:
-    """Whether P[s][a][k][0] is a number, which tells a table from a list of worlds."""
-    if not depth or not isinstance(value, (Mapping, *LISTS) if depth > 2 else LISTS):
-        return not depth and isinstance(value, Real)
-    inner = value.values() if isinstance(value, Mapping) else value
-    first = next((each for each in inner if not hasattr(each, "__len__") or len(each)), None)
-    return is_table(first, depth - 1)
 
 
 class _Reader:

@@ -8,7 +8,7 @@ import numpy as np
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_OUTCOMES, World
 from tuiplay.worlds.fields import MAX_REWARD, brief
-from tuiplay.worlds.models import Model
+from tuiplay.worlds.models.model import Model
 from tuiplay.worlds.tables import SLACK, require_size
 
 

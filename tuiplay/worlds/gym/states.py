@@ -1,7 +1,6 @@
-"""A Gymnasium environment that can only be stepped, and the plain state of Gymnasium's own."""
+"""The state of one of Gymnasium's own environments as plain data, which can be saved."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,18 +8,6 @@ import numpy as np
 from tuiplay.engine.envs.observations import key_of
 from tuiplay.engine.envs.outside import Moment, Outside
 from tuiplay.engine.envs.stepped import SteppedWorld
-
-
-def fell_in_hole(env: Any) -> bool:
-    core = env.unwrapped
-    try:
-        return bool(core.desc.item(core.s) == b"H")
-    except (AttributeError, IndexError, TypeError):  # A subclass keeps its state in another way.
-        return False
-
-
-def named(world: SteppedWorld, name: str) -> SteppedWorld:
-    return replace(world, name=name, title=name, spec={"stepped": name})
 
 
 def plain_state(world: SteppedWorld, moment: Moment | None = None) -> str:

@@ -6,11 +6,8 @@ import random
 import re
 import warnings
 import zlib
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import replace
-from enum import EnumType
-from itertools import product
-from numbers import Integral
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -19,18 +16,13 @@ import numpy as np
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.envs.copies import Copy, freeze, is_users, layers_of
-from tuiplay.engine.envs.observations import Ranges, atoms, declared_row
+from tuiplay.engine.envs.observations import atoms
 from tuiplay.engine.envs.outside import Outside, Source
 from tuiplay.engine.envs.stepped import Shape, SteppedWorld
-from tuiplay.engine.world import MAX_STATES, Axis, Phase, WorldError, mesh_of
-from tuiplay.worlds import boxes
+from tuiplay.engine.world import Axis, Phase, WorldError, mesh_of
+from tuiplay.worlds.environments import boxes, spaces
 from tuiplay.worlds.fields import CONTROL
 
-ACTION_COUNTS = "action_space n_actions num_actions nA action_size action_count nb_actions"
-ACTION_LISTS = "action_space actions ACTIONS possible_actions action_list"
-STATE_COUNTS = "observation_space n_states num_states nS"
-MAX_ACTIONS = 10_000
-MAX_PAIRS = 2**24
 MAX_UNDECLARED = 100_000
 TRIAL_EPISODES, TRIAL_STEPS = 4, 25
 
@@ -52,8 +44,8 @@ def stepped_world(
     if not why:
         own = "its P is not read: pass that to tuiplay.from_table"
         why = own if hasattr(env, "P") else "it publishes none"
-    choices = _actions(env, kind)
-    room = min(MAX_UNDECLARED, MAX_PAIRS // len(choices[0]))
+    choices = spaces.actions(env, kind)
+    room = min(MAX_UNDECLARED, spaces.MAX_PAIRS // len(choices[0]))
     seeding = "once" if all(map(_takes_seed, layers_of(env))) else "never"
     try:
         source = Source(kind, freeze(env), choices[0], (), room, seeding, fell)
@@ -63,7 +55,7 @@ def stepped_world(
     if not trusted:
         source, trial, repeatable = _tried(source, choices)
     box: tuple[Axis, ...] = ()
-    if ranges := _declared(env, trial.observations, len(source.actions)):
+    if ranges := spaces.states(env, trial.observations, len(source.actions)):
         source = replace(source, ranges=ranges, room=math.prod(map(len, ranges)))
     elif _continuous(trial.observations):
         source = replace(source, dimensions=boxes.dimensions(kind, trial.observations[0]))
@@ -75,7 +67,7 @@ def stepped_world(
     names = action_names or (getattr(each, "name", each) for each in choices[-1])
     shape = Shape(source.room, len(source.actions), f"{kind} is only stepped, since {why}")
     return SteppedWorld(
-        "custom-" + re.sub(r"[^\w.-]", "-", kind),
+        custom_name(kind),
         (Phase(0, shape),),
         (tuple(CONTROL.sub(" ", str(each)) for each in names),),
         title=kind,
@@ -89,72 +81,8 @@ def stepped_world(
     )
 
 
-def ranges_of(space: Any) -> Ranges:
-    """Empty unless it is a number, or a space of whole numbers."""
-    if isinstance(space, Integral):
-        return (range(int(space)),)
-    if (parts := getattr(space, "spaces", None)) is not None:
-        listed = [parts[k] for k in sorted(parts, key=str)] if isinstance(parts, Mapping) else parts
-        each = [ranges_of(part) for part in listed]
-        return sum(each, ()) if all(each) and type(space).__name__ != "OneOf" else ()
-    if type(space).__name__ == "MultiBinary":
-        return (range(2),) * math.prod(space.shape)
-    if (sizes := getattr(space, "nvec", getattr(space, "n", None))) is not None:
-        lows = np.broadcast_to(getattr(space, "start", 0), np.shape(sizes))
-        highs = lows + sizes - 1
-    elif hasattr(space, "low") and np.asarray(space.low).dtype.kind in "iub":
-        lows, highs = space.low, space.high
-    else:
-        return ()
-    bounds = zip(np.ravel(lows).tolist(), np.ravel(highs).tolist(), strict=True)
-    return tuple(range(low, high + 1) for low, high in bounds)
-
-
-def _size(ranges: Ranges) -> int:
-    return math.prod(max(0, each.stop - each.start) for each in ranges)
-
-
-def _attributes(env: Any, names: str) -> list[Any]:
-    """Those of a wrapper come before those of what it wraps."""
-    found = (getattr(each, name, None) for each in layers_of(env) for name in names.split())
-    return [each for each in found if each is not None]
-
-
-def _actions(env: Any, kind: str) -> list[tuple[Any, ...]]:
-    """What `step` may take. A list of actions leaves open whether it is them, or their places."""
-    spaces = _attributes(env, ACTION_COUNTS)
-    if spaces and hasattr(space := spaces[0], "sample") and hasattr(space, "shape"):
-        if not (ranges := ranges_of(space)) or isinstance(getattr(space, "spaces", 0), Mapping):
-            raise ValueError(
-                f"{kind} has the actions {' '.join(str(space).split())}: wrap it so that its "
-                "action_space is Discrete"
-            )
-        _require_few(kind, _size(ranges))
-        if space.shape == ():
-            return [tuple(ranges[0])]
-        every = product(*ranges)
-        return [tuple(np.reshape(each, space.shape) if space.shape else each for each in every)]
-    counted = [
-        ranges[0] for ranges in map(ranges_of, spaces + _attributes(env, "actions")) if ranges
-    ]
-    lists = [
-        each
-        for each in _attributes(env, ACTION_LISTS)
-        if isinstance(each, list | tuple | range | str | Mapping | np.ndarray | EnumType)
-    ]
-    sized: list[Sized] = [*counted, *lists]
-    if not sized:
-        raise ValueError(f"{kind} does not say how many actions it has: set env.n_actions")
-    _require_few(kind, count := len(sized[0]))
-    listed = [tuple(each) for each in lists if len(each) == count][:1]
-    if listed and all(isinstance(each, Integral) for each in listed[0]) and not counted:
-        return [listed[0], tuple(range(count)), listed[0]]
-    return [tuple(counted[0] if counted else range(count)), *listed]
-
-
-def _require_few(kind: str, actions: int) -> None:
-    if not 1 <= actions <= MAX_ACTIONS:
-        raise ValueError(f"{kind} has {actions:,} actions: it needs from 1 to {MAX_ACTIONS:,}")
+def custom_name(kind: str) -> str:
+    return "custom-" + re.sub(r"[^\w.-]", "-", kind)
 
 
 def _takes_seed(layer: Any) -> bool:
@@ -214,22 +142,6 @@ def _tried(source: Source, choices: list[tuple[Any, ...]]) -> tuple[Source, _Tri
         return each[2], 1.5 * variety[0] > max(variety), each[0].seeding != "always"
 
     return max(found, key=merit)
-
-
-def _declared(env: Any, seen: list[Any], actions: int) -> Ranges:
-    """Many a wrapper changes the form of observations, and leaves their space as it was."""
-    ranges = next(map(ranges_of, _attributes(env, STATE_COUNTS)), ())
-    if not 0 < _size(ranges) <= min(MAX_STATES, MAX_PAIRS // actions):
-        return ()
-    try:
-        for key in seen:
-            declared_row(key, ranges)
-    except ValueError:
-        alike = len(first := list(atoms(seen[0]))) == len(ranges)
-        binding = hasattr(getattr(env, "observation_space", None), "contains")
-        if not (binding and alike and all(isinstance(each, int) for each in first)):
-            return ()
-    return ranges
 
 
 def _continuous(seen: list[Any]) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tuiplay.engine.world import MAX_STATES
 from tuiplay.worlds.fields import LETTERS, PADDING, SEPARATORS, place
-from tuiplay.worlds.frames import spaces_as_floor, unframed
-from tuiplay.worlds.legends import EXAMPLE, read_legend, size_in
-from tuiplay.worlds.listings import Line, lines_of
-from tuiplay.worlds.remarks import is_prose, require_remark
+from tuiplay.worlds.sketches.frames import spaces_as_floor, unframed
+from tuiplay.worlds.sketches.legends import EXAMPLE, read_legend, size_in
+from tuiplay.worlds.sketches.listings import Line, lines_of
+from tuiplay.worlds.sketches.remarks import is_prose, require_remark
 
 WHOLE = re.compile(r"(?<![\w.])(\d)(\.0*(?=[\s,;]|$)|(\.0*)?[eE]\+00)(?![\w.])")
 IN_DIGITS = f"digits need a line that says what they mean, such as {EXAMPLE}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from tuiplay.worlds.listings import Line
+from tuiplay.worlds.sketches.listings import Line
 
 BARS = str.maketrans("│┃║", "|||")
 RULE = re.compile(r"(?=.*[-=_*‾─━═])[-+=_*‾|:─-╿ ]+")

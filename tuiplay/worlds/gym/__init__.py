@@ -1,0 +1,1 @@
+"""Gymnasium's environments as worlds, and worlds as its environments."""
