@@ -5,10 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pytest import approx
 
 import tuiplay
 from tuiplay.engine.probes.measures import NAMES
+from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.gauge import Gauge
+from tuiplay.simulation.truth import find_truth
 
 
 @pytest.mark.parametrize("name", ["return", "length", *NAMES])
@@ -73,3 +76,13 @@ def test_a_rule_with_random_numbers_of_its_own_is_not_replayed():
         sim = tuiplay.Simulation(algo="dice.py")
     with pytest.raises(ValueError, match="cannot be replayed"):
         sim.measure("reward")
+
+
+def test_the_error_on_screen_is_the_measure_even_where_its_square_overflows():
+    sim = tuiplay.Simulation("random-walk", "td")
+    sim.run_episodes(3)
+    frame = Frame.of(sim)
+    assert find_truth(frame).rms_error(frame) == approx(sim.measure("error").values[-1])
+    np.asarray(sim.learner.run.agent.V)[:] = 1e200
+    frame = Frame.of(sim)
+    assert find_truth(frame).rms_error(frame) == approx(1e200)

@@ -22,7 +22,7 @@ from tuiplay.render.legend import scale_of
 from tuiplay.render.palette import BOLD, Palette, blend
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 from tuiplay.simulation.frame import Frame
-from tuiplay.simulation.places import mesh_side, nearest, shares_of
+from tuiplay.simulation.places import along_axes, mesh_side, nearest
 
 ROOM = Room(156, 22, 10)
 MOST_TERMS = 150_000
@@ -204,7 +204,7 @@ def _actions(q: Array, world: World, palette: Palette) -> tuple[Array, list[int]
 
 
 def _draw_path(chart: Canvas, subject: Subject, frame: Frame, field: Field, here: Array) -> None:
-    palette, shares = chart.palette, shares_of(subject.world, np.vstack([frame.trail, here]))
+    palette, shares = chart.palette, along_axes(subject.world, np.vstack([frame.trail, here]))
     shares = np.nan_to_num(shares)
     x = shares[:, field.across] * (2 * chart.width - 1)
     y = (1 - shares[:, field.up] if shares[0, 1:].size else x * 0 + 0.5) * (4 * chart.height - 1)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiplay.engine.core.policy_setting import RANDOM
+from tuiplay.engine.given import TIE
 from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
@@ -14,9 +16,11 @@ from tuiplay.render.layer import Layer
 from tuiplay.render.planning import planned_layer
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.simulation.answers import Answer
-from tuiplay.simulation.exact import TIE, Solution
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
+
+if TYPE_CHECKING:
+    from tuiplay.simulation.exact import Solution
 
 VIEW_HELP = {
     "arrows": "Each state's greedy action, tinted by its highest Q-value",
@@ -50,7 +54,7 @@ def views_in(world: World, views: Sequence[str]) -> Sequence[str]:
 
 
 def exact_layer(
-    answer: Answer | Solution, reachable: Array, caption: str, route_name: str
+    answer: "Answer | Solution", reachable: Array, caption: str, route_name: str
 ) -> Layer:
     v = np.where(reachable, answer.v, np.nan)
     headings = f"{route_name} V", f"{route_name} Q"

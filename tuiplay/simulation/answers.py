@@ -1,22 +1,26 @@
 """Exact answers for a world and some settings, whatever has been learned. They are cached."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tuiplay.engine.given import chances_of
+from tuiplay.engine.features.sets import FeatureSet, features_of
+from tuiplay.engine.given import TIE, chances_of, evaluated, shares_of
 from tuiplay.engine.mdp import MDP
+from tuiplay.engine.parts.prediction import behaviour_in
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import World
+from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.rules.fit import has_table
 from tuiplay.rules.setup import Setup
-from tuiplay.simulation.exact import TIE, if_exact
 
 if TYPE_CHECKING:
+    from tuiplay.engine.solver.approximation import Approximation
     from tuiplay.engine.solver.evaluation import Evaluation
 
 
@@ -41,6 +45,16 @@ class Bound:
     """Undiscounted, like returns."""
     steps: float | None = None
     """What the policy of the best value takes."""
+
+
+def if_exact(figure: Callable[[], float]) -> float | None:
+    from tuiplay.engine.solver.chains import NoExactValue
+
+    try:
+        value = figure()
+    except NoExactValue:
+        return None
+    return None if np.isnan(value) else value
 
 
 def rates_of(mdp: MDP, policy: Array | None, epsilon: float | None) -> list[float | None]:
@@ -150,3 +164,26 @@ def bound_within(mdp: MDP, epsilon: float, gamma: float, limit: int) -> Bound:
         return Bound(value, total)
     steps = totals_within(mdp, best.policy[mdp.available][None], limit).steps
     return Bound(value, total, float(steps[0]))
+
+
+def approximation_for(setup: Setup, mdp: MDP) -> "Approximation | None":
+    """For a rule that predicts with features, in the phase of the world that has this table."""
+    world, settings = setup.world, setup.settings
+    if not (setup.approximating and setup.algorithm.predicts and has_table(world)):
+        return None
+    if mdp.states > MAX_LIVE_STATES:
+        return None
+    policies = settings.policy, behaviour_in(settings)
+    return _approximation(features_of(world, settings), mdp, *policies, settings.gamma)
+
+
+@lru_cache(maxsize=16)
+def _approximation(
+    features: FeatureSet, mdp: MDP, policy: str, behaviour: str, gamma: float
+) -> "Approximation":
+    from tuiplay.engine.solver.approximation import Approximation
+
+    true = next(each for each in evaluated(features.world, policy, gamma) if each.mdp is mdp)
+    exact = Approximation(true, features.matrix(), shares_of(features.world, behaviour, gamma, mdp))
+    _ = exact.fits  # Now, and not on the thread that draws them.
+    return exact

@@ -1,6 +1,5 @@
 """`tuiplay.solve`: the exact answers for a world."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -13,13 +12,14 @@ from tuiplay.engine.core.policy_setting import RANDOM
 from tuiplay.engine.core.settings import FOLLOW, count
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
-from tuiplay.engine.given import chances_of, require_covering, shares_of
+from tuiplay.engine.given import TIE, chances_of, require_covering, shares_of
 from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route, policy_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.rivals import require_used
 from tuiplay.rules.setup import Setup
+from tuiplay.simulation.answers import if_exact
 from tuiplay.worlds.loading import load_world
 
 if TYPE_CHECKING:
@@ -27,19 +27,8 @@ if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
     from tuiplay.engine.solver.horizon import Limited
 
-TIE = 1e-9
 MAX_HORIZON = 10**9
 FITTING = "behaviour", *FEATURES
-
-
-def if_exact(figure: Callable[[], float]) -> float | None:
-    from tuiplay.engine.solver.chains import NoExactValue
-
-    try:
-        value = figure()
-    except NoExactValue:
-        return None
-    return None if np.isnan(value) else value
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from tuiplay.engine.core.loop import Probe
 from tuiplay.engine.probes.measure import each_reading, measure_named, new_readings
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.learner import LEDGER_ROWS, Learner
-from tuiplay.simulation.timeline import Timeline
+from tuiplay.simulation.timeline import NO_TABLES, Timeline
 
 IN_LEDGER = {"return": "returns", "length": "lengths"}
 
@@ -28,12 +28,10 @@ class Gauge(Learner):
         self.refusal = ""
         """Why the present setup cannot be measured, if it cannot."""
         _require_repeatable(past)
-        super().__init__(
-            Timeline(past.origin, past.changes[: self.first.changes], {}, [self.first])
-        )
+        changes = past.changes[: self.first.changes]
+        super().__init__(Timeline(past.origin, changes, {}, [self.first], table_stride=NO_TABLES))
         if name not in IN_LEDGER and measure_named(name):
             self._names = [name]
-        self.timeline.table_stride = 2**62
         self.restore(replace(self.first, curve=self.first.curve.without("discounted")))
         self.timeline.checkpoints = [self.checkpoint()]
 

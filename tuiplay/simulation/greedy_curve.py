@@ -1,7 +1,6 @@
 """How good a live learner's greedy policy has been, from the tables of its past."""
 
 import weakref
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,6 @@ from tuiplay.engine.storage import Array
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.frame import Frame
 
-if TYPE_CHECKING:
-    pass
-
 SAMPLED_STEPS = 1000
 CURVE_OUTCOMES = 500_000
 """The greedy curve of a large world has fewer points: as many as back up this many outcomes."""
@@ -23,6 +19,7 @@ _judged: dict[int, tuple[float, ...]] = {}
 
 
 def greedy_curve(frame: Frame) -> Array:
+    """Rows of (episode, success, return, steps, step), up to the present."""
     most = max(2, CURVE_OUTCOMES // len(frame.phase.mdp.reward))
     past = frame.past[:: 1 << (len(frame.past) // most).bit_length()]
     past = () if frame.setup.world.drifts else past  # The arms that those met are gone.
@@ -39,9 +36,13 @@ def greedy_curve(frame: Frame) -> Array:
     for (mdp, limit), tables in due.items():
         policies = greedy_policy(np.array(tables))[:, mdp.available]
         for q, *totals in zip(tables, *totals_within(mdp, policies, limit), strict=True):
-            _judged[id(q)] = tuple(totals)
-            weakref.finalize(q, _judged.pop, id(q), None)
+            _remember(q, tuple(totals))
     return _rows(frame, moments)
+
+
+def _remember(q: Array, totals: tuple[float, ...]) -> None:
+    _judged[id(q)] = totals
+    weakref.finalize(q, _judged.pop, id(q), None)
 
 
 def _rows(frame: Frame, moments: list[tuple[int, Array, Setup]]) -> Array:
@@ -57,6 +58,5 @@ def sampled_curve(frame: Frame) -> Array:
     spread = sorted(frame.past, key=lambda each: -(each[0] & -each[0]))  # Round steps first.
     due = [(q, setup) for _, q, setup in spread if id(q) not in _judged][:3]
     for q, setup in [*due, (frame.q, frame.setup)]:
-        _judged[id(q)] = sample_stepped(setup.world, setup.settings, Greedy.of(q), SAMPLED_STEPS, 0)
-        weakref.finalize(q, _judged.pop, id(q), None)
+        _remember(q, sample_stepped(setup.world, setup.settings, Greedy.of(q), SAMPLED_STEPS, 0))
     return _rows(frame, [*frame.past, (frame.steps, frame.q, frame.setup)])

@@ -101,12 +101,8 @@ class Learner:
             outside.recall(checkpoint.outside)
         context.algorithm.recall(checkpoint.variables, setup.settings.seed, 0, self.run.agent)
         self.setup, self.changes, self.waiting = setup, checkpoint.changes, checkpoint.waiting
-        self.context, self._curve, self.run.ledger.rows, self.last = (
-            context,
-            checkpoint.curve,
-            0,
-            None,
-        )
+        self.context, self._curve = context, checkpoint.curve
+        self.run.ledger.rows, self.last = 0, None
         self.apply_changes()
 
     def seek(self, step: int) -> None:

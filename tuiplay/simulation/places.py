@@ -31,7 +31,7 @@ class Places:
         return self.world.action_name(state, action)
 
 
-def shares_of(world: World, points: Array) -> Array:
+def along_axes(world: World, points: Array) -> Array:
     """How far along each axis the points are, from 0 to 1."""
     low, high = np.array(world.ranges).T
     return np.asarray(np.clip((points - low) / (high - low), 0, 1))
@@ -44,5 +44,5 @@ def mesh_side(world: World) -> int:
 def nearest(world: World, points: Array) -> Array:
     """The state of the mesh that stands for each point."""
     side = mesh_side(world)
-    cells = np.minimum(np.nan_to_num(shares_of(world, points)) * side, side - 1).astype(int)
+    cells = np.minimum(np.nan_to_num(along_axes(world, points)) * side, side - 1).astype(int)
     return np.asarray(cells @ side ** np.arange(len(world.box))[::-1])

@@ -1,12 +1,13 @@
 """Whether a stepped environment does again what it did. It may keep state where no copy has it."""
 
+from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
 
 from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.simulation.learner import Learner
-from tuiplay.simulation.timeline import Checkpoint, Timeline
+from tuiplay.simulation.timeline import NO_TABLES, Checkpoint
 
 
 def no_replay(learner: Learner, what: str) -> ValueError:
@@ -24,11 +25,9 @@ def replays(learner: Learner, step: int) -> bool:
     if not world.repeatable:
         return False
     known = sorted([*past.checkpoints, learner.checkpoint()], key=attrgetter("step"))
-    start, end = (
-        past.checkpoint_for(step - 1),
-        next((c for c in known if c.step >= step), known[-1]),
-    )
-    twin = Learner(Timeline(past.origin, past.changes, past.drives, [start], table_stride=2**62))
+    start = past.checkpoint_for(step - 1)
+    end = next((c for c in known if c.step >= step), known[-1])
+    twin = Learner(replace(past, checkpoints=[start], tables={}, table_stride=NO_TABLES))
     twin.restore(start)
     twin.run_until(step=end.step)
     return same_past(twin.checkpoint(), end)

@@ -72,10 +72,8 @@ def learn_on_record(run: Run, context: Context) -> Record:
             Update(last.S, NO_ACTION, v, after - v, 1.0, after, 1.0, "V", {"written": True})
         )
     onward = dict.fromkeys(("sarsa", "expected-sarsa", "q-learning"), 0.0)
-    if (
-        rule.own_policy or rule.differential
-    ):  # The three usual rules would not have acted like this.
-        onward = {}
+    if rule.own_policy or rule.differential:
+        onward = {}  # The three usual rules would not have acted like this.
     elif not last.terminated:
         onward["sarsa"] = values[_peek(agent, last.S2) if A2 == NO_ACTION else A2]
         onward["expected-sarsa"] = expected

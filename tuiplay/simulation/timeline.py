@@ -14,6 +14,8 @@ MAX_CHECKPOINTS = 128
 CHECKPOINT_BYTES = 128 * 2**20
 MAX_TABLES = 128
 TABLE_BYTES = 32 * 2**20
+NO_TABLES = 2**62
+"""A `table_stride` for a learner that only replays another."""
 
 
 @dataclass(frozen=True)

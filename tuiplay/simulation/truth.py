@@ -16,15 +16,15 @@ from tuiplay.simulation.answers import (
     Answer,
     Bound,
     answer_of,
+    approximation_for,
     best_answer,
     bound_within,
     differential_answer,
     exact_for,
     falls_short,
+    if_exact,
     rates_of,
 )
-from tuiplay.simulation.exact import if_exact
-from tuiplay.simulation.fits import approximation_for
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.greedy_curve import greedy_curve, sampled_curve
 
@@ -86,14 +86,14 @@ class Truth:
     def rms_error(self, frame: Frame) -> float | None:
         if (errors := self.errors(frame)) is None:
             return None
-        with np.errstate(all="ignore"):
-            return float(np.sqrt(np.mean(errors[self.mdp.reachable] ** 2)))
+        errors = errors[self.mdp.reachable]
+        with np.errstate(all="ignore"):  # Squares would overflow long before diverging values do.
+            return float(np.hypot.reduce(errors / np.sqrt(len(errors)), initial=0.0))
 
 
 def find_truth(frame: Frame) -> Truth:
     """Loads SciPy and may take a while: call it off the UI's thread."""
     mdp, setup = frame.phase.mdp, frame.setup
-    gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
     if setup.world.box:
         return Truth(mdp, setup, note="this world is continuous, so it has no exact values.")
     if setup.world.stepped:
@@ -102,12 +102,33 @@ def find_truth(frame: Frame) -> Truth:
         return Truth(mdp, setup, greedy=sampled_curve(frame) if judged else None, note=note)
     if mdp.states > MAX_LIVE_STATES:
         return Truth(mdp, setup, note=f"over {MAX_LIVE_STATES:,} states: use tuiplay solve")
-    if not (0 <= gamma <= 1 and 0 <= frame.epsilon <= 1):
+    if not (0 <= frame.settings.gamma <= 1 and 0 <= frame.epsilon <= 1):
         return Truth(mdp, setup, note="its rule has set γ or ε outside [0, 1]")
     if frame.overflowed:
         return Truth(mdp, setup, note="the values have overflowed")
+    return _of_state_values(frame) if setup.algorithm.only_v else _of_action_values(frame)
 
+
+def _of_state_values(frame: Frame) -> Truth:
     from tuiplay.engine.solver.evaluation import Evaluation
+
+    mdp, setup, gamma = frame.phase.mdp, frame.setup, frame.settings.gamma
+    best, true = best_answer(mdp, 0.0, gamma), exact_for(setup, mdp, gamma)
+    truth = Truth(mdp, setup, best=None if isinstance(best, str) else best)
+    if setup.algorithm.plans:
+        worth = if_exact(lambda: Evaluation(mdp, greedy_policy(frame.q), gamma).start_value)
+        truth = replace(truth, worth=worth, greedy=greedy_curve(frame))
+    if isinstance(true, str):
+        return replace(truth, note=true)
+    fits = approximation_for(setup, mdp) if gamma == setup.settings.gamma else None
+    return replace(truth, fixed_point=true, approximation=fits)
+
+
+def _of_action_values(frame: Frame) -> Truth:
+    from tuiplay.engine.solver.evaluation import Evaluation
+
+    mdp, setup = frame.phase.mdp, frame.setup
+    gamma, limit, notes = frame.settings.gamma, setup.settings.max_steps, []
 
     def best(epsilon: float | None) -> Answer | None:
         answer = None if epsilon is None else best_answer(mdp, epsilon, gamma)
@@ -116,17 +137,6 @@ def find_truth(frame: Frame) -> Truth:
             return None
         return answer
 
-    if (rule := setup.algorithm).only_v:
-        true, curve = exact_for(setup, mdp, gamma), greedy_curve(frame) if rule.plans else None
-        worth = None
-        if rule.plans:
-            worth = if_exact(lambda: Evaluation(mdp, greedy_policy(frame.q), gamma).start_value)
-        if isinstance(true, str):
-            return Truth(mdp, setup, best=best(0.0), worth=worth, greedy=curve, note=true)
-        fits = approximation_for(setup, mdp) if gamma == setup.settings.gamma else None
-        return Truth(
-            mdp, setup, 0.0, best(0.0), true, worth=worth, greedy=curve, approximation=fits
-        )
     behaviour = frame.agent.behaviour() if frame.tells_behaviour else None
     epsilon, worth = frame.uniform_epsilon, None
     if behaviour is None:
@@ -146,17 +156,17 @@ def find_truth(frame: Frame) -> Truth:
     truth = Truth(
         mdp,
         setup,
-        epsilon or 0.0,
-        best(epsilon),
-        fixed_point,
-        bound_within(mdp, 0.0, gamma, limit),
-        Bound() if epsilon is None else bound_within(mdp, epsilon, gamma, limit),
-        worth,
-        greedy,
-        falls_short(mdp, limit, greedy[-1, 1], 0.5),
-        notes[0] if notes else "",
+        epsilon=epsilon or 0.0,
+        best=best(epsilon),
+        fixed_point=fixed_point,
+        optimum=bound_within(mdp, 0.0, gamma, limit),
+        exploring=Bound() if epsilon is None else bound_within(mdp, epsilon, gamma, limit),
+        worth=worth,
+        greedy=greedy,
+        poor=falls_short(mdp, limit, greedy[-1, 1], 0.5),
+        note=notes[0] if notes else "",
     )
-    if rule.differential:
+    if setup.algorithm.differential:
         return _by_rates(truth, frame, behaviour, epsilon)
     return _when_blind(truth, frame, epsilon) if setup.blind else truth
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tuiplay.engine.given import TIE
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.experiments.chart_data import Chart, Series
-from tuiplay.simulation.exact import TIE
 from tuiplay.simulation.simulation import Simulation
 
 CAPITAL = np.arange(1, 100)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tuiplay.engine.given import TIE
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
@@ -16,7 +17,6 @@ from tuiplay.render.profile import (
     spread,
 )
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
-from tuiplay.simulation.exact import TIE
 
 
 def fits(world: World) -> bool:

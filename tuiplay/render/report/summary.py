@@ -23,9 +23,13 @@ from tuiplay.render.report.verdicts import estimate_words, score_of
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
 from tuiplay.rules.rivals import varied
-from tuiplay.simulation.answers import best_success, falls_short, true_start_value
+from tuiplay.simulation.answers import (
+    approximation_for,
+    best_success,
+    falls_short,
+    true_start_value,
+)
 from tuiplay.simulation.exact import FITTING
-from tuiplay.simulation.fits import approximation_for
 
 FEW_WEIGHTS = 10
 SETTLED = 0.0001

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from tuiplay.engine.envs.stepped import listing
 from tuiplay.engine.features.linear import weights_of
+from tuiplay.engine.given import TIE
 from tuiplay.engine.storage import array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.result_charts import MAX_MAPS, label_of, route_title
@@ -24,9 +25,7 @@ from tuiplay.render.subject import Still, Subject
 from tuiplay.render.table import draw_table
 from tuiplay.render.views import exact_layer, given_layer, layer_of
 from tuiplay.rules.rivals import varied
-from tuiplay.simulation.answers import exact_for, given_answer
-from tuiplay.simulation.exact import TIE
-from tuiplay.simulation.fits import approximation_for
+from tuiplay.simulation.answers import approximation_for, exact_for, given_answer
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.simulation import Simulation
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tuiplay.engine.given import TIE
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.experiments.chart_data import Heat
-from tuiplay.simulation.exact import TIE
 
 ARROWS = {(0, -1): "←", (-1, 0): "↑", (1, 0): "↓", (0, 1): "→"}
 
