@@ -45,9 +45,9 @@ class PlayScreen(PlayActions):
     MODE = "play"
     ABOUT = (
         "@ is the agent and • its path. Arrows are greedy actions, or a given policy's, and "
-        "the bold line is the route "
-        "that they make. A cell's tint is its value: the greener, the higher, as the "
-        "scale under the grid shows. · is untried and + is a tie. Violet cells are being updated. "
+        "the bold line is the route that they make. A cell's tint is its value: the greener, the "
+        "higher, as the scale under the grid shows. · is untried and + is a tie. Violet cells "
+        "are being updated. "
         "↑↓ pick a setting, ←→ change it and enter types it. With the mouse, drag a slider, click "
         "a cell to inspect it, or drag along the curve to rewind."
     )

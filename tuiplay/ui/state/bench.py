@@ -54,12 +54,8 @@ class Bench:
         self.base, self.algorithms = base, list(algorithms)
         self.preset = OWN
         self._vary("alpha")
-        self.unit, self.episodes, self.steps, self.runs = (
-            "episodes",
-            100,
-            5000,
-            _usual_runs(base.world),
-        )
+        self.unit, self.episodes, self.steps = "episodes", 100, 5000
+        self.runs = _usual_runs(base.world)
         self.figure_runs: int | None = None
         self.measure = usual_curve(self.setups)
         self.work: Background | None = None

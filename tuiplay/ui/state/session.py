@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from tuiplay.engine.core.algorithm import Algorithm, built_ins, setting_named
+from tuiplay.engine.core.algorithm import Algorithm, built_ins
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
 from tuiplay.rules.fit import carried, offered, rivals_in
@@ -214,30 +214,20 @@ class Session:
         self.news = f"Redid {moment.cause}."
 
     def _swap(self, new: Moment, carry: bool = False) -> Moment:
+        from tuiplay.ui.state.following import moved_to, with_changes
+
         setup, parts = new.setup, dict(new.parts)
         moved = not same_world(setup.world, self.setup.world)
         if not moved:  # The same world from a file is another object, and would seem a change.
             setup = setup.but(world=self.setup.world)
-        before, after = ({**each.given, **vars(each.settings)} for each in (self.setup, setup))
-        after = {name: setting_named(name).default for name in before} | after
-        changes = {
-            k: v
-            for k, v in after.items()
-            if k not in RESTARTING and v != before.get(k, setting_named(k).default)
-        }
-        if setup.features != self.setup.features:  # Its α is for those, and the others keep theirs.
-            changes.pop("alpha", None)
         for name, each in self.learners.items():
             if name in parts:
                 continue
             if moved and not carry:
-                parts[name] = each.with_lanes([*map(Simulation.of, self._moved(each, setup))])
-            elif moved or changes:
-                world = {"world": setup.world} if moved else {}
-                own = varied(each.setups)
-                shared = {k: v for k, v in (changes | world).items() if k not in own}
-                parts[name] = each.twin()  # So that the original can come back untouched.
-                parts[name].change(range(len(each.frames)), setup, **shared)
+                rules = [self.latest(lane.algorithm) for lane in each.setups]
+                parts[name] = moved_to(each, rules, self.setup, setup)
+            elif changed := with_changes(each, self.setup, setup):
+                parts[name] = changed
         if moved:
             parts.setdefault("editor", None)
         old = Moment(new.cause, self.setup, {name: vars(self).pop(name, None) for name in parts})
@@ -247,22 +237,6 @@ class Session:
                 part.halt()
         self._own(setup)
         return old
-
-    def _moved(self, learners: Learners, setup: Setup) -> list[Setup]:
-        """In the new world, learners still differ as they did."""
-        apart, shared = varied(learners.setups), {**self.setup.given, **vars(self.setup.settings)}
-
-        def own(lane: Setup) -> dict[str, Any]:
-            values = vars(lane.settings).items()
-            return {
-                k: v for k, v in values if k in apart or (k in lane.given and v != shared.get(k))
-            }
-
-        rules = [self.latest(each.algorithm) for each in learners.setups]
-        rules = carried(rules, learners.setups[0].world, setup.world)
-        pairs = zip(rules, learners.setups, strict=True)
-        # What a learner brings may not suit the new world, as an α above 1 suits only tiles.
-        return [replace(setup, given={**setup.given, **own(s)}).suited(rule) for rule, s in pairs]
 
     def _own(self, setup: Setup) -> None:
         self.setup = setup
