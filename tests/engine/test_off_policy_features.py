@@ -10,7 +10,7 @@ from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.solver.approximation import Approximation
 from tuiplay.render.equation import explanation
-from tuiplay.render.prediction import what_to_expect
+from tuiplay.render.readout.prediction import what_to_expect
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.fit import rivals_in
 from tuiplay.rules.setup import Setup

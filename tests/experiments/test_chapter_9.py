@@ -11,7 +11,7 @@ from tuiplay.cli.solve import solve
 from tuiplay.engine.features.sets import features_of
 from tuiplay.experiments.figures import load_figure
 from tuiplay.render.equation import explanation
-from tuiplay.render.prediction import prediction_rows
+from tuiplay.render.readout.prediction import prediction_rows
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 

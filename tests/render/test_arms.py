@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from tuiplay.render.bandit_readout import bandit_rows
 
 import tuiplay
 from tests.render.test_boards import board
 from tuiplay.render import words
-from tuiplay.render.bandit_readout import bandit_rows
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
 from tuiplay.render.preview import draw_preview

@@ -22,8 +22,9 @@ from tuiplay.engine.core.algorithm import built_ins
 from tuiplay.engine.solver.approximation import Approximation
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.experiments import statistics
-from tuiplay.render import equation, live_charts, readout, views, words
+from tuiplay.render import equation, live_charts, views, words
 from tuiplay.render.grid import values as grid_values
+from tuiplay.render.readout import control
 from tuiplay.simulation import fits, greedy_curve, truth
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
@@ -208,7 +209,7 @@ def misprinted(lines):
             off(totals_within, lambda t: t._replace(reward=t[1] - 1)),
         ),
         ("worth", live, "find_truth", off(truth.find_truth, lambda t: replace(t, worth=-99.0))),
-        ("at ε", readout, "_best_words", lambda known: words.value(known.optimum.value)),
+        ("at ε", control, "_best_words", lambda known: words.value(known.optimum.value)),
         ("sum", equation, "explanation", off(equation.explanation, misprinted)),
         ("setting", setup_controls, "_shown", lambda setting, value: str(setting.default)),
     ],
@@ -231,7 +232,13 @@ async def test_a_false_figure_is_caught(kind, owner, name, wrong, monkeypatch):
             "_texts",
             off(grid_values._texts, lambda texts: texts[::-1]),
         ),
-        ("cell of visits", "visits", views, "_counts", off(views._counts, lambda n: n + 1)),
+        (
+            "cell of visits",
+            "visits",
+            views,
+            "_visits",
+            off(views._visits, lambda it: replace(it, numbers=it.numbers + 1)),
+        ),
         ("cell of error", "error", truth.Truth, "errors", off(truth.Truth.errors, abs)),
         (
             "cell of true values",

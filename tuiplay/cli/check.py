@@ -49,7 +49,7 @@ def check(
     """
     from tuiplay.checker import marking, sheets
     from tuiplay.checker.verdict import is_lesson
-    from tuiplay.render.diagnosis import diagnosis
+    from tuiplay.render.report.diagnosis import diagnosis
 
     if as_json and as_csv:
         raise ValueError("choose one of --json and --csv, and write the other with --out")

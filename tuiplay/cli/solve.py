@@ -67,6 +67,6 @@ def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[st
         route = {"states": solution.route.states, "end": solution.route.end}
         sys.stdout.write(strict_json({"world": solution.world.name, "route": route, **figures}))
     else:
-        from tuiplay.render.solution import solution_report
+        from tuiplay.render.report.solution import solution_report
 
         show(lambda width: solution_report(solution, width, fitted), plain)

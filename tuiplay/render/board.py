@@ -46,7 +46,7 @@ def draw_board(
     route = _route(layer, frame, truth, palette)
     exact = exact_beside(view, frame, truth) if frame.setup.world.drawn else None
     world = frame.setup.world
-    subject = Subject(world, frame, layer, exact, cursor, route, steady, frame.values, frame)
+    subject = Subject(world, frame, layer, exact, cursor, route, steady, frame)
     if frame.tells_behaviour and view in VIEWS[:4] and not frame.setup.algorithm.plans:
         subject = replace(subject, behaviour=frame.agent.behaviour)
     return draw_layer(canvas, subject, footing)

@@ -1,6 +1,7 @@
 """The last update as its equation, with the real numbers, in each algorithm's own terms."""
 
 import math
+import re
 import textwrap
 
 from tuiplay.engine.core.algorithm import built_in
@@ -8,12 +9,12 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.sums import given, number
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
-from tuiplay.render.inks import highlighted
 from tuiplay.render.palette import BOLD, Palette
 from tuiplay.simulation.frame import Frame
 
 WELCOME = "Press space to play, s for one step, or a for another algorithm."
 WAITING = "This step's update waits for A′: the action that you take next."
+TARGET_AND_RESULT = re.compile(r"(?<=\[ )(.+)(?= − \S+ \])|(?<== )(−?\d\S*)(?=$|  )")
 
 
 def draw_equation(canvas: Canvas, frame: Frame) -> None:
@@ -81,6 +82,13 @@ def _weights(record: Record, frame: Frame) -> list[str]:
         return [f"One weight moves, for all of the {features.kind[:-1]} alike."]
     share = (size / given(features.active) * error).worked
     return [f"Each of {features.active} active weights moves by {share}."]
+
+
+def highlighted(line: str, palette: Palette) -> list[Span]:
+    """Picks out the target and the result in a sum."""
+    inks = (palette.text, palette.accent | BOLD, palette.strong)
+    parts = TARGET_AND_RESULT.split(line)
+    return [(text, inks[k % 3]) for k, text in enumerate(parts) if text]
 
 
 def _wrapped(line: str, width: int) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -94,17 +93,9 @@ def _agreement(subject: Subject, exact: Layer, palette: Palette) -> list[Span]:
     return [(f"{right.sum()} of {choosing.sum()} agree  ", palette.strong)]
 
 
-@lru_cache(maxsize=8)
-def value_tints(palette: Palette) -> list[int]:
-    """The usual ramp and on beyond it: here tints must often do without numbers."""
-    stops = [*palette.heat, blend(palette.heat[-1], palette.good, 0.55)]
-    steps = (divmod(3 * k / LEVELS, 1) for k in range(LEVELS - 1))
-    return [*(blend(stops[int(k)], stops[int(k) + 1], share) for k, share in steps), stops[-1]]
-
-
 def _numbers(layer: Layer, brief: str, subject: Subject, palette: Palette) -> Face:
     numbers = layer.heat if layer.numbers is None else layer.numbers
-    levels, tints = layer.levels(layer.heat), value_tints(palette)
+    levels, tints = layer.levels(layer.heat), palette.vivid_tints(LEVELS)
     small = not layer.whole and not (np.abs(numbers) >= 9.9).any()
 
     def text(state: int, cell: int) -> str:
@@ -113,8 +104,10 @@ def _numbers(layer: Layer, brief: str, subject: Subject, palette: Palette) -> Fa
         width = cell - 1 + (cell == 3 and amount < 0)
         return words.number(amount, 2, width) if small else layer.text(amount, width)
 
-    tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
-    key = [(f"{layer.caption or 'V'}{tint} ", palette.dim), *scale_of(layer, palette, tints)]
+    key = [
+        (f"{layer.caption or 'V'}{layer.tinting} ", palette.dim),
+        *scale_of(layer, palette, tints),
+    ]
     title = {"visits": "visits", "error": "error"}.get(subject.shows, "values")
     return Face(
         f"{brief} {title}".strip(),

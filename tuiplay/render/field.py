@@ -166,8 +166,8 @@ def _draw_chart(
         levels, tints, key = _actions(q, world, palette)
     else:
         v = parts["V"].at(index, x)[:, 0] if subject.layer.by_state else over_actions(np.maximum, q)
-        layer, tints = replace(subject.layer, heat=-v if field.as_cost else v), _ramp(palette)
-        levels = layer.levels(layer.heat)
+        layer = replace(subject.layer, heat=-v if field.as_cost else v)
+        levels, tints = layer.levels(layer.heat), palette.vivid_tints(LEVELS)
         key = [(_title(subject, field, False) + " ", palette.dim), *scale_of(layer, palette, tints)]
     glow = np.zeros(len(levels), int)
     if features.binary and not policy:
@@ -184,12 +184,6 @@ def _draw_chart(
     chart.cells[:] = np.stack([np.where(upper == lower, ord(" "), ord("▀")), upper, lower], axis=-1)
     _draw_path(chart, subject, frame, field, here)
     return key
-
-
-def _ramp(palette: Palette) -> list[int]:
-    """The usual tints, which go further here, since no numbers are written on them."""
-    last = palette.tints(LEVELS - 4)
-    return last + [blend(last[-1], palette.good, 0.11 * k) for k in range(1, 5)]
 
 
 def _actions(q: Array, world: World, palette: Palette) -> tuple[Array, list[int], list[Span]]:

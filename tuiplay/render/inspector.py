@@ -6,33 +6,46 @@ from rich.cells import cell_len
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
-from tuiplay.render.canvas import Canvas
+from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.glyphs import BARS
 from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
-from tuiplay.render.prediction import draw_state
+from tuiplay.simulation.answers import Answer
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
 WIDTHS = (8, 8, 10, 7, 7)
+TABLE_WIDTH = 50
 
 
 def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int) -> None:
-    palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
+    palette, world, rule = canvas.palette, frame.setup.world, frame.setup.algorithm
     title = [(f"State {world.state_name(state)}", palette.strong)]
     closing = [("esc", palette.accent | BOLD), (" closes", palette.dim)]
-    if frame.overflowed or not (mdp.reachable[state] or frame.visits[state].any()):
+    if frame.overflowed or not (frame.phase.mdp.reachable[state] or frame.visits[state].any()):
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
         canvas.frame(title, closing).inset().paragraph(0, why, palette.dim)
         return
-    if frame.setup.algorithm.follows or (frame.setup.algorithm.plans and frame.features):
-        draw_state(canvas, frame, truth, state, closing)
-        return
-    exact, table = truth and truth.fixed_point, frame.setup.algorithm.table
-    past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}
+    exact = truth.fixed_point if truth else None
     title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
     if not world.box:
         title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
+    draw = _draw_value if rule.follows or (rule.plans and frame.features) else _draw_actions
+    draw(canvas, frame, exact, state, title, closing)
+
+
+def _draw_actions(
+    canvas: Canvas,
+    frame: Frame,
+    exact: Answer | None,
+    state: int,
+    title: list[Span],
+    closing: list[Span],
+) -> None:
+    """Each action's number and chances, and how that number moved."""
+    palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
+    table = frame.setup.algorithm.table
+    past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}
     count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
     history = np.array(list(moments.values()), float).T
     names = [world.action_name(state, action) for action in range(count)]
@@ -73,6 +86,40 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
         )
         cells(y, figures, ink)
         _draw_sparkline(sparks.part(0, y, sparks.width, 1), history[action], action)
+
+
+def _draw_value(
+    canvas: Canvas,
+    frame: Frame,
+    exact: Answer | None,
+    state: int,
+    title: list[Span],
+    closing: list[Span],
+) -> None:
+    """Its value and how that moved, and the chance of each action."""
+    palette, world, true = canvas.palette, frame.setup.world, exact.v[state] if exact else np.nan
+    now, count = float(frame.values(state)), int(frame.phase.mdp.action_counts[state])
+    below = canvas.height >= count + 12
+    if below or (canvas.width >= 2 * TABLE_WIDTH and canvas.height >= 8):
+        past = {step: v[state, 0] for step, v, _ in frame.past if v.shape == (len(frame.q), 1)}
+        steps, values = np.array([*past.items(), (frame.steps, now)]).T
+        levels = (("true V", true),) if np.isfinite(true) else ()
+        chart = Chart("V", "step", "", (Series("", steps, values),), levels=levels)
+        x, y = (0, count + 3) if below else (TABLE_WIDTH, 0)
+        plot(canvas.part(x, y, canvas.width - x, canvas.height - y), chart)
+        canvas = canvas.part(0, 0, x or canvas.width, y or canvas.height)
+    pi, b, fits = frame.agent.target(state), frame.agent.behaviour(state), max(1, canvas.height - 3)
+    more = [(f" · the likeliest {fits} of {count} actions", palette.dim)] * (count > fits)
+    inside = canvas.frame(title, closing + more).inset()
+    listed = sorted(np.argsort(-pi[:count], kind="stable")[:fits].tolist())
+    left = max(6, min(24, inside.width - 30))
+    names = words.told_apart([world.action_name(state, A) for A in listed], left)
+    end = 22 if world.box else None  # No point is visited twice.
+    inside.write(left, 0, f"{'policy π':>9}{'behaviour b':>13}{'visits':>8}"[:end], palette.dim)
+    for y, (A, name) in enumerate(zip(listed, names, strict=True), 1):
+        ink, visits = palette.text | BOLD * bool(pi[A] == pi.max()), frame.visits[state, A]
+        inside.write(0, y, name, ink)
+        inside.write(left, y, f"{pi[A]:>9.1%}{b[A]:>13.1%}{words.tally(visits, 6):>8}"[:end], ink)
 
 
 def _draw_sparkline(row: Canvas, values: Array, colour: int) -> None:

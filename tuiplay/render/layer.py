@@ -78,6 +78,11 @@ class Layer:
         return replace(layer, caption=self.headings[1])
 
     @property
+    def tinting(self) -> str:
+        """What a legend adds to the caption, where the tint does not simply follow the number."""
+        return ", tint by size" if self.by_size else ", log scale" if self.whole else ""
+
+    @property
     def drawn_route(self) -> tuple[int, ...]:
         """The states to join with a line."""
         return self.route.states if self.route and self.route.actions else ()

@@ -35,8 +35,7 @@ def route_words(layer: Layer, frame: Scene, success: float | None, palette: Pale
 def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -> list[list[Span]]:
     """From the fullest to the shortest."""
     scale = scale_of(layer, palette)
-    tint = ", tint by size" if layer.by_size else ", log scale" if layer.whole else ""
-    caption = [(f"{layer.caption}{tint} ", palette.dim)]
+    caption = [(f"{layer.caption}{layer.tinting} ", palette.dim)]
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
     if layer.given:
         keys = keys.replace("greedy", "likeliest").replace("+ tie", "arrows: π, + any")
@@ -44,7 +43,7 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
         keys = "  @ latest backup  + tie" if grid else "  @ latest backup  ▸ best"
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.
-    shortest = [[*caption, *scale], caption] if tint else [[*route, *scale], [*route]]
+    shortest = [[*caption, *scale], caption] if layer.tinting else [[*route, *scale], [*route]]
     return [
         [*route, *caption, *scale, (keys, palette.dim), *credit * (not layer.swept)],
         [*route, *caption, *scale, (keys, palette.dim)],

@@ -45,6 +45,13 @@ def legible(ink: int, paper: int) -> int:
     return next(good) | ink & BOLD
 
 
+@lru_cache(maxsize=32)
+def _ramp(stops: tuple[int, ...], levels: int) -> list[int]:
+    """So many colours, evenly along the line through these."""
+    steps = (divmod((len(stops) - 1) * k / (levels - 1), 1) for k in range(levels - 1))
+    return [*(blend(stops[int(k)], stops[int(k) + 1], share) for k, share in steps), stops[-1]]
+
+
 @dataclass(frozen=True)
 class Palette:
     paper: int
@@ -71,11 +78,12 @@ class Palette:
     def strong(self) -> int:
         return self.text | BOLD
 
-    @lru_cache(maxsize=16)  # noqa: B019 (palettes live for ever anyway)
     def tints(self, levels: int) -> list[int]:
-        low, middle, high = self.heat
-        shares = (2 * k / (levels - 1) for k in range(levels))
-        return [blend(low, middle, s) if s < 1 else blend(middle, high, s - 1) for s in shares]
+        return _ramp(self.heat, levels)
+
+    def vivid_tints(self, levels: int) -> list[int]:
+        """They go on beyond the usual ones, for charts whose tints must do without numbers."""
+        return _ramp((*self.heat, blend(self.heat[-1], self.good, 0.55)), levels)
 
     def colour(self, index: int) -> int:
         return self.series[index % len(self.series)]

@@ -122,9 +122,9 @@ def numbers_of(subject: Subject) -> Array:
     layer, reachable = subject.layer, subject.mdp.reachable
     values = np.where(reachable, layer.heat if layer.numbers is None else layer.numbers, np.nan)
     untried = reachable & np.isnan(values)
-    if subject.estimates and subject.shows in ("policy", "values") and untried.any():
+    if subject.frame and subject.shows in ("policy", "values") and untried.any():
         of_q = not layer.by_state  # Then all of an untried state's actions are worth the same.
-        values[untried] = layer.q[untried, 0] if of_q else subject.estimates(untried)
+        values[untried] = layer.q[untried, 0] if of_q else subject.frame.values(untried)
     return values
 
 

@@ -50,8 +50,6 @@ class Subject:
     """The greedy route in words, for a legend."""
     steady: bool = False
     """Whether the agent is too fast to follow."""
-    estimates: Callable[[Array], Array] | None = None
-    """A learner's values for any states, also those that the layer leaves out as untried."""
     frame: Frame | None = None
     """A live learner, for a picture that needs more than its states' values."""
     behaviour: Callable[[], Array] | None = None

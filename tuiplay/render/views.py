@@ -13,7 +13,6 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.render.layer import Layer
-from tuiplay.render.planning import planned_layer
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.simulation.answers import Answer
 from tuiplay.simulation.frame import Frame
@@ -46,6 +45,8 @@ CONTINUOUS_HELP = {
     "arrows": "Each point's highest Q-value, or V. The cost-to-go is that without its minus sign",
     "Q-values": "The action that it prefers at each point",
 }
+FEW_ROWS = 5
+"""A map no taller than this has room for a number beside each arrow."""
 
 
 def views_in(world: World, views: Sequence[str]) -> Sequence[str]:
@@ -133,11 +134,7 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return replace(layer, numbers=None, listed=True)
         return replace(layer, arrows_first=view == "arrows" and frame.settings.policy != RANDOM)
     if view == "visits":
-        counts = _counts(frame.visits)
-        layer = Layer(
-            np.log(counts), "visits", frame.setup.given_policy, frame.visits, counts, whole=True
-        )
-        return replace(layer, by_action=frame.visits, headings=("in all", "visits"), given=True)
+        return replace(_visits(frame), q=layer.q, given=True)
     if truth is None:
         return "Solving…"
     if (answer := truth.best if view == "best at this ε" else truth.fixed_point) is None:
@@ -152,9 +149,25 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     return replace(layer, caption="V − true V", headings=("V − true V", "π"))
 
 
-def _counts(visits: Array) -> Array:
-    totals = over_actions(np.add, visits)
-    return np.where(totals, totals, np.nan)
+def _planned(view: str, frame: Frame) -> Layer:
+    """Arrows are those of its own policy if it keeps one, and else greedy on its last backups."""
+    tried = np.broadcast_to(over_actions(np.add, frame.visits)[:, None], frame.q.shape)
+    v: Array = np.where(frame.setup.world.deciding, frame.values(), np.nan)
+    grid = frame.phase.grid
+    numbered = view == "state values" or (view == "arrows" and grid and grid.height <= FEW_ROWS)
+    layer = Layer(v, "V", frame.q, tried, v if numbered else None, frame.route, by_state=True)
+    if view != "Q-values" and frame.setup.algorithm.improves:
+        layer = replace(layer, q=frame.policy, by_action=frame.q, route_name="π")
+    if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
+        layer = replace(layer, route=None)
+    return replace(layer, listed=view == "Q-values")
+
+
+def _visits(frame: Frame) -> Layer:
+    totals = over_actions(np.add, frame.visits)
+    counts = np.where(totals, totals, np.nan)
+    layer = Layer(np.log(counts), "visits", frame.q, frame.visits, counts, whole=True)
+    return replace(layer, by_action=frame.visits, headings=("in all", "visits"))
 
 
 def _continuous(view: str, frame: Frame) -> Layer:
@@ -179,8 +192,8 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     if frame.setup.algorithm.follows:
         return _following(view, frame, truth)
     if frame.setup.algorithm.plans and view in VIEWS[:3]:
-        return planned_layer(view, frame)
-    q, visits, route, table = frame.q, frame.visits, frame.route, frame.setup.algorithm.table
+        return _planned(view, frame)
+    q, route, table = frame.q, frame.route, frame.setup.algorithm.table
     totals = over_actions(np.add, frame.tried)
     # Preferences move for actions that were not taken, too.
     tried = frame.tried if table == "Q" else np.broadcast_to(totals[:, None], q.shape)
@@ -197,9 +210,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return "Its rule picks actions by chances that it does not tell, so V is unknown."
         return replace(layer, caption="V under the target policy", numbers=v, by_state=table != "Q")
     if view == "visits":
-        counts = _counts(visits)
-        layer = Layer(np.log(counts), "visits", q, visits, counts, route, whole=True)
-        return replace(layer, by_action=visits, headings=("in all", "visits"))
+        return replace(_visits(frame), route=route)
     if truth is None:
         return "Solving…"
     answer = truth.best if view == "best at this ε" else truth.fixed_point

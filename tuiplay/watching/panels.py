@@ -8,7 +8,7 @@ import numpy as np
 from tuiplay.experiments.chart_data import Chart, Series, readable_range, smoothed
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
-from tuiplay.render.inks import highlighted
+from tuiplay.render.equation import highlighted
 from tuiplay.render.layer import Layer
 from tuiplay.render.legend import route_words
 from tuiplay.render.palette import BOLD

@@ -4,7 +4,11 @@ import numpy as np
 
 from tuiplay.engine.envs.bandit import greedy_returns
 from tuiplay.render import words
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.palette import BOLD
+from tuiplay.render.readout.rows import Row, draw_row
 from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth
 
 ABOUT = (
     "A pull is worth its arm's true value, and pays that plus noise. Regret adds up how far each "
@@ -12,8 +16,15 @@ ABOUT = (
 )
 
 
-def bandit_rows(frame: Frame) -> list[tuple[list[str], str]]:
-    """Labels from the fullest to the shortest, and a figure. The most telling come first."""
+def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
+    palette, rows = inside.palette, _rows(frame)
+    for y, (labels, text) in enumerate(rows[: inside.height]):
+        draw_row(inside, y, labels, text, palette.accent | BOLD if y < 3 else None)
+    inside.part(0, len(rows) + 1, inside.width, inside.height).whole_paragraph([ABOUT], palette.dim)
+
+
+def _rows(frame: Frame) -> list[Row]:
+    """The most telling come first."""
     true, q, counts = frame.phase.mdp.reward, frame.q[0], frame.visits[0]
     best, world = true == true.max(), frame.setup.world
     worth = float(frame.agent.behaviour(0) @ true) if frame.tells_behaviour else None

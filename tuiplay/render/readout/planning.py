@@ -1,21 +1,13 @@
-"""What is shown of a planner, which has values and a policy, but no path and no earnings."""
-
-from dataclasses import replace
-
-import numpy as np
+"""The readout of a planner, which has values and a policy, but no earnings."""
 
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.parts.planning import UNKNOWN, Planner
-from tuiplay.engine.routes import over_actions
-from tuiplay.engine.storage import Array
 from tuiplay.render import words
-from tuiplay.render.layer import Layer
-from tuiplay.render.prediction import Row
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.readout.prediction import of_stability
+from tuiplay.render.readout.rows import draw_groups
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
-
-FEW_ROWS = 5
-"""A map no taller than this has room for a number beside each arrow."""
 
 
 def what_to_expect(rule: Algorithm) -> str:
@@ -32,21 +24,7 @@ def progress_of(frame: Frame) -> str:
     return agent.progress() if isinstance(agent, Planner) else ""
 
 
-def planned_layer(view: str, frame: Frame) -> Layer:
-    """Arrows are those of its own policy if it keeps one, and else greedy on its last backups."""
-    tried = np.broadcast_to(over_actions(np.add, frame.visits)[:, None], frame.q.shape)
-    v: Array = np.where(frame.setup.world.deciding, frame.values(), np.nan)
-    grid = frame.phase.grid
-    numbered = view == "state values" or (view == "arrows" and grid and grid.height <= FEW_ROWS)
-    layer = Layer(v, "V", frame.q, tried, v if numbered else None, frame.route, by_state=True)
-    if view != "Q-values" and frame.setup.algorithm.improves:
-        layer = replace(layer, q=frame.policy, by_action=frame.q, route_name="π")
-    if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
-        layer = replace(layer, route=None)
-    return replace(layer, listed=view == "Q-values")
-
-
-def planning_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], list[Row]]:
+def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
     """What it is doing, the three figures that matter most, and the others."""
     agent, exact, predicts = frame.agent.agent, truth.fixed_point, frame.setup.algorithm.predicts
     assert isinstance(agent, Planner)
@@ -60,7 +38,8 @@ def planning_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], lis
         (["RMS error of V", "RMS error"], small(truth.rms_error(frame))),
         (["greedy policy is worth", "greedy is worth"], words.value(truth.worth, 7)),
     ]
-    return doing, three, others
+    about = of_stability(frame) or what_to_expect(frame.setup.algorithm)
+    draw_groups(inside, truth, [doing, three, others], ("predicts", "true", "Δ"), about)
 
 
 def small(amount: float | None) -> str:

@@ -1,19 +1,12 @@
-"""The readout and the inspector of a rule that follows a given policy and learns its values."""
-
-import numpy as np
+"""The readout of a rule that follows a given policy and learns its values."""
 
 from tuiplay.engine.parts.prediction import behaviour_in
-from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
-from tuiplay.render.canvas import Canvas, Span
-from tuiplay.render.palette import BOLD
-from tuiplay.render.plot import plot
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.readout.rows import Row, draw_groups
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
-Row = tuple[list[str], str]
-"""Labels, from the longest, and a figure."""
-TABLE_WIDTH = 50
 WHAT_TO_EXPECT = {
     True: "It improves nothing, and only learns what its policy is worth. With a constant α, V "
     "keeps wobbling about the truth: a smaller α is slower, and ends closer.",
@@ -85,36 +78,9 @@ def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], l
     return policies * (frame.phase.mdp.actions > 1), start, errors
 
 
-def draw_state(
-    canvas: Canvas, frame: Frame, truth: Truth | None, state: int, footing: list[Span]
-) -> None:
-    """Its value and how that moved, and the chance of each action."""
-    palette, world = canvas.palette, frame.setup.world
-    exact = truth.fixed_point.v[state] if truth and truth.fixed_point else None
-    now, count = float(frame.values(state)), int(frame.phase.mdp.action_counts[state])
-    title = [
-        (f"State {world.state_name(state)}", palette.strong),
-        (f"  V {words.value(now)}", palette.text),
-        (f"  true V {words.value(exact)}", palette.dim),
-    ][: 2 if world.box else 3]
-    below = canvas.height >= count + 12
-    if below or (canvas.width >= 2 * TABLE_WIDTH and canvas.height >= 8):
-        past = {step: v[state, 0] for step, v, _ in frame.past if v.shape == (len(frame.q), 1)}
-        steps, values = np.array([*past.items(), (frame.steps, now)]).T
-        levels = () if exact is None or not np.isfinite(exact) else (("true V", exact),)
-        chart = Chart("V", "step", "", (Series("", steps, values),), levels=levels)
-        x, y = (0, count + 3) if below else (TABLE_WIDTH, 0)
-        plot(canvas.part(x, y, canvas.width - x, canvas.height - y), chart)
-        canvas = canvas.part(0, 0, x or canvas.width, y or canvas.height)
-    pi, b, fits = frame.agent.target(state), frame.agent.behaviour(state), max(1, canvas.height - 3)
-    more = [(f" · the likeliest {fits} of {count} actions", palette.dim)] * (count > fits)
-    inside = canvas.frame(title, footing + more).inset()
-    listed = sorted(np.argsort(-pi[:count], kind="stable")[:fits].tolist())
-    left = max(6, min(24, inside.width - 30))
-    names = words.told_apart([world.action_name(state, A) for A in listed], left)
-    end = 22 if world.box else None  # No point is visited twice.
-    inside.write(left, 0, f"{'policy π':>9}{'behaviour b':>13}{'visits':>8}"[:end], palette.dim)
-    for y, (A, name) in enumerate(zip(listed, names, strict=True), 1):
-        ink, visits = palette.text | BOLD * bool(pi[A] == pi.max()), frame.visits[state, A]
-        inside.write(0, y, name, ink)
-        inside.write(left, y, f"{pi[A]:>9.1%}{b[A]:>13.1%}{words.tally(visits, 6):>8}"[:end], ink)
+def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
+    policies, start, errors = prediction_rows(frame, truth)
+    if truth.fits and inside.height < 2 + len(errors):
+        errors[1:] = [(["best fit, TD's", "fit, TD"], ", ".join(text for _, text in errors[1:]))]
+    three, about = ("predicts", "true", "earns"), what_to_expect(frame, truth)
+    draw_groups(inside, truth, [policies, start, errors], three, about)

@@ -1,7 +1,9 @@
 """The readout of a rule that seeks the most reward per step."""
 
 from tuiplay.render import words
-from tuiplay.render.prediction import Row
+from tuiplay.render.canvas import Canvas
+from tuiplay.render.readout.rows import behaviour_words, draw_groups
+from tuiplay.rules.fit import has_endings
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth
 
@@ -15,7 +17,7 @@ IN_EPISODES = (
 )
 
 
-def rate_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row]]:
+def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
     """What it estimates, has and earns, and then what other policies have."""
     earned, steps = map(frame.curve.recent_mean, ("returns", "steps"))
     own = {
@@ -24,7 +26,7 @@ def rate_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row]]:
         "per step, last 100 episodes": earned / steps if earned is not None and steps else None,
     }
     others = zip(("best rate at ε", "best rate", "greedy rate"), truth.rates, strict=False)
-    return (
-        [([label], words.number(value, 3, 7)) for label, value in own.items()],
-        [([label], words.number(value, 3, 7)) for label, value in others],
-    )
+    policies = [(["behaviour policy", "behaviour"], behaviour_words(frame))]
+    rates = ([([k], words.number(v, 3, 7)) for k, v in each] for each in (own.items(), others))
+    about = IN_EPISODES if has_endings(frame.setup.world) else WHAT_TO_EXPECT
+    draw_groups(inside, truth, [policies, *rates], ("avg R", "its rate", "earns"), about)

@@ -1,16 +1,15 @@
 """What `tuiplay run` adds for rules that their greedy policy's return does not do justice to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import RenderableType
-from rich.table import Column, Table
 from rich.text import Text
 
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.world import MAX_LIVE_STATES
-from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
 from tuiplay.render import words
+from tuiplay.render.report.tables import table_of
 from tuiplay.rules.fit import has_endings
 from tuiplay.simulation.answers import best_return, rates_of
 
@@ -23,7 +22,7 @@ def own_policies(results: Sequence[Result], names: Sequence[str]) -> Iterator[Re
     sound = [each for each in results if not each.overflowed_runs and not each.setup.world.bandit]
     if averaging := [each for each in sound if each.setup.algorithm.differential]:
         headings = "avg R,\nrun 0", "its policy's\nrate", "best rate\nat ε", "best\nrate"
-        yield from _table(headings, {r: _rates(r) for r in averaging}, names)
+        yield from table_of(averaging, names, headings, lambda r: _texts(_rates(r)))
         yield Text(RATES + ENDINGS * any(has_endings(r.setup.world) for r in averaging), "dim")
     if acting := [each for each in sound if each not in averaging and _is_solved(each)]:
         if blind := all(each.setup.blind for each in acting):
@@ -31,7 +30,7 @@ def own_policies(results: Sequence[Result], names: Sequence[str]) -> Iterator[Re
         else:
             terms = ". The best may need a table." if acting[0].setup.approximating else "."
         heads = "own policy's\nreturn, run 0", "best with\nthese features" if blind else "best"
-        yield from _table(heads, {r: _returns(r, blind) for r in acting}, names)
+        yield from table_of(acting, names, heads, lambda r: _texts(_returns(r, blind)))
         yield Text(RETURNS + terms, "dim")
 
 
@@ -57,12 +56,5 @@ def _returns(result: Result, blind: bool) -> list[float | None]:
     return [own, best_return(mdp, limit, blind)]
 
 
-def _table(
-    headings: Sequence[str], rows: dict[Result, list[float | None]], names: Sequence[str]
-) -> tuple[RenderableType, ...]:
-    columns = (Column(heading, justify="right", overflow="fold") for heading in headings)
-    table = Table(Column(overflow="fold"), *columns, box=None, pad_edge=False)
-    for result, figures in rows.items():
-        texts = (words.number(each, 3, 10) for each in figures)
-        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *texts)))
-    return "", table
+def _texts(figures: Iterable[float | None]) -> list[str]:
+    return [words.number(each, 3, 10) for each in figures]

@@ -1,15 +1,14 @@
 """The table of results that `tuiplay run` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from rich.console import RenderableType
-from rich.table import Column, Table
 from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
-from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.engine.world import MAX_LIVE_STATES
 from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.pieces.episodes import FINAL_EPISODES
 from tuiplay.experiments.plans import Plan
@@ -19,6 +18,7 @@ from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.render import words
 from tuiplay.render.advice import BLIND, advice_for
 from tuiplay.render.report.policies import own_policies
+from tuiplay.render.report.tables import table_of
 from tuiplay.render.report.verdicts import estimate_words, score_of
 from tuiplay.rules.divergence import DIVERGES
 from tuiplay.rules.fit import has_endings
@@ -55,43 +55,45 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     if all(each.setup.world.bandit for each in results) and not following:
         yield from _for_bandits(results, names)
         return
-    by_steps = all(each.setup.world.curve == "steps" for each in results)
-    table = Table("", box=None, pad_edge=False, header_style="bold")
-    last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
-    late = "steps" if by_steps else f"last {last}"
-    headings = ["mean return", late, "falls/ep.", "greedy\nsuccess", "greedy\nreturn"]
-    if following:
-        solved = not all(each.setup.world.stepped for each in results)
-        headings[1:] = "steps", *("start's V,\nrun 0", "its true\nvalue") * solved
-    if planning := all(each.setup.algorithm.plans for each in results):
-        small = f"{'error' if _shrinking(first.plan).endswith('error') else 'Δ'} < {SETTLED:g}"
-        headings[:3] = "start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}"
-    for heading in headings:
-        table.add_column(heading, justify="right", overflow="fold")
-    table.columns[0].overflow = "fold"
-    for result in results:
-        figures = (
-            ["overflowed", "", "", "", ""]
-            if result.overflowed_runs
-            else [
-                estimate_words(result.estimate()),
-                estimate_words(result.estimate("steps" if by_steps else "final_return")),
-                words.number(result.estimate("falls").mean, 3),
-                words.percent(result.estimate("greedy_success").mean),
-                estimate_words(result.estimate("greedy_return")),
-            ]
-        )
-        if following:
-            figures[1:] = [""] * 3 if result.overflowed_runs else _of_a_prediction(result)
-            del figures[len(headings) :]
-        if not (following or result.overflowed_runs or _can_succeed_or_fail(result.setup.world)):
-            figures[3] = "–"
-        if planning and not result.overflowed_runs:
-            figures[:3] = _of_a_plan(result)
-        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
-    yield from ("", table)
+    headings, figures = _columns(results, following)
+    blank = ["overflowed"] + [""] * (len(headings) - 1)
+    yield from table_of(
+        results, names, headings, lambda r: blank if r.overflowed_runs else figures(r)
+    )
     yield from () if following else _about_greedy(results, names)
     yield from own_policies(results, names)
+    yield from _cautions(results)
+    yield from _few_weights(results, names)
+    yield from _measures(results, names)
+    yield from _fits(results, names)
+    yield from _truncations(results, names)
+
+
+def _columns(
+    results: Sequence[Result], following: bool
+) -> tuple[list[str], Callable[[Result], list[str]]]:
+    """The headings that suit this kind of rule, and how to get a result's figures."""
+    first, greedy = results[0], ["greedy\nsuccess", "greedy\nreturn"]
+    if following:
+        solved = not all(each.setup.world.stepped for each in results)
+        headings = ["mean return", "steps", *["start's V,\nrun 0", "its true\nvalue"] * solved]
+        return headings, lambda result: _of_a_prediction(result)[: len(headings)]
+    if all(each.setup.algorithm.plans for each in results):
+        small = f"{'error' if _shrinking(first.plan).endswith('error') else 'Δ'} < {SETTLED:g}"
+        headings = ["start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}", *greedy]
+        return headings, lambda result: _of_a_plan(result) + _of_its_greedy_policy(result)
+    by_steps = all(each.setup.world.curve == "steps" for each in results)
+    last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
+    headings = ["mean return", "steps" if by_steps else f"last {last}", "falls/ep.", *greedy]
+    return headings, lambda result: [
+        estimate_words(result.estimate()),
+        estimate_words(result.estimate("steps" if by_steps else "final_return")),
+        words.number(result.estimate("falls").mean, 3),
+        *_of_its_greedy_policy(result),
+    ]
+
+
+def _cautions(results: Sequence[Result]) -> Iterator[Text]:
     for title in dict.fromkeys(
         r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
     ):
@@ -101,9 +103,9 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
         yield Text("The returns and steps are the behaviour's. The values are the policy's.")
     for title in dict.fromkeys(r.setup.algorithm.title for r in results if r.setup.diverges):
         yield Text(f"{title}: {DIVERGES}. TDC is made to withstand that.")
-    yield from _few_weights(results, names)
-    yield from _measures(results, names)
-    yield from _fits(results, names)
+
+
+def _truncations(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
         who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
@@ -144,13 +146,15 @@ def _few_weights(results: Sequence[Result], names: Sequence[str]) -> Iterator[Te
             yield Text(f"{label_of(each.setup, names)}, run 0: w {told}")
 
 
-def _can_succeed_or_fail(world: World) -> bool:
-    return world.stepped or (has_endings(world) and not world.mdp.always_arrives)
+def _of_its_greedy_policy(result: Result) -> list[str]:
+    world, success = result.setup.world, words.percent(result.estimate("greedy_success").mean)
+    can_fail = world.stepped or (has_endings(world) and not world.mdp.always_arrives)
+    return [success if can_fail else "–", estimate_words(result.estimate("greedy_return"))]
 
 
 def _of_a_prediction(result: Result) -> list[str]:
     start = ["–", "–"] if result.setup.world.stepped else _of_the_start(result)
-    return [estimate_words(result.estimate("steps")), *start]
+    return [estimate_words(result.estimate()), estimate_words(result.estimate("steps")), *start]
 
 
 def _of_the_start(result: Result) -> list[str]:
@@ -183,13 +187,10 @@ def _for_bandits(results: Sequence[Result], names: Sequence[str]) -> Iterator[Re
         "final_return": f"last {min(FINAL_EPISODES, first.episodes)}",
     }
     headings["greedy_return"] = "greedy arm"
-    columns = (Column(heading, justify="right", overflow="fold") for heading in headings.values())
-    table = Table(Column(overflow="fold"), *columns, box=None, pad_edge=False)
-    for result in results:
-        figures = (score_of(result, name) for name in headings)
-        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
     whose = f"the first {first.judged_runs} runs" if first.judged_runs < first.runs else "each run"
-    yield from ("", table)
+    yield from table_of(
+        results, names, headings.values(), lambda r: [score_of(r, k) for k in headings]
+    )
     yield Text(f"Greedy arm: the true value of the arm ranked first at the end of {whose}.", "dim")
     yield from _measures(results, names)
 
@@ -199,13 +200,11 @@ def _measures(results: Sequence[Result], names: Sequence[str]) -> Iterator[Rende
     asked = results[0].plan.measures
     headings = {name: name if probe_of(name).CUMULATIVE else f"mean {name}" for name in asked}
     headings |= {f"final_{name}": f"final {name}" for name in asked if name.endswith("error")}
-    table = Table(
-        "", *(Column(h, justify="right") for h in headings.values()), box=None, pad_edge=False
-    )
-    for result in results:
-        figures = (estimate_words(result.estimate(name)) for name in headings)
-        table.add_row(*map(Text, (label_of(result.setup, names, brief=True), *figures)))
-    yield from ("", table) if asked else ()
+
+    def figures(result: Result) -> list[str]:
+        return [estimate_words(result.estimate(name)) for name in headings]
+
+    yield from table_of(results, names, headings.values(), figures) if asked else ()
 
 
 def _fits(results: Sequence[Result], names: Sequence[str]) -> Iterator[RenderableType]:

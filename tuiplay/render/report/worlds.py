@@ -60,6 +60,7 @@ def _own_picture(subject: Subject, title: str, width: int) -> Canvas | None:
     """Without the rows that it leaves empty."""
     if not (room := room_for(subject.world)):
         return None
+    width = min(width, MAX_WIDTH)
     height = max(room.height, room.printed_height * (width - 2 < room.width))
     inside = Canvas.blank(min(width - 2, room.width), height, TERMINAL)
     blank = inside.cells.copy()
@@ -75,37 +76,9 @@ def _own_picture(subject: Subject, title: str, width: int) -> Canvas | None:
 
 def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
     """The greedy policy of each result's first run, side by side where they fit."""
-    names, pictures = varied([each.setup for each in results]), []
-    for result in results if len(results) <= MAX_MAPS else ():
-        if not result.overflowed_runs and result.setup.world.box:
-            pictures += _continuous(result, f"{label_of(result.setup, names)}, run 0", width)
-        elif not result.overflowed_runs and result.setup.algorithm.follows:
-            pictures += _predicted(result, f"{label_of(result.setup, names)}, run 0: V", width)
-        elif not result.overflowed_runs and result.setup.algorithm.plans:
-            pictures.append(_planned(result, label_of(result.setup, names), width))
-        elif not result.overflowed_runs and result.setup.world.stepped:
-            pictures += _seen_rows(result, f"{label_of(result.setup, names)}, run 0", width)
-        elif not result.overflowed_runs:
-            q, world, route = result.arrays["q"][0], result.setup.world, result.route
-            tried = (q != result.setup.settings.initial_q) & world.mdp.available
-            tried[list(route.states[:-1]), list(route.actions)] = True
-            by_v = (table := result.setup.algorithm.table) != "Q"
-            heat = np.where(tried.any(axis=1), result.arrays["v"][0] if by_v else q.max(1), np.nan)
-            layer = Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v)
-            if (world.mdp.reachable & world.mdp.available.any(1) & ~tried.any(1)).any():
-                layer = replace(layer, note="· not yet learned")
-            if room_for(world) and not world.grid:  # No one route is the story there.
-                exact = None if world.bandit else _optimum(result)
-                subject = Subject(world, Still(result.phase), layer, exact)
-                if "behaviour" in result.arrays:
-                    subject = replace(subject, behaviour=partial(result.first, "behaviour"))
-                title = f"{label_of(result.setup, names)}, run 0"
-                if own := _own_picture(subject, title, min(width, MAX_WIDTH)):
-                    pictures.append(own)
-                if own or world.bandit:
-                    continue
-            title, phase = route_title(result, names), world.phases.index(result.phase)
-            pictures.append(world_picture(world, layer, title, width, phase))
+    names = varied([each.setup for each in results])
+    shown = [each for each in results if not each.overflowed_runs] * (len(results) <= MAX_MAPS)
+    pictures = [picture for each in shown for picture in _pictures_of(each, names, width)]
     while pictures:
         row = [pictures.pop(0)]
         while (
@@ -115,6 +88,39 @@ def routes(results: Sequence[Result], width: int) -> Iterator[Canvas]:
         ):
             row.append(pictures.pop(0))
         yield Canvas(np.concatenate([picture.cells for picture in row], axis=1), TERMINAL)
+
+
+def _pictures_of(result: Result, names: Sequence[str], width: int) -> list[Canvas]:
+    """One, or none where there is nothing to show."""
+    world, rule, label = result.setup.world, result.setup.algorithm, label_of(result.setup, names)
+    if world.box:
+        return _continuous(result, f"{label}, run 0", width)
+    if rule.follows:
+        return _predicted(result, f"{label}, run 0: V", width)
+    if rule.plans:
+        return [_planned(result, label, width)]
+    if world.stepped:
+        return _seen_rows(result, f"{label}, run 0", width)
+    layer = _learned_layer(result)
+    if room_for(world) and not world.grid:  # No one route is the story there.
+        exact = None if world.bandit else _optimum(result)
+        subject = Subject(world, Still(result.phase), layer, exact)
+        if "behaviour" in result.arrays:
+            subject = replace(subject, behaviour=partial(result.first, "behaviour"))
+        if (own := _own_picture(subject, f"{label}, run 0", width)) or world.bandit:
+            return [own] if own else []
+    title, phase = route_title(result, names), world.phases.index(result.phase)
+    return [world_picture(world, layer, title, width, phase)]
+
+
+def _learned_layer(result: Result) -> Layer:
+    q, mdp, route = result.first("q"), result.setup.world.mdp, result.route
+    tried = (q != result.setup.settings.initial_q) & mdp.available
+    tried[list(route.states[:-1]), list(route.actions)] = True
+    by_v = (table := result.setup.algorithm.table) != "Q"
+    heat = np.where(tried.any(axis=1), result.first("v") if by_v else q.max(axis=1), np.nan)
+    note = "· not yet learned" * bool((mdp.reachable & mdp.available.any(1) & ~tried.any(1)).any())
+    return Layer(heat, "", q, tried, route=route, headings=("V", table), by_state=by_v, note=note)
 
 
 def _continuous(result: Result, title: str, width: int) -> list[Canvas]:
@@ -130,7 +136,7 @@ def _continuous(result: Result, title: str, width: int) -> list[Canvas]:
     if isinstance(layer, str):
         return []
     subject = Subject(result.setup.world, frame, layer, frame=frame)
-    own = _own_picture(subject, f"{title}: final values, at a start", min(width, MAX_WIDTH))
+    own = _own_picture(subject, f"{title}: final values, at a start", width)
     return [own] if own else []
 
 
@@ -166,9 +172,7 @@ def _predicted(result: Result, title: str, width: int) -> list[Canvas]:
             exact = given_layer(np.where(mdp.reachable, true.v, np.nan), layer.q, "true V")
             if fitted := approximation_for(result.setup, mdp):
                 exact = replace(exact, fits=fitted.fits)
-    if own := _own_picture(
-        Subject(world, Still(result.phase), layer, exact), title, min(width, MAX_WIDTH)
-    ):
+    if own := _own_picture(Subject(world, Still(result.phase), layer, exact), title, width):
         return [own]
     return [world_picture(world, layer, title, width, int(result.arrays["phases"][0]))]
 
