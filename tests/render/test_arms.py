@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from tuiplay.render.bandit_readout import bandit_rows
 
 import tuiplay
 from tests.render.test_boards import board
@@ -8,6 +7,7 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK
 from tuiplay.render.preview import draw_preview
+from tuiplay.render.readout.bandit import bandit_rows
 from tuiplay.render.views import VIEWS
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth

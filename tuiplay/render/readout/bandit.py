@@ -17,13 +17,13 @@ ABOUT = (
 
 
 def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
-    palette, rows = inside.palette, _rows(frame)
+    palette, rows = inside.palette, bandit_rows(frame)
     for y, (labels, text) in enumerate(rows[: inside.height]):
         draw_row(inside, y, labels, text, palette.accent | BOLD if y < 3 else None)
     inside.part(0, len(rows) + 1, inside.width, inside.height).whole_paragraph([ABOUT], palette.dim)
 
 
-def _rows(frame: Frame) -> list[Row]:
+def bandit_rows(frame: Frame) -> list[Row]:
     """The most telling come first."""
     true, q, counts = frame.phase.mdp.reward, frame.q[0], frame.visits[0]
     best, world = true == true.max(), frame.setup.world
