@@ -180,3 +180,24 @@ def test_returns_from_exploring_starts_are_not_taken_for_the_policys(cli):
     out = " ".join(cli(words)[1].split())
     assert "Monte Carlo ES picks its own starts" in out and "ES, from random starts" in out
     assert "Best return of the final greedy policy" in out and "100%" not in out
+
+
+def test_solve_takes_the_settings_of_features(cli):
+    exact = strict(cli("solve --world random-walk --features groups --groups 2 --json")[1])
+    assert exact["features"] == {"features": "groups", "groups": 2}
+    listed = cli("solve --help")[1]
+    assert "--tilings" in listed and "--alpha" not in listed
+    assert "No such option" in cli("solve --alpha 0.5")[2]
+    with pytest.raises(ValueError, match="did you mean gamma"):
+        tuiplay.solve(gama=0.9)
+
+
+def test_a_served_playground_gets_the_file_of_a_policy(cli, monkeypatch):
+    server = pytest.importorskip("tuiplay.cli.server")
+    commands, opened = [], []
+    monkeypatch.setattr(server.Server, "run", lambda self, port: commands.append(self.command))
+    monkeypatch.setattr("tuiplay.cli.play.launch", lambda source, **_: opened.append(source))
+    Path("right.json").write_text(str([1] * 48))
+    assert cli("serve --algo td --policy right.json")[0] == 0
+    assert cli(" ".join(commands[0][4:]))[0] == 0
+    assert opened[0].policy[36].tolist() == [0, 1, 0, 0]

@@ -86,6 +86,22 @@ class WithSettings(click.Command):
 
     flags: Sequence[click.Parameter] = ()
 
+    def make_flags(self, algos: Iterable[str]) -> list[click.Parameter]:
+        from tuiplay.engine.core.algorithm import built_in_settings, built_ins
+
+        settings, rules = dict(built_in_settings()), list(built_ins())
+        for name in (each for each in algos if each.lower().endswith(".py")):
+            from tuiplay.rules.loading import load_algorithm
+
+            with redirect_stdout(sys.stderr):
+                rules.append(load_algorithm(name))
+            settings |= rules[-1].settings
+        owners = ({r.name: r.settings[k] for r in rules if k in r.settings} for k in settings)
+        return [
+            setting_option(each, whose if len(whose) <= FEW_OWNERS else {})
+            for each, whose in zip(settings.values(), owners, strict=True)
+        ]
+
     def get_params(self, context: click.Context) -> list[click.Parameter]:
         return [*self.params, *self.flags, *super().get_params(context)[len(self.params) :]]
 
@@ -109,31 +125,14 @@ class WithSettings(click.Command):
         unknown = {each for each in words if each.startswith("--")} - known
         self.flags = ()
         if context.resilient_parsing:  # Completion must not run a user's code.
-            self.flags = _flags([])
+            self.flags = self.make_flags([])
         elif (listed or unknown) and not set(words[:1]) & set(commands):
-            self.flags = _flags([name for flag, name in pairwise(words) if flag == "--algo"])
+            self.flags = self.make_flags(name for flag, name in pairwise(words) if flag == "--algo")
         return super().parse_args(context, arguments)
 
 
 class Group(WithSettings, click.Group):
     pass
-
-
-def _flags(algos: Iterable[str]) -> list[click.Parameter]:
-    from tuiplay.engine.core.algorithm import built_in_settings, built_ins
-
-    settings, rules = dict(built_in_settings()), list(built_ins())
-    for name in (each for each in algos if each.lower().endswith(".py")):
-        from tuiplay.rules.loading import load_algorithm
-
-        with redirect_stdout(sys.stderr):
-            rules.append(load_algorithm(name))
-        settings |= rules[-1].settings
-    owners = ({r.name: r.settings[k] for r in rules if k in r.settings} for k in settings)
-    return [
-        setting_option(each, whose if len(whose) <= FEW_OWNERS else {})
-        for each, whose in zip(settings.values(), owners, strict=True)
-    ]
 
 
 world_option = click.option(

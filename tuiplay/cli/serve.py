@@ -45,11 +45,9 @@ def serve(
     require("textual_serve", "web")
     from tuiplay.cli.server import Server
 
-    given = single(options)
-    Simulation(**given)  # Refuse bad input here, and not once in every visitor's tab.
+    Simulation(**single(options))  # Refuse bad input here, and not once in every visitor's tab.
     # -P keeps the working directory off the import path.
     command = [sys.executable, "-P", "-m", "tuiplay", "--served"]
     command += ["--light"] * light + ["--ascii"] * plain
-    for name, value in given.items():
-        command.append(f"{flag_of(name)}={value}")
+    command += [f"{flag_of(name)}={value}" for name, typed in options.items() for value in typed]
     Server(command, host, url, max_tabs).run(port)

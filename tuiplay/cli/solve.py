@@ -1,16 +1,31 @@
 """`tuiplay solve`"""
 
 import sys
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
 import click
 
-from tuiplay.cli.options import ascii_option, json_option, single, together, world_option
+from tuiplay.cli.options import (
+    WithSettings,
+    ascii_option,
+    json_option,
+    setting_option,
+    single,
+    world_option,
+)
 from tuiplay.cli.output import show
 
 
-@click.command()
+class WithFeatures(WithSettings):
+    def make_flags(self, algos: Iterable[str]) -> list[click.Parameter]:
+        from tuiplay.engine.features.settings import SETTINGS
+
+        return [setting_option(each, {}) for each in SETTINGS.values()]
+
+
+@click.command(cls=WithFeatures)
 @world_option
 @click.option("--gamma", multiple=True, metavar="X", help="The discount.  [the world's]")
 @click.option("--epsilon", multiple=True, metavar="X", help="How often the policy explores.  [0]")
@@ -23,22 +38,13 @@ from tuiplay.cli.output import show
 @click.option("--step", default="0", metavar="N", help="Solve a changing world as it is then.  [0]")
 @click.option("--horizon", metavar="N", help="The best that can be done in N steps.  [no limit]")
 @click.option("--behaviour", multiple=True, metavar="NAME", help="Weigh the fits by this policy.")
-@click.option(
-    "--features",
-    multiple=True,
-    metavar="NAME",
-    help="Add the best fit and the TD fixed point of groups, tiles, fourier, polynomial or given.",
-)
-@together(
-    *(
-        click.option(f"--{name}", multiple=True, metavar="N", help="As for a learner's features.")
-        for name in ("groups", "tilings", "tiles", "order")
-    )
-)
 @json_option
 @ascii_option
 def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -> None:
-    """Exact values: Q*, a --policy's, or with --epsilon the best ε-greedy policy's."""
+    """Exact values: Q*, a --policy's, or with --epsilon the best ε-greedy policy's.
+
+    With --features, also their best fit to those values, and their TD fixed point.
+    """
     from tuiplay.engine.waiting import interruptibly
 
     # In the largest worlds, even one NumPy call keeps Ctrl-C waiting.

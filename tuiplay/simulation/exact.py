@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.core.policy_setting import RANDOM
-from tuiplay.engine.core.settings import FOLLOW, count
+from tuiplay.engine.core.settings import FOLLOW, count, unknown
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import TIE, chances_of, require_covering, shares_of
@@ -149,11 +150,7 @@ def solve(
     step: int = 0,
     horizon: int | None = None,
     behaviour: ArrayLike | None = None,
-    features: str | None = None,
-    groups: int | None = None,
-    tilings: int | None = None,
-    tiles: int | None = None,
-    order: int | None = None,
+    **features: Any,
 ) -> Solution:
     """The best ε-greedy policy (Q* at ε = 0), or else the value of the given `policy`.
 
@@ -163,14 +160,16 @@ def solve(
     it is at `step`. Only the first `horizon` steps count, if that is given; the world's step limit
     is ignored. Raises ValueError where the return is unbounded or has no limit.
 
-    `behaviour`, `features` and the rest are as for a learner, and say what `mu`, `best_fit` and
-    `td_fixed_point` are of. They change no other figure.
+    `behaviour`, `features` and its settings, such as `groups`, are as for a learner. They say what
+    `mu`, `best_fit` and `td_fixed_point` are of, and change no other figure.
     """
     epsilon, world = COMMON["epsilon"].parse(epsilon), load_world(world)
     world.mdp.require_table("solving")
     gamma = COMMON["gamma"].parse(usual(world, "gamma") if gamma is None else gamma)
     horizon = None if horizon is None else count("horizon", horizon, 1, MAX_HORIZON)
-    fitting = zip(FITTING, (behaviour, features, groups, tilings, tiles, order), strict=True)
+    for name in sorted(features.keys() - FEATURES.keys()):
+        raise unknown("keyword", name, dict.fromkeys([*signature(solve).parameters, *FEATURES]))
+    fitting = {"behaviour": behaviour, **features}.items()
     setup = Setup.of(world, "td", **{name: value for name, value in fitting if value is not None})
     require_used(setup.given, [setup])
     if setup.given and horizon:
