@@ -11,6 +11,8 @@ from pytest import approx
 import tuiplay
 from tests.helpers import grid_world, table_world
 from tuiplay.engine.probes import measures
+from tuiplay.experiments.export import dataframe, export
+from tuiplay.experiments.result_charts import chart_of
 
 ALL = list(measures.NAMES)
 
@@ -132,3 +134,28 @@ def test_refusals(options, words):
 def test_what_was_not_asked_for_says_how_to_ask():
     with pytest.raises(ValueError, match=r"measures=\['error'\]"):
         tuiplay.run(episodes=1).measure("error")
+
+
+def test_return_and_length_can_be_plotted_unasked():
+    result = tuiplay.run("maze", episodes=100, runs=3, compiled=False)
+    usual, other = chart_of([result]), chart_of([result], "return")
+    assert usual.series[0].y == approx(result.lengths.reshape(3, 50, 2).mean(axis=(0, 2)))
+    assert other.series[0].y == approx(result.mean_returns) and "bins" not in other.y_label
+    mixed = tuiplay.sweep(["maze", "cliff"], episodes=3, compiled=False)
+    assert chart_of(mixed.results).series[0].y == approx(mixed[0].mean_returns)
+    with pytest.raises(ValueError, match=r"error was not measured: pass measures=\['error'\]"):
+        chart_of([result], "error")
+    with pytest.raises(ValueError, match="only plans"):
+        chart_of([tuiplay.run("small-grid", "value-iteration", episodes=2)], "return")
+
+
+def test_sweeps_of_other_budgets_and_measures_share_one_header():
+    plain = tuiplay.run("random-walk", "td", episodes=3, keep="curves")
+    measured = tuiplay.run("random-walk", "td", steps=40, measures=["error"], keep="curves")
+    export([plain, measured], "both.csv")
+    for rows in pd.read_csv("both.csv"), dataframe([plain, measured]):
+        first, second = rows[rows.episodes == 3], rows[rows.steps_per_run == 40]
+        assert list(first.episode) == [1, 2, 3] and first.mean_error.isna().all()
+        assert list(first.mean_length) == approx(plain.mean_lengths)
+        assert list(second.mean_error) == approx(measured.measure("error").mean)
+        assert list(second.step) == [*range(1, 41)] and second.episode.isna().all()

@@ -165,10 +165,16 @@ def _blocks(results: Sequence[Runs], keep: str | None = None) -> Iterator[Block]
     if KEEP.index(keep) < max(map(KEEP.index, kinds)) or (keep == "log" and kinds != {keep}):
         what = "episodes for a log axis" if keep == "log" else keep
         raise ValueError(f"the {what} were not kept: run it with keep={keep!r}")
-    names = list(dict.fromkeys(name for each in results for name in each.settings))
+    # The sweeps of a figure may differ in their budgets and measures, and share one header.
+    one_each = {id(each.plan): each for each in results}.values()
+    shared = dict.fromkeys(name for each in results for name in each.settings)
+    shared |= dict.fromkeys([*(name for each in one_each for name in each.budget), "runs"])
+    own = {name: 0 for each in one_each for name in _columns(each, keep) if name not in shared}
     for result in results:
-        fixed = dict.fromkeys(names) | result.settings | result.budget | {"runs": result.runs}
-        yield fixed, {name: v for name, v in _columns(result, keep).items() if name not in fixed}
+        columns = _columns(result, keep)
+        blank = np.broadcast_to(np.nan, len(next(iter(columns.values()))))
+        fixed = shared | result.settings | result.budget | {"runs": result.runs}
+        yield fixed, {name: columns.get(name, blank) for name in own}
 
 
 def dataframe(results: Sequence[Runs], keep: str | None = None) -> Any:

@@ -91,7 +91,8 @@ class Job:
 
     def run(self, progress: Callable[[float], None] | None = None) -> Sweep:
         plan, pieces = self.plan, self.plan.pieces()
-        singles = [replace(plan, setups=(setup,)) for setup in plan.setups]
+        # By itself, a setup might have another curve to plot than the job has.
+        singles = [replace(plan, setups=(setup,), asked=plan.plotted) for setup in plan.setups]
         # A stepped world holds the interpreter, and must be handed back as soon as Ctrl-C comes.
         here = not self.executor and any(setup.world.external for setup in plan.setups)
         executor = self.executor or (_Here() if here else _Threads(self.jobs))
@@ -105,10 +106,8 @@ class Job:
                     # An executor may pickle its arguments at any moment, so share nothing with it.
                     own = Monitor(plan.total // self.jobs + 1, self.monitor.compiled)
                     monitor = own if self.executor else self.monitor
-                    pending[executor.submit(do_piece, singles[index], first, monitor)] = (
-                        first,
-                        index,
-                    )
+                    future = executor.submit(do_piece, singles[index], first, monitor)
+                    pending[future] = first, index
                 if not pending:
                     return self.so_far
                 for future in wait(pending, 0.1, FIRST_COMPLETED).done:
@@ -124,9 +123,18 @@ class Job:
 
     def _add(self, first: int, index: int, piece: Piece) -> None:
         """Pieces are summed in the order of their runs, whatever order they arrive in."""
+        self.monitor.finished += len(piece.scores) * self.plan.length
+        self._keep(first, index, piece.arrays)
+        self._early[index, first] = piece.tally
+        tally = self._tallies.get(index)
+        while following := self._early.pop((index, tally.scores.runs if tally else 0), None):
+            tally = self._tallies[index] = tally + following if tally else following
+        self._scores.setdefault(first, {})[index] = piece.scores
+        self._pair()
+
+    def _keep(self, first: int, index: int, arrays: dict[str, Array]) -> None:
         plan, kept = self.plan, self._arrays[index]
-        self.monitor.finished += len(piece.scores) * plan.length
-        for name, values in piece.arrays.items():
+        for name, values in arrays.items():
             if name == "lengths" and plan.unit == "episode" and plan.setups[index].world.bandit:
                 kept[name] = np.broadcast_to(values[0], (plan.runs, plan.length))  # All are 1.
                 continue
@@ -136,18 +144,17 @@ class Job:
                 width = max(each.shape[1] for each in (kept[name], values))
                 kept[name], values = (_padded(each, width) for each in (kept[name], values))
             kept[name][first : first + len(values)] = values
-        self._early[index, first] = piece.tally
-        tally = self._tallies.get(index)
-        while following := self._early.pop((index, tally.scores.runs if tally else 0), None):
-            tally = self._tallies[index] = tally + following if tally else following
-        self._scores.setdefault(first, {})[index] = piece.scores
-        while len(self._scores.get(due := self._paired.runs if self._paired else 0, ())) == len(
-            plan.setups
-        ):
-            block = np.stack(
-                [scores for _, scores in sorted(self._scores.pop(due).items())], axis=2
-            )
-            few = plan.runs < len(plan.setups)
+
+    def _pair(self) -> None:
+        """Take in the next runs, for as long as every setup has finished them."""
+        setups = range(len(self.plan.setups))
+        while True:
+            due = self._paired.runs if self._paired else 0
+            if len(self._scores.get(due, ())) < len(setups):
+                return
+            scores = self._scores.pop(due)
+            block = np.stack([scores[index] for index in setups], axis=2)
+            few = self.plan.runs < len(setups)
             moments = Samples(block) if few else Moments.of(block, paired=True)
             self._paired = self._paired + moments if self._paired else moments
 

@@ -71,25 +71,26 @@ def _title(results: Sequence[Runs]) -> str:
 
 def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
     names, plan = varied([each.setup for each in results]), results[0].plan
-    if measure not in plan.plotted:
-        raise ValueError(f"{measure} was not binned for a plot: pass measures=[{measure!r}]")
-    series, maps, x = [], [], plan.binned(plan.x)
+    series, maps, x, name, width = [], [], plan.binned(plan.x), f"binned {measure}", plan.bin
+    if measure not in plan.plotted:  # Binning it would have slowed the job.
+        x, name, width = results[0].measure(measure).x, measure, 1
+        for result in results if measure == "return" else ():
+            result.setup.algorithm.require_acting("the return")
     for colour, result in enumerate(results):
         if result.overflowed_runs:
             continue
-        label, curve = label_of(result.setup, names), result.curve(f"binned {measure}")
+        label, curve = label_of(result.setup, names), result.curve(name)
         band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
         series.append(Series(_whose(label, result, measure), x, curve.mean, colour, band=band))
         if plan.evaluate_every and measure == "return":
-            name = f"{label}, greedy" + " (sampled)" * result.greedy_sampled
+            label += ", greedy" + " (sampled)" * result.greedy_sampled
             greedy = result.evaluated_episodes, result.mean_greedy_returns
-            series.append(Series(name, *greedy, colour, dashed=True))
+            series.append(Series(label, *greedy, colour, dashed=True))
         mapped = len(results) <= MAX_MAPS and not result.setup.algorithm.follows
         if mapped and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
-    y_label = score_words(measure, plan.noun) + f", in bins of {plan.bin * plan.stride:,}" * (
-        plan.bin > 1
-    )
+    y_label = score_words(measure, plan.noun)
+    y_label += f", in bins of {width * plan.stride:,}" * (width > 1)
     edges = [edge for each in series for edge in each.band or [each.y]]
     y_range = readable_range(edges) if measure in ("return", "length", "reward") else None
     return Chart(
