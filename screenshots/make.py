@@ -17,10 +17,9 @@ from rich.terminal_theme import MONOKAI
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
-from tuiplay.render.diagnosis import diagnosis  # noqa: E402
-
 from tests.ui.driving import User, playground, trained  # noqa: E402
 from tuiplay import check  # noqa: E402
+from tuiplay.render.report.diagnosis import diagnosis  # noqa: E402
 
 WIDE, TALL = 9, 18
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
