@@ -123,6 +123,12 @@ def test_an_error_in_training_is_an_error_and_one_after_it_is_a_note(tmp_path):
     assert v.passed and "waits for input" in v.notes[0]
 
 
+def test_a_syntax_error_is_placed_in_the_module_that_has_it(tmp_path):
+    (tmp_path / "agent.py").write_text("alpha = 0.5\n\ndef act(:\n")
+    (tmp_path / "train.py").write_text("import agent\n")
+    assert tuiplay.check(tmp_path / "train.py").explanation.startswith("agent.py, line 3: Syntax")
+
+
 def test_a_hang_after_training_is_not_waited_for(tmp_path):
     ending = "        action = agent.agent_step(reward, state)\n"
     v = tuiplay.check(edited(tmp_path, "glue_agent", ending, f"{ending}while True: pass\n"))

@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
+from tests.checker.mistakes import OWN_WRAPPER
 from tests.helpers import ROOT
 from tests.ui.driving import User, playground
 from tests.watching.samples import CARDS, CLIFF, LISTS, POLE, ROOM, finish, step, wait, watched
@@ -130,6 +131,19 @@ env = Dear()
 Q ="""
     with watched(tmp_path, CLIFF.replace("\nQ =", doubled)) as script:
         assert step(script).doubt == "its steps do not follow its table"
+
+
+def test_a_step_that_is_only_handed_on_counts_once(tmp_path):
+    with watched(tmp_path, CLIFF.replace("\nQ =", OWN_WRAPPER + "\nQ =")) as script:
+        for steps in range(script.sight.steps + 1, 6):
+            script.step()
+            wait(script, lambda: script.idle)
+            assert (script.sight.title, script.sight.steps) == ("CliffWalking-v1", steps)
+
+
+def test_a_table_that_is_named_after_its_world(tmp_path):
+    with watched(tmp_path, LISTS.replace("scores", "q_maze")) as script:
+        assert finish(script).table == "q_maze"
 
 
 def test_arguments_input_and_a_crash(tmp_path):

@@ -1,4 +1,4 @@
-"""What `step` and `reset` return, in each of their usual forms."""
+"""What `step` and `reset` take and return, in each of their usual forms."""
 
 from collections.abc import Mapping
 from numbers import Real
@@ -31,6 +31,13 @@ def outcome_of(result: Any) -> Outcome | None:
         return None
     two = bool(rest) and isinstance(rest[0], bool | np.bool_)
     return Outcome(key_of(observation), float(reward), bool(done), two and bool(rest[0]), not two)
+
+
+def state_and_action(arguments: tuple[Any, ...]) -> tuple[Key | None, Key]:
+    """What `step` was given. There is a state only if it is called as `step(state, action)`."""
+    if len(arguments) == 2 and not isinstance(arguments[1], bool):
+        return key_of(arguments[0]), key_of(arguments[1:])
+    return None, key_of(arguments[:1])
 
 
 def first_observation(result: Any) -> Key:

@@ -1,7 +1,7 @@
 """A script's table of numbers, whatever it is made of, and which of its entries have changed."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, count
 from math import isnan
 from operator import ne
 from typing import Any
@@ -49,7 +49,8 @@ class Table:
         self.values = values
         """The script's own object, which is only ever read."""
         self._seen: Any = values.copy() if isinstance(values, np.ndarray) else {}
-        self._marks: dict[Any, Any] = {}
+        self._keys, self._marks = list[Any](), list[Any]()
+        """For each row, something that is quick to compare it with. A list spares hashing keys."""
         self.shape: tuple[int, ...] = getattr(self._seen, "shape", ())
         """Empty unless it is an array."""
         self.first: Any = values.copy() if self.shape else dict(self.changes() or ())
@@ -61,7 +62,9 @@ class Table:
         try:
             if not self.shape:
                 return list(self._changed_rows())
-            where = np.unravel_index((self.values != self._seen).ravel().nonzero()[0], self.shape)
+            if not len(places := (self.values != self._seen).ravel().nonzero()[0]):
+                return []
+            where = np.unravel_index(places, self.shape)
             self._seen[where] = now = self.values[where]
         except (TypeError, ValueError, AttributeError, IndexError):
             return None
@@ -71,25 +74,33 @@ class Table:
     def _changed_rows(self) -> Iterator[Change]:
         """This runs at every step, so the rows that are the same are passed over in C."""
         table, seen = self.values, self._seen
-        keys: Any
         rows: Any
         if isinstance(table, list):
             if seen and len(seen) != len(table):
                 raise ValueError("a list that grows is a log")
-            keys, rows = range(len(table)), table
+            keys, rows = list(range(len(table))), table
         else:
-            keys = table = table if isinstance(table, dict) else _plain(table)
-            rows = table.values()
+            table = table if isinstance(table, dict) else _plain(table)
+            keys, rows = list(table), table.values()
+        self._line_up(keys)
         first = next(iter(rows), 0)
         if isinstance(first, np.ndarray):
             rows = map(np.ndarray.tobytes, rows)
         elif _depth(first) > 1:
             rows = map(_plain, rows)
-        for key in list(compress(keys, map(ne, rows, map(self._marks.get, keys)))):
+        for k in list(compress(count(), map(ne, rows, self._marks))):
+            key = keys[k]
             row = table[key] if isinstance(table[key], NUMBERS) else _plain(table[key])
             yield from _changes(row, seen.get(key), key_of(key))
             seen[key] = row
-            self._marks[key] = table[key].tobytes() if isinstance(first, np.ndarray) else row
+            self._marks[k] = table[key].tobytes() if isinstance(first, np.ndarray) else row
+
+    def _line_up(self, keys: list[Any]) -> None:
+        """Put the marks in this order. Usually keys have only been added at the end."""
+        if keys[: len(self._keys)] != self._keys:
+            self._marks = list(map(dict(zip(self._keys, self._marks, strict=True)).get, keys))
+        self._marks += [None] * (len(keys) - len(self._marks))
+        self._keys = keys
 
     def has_shrunk(self) -> bool:
         return isinstance(self.values, dict) and len(self.values) < len(self._seen)

@@ -98,8 +98,9 @@ def _is_users(kind: type) -> bool:
 
 
 def _attributes(value: Any) -> Mapping[str, Any]:
-    slots = getattr(type(value), "__slots__", None)
-    return {k: getattr(value, k, None) for k in slots} if slots else getattr(value, "__dict__", {})
+    """Those in its `__dict__` and those in its slots, its bases' too."""
+    state: Any = object.__getstate__(value)
+    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state or {}
 
 
 @cache

@@ -12,7 +12,6 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -20,15 +19,16 @@ from queue import SimpleQueue
 from types import FrameType
 from typing import Any
 
-from tuiplay.scripts.running import is_own, run_script
-from tuiplay.scripts.steps import Key, first_observation, key_of, outcome_of
+from tuiplay.scripts.failures import failure
+from tuiplay.scripts.running import run_script
+from tuiplay.scripts.steps import Key, first_observation, outcome_of, state_and_action
 from tuiplay.watching.observer import Observer, title_of
 
 QUIET_SECONDS = 0.5
 
 
-class Child(io.TextIOBase):
-    """It is also the script's standard input."""
+class Relay(io.TextIOBase):
+    """Holds the script between its steps, as ordered. It is also the script's standard input."""
 
     def __init__(self, table: str | None, gamma: float | None) -> None:
         self.table, self.gamma = table, gamma
@@ -42,7 +42,10 @@ class Child(io.TextIOBase):
         self._starts: dict[int, Key] = {}
         self._sent: object = None
         self._left, self._until, self._deadline = 1, 0, float("inf")
-        self._stepped, self._unshown, self._close, self._broken = 0.0, False, False, False
+        """Its order: to stop after so many steps, at that episode, or at that time."""
+        self._stepped = 0, 0.0
+        """How many steps it has taken, and when the latest was."""
+        self._unshown = self._close = self._broken = False
         for work in (self._listen, self._show_when_quiet):
             threading.Thread(target=work, daemon=True).start()
 
@@ -65,12 +68,12 @@ class Child(io.TextIOBase):
         while True:
             time.sleep(QUIET_SECONDS / 2)
             with self._lock:
-                if self._unshown and time.monotonic() > self._stepped + QUIET_SECONDS:
+                if self._unshown and time.monotonic() > self._stepped[1] + QUIET_SECONDS:
                     self.guarded(self._catch_up)
 
     def _catch_up(self) -> None:
         if self._observer:
-            self._observer.peek()
+            self._observer.look(None)
             self._show("sight")
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
@@ -91,10 +94,10 @@ class Child(io.TextIOBase):
             self.send("note", f"It can no longer be watched ({type(error).__name__}: {error}).")
 
     def hear(self, world: Any, name: str, given: tuple[Any, ...], call: Callable[[], Any]) -> Any:
-        result, frame = call(), sys._getframe()
+        stepped, result, frame = self._stepped, call(), sys._getframe()
         if name == "reset":
             self._starts[id(world)] = first_observation(result)
-        else:
+        elif self._stepped == stepped:  # One that only hands on another's is not a second step.
             self.guarded(lambda: self._step(world, given, result, frame))
         return result
 
@@ -107,16 +110,16 @@ class Child(io.TextIOBase):
         if kind not in self._observers:
             self._observers[kind] = Observer(world, self.table, self.gamma)
         observer = self._observer = self._observers[kind]
-        steps = observer.steps
+        journal = observer.journal
         if began := id(world) in self._starts:
-            steps.reset(self._starts.pop(id(world)))
-        if len(given) == 2 and not isinstance(given[1], bool):  # step(state, action)
-            steps.digest()
-            steps.observation, given = key_of(given[0]), given[1:]
-        if began or self._until or len(steps.log) > 500:
-            steps.digest()
-        action, late = key_of(given[:1]), time.monotonic() > self._deadline
-        arrived = bool(self._until) and steps.episodes >= self._until
+            journal.reset(self._starts.pop(id(world)))
+        state, action = state_and_action(given)
+        if state is not None:
+            journal.stand_at(state)
+        if began or self._until or len(journal.log) > 500:
+            journal.digest()
+        late = time.monotonic() > self._deadline
+        arrived = bool(self._until) and journal.episodes >= self._until
         stop = self._left <= 0 or arrived or (late and self._close)
         ends = outcome.terminated or outcome.truncated
         unhurried = self._left < 10_000
@@ -128,8 +131,8 @@ class Child(io.TextIOBase):
             self._left, self._until, seconds = self._orders.get()
             self._deadline = time.monotonic() + seconds
         self._left -= 1
-        steps.step(action, outcome)
-        self._stepped, self._unshown = time.monotonic(), True
+        journal.step(action, outcome)
+        self._stepped, self._unshown = (self._stepped[0] + 1, time.monotonic()), True
 
     def _show(self, kind: str) -> None:
         assert self._observer
@@ -143,28 +146,17 @@ class Child(io.TextIOBase):
             self._show("sight")
 
 
-def failure(error: BaseException) -> str:
-    """One line, with where in the user's code it was."""
-    frames = [each for each in traceback.extract_tb(error.__traceback__) if is_own(each.filename)]
-    file, line = (frames[-1].filename, frames[-1].lineno) if frames else ("", None)
-    what = str(error)
-    if isinstance(error, SyntaxError) and error.filename:
-        file, line, what = error.filename, error.lineno, error.msg
-    where = f"{Path(file).name}, line {line}: " * bool(line)
-    return " ".join(f"{where}{type(error).__name__}{': ' * bool(what)}{what}".split())
-
-
 def main(table: str, gamma: str, file: str, *arguments: str) -> int:
-    child = sys.stdin = Child(table or None, float(gamma) if gamma else None)
+    relay = sys.stdin = Relay(table or None, float(gamma) if gamma else None)
     try:
-        run_script(Path(file), arguments, child.hear)
+        run_script(Path(file), arguments, relay.hear)
     except SystemExit:
         raise
     except BaseException as error:
-        child.send("failed", failure(error))
+        relay.send("failed", str(failure(error, file)))
         return 1
     finally:
-        child.guarded(child.finish)
+        relay.guarded(relay.finish)
     return 0
 
 

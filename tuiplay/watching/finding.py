@@ -75,13 +75,17 @@ class Followed:
 
     @property
     def rank(self) -> int:
-        name = short_name(re.sub(r"\.\d$", "", self.name)).lower()
-        if OTHERS.search(name):
-            return -1
-        if VALUES.search(name):
-            return 1
+        """Positive if it is likely to hold action values, and negative if it is not."""
+        if by_name := _rank_by_name(self.name):
+            return by_name
         counts = all(v >= 0 and v % 1 == 0 for v in islice(self.changed.values(), SAMPLE))
         return -1 if counts else 0
+
+
+def _rank_by_name(name: str) -> int:
+    """One that could be either, as `q_maze` or `old_q` could, counts as neither."""
+    name = short_name(re.sub(r"\.\d$", "", name)).lower()
+    return bool(VALUES.search(name)) - bool(OTHERS.search(name))
 
 
 def _parted(entry: Key) -> Key:
@@ -132,10 +136,10 @@ class Tables:
         return self._views[name][1]
 
     def _add(self, name: str, values: Any, step: int) -> None:
-        new = Followed(name, values, step)
-        if self.wanted is None and OTHERS.search(short_name(name).lower()):
+        if self.wanted is None and _rank_by_name(name) < 0:
             self._refused.add(name)
             return
+        new = Followed(name, values, step)
         for key, old in list(self.followed.items()):
             if old.name == name:
                 del self.followed[key]

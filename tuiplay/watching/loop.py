@@ -7,7 +7,7 @@ from enum import Enum
 from time import perf_counter, process_time
 from typing import Any
 
-from tuiplay.scripts.steps import PLAIN, first_observation, key_of, outcome_of
+from tuiplay.scripts.steps import PLAIN, first_observation, key_of, outcome_of, state_and_action
 from tuiplay.watching.displays import Display, find_display
 
 DIGEST_SECONDS = 0.001
@@ -29,11 +29,11 @@ def watch(env: Any, table: Any = None, *, gamma: float | None = None, view: str 
     if gamma is not None and not (isinstance(gamma, int | float) and 0 <= gamma <= 1):
         raise ValueError(f"gamma must be from 0 to 1, not {gamma!r}")
     if display := find_display():
-        follow(env, Watcher(env, display, table, gamma, view))
+        follow(env, Painter(env, display, table, gamma, view))
     return env
 
 
-class Watcher:
+class Painter:
     def __init__(
         self, env: Any, display: Display, table: Any, gamma: float | None, view: str
     ) -> None:
@@ -66,12 +66,13 @@ class Watcher:
 
     def step(self, given: tuple[Any, ...], result: Any) -> float:
         """The slow way to note a step. Returns until when the log may be added to directly."""
-        observer, steps = self.observer, self.observer.steps
+        observer, journal = self.observer, self.observer.journal
         if not (outcome := outcome_of(result)):
             raise ValueError("step does not return an observation, a reward and whether it is done")
-        if len(given) == 2 and not isinstance(given[1], bool):  # step(state, action)
-            steps.digest()
-            steps.observation, given, self._quick = key_of(given[0]), given[1:], False
+        state, action = state_and_action(given)
+        if state is not None:
+            journal.stand_at(state)
+            self._quick = False
         elif not self._unfinished:
             self._quick = all(map(_is_plain, (*given, *result[1:3])))
             self.plain = type(result) is tuple and _is_plain(result[0])
@@ -79,7 +80,7 @@ class Watcher:
             self._unfinished, self._frame_due = True, perf_counter() + FRAME_SECONDS
             self.display.at_end(lambda: self.guarded(self.finish))
             observer.look(sys._getframe())
-        action, begun = key_of(given[:1]), perf_counter()
+        begun = perf_counter()
         if begun > self._frame_due or self._looks or observer.curious:
             observer.take_closely(sys._getframe(), action, outcome)
             self._looks += begun > self._frame_due
@@ -89,9 +90,9 @@ class Watcher:
             # One slow frame, as when something is imported, must not stop the picture for long.
             rest, self._cost = max(FRAME_SECONDS, min(cost, self._cost) / SHARE), cost
             self._looks, self._frame_due = 0, begun + cost + rest
-        steps.step(action, outcome)
-        if self._quick or len(steps.log) > 200:
-            steps.digest()
+        journal.step(action, outcome)
+        if self._quick or len(journal.log) > 200:
+            journal.digest()
         quick = self._quick and not (self._looks or observer.curious)
         return perf_counter() + DIGEST_SECONDS if quick else 0.0
 
@@ -123,12 +124,12 @@ def _is_plain(value: Any) -> bool:
     return type(value) in PLAIN or isinstance(value, Enum | sys.modules["numpy"].generic)
 
 
-def follow(env: Any, watcher: Watcher) -> None:
+def follow(env: Any, painter: Painter) -> None:
     """Give `env` a subclass of its own. Unlike a wrapper, that slows none of its attributes."""
-    from tuiplay.watching.steps import RESET
+    from tuiplay.watching.journal import RESET
 
     base = vars(type(env)).get("_unwatched", type(env))
-    plain_step, plain_reset, log = base.step, base.reset, watcher.observer.steps.log
+    plain_step, plain_reset, log = base.step, base.reset, painter.observer.journal.log
     # `inside`: what a world does by calling its own methods is not the loop's doing.
     due, inside, nothing = 0.0, False, object()
 
@@ -144,9 +145,9 @@ def follow(env: Any, watcher: Watcher) -> None:
             inside = False
         if perf_counter() < due:
             log.append(action)
-            log.append(result if watcher.plain else (key_of(result[0]), result[1], result[2]))
+            log.append(result if painter.plain else (key_of(result[0]), result[1], result[2]))
         else:
-            due = watcher.guarded(watcher.step, (action,), result)
+            due = painter.guarded(painter.step, (action,), result)
         return result
 
     def unusual_step(self: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
@@ -157,7 +158,7 @@ def follow(env: Any, watcher: Watcher) -> None:
         finally:
             inside = was
         if self is env and not inside:
-            watcher.guarded(watcher.step, (*given, *named.values()), result)
+            painter.guarded(painter.step, (*given, *named.values()), result)
         return result
 
     def reset(self: Any, *given: Any, **named: Any) -> Any:
@@ -167,12 +168,12 @@ def follow(env: Any, watcher: Watcher) -> None:
             result = plain_reset(self, *given, **named)
         finally:
             inside = was
-        if self is env and not (inside or watcher.broken):
+        if self is env and not (inside or painter.broken):
             log.extend((RESET, (first_observation(result), 0.0, False)))
         return result
 
     def close(self: Any, *given: Any, **named: Any) -> Any:
-        watcher.guarded(watcher.finish)
+        painter.guarded(painter.finish)
         return base.close(self, *given, **named)
 
     def reduce(self: Any, protocol: int) -> Any:

@@ -13,7 +13,7 @@ from tuiplay.engine.mdp import MDP
 from tuiplay.engine.world import Grid, Phase, Tile, World
 from tuiplay.render.glyphs import ARROWS
 from tuiplay.scripts.steps import Key
-from tuiplay.watching.steps import Steps
+from tuiplay.watching.journal import Journal
 
 Cell = tuple[int, int]
 LARGEST_GRID = 40_000
@@ -34,13 +34,13 @@ class Published:
             self.world = world and replace(world, spec={})
         self._checked: set[object] = set()
 
-    def check(self, steps: Steps) -> None:
+    def check(self, journal: Journal) -> None:
         if not self.world:
             return
         mdp, tries, outcomes = self.world.mdp, Counter[object](), Counter[Any]()
         offered = {(k,): range(count) for k, count in enumerate(mdp.action_counts.tolist())}
         branching = mdp.branching
-        for (state, action, reward, after), times in steps.transitions.items():
+        for (state, action, reward, after), times in journal.transitions.items():
             if branching:
                 tries[state, action] += times
                 outcomes[state, action, after] += times
@@ -64,7 +64,7 @@ class Published:
             )
             if count * (times / count - chance) ** 2 > 12:  # Hoeffding: once in 1e10 if honest.
                 self.doubt = self.doubt or "its steps do not follow the chances in its table"
-        if not steps.countable:
+        if not journal.countable:
             self.world, self.doubt = None, self.doubt or "its steps are not those of its table"
 
 
@@ -89,26 +89,26 @@ def listed_world(states: Sequence[Key], names: Sequence[str]) -> World:
 
 
 def seen_grid(
-    steps: Steps, actions: Sequence[Key], names: Sequence[str], shape: Key
+    journal: Journal, actions: Sequence[Key], names: Sequence[str], shape: Key
 ) -> tuple[World, dict[Key, int]] | None:
     """The grid that the steps have shown, if they plainly move on one, and each state's cell."""
-    states = {each for state, _, _, after in steps.transitions for each in (state, after)}
-    if not (cells := _cells(states, steps)) or not (moves := _moves(cells, steps, actions)):
+    states = {each for state, _, _, after in journal.transitions for each in (state, after)}
+    if not (cells := _cells(states, journal)) or not (moves := _moves(cells, journal, actions)):
         return None
     corners = np.array([*cells.values(), *[(0, 0), np.subtract(shape[:2], 1)] * (len(shape) == 3)])
     (top, left), (height, width) = corners.min(0).clip(max=0), corners.max(0) + 1
     if top or left or height * width > LARGEST_GRID:
         return None
     index = {state: row * int(width) + column for state, (row, column) in cells.items()}
-    acted = {state for state, *_ in steps.transitions}
+    acted = {state for state, *_ in journal.transitions}
     letters, start = ["."] * (height * width), np.zeros(height * width)
-    start[[index[each] for each in steps.starts & states] or [min(index.values())]] = 1
-    if start.sum() == 1 and steps.starts:
+    start[[index[each] for each in journal.starts & states] or [min(index.values())]] = 1
+    if start.sum() == 1 and journal.starts:
         letters[start.argmax()] = "S"
-    for state in steps.ends & states - acted:
+    for state in journal.ends & states - acted:
         letters[index[state]] = "T"
     found = defaultdict[Cell, Counter[tuple[int, bool]]](Counter)
-    for (state, action, _, after), times in steps.transitions.items():
+    for (state, action, _, after), times in journal.transitions.items():
         ends = letters[index[after]] == "T"
         found[index[state], actions.index(action)][index[after], ends] += times
     rows = tuple("".join(letters[k : k + width]) for k in range(0, len(letters), width))
@@ -118,7 +118,7 @@ def seen_grid(
     return World("", (Phase(0, mdp, grid),), (tuple(names),)), index
 
 
-def _cells(states: set[Key], steps: Steps) -> dict[Key, Cell]:
+def _cells(states: set[Key], journal: Journal) -> dict[Key, Cell]:
     whole = all(type(x) is int or (type(x) is float and x % 1 == 0) for s in states for x in s)
     sizes = set(map(len, states))
     if whole and sizes == {2}:
@@ -126,7 +126,7 @@ def _cells(states: set[Key], steps: Steps) -> dict[Key, Cell]:
     if not whole or sizes != {1}:
         return {}
     # Numbered row by row, a move changes the state by 1 or by the width.
-    hops = {(int(s[0]), int(after[0])) for s, _, _, after in steps.transitions}
+    hops = {(int(s[0]), int(after[0])) for s, _, _, after in journal.transitions}
     leaps = Counter(abs(a - b) for a, b in hops if abs(a - b) > 1)
     width = max(leaps, key=leaps.__getitem__, default=0)
     if not width or any(abs(a - b) == 1 and a // width != b // width for a, b in hops):
@@ -134,9 +134,9 @@ def _cells(states: set[Key], steps: Steps) -> dict[Key, Cell]:
     return {state: divmod(int(state[0]), width) for state in states}
 
 
-def _moves(cells: Mapping[Key, Cell], steps: Steps, actions: Sequence[Key]) -> tuple[Cell, ...]:
+def _moves(cells: Mapping[Key, Cell], journal: Journal, actions: Sequence[Key]) -> tuple[Cell, ...]:
     hops = {action: Counter[Cell]() for action in actions}
-    for state, action, _, after in steps.transitions:
+    for state, action, _, after in journal.transitions:
         (a, b), (c, d) = cells[state], cells[after]
         hops[action][c - a, d - b] += (a, b) != (c, d)
     near = [{hop: n for hop, n in each.items() if n and hop in ARROWS} for each in hops.values()]

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, flawed
@@ -15,6 +14,7 @@ from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.structure import unsound_table, untouched
 from tuiplay.checker.scripts.trainings import trainings
 from tuiplay.checker.verdict import Verdict
+from tuiplay.scripts.failures import failure
 from tuiplay.scripts.steps import shown
 
 OTHER_RULE = (
@@ -136,20 +136,20 @@ class Conclusion:
         """Once no more of the script is left to see."""
         return self.untouched if self.untouched and not self._all() else self.verdict()
 
-    def stopped(self, error: BaseException, stack: list[Line], in_training: bool) -> Verdict:
+    def stopped(self, error: BaseException, in_training: bool) -> Verdict:
         """An error that comes after training does not unsay what was found."""
-        verdict = self.verdict()
-        name, line = stack[-1] if stack else (self.path, getattr(error, "lineno", None))
-        words = f"{type(error).__name__}: {getattr(error, 'msg', error)}".splitlines()[0][:300]
+        verdict, failed = self.verdict(), failure(error, self.path)
+        if isinstance(error, EOFError):
+            failed = failed._replace(what="it waits for input")
         for frame, _ in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_qualname == "ArgumentParser.error":
-                words = f"it is run with no arguments, and {frame.f_locals['message']}"
-        words += _unpacking_hint(error)
-        words = "it waits for input" if isinstance(error, EOFError) else words
-        words = f"{Path(name).name}{f', line {line}' * bool(line)}: {words}"
+                what = f"it is run with no arguments, and {frame.f_locals['message']}"
+                failed = failed._replace(what=what)
         if verdict.passed is False or (verdict.passed and not in_training):
-            return replace(verdict, notes=[*verdict.notes, f"Later it stops. {words}"])
-        return Verdict(self.file, self.against, False, cause="error", explanation=words, line=line)
+            return replace(verdict, notes=[*verdict.notes, f"Later it stops. {failed}"])
+        return Verdict(
+            self.file, self.against, False, cause="error", explanation=str(failed), line=failed.line
+        )
 
     def stuck(self, steps: int, line: Line) -> Verdict:
         where = f"After {steps:,} steps it takes no more, and is on line {line[1]}."
@@ -167,16 +167,6 @@ class Conclusion:
             for each in self.open
             if each.found.passed is not None or each.candidate.writers not in judged
         ]
-
-
-def _unpacking_hint(error: BaseException) -> str:
-    """Code for the older Gym takes all that `reset` returns for the state."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    if isinstance(error, IndexError | TypeError) and frames:
-        for name, value in frames[-1].f_locals.items():
-            if type(value) is tuple and len(value) == 2 and type(value[1]) is dict:
-                return f". `{name}` is a pair: was `{name}, info = env.reset()` meant?"
-    return ""
 
 
 def _rank(diagnosis: Diagnosis) -> int:

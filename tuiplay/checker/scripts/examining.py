@@ -3,7 +3,6 @@
 import sys
 import threading
 import time
-import traceback
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,10 +11,11 @@ from typing import Any, NamedTuple
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.conclusion import Conclusion
-from tuiplay.checker.scripts.recording import Recorder, site
+from tuiplay.checker.scripts.recording import Recorder, leave_imports_untraced, site
 from tuiplay.checker.scripts.surroundings import calm
 from tuiplay.checker.verdict import Verdict
-from tuiplay.scripts.running import is_own, own_frames, run_script
+from tuiplay.scripts.failures import own_lines
+from tuiplay.scripts.running import own_frames, run_script
 from tuiplay.scripts.steps import Key, Outcome, outcome_of
 from tuiplay.scripts.variables import Variables, short_name
 
@@ -47,6 +47,7 @@ def examine(file: str, against: str | None, seconds: float, tell: Tell) -> None:
     path = Path(file).resolve()
     examiner = Examiner(Conclusion(file, str(path), against), seconds, tell)
     calm(path.parent)
+    leave_imports_untraced()
     threading.Thread(target=examiner.mind_silence, daemon=True).start()
     examiner.recorder.trace()
     try:
@@ -89,8 +90,10 @@ class Examiner:
                 # A `step` that only hands on another's is not a second step.
                 elif self.steps == steps and (outcome := outcome_of(result)):
                     self.steps += 1
-                    step = self._cut_short if self.hurrying else self._record
-                    result = step(world, arguments, outcome, result)
+                    if self.hurrying:
+                        result = self._cut_short(result)
+                    else:
+                        result = self._record(world, arguments, outcome, result)
             except Exception as error:
                 self.tell(self.conclusion.failed(error), True)
         if not self.hurrying or self.hurried % 16 < 4:
@@ -111,7 +114,7 @@ class Examiner:
         if not self.hurrying:
             self.recorder.reset(world, result)
 
-    def _cut_short(self, _: Any, __: tuple[Any, ...], ___: Outcome, result: Any) -> Any:
+    def _cut_short(self, result: Any) -> Any:
         self.hurried += 1
         spent = self.hurried % HURRY == 0
         if (spent and self.conclusion.closed) or time.monotonic() > self.deadline:
@@ -174,16 +177,12 @@ class Examiner:
     def finish(self, error: BaseException | None) -> None:
         with self.lock:
             sys.settrace(None)
-            stack = [
-                (f.f_code.co_filename, k)
-                for f, k in traceback.walk_tb(error.__traceback__ if error else None)
-            ]
-            stack = [line for line in stack if is_own(line[0])]
             try:
-                self._take_stock(complete=not self._in_training(stack))
+                in_training = self._in_training(own_lines(error) if error else [])
+                self._take_stock(complete=not in_training)
                 verdict = self.conclusion.verdict() if error else self.conclusion.finished()
                 if error and not self.hurried:
-                    verdict = self.conclusion.stopped(error, stack, self._in_training(stack))
+                    verdict = self.conclusion.stopped(error, in_training)
             except Exception as ours:
                 verdict = self.conclusion.failed(ours)
             self.tell(verdict, True)

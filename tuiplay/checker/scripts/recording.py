@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib.machinery import SourceFileLoader
 from itertools import count
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from tuiplay.checker.code import Line
 from tuiplay.scripts.running import is_own, own_frames
-from tuiplay.scripts.steps import Key, Outcome, first_observation, key_of
+from tuiplay.scripts.steps import Key, Outcome, first_observation, key_of, state_and_action
 from tuiplay.scripts.tables import Change, Table
 from tuiplay.scripts.variables import Variables
 
@@ -76,13 +77,13 @@ class Recorder:
 
     def step(self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, staged: bool) -> None:
         observation, previous = self._playing.get(id(world), ((), None))
-        if len(arguments) == 2 and not isinstance(arguments[1], bool):  # step(state, action)
-            observation, arguments = key_of(arguments[0]), arguments[1:]
+        state, action = state_and_action(arguments)
+        if state is not None:
+            observation = state
         elif previous and previous.last:
             observation = ()
         episode = previous.episode if previous and not previous.last else next(self._episodes)
-        frame = sys._getframe()
-        move = Move(observation, key_of(arguments[:1]), outcome, episode, site(), self.look(frame))
+        move = Move(observation, action, outcome, episode, site(), self.look(sys._getframe()))
         move.last, move.staged = outcome.terminated, staged
         self.moves.append(move)
         self._playing[id(world)] = outcome.observation, move
@@ -164,6 +165,23 @@ class Recorder:
         elif event == "return":
             self._returned[frame.f_code.co_name] = value
         return self._ran
+
+
+def leave_imports_untraced() -> None:
+    """A library takes twice as long to load if its calls are traced, and none of them matter."""
+    load = SourceFileLoader.exec_module
+
+    def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+        if is_own(loader.path):
+            return load(loader, module)
+        tracing = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return load(loader, module)
+        finally:
+            sys.settrace(tracing)
+
+    SourceFileLoader.exec_module = exec_module  # type: ignore[assignment, method-assign]
 
 
 def site() -> tuple[Line, ...]:

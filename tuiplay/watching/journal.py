@@ -17,7 +17,7 @@ MOST_TRANSITIONS = 200_000
 keyed = lru_cache(maxsize=2**16)(key_of)
 
 
-class Steps:
+class Journal:
     def __init__(self) -> None:
         self.log: list[Any] = []
         """An action, then what `step` returned, and so on. A step costs only adding to it."""
@@ -40,6 +40,11 @@ class Steps:
 
     def step(self, action: Key, outcome: Outcome) -> None:
         self.log += action, outcome
+
+    def stand_at(self, state: Key) -> None:
+        """For a world that is told its state at each step."""
+        self.digest()
+        self.observation = state
 
     def digest(self) -> None:
         """Empty the log. Whatever is done for each step here is done in C."""
