@@ -96,8 +96,8 @@ class Verdict:
             return f"{name} could not be checked{against}."
         if not found:
             return f"{name} differs from {rule}." if rule else f"{name} is wrong."
-        run = f"in episode {found['episode']:,}" if found["episode"] else "of a test run"
-        return f"{name} differs from {rule} at step {found['step']:,}{',' * (run[0] == 'i')} {run}."
+        run = f", in episode {found['episode']:,}" if found["episode"] else " of a test run"
+        return f"{name} differs from {rule} at step {found['step']:,}{run}."
 
 
 def is_lesson(file: str) -> bool:

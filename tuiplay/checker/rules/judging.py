@@ -146,7 +146,7 @@ class Judge:
                 if found.whole
                 else (like(rule), len(reached.way.tables), rule.name == hint, made),
                 -len(found.causes),
-                "other-action" not in vague and not vague,
+                not vague,
                 "other-action" in vague,
                 self._looks_ahead_like(found.sound),
             )

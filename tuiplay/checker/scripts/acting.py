@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from tuiplay.checker.code import Line
-from tuiplay.checker.scripts.guesses import at, best
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.targets import at, best, worst
 from tuiplay.engine.storage import Array
 
 ENOUGH = 300
@@ -96,7 +96,7 @@ class Choices:
         by_state, before = np.argsort(h.S, kind="stable"), np.empty_like(h.A)
         before[by_state] = np.roll(h.A[by_state], 1)
         repeats = (each[steps, None] == np.arange(h.width) for each in (before, np.roll(h.A, 1)))
-        shuns = excess(rows == -best(-rows)[:, None]) < -4
+        shuns = excess(rows == worst(rows)[:, None]) < -4
         return not (
             re.search(CLEVER, h.source.text, re.I) or shuns or max(map(excess, repeats)) > 4
         )
@@ -120,7 +120,7 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
     c, source = min(readings, key=lambda each: each.explored.mean()), history.source
     if len(c.at) < 20:
         return Acting()
-    lowest = (at(c.rows, c.A) == -best(-c.rows)).mean()
+    lowest = (at(c.rows, c.A) == worst(c.rows)).mean()
     perverse = len(c.at) > 50 and lowest > 0.6 and c.explored.mean() > c.blind.mean() + 0.1
     if perverse and source.matching(SUSPECTS["worst-action"], ran):
         return Acting(cause="worst-action", detail=f"It did so in {lowest:.0%} of its choices.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiplay.checker.scripts.findings import Finding
 from tuiplay.checker.scripts.fitting import Fit
-from tuiplay.checker.scripts.guesses import best
+from tuiplay.checker.scripts.targets import best
 from tuiplay.engine.storage import Array
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from tuiplay.checker.scripts.findings import COSTS, PLENTY, Finding
 from tuiplay.checker.scripts.fitting import Fit
-from tuiplay.checker.scripts.guesses import Guess, Part, at, best, sound_guesses
+from tuiplay.checker.scripts.guesses import Guess, Part, sound_guesses
 from tuiplay.checker.scripts.soundness import judge_sound, named
 from tuiplay.checker.scripts.step_sizes import Precision
+from tuiplay.checker.scripts.targets import at, best, worst
 from tuiplay.checker.scripts.updates import Updates
 from tuiplay.engine.storage import Array
 
@@ -26,7 +27,7 @@ TERMS: dict[str, Part] = {
     MEAN: lambda u: np.nanmean(u.ahead, 1),
     ONE: lambda u: np.ones(len(u)),
     "Q(S′, A)": lambda u: at(u.ahead, u.A),
-    "min Q(S′, ·)": lambda u: -best(-u.ahead),
+    "min Q(S′, ·)": lambda u: worst(u.ahead),
     "sum Q(S′, ·)": lambda u: np.nansum(u.ahead, 1),
     "argmax Q(S′, ·)": lambda u: u.ahead.argmax(1),
     "max Q(S, ·)": lambda u: best(u.here),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -88,21 +88,16 @@ class History:
         starts, changes = zip(*(self._numbered(table, numbered) for table in tables), strict=True)
         self.first = np.concatenate(starts)
         """Table k has the entries from k × size on."""
-        self.changed_at, self.changed, self.changed_to = (
-            np.concatenate([each[:, 0] for each in changes]).astype(int),
-            np.concatenate([each[:, 1] + k * self.size for k, each in enumerate(changes)]).astype(
-                int
-            ),
-            np.concatenate([each[:, 2] for each in changes]),
-        )
+        every = np.concatenate([np.add(t, (0, k * self.size, 0)) for k, t in enumerate(changes)])
+        self.changed_at, self.changed = every[:, :2].T.astype(int)
+        self.changed_to = every[:, 2]
         self.learning = np.isin(self.episode, self.episode[self.changed_at])
         """An episode that changes nothing may only have been played."""
         moments = self.moment(self.changed, self.changed_at)
         order = np.argsort(moments, kind="stable")
-        self._keys, self._values = (
-            np.append(-1, moments[order]),
-            np.append(0, self.changed_to[order]),
-        )
+        self._keys = np.append(-1, moments[order])
+        self._values = np.append(0, self.changed_to[order])
+        self._before = cache(lambda name: _series([move.before.get(name) for move in moves]))
 
     def moment(self, entry: Array, step: Array) -> Array:
         return np.asarray(entry * (len(self.moves) + 1) + step)
@@ -137,9 +132,7 @@ class History:
         """The variables whose names suggest that meaning, after each step or before it."""
         names = {name: short_name(name).lower() for name in self.variables}
         return [
-            _series([move.before.get(name) for move in self.moves])
-            if before
-            else self.variables[name]
+            self._before(name) if before else self.variables[name]
             for name, short in names.items()
             if re.search(NAMES[meaning], short)
             and not re.search(r"decay|min|final|end|max|start", re.sub(NAMES[meaning], "", short))

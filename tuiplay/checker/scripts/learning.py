@@ -9,8 +9,9 @@ import numpy as np
 from tuiplay.checker.scripts.findings import FEW, PLENTY, TOO_LITTLE, Finding
 from tuiplay.checker.scripts.fitting import Fit, Guesses, fits, nearest
 from tuiplay.checker.scripts.formulas import judge_formula
-from tuiplay.checker.scripts.guesses import mistaken_guesses, rarer_guesses, sound_guesses
+from tuiplay.checker.scripts.guesses import rarer_guesses, sound_guesses
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.mistakes import mistaken_guesses
 from tuiplay.checker.scripts.returns import mistaken_returns, sound_returns
 from tuiplay.checker.scripts.soundness import judge_mistaken, judge_sound, named
 from tuiplay.checker.scripts.step_sizes import Precision

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuiplay.checker.scripts.guesses import Guess, mistaken_forms
-from tuiplay.checker.scripts.updates import Updates
+from tuiplay.checker.scripts.guesses import Guess
+from tuiplay.checker.scripts.mistakes import mistaken_forms
+from tuiplay.checker.scripts.updates import Updates, so_far
 from tuiplay.engine.storage import Array
 
 
@@ -18,12 +19,8 @@ class Visits:
         _, self.group, self.count = np.unique(
             h.moment(h.pair, h.end), return_inverse=True, return_counts=True
         )
-        order = np.argsort(self.group, kind="stable")
-        self.rank = np.empty(len(order), int)
+        self.rank = so_far(self.group) - 1
         """0 for a first visit."""
-        self.rank[order] = np.arange(len(order)) - np.searchsorted(
-            self.group[order], self.group[order]
-        )
         self.later = self.count[self.group] - 1 - self.rank
 
     def guess(self, gamma: float, weights: Array, detail: str) -> Guess:

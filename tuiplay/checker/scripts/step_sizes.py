@@ -70,10 +70,8 @@ def step_sizes(updates: Updates, terms: Terms) -> tuple[StepSizes, int]:
     ratios = terms.moved / terms.errors[:, 0]
     telling = judged & ~np.isnan(ratios)
     usable = telling & terms.clear() & (ratios > 0) & (ratios <= 1 + terms.near)
-    best, fewest = (
-        StepSizes("constant", np.zeros(len(updates)), np.zeros(len(updates))),
-        len(updates) + 1,
-    )
+    none = np.zeros(len(updates))
+    best, fewest = StepSizes("constant", none, none), len(updates) + 1
     if 3 * usable.sum() > (telling & terms.clear()).sum():
         for sizes in _schedules(updates, ratios, usable, terms.near):
             if (misfits := int((judged & ~sizes.fit(terms)).sum())) < fewest:
@@ -83,10 +81,15 @@ def step_sizes(updates: Updates, terms: Terms) -> tuple[StepSizes, int]:
     return best, fewest
 
 
+def commonest(ratios: Array, near: float) -> float:
+    """The middle one of the largest group that differ by less than that share."""
+    ratios = np.sort(ratios)
+    alike = np.searchsorted(ratios, ratios * (1 + near)) - np.arange(len(ratios))
+    return float(ratios[alike.argmax() + alike.max() // 2])
+
+
 def _schedules(updates: Updates, ratios: Array, usable: Array, near: float) -> Iterator[StepSizes]:
-    seen = np.sort(ratios[usable])
-    alike = np.searchsorted(seen, seen * (1 + 2 * near)) - np.arange(len(seen))
-    usual = np.full(len(updates), seen[alike.argmax() + alike.max() // 2])
+    usual = np.full(len(updates), commonest(ratios[usable], 2 * near))
     yield StepSizes("constant", usual, usual)
     for k, count in enumerate(updates.counts.T):
         at, sizes = _falling(count[usable], ratios[usable], near)

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from tuiplay.checker.scripts.findings import Finding, Slip
-from tuiplay.checker.scripts.guesses import at, best
 from tuiplay.checker.scripts.history import History
-from tuiplay.checker.scripts.step_sizes import Precision
+from tuiplay.checker.scripts.step_sizes import Precision, commonest
+from tuiplay.checker.scripts.targets import at, best
 from tuiplay.engine.storage import Array
 
 KINDS = ("accumulating", "replacing", "clearing")
@@ -40,14 +40,10 @@ class Spread:
         self.bounds = np.searchsorted(h.changed_at, np.arange(len(h.S) + 1))
         old = h.value(h.pair, h.step)
         self.own = h.value(h.pair, h.step + 1) - old
-        self.slack = (
-            precision.absolute
-            + precision.relative * np.abs(h.changed_to[np.isfinite(h.changed_to)]).max()
-        )
-        self.clear = np.abs(
-            self.own
-        ) * precision.near > precision.absolute + precision.relative * np.abs(old)
-        self.clear &= np.abs(self.own) < 1e100
+        largest = np.abs(h.changed_to[np.isfinite(h.changed_to)]).max()
+        self.slack = precision.absolute + precision.relative * largest
+        rounding = precision.absolute + precision.relative * np.abs(old)
+        self.clear = (np.abs(self.own) * precision.near > rounding) & (np.abs(self.own) < 1e100)
         self.near = 10 * precision.near
         now, earlier = (at(rows, h.A) < best(rows) for rows in h.choices())
         self.cuts = np.maximum.accumulate(np.where(now & earlier, h.step, 0))
@@ -57,14 +53,9 @@ class Spread:
         """The commonest ratio of the change of the last pair but one to that of the last."""
         h = self.history
         steps = h.step[self.clear & (h.step > h.begin) & (h.pair != np.roll(h.pair, 1))]
-        ratios = (
-            h.value(h.pair[steps - 1], steps + 1) - h.value(h.pair[steps - 1], steps)
-        ) / self.own[steps]
-        ratios = np.sort(ratios[ratios > 0])
-        if len(ratios) < 5:
-            return None
-        alike = np.searchsorted(ratios, ratios * (1 + self.near)) - np.arange(len(ratios))
-        return float(ratios[alike.argmax() + alike.max() // 2])
+        earlier = h.pair[steps - 1]
+        ratios = (h.value(earlier, steps + 1) - h.value(earlier, steps)) / self.own[steps]
+        return commonest(ratios[ratios > 0], self.near) if (ratios > 0).sum() >= 5 else None
 
     def found(self) -> list[Traces]:
         """Each way to keep traces that fits all the steps, the sound ones first."""

@@ -134,18 +134,18 @@ def _updates(
     h: History, R: Array, n: int, origin: Array, step: Array, made: Array, table: Array
 ) -> Updates:
     entry = h.pair[origin] + table * h.size
-    visits = _so_far(h.pair)
+    visits = so_far(h.pair)
     if not n:  # By the episode's end, each of its visits has been counted.
         moments = h.moment(h.pair, h.end)
         _, which, repeats = np.unique(moments, return_inverse=True, return_counts=True)
         visits = visits + repeats[which] - 1
-    counts = np.stack([made, _so_far(entry), visits[origin], _so_far(h.S)[origin]], 1)
+    counts = np.stack([made, so_far(entry), visits[origin], so_far(h.S)[origin]], 1)
     return Updates(
         h, R, n, origin, step, made, table, h.value(entry, made), h.value(entry, made + 1), counts
     )
 
 
-def _so_far(values: Array) -> Array:
+def so_far(values: Array) -> Array:
     """How often each has come up, itself included."""
     order, counts = np.argsort(values, kind="stable"), np.empty(len(values), int)
     counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order]) + 1
