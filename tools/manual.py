@@ -14,7 +14,9 @@ from tuiplay.experiments import FIGURES
 from tuiplay.experiments.figures import load_figure
 from tuiplay.files import write_text
 from tuiplay.lessons.contents import contents
-from tuiplay.lessons.facts import LearnerFacts, SweepFacts, declared
+from tuiplay.lessons.facts import LearnerFacts
+from tuiplay.lessons.sweep_facts import SweepFacts
+from tuiplay.lessons.templates import declared
 from tuiplay.ui.screens.pickers import CHAPTERS, heading_of
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"

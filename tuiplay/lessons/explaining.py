@@ -6,8 +6,9 @@ import numpy as np
 
 from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result
-from tuiplay.lessons.facts import LearnerFacts, SweepFacts, difference
+from tuiplay.lessons.facts import LearnerFacts, difference
 from tuiplay.lessons.lesson import Stage, paragraphs
+from tuiplay.lessons.sweep_facts import SweepFacts
 from tuiplay.lessons.templates import filled, quoted
 from tuiplay.rules.rivals import varied
 from tuiplay.simulation.frame import Frame

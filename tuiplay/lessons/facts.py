@@ -4,35 +4,29 @@ A fact is a property with a docstring, which the manual shows. A lesson can reac
 It gives text, or lists of text, for any learner in any world.
 """
 
-from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.sums import number
+from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.routes import Route
-from tuiplay.experiments.results import Result
-from tuiplay.lessons.value_facts import ValueFacts
 from tuiplay.render import words
 from tuiplay.render.equation import explanation
 from tuiplay.render.readout import policy_words
 from tuiplay.rules.rivals import episode_word
 from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.truth import Truth, find_truth
 
 
-def declared(facts: type) -> dict[str, str]:
-    """The facts of a class and its bases, each with what it means."""
-    members = (item for each in facts.__mro__ for item in vars(each).items())
-    return {
-        name: each.__doc__.splitlines()[0]
-        for name, each in members
-        if isinstance(each, property) and each.__doc__ and not name.startswith("_")
-    }
-
-
-class LearnerFacts(ValueFacts):
+class LearnerFacts:
     def __init__(self, frame: Frame) -> None:
         self.frame, self.curve = frame, frame.curve
+
+    @cached_property
+    def truth(self) -> Truth:
+        return find_truth(self.frame)
 
     @property
     def name(self) -> str:
@@ -185,50 +179,38 @@ class LearnerFacts(ValueFacts):
             [*lines, f"  mean {words.number(means[S2])}, standard deviation {deviation}"]
         )
 
-
-class SweepFacts:
-    """One algorithm's line in a sweep."""
-
-    def __init__(self, results: Sequence[Result], setting: str) -> None:
-        self.results = results
-        points = sorted((each.settings.get(setting) or 0, each.estimate().mean) for each in results)
-        self._first, self._last = points[0], points[-1]
-        self._best = max(points, key=lambda point: point[1])
+    @property
+    def v(self) -> list[str]:
+        """`v[6]` is its value of state 6"""
+        return [*map(words.value, self.frame.values().tolist())]
 
     @property
-    def name(self) -> str:
-        """The algorithm"""
-        return self.results[0].setup.algorithm.title
+    def error(self) -> str:
+        """The RMS error of its state values, over all states alike"""
+        return words.value(self.truth.rms_error(self.frame))
 
     @property
-    def first_at(self) -> str:
-        """The lowest value of the swept setting"""
-        return words.plain(self._first[0])
+    def best_fit(self) -> str:
+        """The least √VE that its features allow, if it predicts with features"""
+        fit = self.truth.fits.get("best fit")
+        return words.number(fit.error if fit else None, 3)
 
     @property
-    def first(self) -> str:
-        """The mean return there"""
-        return words.value(self._first[1])
+    def largest_weight(self) -> str:
+        """The size of its largest weight, if it has features"""
+        linear = weights_of(self.frame.agent.agent)
+        return words.value(float(np.abs(linear.weights).max()) if linear else None)
 
     @property
-    def best_at(self) -> str:
-        """The value that did best"""
-        return words.plain(self._best[0])
+    def tried(self) -> str:
+        """How many of the actions it has ever taken: 3 of 10"""
+        taken = self.frame.visits.any(axis=0)
+        return f"{taken.sum():,} of {taken.size:,}"
 
     @property
-    def best(self) -> str:
-        """The mean return there"""
-        return words.value(self._best[1])
-
-    @property
-    def last_at(self) -> str:
-        """The highest value"""
-        return words.plain(self._last[0])
-
-    @property
-    def last(self) -> str:
-        """The mean return there"""
-        return words.value(self._last[1])
+    def chances(self) -> list[list[str]]:
+        """`chances[0][1]` is how often it takes action 1 in state 0: 59%"""
+        return [[*map(words.percent, row)] for row in self.frame.agent.behaviour().tolist()]
 
 
 def _route_words(route: Route) -> str:

@@ -10,9 +10,10 @@ from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.engine.world import World
 from tuiplay.lessons import FILES, NAMES, is_lesson_file
 from tuiplay.lessons.explaining import facts_of
-from tuiplay.lessons.facts import LearnerFacts, SweepFacts
+from tuiplay.lessons.facts import LearnerFacts
 from tuiplay.lessons.lesson import Lesson, Stage
 from tuiplay.lessons.source import Source, require_type
+from tuiplay.lessons.sweep_facts import SweepFacts
 from tuiplay.lessons.templates import quoted, require_declared, value_of
 from tuiplay.render.views import VIEWS, views_in
 from tuiplay.rules.loading import is_file_name

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from types import UnionType
 from typing import Any, get_args, get_origin
 
 from tuiplay.engine.core.settings import unknown
@@ -54,10 +53,8 @@ class Source:
         keyed = re.compile(rf"""(?m)^[ \t]*(\[+stages\.)?["']?{re.escape(key)}["' \t]*[=.\]]""")
         if not (found := key and keyed.search(self.text, start, end)):
             return self.text.count("\n", 0, start) + 1 if stage else 0
-        return (
-            self.text.count("\n", 0, max(found.start(), self.text.find(words, found.end(), end)))
-            + 1
-        )
+        at = max(found.start(), self.text.find(words, found.end(), end))
+        return self.text.count("\n", 0, at) + 1
 
     def require_keys(
         self, stage: int, table: Mapping[str, Any], types: Mapping[str, Any], needed: list[str]
@@ -76,7 +73,6 @@ class Source:
 def require_type(value: Any, wanted: Any) -> None:
     if wanted is Any:
         return
-    wanted = get_args(wanted)[0] if isinstance(wanted, UnionType) else wanted
     kind = get_origin(wanted) or wanted
     if type(value) is not kind and (type(value), kind) != (int, float):
         raise ValueError(f"expected {KINDS[kind]}, not {brief(value)}")

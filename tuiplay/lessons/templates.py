@@ -5,11 +5,19 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from tuiplay.engine.core.settings import unknown
-from tuiplay.lessons.facts import declared
 
 BRACES = re.compile(r"\{\{|\}\}|\{[^{}\n]*\}|[{}]")
 FACT = re.compile(r"\{\s*(\w+)(?:\.(\w+))?((?:\[\d{1,9}\])*)\s*\}")
 LITERAL = {"{{": "{", "}}": "}"}
+
+
+def declared(facts: type) -> dict[str, str]:
+    """The facts of a class, each with what it means."""
+    return {
+        name: each.__doc__.splitlines()[0]
+        for name, each in vars(facts).items()
+        if isinstance(each, property) and each.__doc__ and not name.startswith("_")
+    }
 
 
 def quoted(template: str) -> list[str]:
