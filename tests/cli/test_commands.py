@@ -119,6 +119,7 @@ def test_list(cli):
         ("run --runs 999999999 --out nowhere/x.csv", "cannot write nowhere/x.csv"),
         ("run --runs 999999999 --out x.xls", ".csv, .json, .npz"),
         ("run --runs 999999999 --plot x.gif", ".png, .svg, .pdf"),
+        ("solve --step -1", "step must be a whole number"),
         ("solve --gamma 1 --gamma 0.9", "given 2 times"),
         ("solve --world missing.txt", "cannot read missing.txt"),
         ("reproduce picture", "choose from figure-2.2"),

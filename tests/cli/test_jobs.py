@@ -45,7 +45,7 @@ def test_a_chapter_is_listed_alone(cli):
 
 def test_a_figure_goes_by_its_number_unless_two_have_it():
     assert [load_figure(k).name for k in ("10.2", "6.6")] == ["figure-10.2", "example-6.6"]
-    with pytest.raises(ValueError, match="unknown figure"):
+    with pytest.raises(ValueError, match=r"both example-6\.5 and figure-6\.5"):
         load_figure("6.5")
 
 

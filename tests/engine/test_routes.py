@@ -63,7 +63,8 @@ def test_a_policy_that_draws_its_way_has_no_one_route():
     for algo in ("td", "policy-iteration"):
         assert tuiplay.Simulation("cliff", algo).route().end == "varies"
         assert tuiplay.Simulation("cliff", algo, policy="optimal").route().words == "13 steps"
-    assert tuiplay.solve("cliff", policy="random").route.end == "varies"
+    for horizon in (None, 50):
+        assert tuiplay.solve("cliff", policy="random", horizon=horizon).route.end == "varies"
     assert tuiplay.solve("cliff", policy="optimal", epsilon=0.1).route.words == "13 steps"
 
 

@@ -159,3 +159,20 @@ def test_sweeps_of_other_budgets_and_measures_share_one_header():
         assert list(first.mean_length) == approx(plain.mean_lengths)
         assert list(second.mean_error) == approx(measured.measure("error").mean)
         assert list(second.step) == [*range(1, 41)] and second.episode.isna().all()
+
+
+def test_a_measure_is_spelled_alike_wherever_it_is_named():
+    name, sizes = "Weighted-Error", {"episodes": 3, "runs": 2, "compiled": False}
+    found = tuiplay.sweep(alpha=[0.1, 0.2, 0.3], measures=[name], **sizes)
+    errors = [each.estimate("weighted_error").mean for each in found]
+    assert [each.estimate(name).mean for each in found] == errors
+    assert found.best(name) is found[np.argmin(errors)]
+    assert found.difference(found[0], found[1], name).mean == approx(errors[0] - errors[1])
+    assert list(chart_of(found.results, name).series[0].y) == errors
+    with pytest.raises(ValueError, match="greedy_return has no curve"):
+        found[0].measure("greedy_return")
+
+
+def test_a_planner_has_no_return_to_differ_by():
+    both = tuiplay.sweep("small-grid", ["value-iteration", "sarsa"], episodes=3, runs=2)
+    assert np.isnan(both.difference(*both, "return").mean)

@@ -51,13 +51,12 @@ def solve(step: str, horizon: Any, as_json: bool, plain: bool, **options: Any) -
     interruptibly(lambda: _solve(step, horizon, as_json, plain, options))
 
 
-def _solve(step: str, horizon: Any, as_json: bool, plain: bool, options: dict[str, Any]) -> None:
-    from tuiplay.engine.core.settings import count
+def _solve(step: Any, horizon: Any, as_json: bool, plain: bool, options: dict[str, Any]) -> None:
     from tuiplay.experiments.export import strict_json
     from tuiplay.rules.fit import usual_for
     from tuiplay.simulation import exact
 
-    solution = exact.solve(step=count("step", step), horizon=horizon, **single(options))
+    solution = exact.solve(step=step, horizon=horizon, **single(options))
     usual = solution.setup.approximating and usual_for(solution.world).predicts
     fitted = not horizon and bool(usual or solution.setup.given)
     if solution.setup.given:  # What was asked for must be there, or else say why not.

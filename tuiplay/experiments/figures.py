@@ -55,7 +55,9 @@ class Figure:
 
 def load_figure(name: str) -> Figure:
     numbered = [each for each in FIGURES if each.partition("-")[2] == name]
-    name = numbered[0] if len(numbered) == 1 else name  # 6.5 is both a figure and an example.
+    if len(numbered) > 1:
+        raise ValueError(f"the book has both {' and '.join(numbered)}: name one")
+    name = numbered[0] if numbered else name
     if not isinstance(name, str) or canonical(name) not in FIGURES:
         raise unknown("figure", name, FIGURES)
     stem = FIGURES[canonical(name)].stem

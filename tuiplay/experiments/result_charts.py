@@ -47,9 +47,10 @@ def require_chart(plan: Plan) -> None:
 
 def chart_of(results: Sequence[Runs], measure: str | None = None) -> Chart:
     require_chart(plan := results[0].plan)
+    measure = curve_name(measure or plan.score)
     if setting := swept_setting([each.setup for each in results]):
-        return sweep_chart(results, setting, measure or plan.score)
-    return curves_chart(results, curve_name(measure or plan.score))
+        return sweep_chart(results, setting, measure)
+    return curves_chart(results, measure)
 
 
 def _whose(label: str, result: Runs, measure: str) -> str:
@@ -74,7 +75,7 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
     series, maps, x, name, width = [], [], plan.binned(plan.x), f"binned {measure}", plan.bin
     if measure not in plan.plotted:  # Binning it would have slowed the job.
         x, name, width = results[0].measure(measure).x, measure, 1
-        for result in results if measure == "return" else ():
+        for result in (each for each in results if each.lacks(measure)):
             result.setup.algorithm.require_acting("the return")
     for colour, result in enumerate(results):
         if result.overflowed_runs:

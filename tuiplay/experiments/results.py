@@ -10,6 +10,7 @@ import numpy as np
 
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.parts.prediction import BEHAVIOUR, POLICY
+from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.world import World
 from tuiplay.experiments.export import dataframe, export
 from tuiplay.experiments.judgement import JUDGED
@@ -122,7 +123,7 @@ class Sweep(Exportable):
     def _score(self, measure: str | None) -> str:
         """By default, the first measure that was asked for, or else the return."""
         asked = self.results and self[0].plan.asked
-        return measure or (self[0].plan.score if asked else "return")
+        return curve_name(measure or (self[0].plan.score if asked else "return"))
 
     def ranked(self, measure: str | None = None) -> list[Result]:
         """From the best. Those that overflowed, or have no such score, come last."""
@@ -156,7 +157,7 @@ class Sweep(Exportable):
         if (measure := self._score(measure)) in JUDGED:
             runs = min(a.judged_runs, b.judged_runs)
             return Estimate.of(a.judged(measure)[:runs] - b.judged(measure)[:runs])
-        if self.paired is None:
+        if self.paired is None or a.lacks(measure) or b.lacks(measure):
             return Estimate(math.nan, math.nan)
         if a not in self._places or b not in self._places:
             raise ValueError("both results must be of this sweep")

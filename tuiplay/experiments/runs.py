@@ -223,15 +223,21 @@ class Runs:
 
         Of the final greedy policy, within the step limit: "greedy_success" or "greedy_return".
         """
-        if measure in JUDGED:
+        if (measure := curve_name(measure)) in JUDGED:
             return Estimate.of(self.judged(measure))
-        if self.setup.algorithm.plans and measure in ("return", "final_return", "falls"):
+        if self.lacks(measure):
             return Estimate(np.nan, np.nan)
         scores, index = self.tally.scores, score_index(self.plan, measure)
         return Estimate(float(scores.mean[index]), float(scores.margin[index]))
 
+    def lacks(self, measure: str) -> bool:
+        """A planner earns nothing, which is not the same as earning 0."""
+        return self.setup.algorithm.plans and measure in ("return", "final_return", "falls")
+
     def judged(self, measure: str) -> Array:
         """A greedy measure, for each judged run."""
+        if measure not in JUDGED:
+            raise unknown("greedy measure", measure, JUDGED)
         return self._judgement[:, JUDGED.index(measure)]
 
     @cached_property
@@ -246,7 +252,8 @@ class Runs:
         return self.arrays["judged"][: self.judged_runs, :, JUDGED.index(measure)]
 
     def measure(self, name: str) -> Measured:
-        score_index(self.plan, name := curve_name(name))
+        if (name := curve_name(name)) not in JUDGED:
+            score_index(self.plan, name)
         curve = self.curve(name)
         usual = {"return": "returns", "length": "lengths"}.get(name, "")
         values = self.arrays.get(name, self.arrays.get(usual))

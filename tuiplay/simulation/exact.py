@@ -133,12 +133,10 @@ class Solution:
         """Where the policy leads, if it does not explore and chance does as it usually does."""
         from tuiplay.engine.solver.horizon import Limited
 
-        if isinstance(self.evaluation, Limited):
+        given = policy_route(self.evaluation.mdp, self.policy) if self.given else None
+        if isinstance(self.evaluation, Limited) and not (given and given.end == "varies"):
             return self.evaluation.route
-        mdp = self.evaluation.mdp
-        return (
-            find_route(mdp, self.q, tolerance=TIE) if self.best else policy_route(mdp, self.policy)
-        )
+        return given or find_route(self.evaluation.mdp, self.q, tolerance=TIE)
 
 
 def solve(
@@ -174,7 +172,7 @@ def solve(
     require_used(setup.given, [setup])
     if setup.given and horizon:
         raise ValueError(f"{next(iter(setup.given))} cannot go with a horizon")
-    phase = world.phase_at(step)
+    phase = world.phase_at(count("step", step))
     mdp, given, name = phase.mdp, None, ""
     if policy is not None:
         name = POLICY.parse(policy)
