@@ -217,3 +217,26 @@ def test_a_world_brings_features_by_number_or_by_name(features):
 def test_wrong_features_are_refused(keys, message):
     with pytest.raises(ValueError, match=message):
         table_world(("a", "go", "b", 0), ("b", "go", None, 0), **keys)
+
+
+def test_the_first_change_is_from_the_worlds_own_weights():
+    result = tuiplay.run("baird", "expected-td", episodes=1, measures=["value_change"])
+    assert result.measure("value_change").mean == pytest.approx([abs(result.v - X @ FIRST).max()])
+
+
+def test_values_that_have_overflowed_do_not_seem_settled():
+    sim = tuiplay.Simulation("baird", "expected-td", alpha=1)
+    agent = sim.learner.run.agent
+    np.asarray(agent.V.w)[:] = np.nan
+    sim.run_episodes(1)
+    assert agent.delta == np.inf
+    with pytest.warns(Notice, match="overflowed"):
+        result = tuiplay.run(
+            "baird",
+            "expected-td",
+            alpha=1,
+            episodes=4000,
+            measures=["value_change"],
+            compiled=False,
+        )
+    assert result.measure("value_change").mean[-1] == np.inf

@@ -1,5 +1,6 @@
 """Agents that are told the world's transitions, and back up one state a step without acting."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -77,8 +78,13 @@ def largest_change(agent: Planner) -> float:
     """Δ: the most that any value has moved in this sweep."""
     delta = 0.0
     for S in range(len(agent.old)):
-        delta = max(delta, abs(agent.V[S] - agent.old[S]))
+        delta = larger_change(delta, agent.V[S] - agent.old[S])
     return delta
+
+
+def larger_change(delta: float, change: float) -> float:
+    """`max` alone would pass over NaN, so that values which have overflowed would seem settled."""
+    return math.inf if math.isnan(change) else max(delta, abs(change))
 
 
 def look_ahead(agent: Planner, S: int, A: int) -> float:
