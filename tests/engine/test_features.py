@@ -187,3 +187,9 @@ def test_huge_values_have_a_finite_error():
     assert 1e160 < scale < np.inf
     expected = np.sqrt(np.mean((result.v / scale) ** 2)) * scale
     assert result.measure("weighted_error").mean[-1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.003, 0.02])  # A table's default, theirs, and neither.
+def test_the_unusual_settings_repeat_a_setup_with_dense_features(alpha):
+    setup = Setup.of("cliff", "td", features="fourier", alpha=alpha)
+    assert Setup.of("cliff", "td", **setup.unusual).settings == setup.settings

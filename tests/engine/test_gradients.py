@@ -2,6 +2,7 @@
 
 import io
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.helpers import assert_mean, chain, table_world
 from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.render.report.summary import summary
 from tuiplay.render.report.worlds import routes
+from tuiplay.rules.starter import write_starter
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
 
@@ -174,6 +176,23 @@ def test_dense_features_are_explained_in_full(algo):
     sim = tuiplay.Simulation("mountain-car", algo, features="fourier", order=2, max_steps=1)
     lines = explanation(sim, sim.step())
     assert all(" × " in line for line in lines if line.startswith(("H ", "V ")))
+
+
+def test_a_lean_that_is_not_in_use_has_no_effect():
+    brief = {"episodes": 1, "max_steps": 5, "keep": "runs", "compiled": False}
+    table, tiles = tuiplay.sweep(
+        "cliff", "actor-critic", features=["table", "tiles"], lean=3, **brief
+    )
+    assert table.q[0, 11, 0] == 3  # Too far to have been reached.
+    assert np.array_equal(
+        tiles.q, tuiplay.run("cliff", "actor-critic", features="tiles", **brief).q
+    )
+
+
+def test_an_actor_that_takes_no_features_still_leans():
+    write_starter("mine.py", "actor-critic")
+    Path("mine.py").write_bytes(Path("mine.py").read_bytes() + b'NEEDS = "lookup"')
+    assert tuiplay.Simulation("cliff", "mine.py", lean=3).q[0, 0] == 3
 
 
 def test_another_lean_starts_afresh():

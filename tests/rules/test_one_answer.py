@@ -174,6 +174,14 @@ def test_probabilities_are_checked_at_every_choice():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_leap_of_v_is_not_put_down_to_alpha():
+    head = "def learn(agent: PredictingAgent, S, A, R, S2, terminated, truncated):"
+    text = f"from tuiplay.engine.toolkit import *\n{head}\n    update_v(agent, S, float('inf'))\n"
+    with pytest.warns(Notice, match="leapt to inf"):
+        tuiplay.run("cliff", mine(text), episodes=1, max_steps=5, compiled=False)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     ("target", "words"),
     [

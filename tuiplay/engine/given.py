@@ -27,7 +27,7 @@ def chances_of(world: World, policy: str, gamma: float, phase: int = 0) -> Array
     if policy == RANDOM:
         return np.asarray(mdp.available / mdp.action_counts[:, None])
     if isinstance(policy, Tabled):
-        if world.box or not (world.stepped and getattr(world, "source").ranges):  # noqa: B009
+        if world.undeclared or not world.discovered:
             mdp.require_table("a policy by state numbers")
         return checked(mdp, json.loads(policy))
     if policy == OPTIMAL:

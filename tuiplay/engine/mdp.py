@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class MDP:
     """The standard deviation of normal noise on the reward."""
     terminated: Array
     fell: Array
+    has_table: ClassVar[bool] = True
+    """False of a stand-in that knows only some of the above."""
 
     @property
     def states(self) -> int:

@@ -158,6 +158,11 @@ class World:
         return self.external and not self.box
 
     @property
+    def undeclared(self) -> bool:
+        """Whether it is discovered, and does not even say which observations there can be."""
+        return False
+
+    @property
     def drifts(self) -> bool:
         """Whether it is another table after every step."""
         return False

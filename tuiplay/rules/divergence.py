@@ -1,4 +1,4 @@
-"""Whether weights are bound to diverge, so that no smaller α is to be advised."""
+"""Whether weights are bound to diverge, and what else to advise when values overflow."""
 
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.features.sets import features_of
@@ -34,3 +34,16 @@ def diverges(context: Context) -> bool:
     target, behaviour = (evaluated(world, each, settings.gamma)[0] for each in policies)
     mu = behaviour.mu if rule.plans else shares_within(behaviour, settings.max_steps)
     return is_unstable(features.matrix().toarray(), target, mu)
+
+
+def overflow_advice(context: Context) -> str:
+    if diverges(context):
+        return DIVERGES
+    if cause := context.algorithm.cause_of_overflow(context):
+        return str(cause)
+    traces = getattr(context.settings, "trace", "") == "accumulating"
+    advice = "try a smaller alpha" + ", or replacing traces" * traces
+    if "beta" in context.algorithm.settings:
+        return f"{advice} or beta"
+    risky = context.approximating and is_off_policy(context)
+    return advice + ", though off-policy with features they can diverge at any" * risky

@@ -16,7 +16,6 @@ from tuiplay.engine.core.loop import Run, advance, begin_episode
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
-from tuiplay.rules.divergence import is_off_policy
 from tuiplay.rules.sources import HOME
 
 RESERVED = frozenset(
@@ -120,15 +119,10 @@ def try_hooks(context: Context) -> None:
                 raise rule.program.error_at(name, fault)
 
 
-def overflow_advice(context: Context) -> str:
-    """Why values stop being finite. Too large a step makes them grow first; other causes do not."""
-    if context.algorithm.source is None or not _leaps(context, -math.inf):
-        traces = getattr(context.settings, "trace", "") == "accumulating"
-        advice = "try a smaller alpha" + ", or replacing traces" * traces
-        if "beta" in context.algorithm.settings:
-            return f"{advice} or beta"
-        risky = context.approximating and is_off_policy(context)
-        return advice + ", though off-policy with features they can diverge at any" * risky
+def cause_of_overflow(context: Context) -> str | None:
+    """Too large a step makes values grow before they overflow. These causes do not."""
+    if not _leaps(context, -math.inf):
+        return None
     if context.world.mdp.ragged and not _leaps(context, 0.0):
         return (
             "Q is −inf for actions that a state does not offer, and that got into a sum: "
@@ -147,7 +141,9 @@ def _leaps(context: Context, padding: float) -> bool:
         while run.until_step < TRIAL_STEPS and largest < 1e100:
             run.until_step += 1
             advance(run, context.algorithm.learn)
-            if not math.isfinite(value := run.agent.Q[run.last.S, run.last.A]):
+            agent, S = run.agent, run.last.S
+            value = agent.value(S) if agent.only_v else agent.Q[S, run.last.A]
+            if not math.isfinite(value):
                 return True
             largest = max(largest, abs(value))
     return False

@@ -9,14 +9,6 @@ from tuiplay.engine.world import World
 CLASSICS = "sarsa", "q-learning", "expected-sarsa", "sarsa-lambda"
 
 
-def has_table(world: World) -> bool:
-    try:
-        world.mdp.require_table("")
-    except ValueError:
-        return False
-    return True
-
-
 def has_endings(world: World) -> bool:
     return world.stepped or world.mdp.has_endings
 
@@ -26,7 +18,7 @@ def is_one_step(world: World) -> bool:
 
 
 NEEDS: dict[str, tuple[Callable[[World], bool], str, str]] = {
-    "table": (has_table, "a table of the world's transitions", "cliff"),
+    "table": (lambda world: world.mdp.has_table, "a table of the world's transitions", "cliff"),
     "endings": (has_endings, "episodes that end", "cliff"),
     "lookup": (lambda world: not world.box, "a table of values", "cliff"),
     "one step": (is_one_step, "episodes of one step", "bandit"),

@@ -1,82 +1,20 @@
 """An algorithm from a file that the user has named, or from a function."""
 
 import os
-import pickle
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile.kernels import Notice
-from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm, built_in
-from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import canonical
 from tuiplay.engine.parts.everything import Agent
-from tuiplay.engine.storage import stored_fields
 from tuiplay.files import read_text
-from tuiplay.rules.examining import faults_of_class
-from tuiplay.rules.sources import read_imports
-
-if TYPE_CHECKING:
-    from tuiplay.rules.program import Program
-
-
-class OwnAlgorithm(Algorithm):
-    def __init__(self, program: "Program", original: Algorithm | None = None) -> None:
-        self.program, self._idle = program, list[Algorithm]()
-        for name, fault in faults_of_class(program.agent):
-            raise program.error_at(name, fault)
-        super().__init__(program.name, program.module, program.agent, program.source)
-        self.imports, self.original = program.imports, original or self
-        self.draws_at_random = program.draws_at_random
-
-    def explain(self, record: Record) -> list[str]:
-        # An edited copy may no longer make the updates and notes that its `explain` expects.
-        with suppress(Exception):
-            return super().explain(record)
-        return record.plainly()
-
-    def private(self) -> Algorithm:
-        return OwnAlgorithm(self.program.copy(), self.original)
-
-    @contextmanager
-    def borrowed(self) -> Iterator[Algorithm]:
-        try:
-            copy = self._idle.pop()
-        except IndexError:
-            copy = self.private()
-        yield copy
-        self._idle.append(copy)
-
-    def blaming(self) -> AbstractContextManager[None]:
-        return self.program.blaming()
-
-    def remember(self, agent: Core | None) -> Any:
-        return self.program.remember(*_parts(agent))
-
-    def recall(
-        self, variables: Any, seed: int = 0, run: int = 0, agent: Core | None = None
-    ) -> None:
-        if self.draws_at_random and not variables:
-            self.program.libraries.seed(seed, run)
-        self.program.recall(variables, *_parts(agent))
-
-    def footprint(self, agent: Core) -> tuple[bytes, bytes]:
-        """Changes whenever it draws or changes a variable, but not when it fills a cache."""
-        memory = self.program.memory(_parts(agent), caches=False)
-        return memory.data, pickle.dumps(self.program.chance)
-
-
-def _parts(agent: Core | None) -> list[object]:
-    """What a rule's variables may refer to, though it is the engine that rewinds it."""
-    held = [getattr(agent, each.name) for each in stored_fields(agent)] if agent else []
-    return [agent, *(each for each in held if not isinstance(each, int | float))]
 
 
 def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
@@ -109,6 +47,8 @@ def load_algorithm(name: Any) -> Algorithm:
             warnings.warn(f"{message}, so yours will not change", Notice, 2)
         return from_source(name, source, *imports.items())
     if is_file_name(name):
+        from tuiplay.rules.sources import read_imports
+
         name, source = os.fspath(name), read_text(name, megabytes=1)
         return from_source(name, source, *read_imports(name, source).items())
     if isinstance(name, str) and canonical(name) not in NAMES and os.path.isfile(f"{name}.py"):  # noqa: PTH113
@@ -129,6 +69,7 @@ def named_apart(algorithms: Iterable[Algorithm]) -> list[Algorithm]:
 
 @lru_cache(maxsize=32)
 def from_source(name: str, source: str, *imports: tuple[str, str]) -> Algorithm:
+    from tuiplay.rules.own import OwnAlgorithm
     from tuiplay.rules.program import Program
 
     algorithm = OwnAlgorithm(Program(name, source, dict(imports)))

@@ -21,14 +21,14 @@ from tuiplay.engine.routes import Route, find_route, policy_route
 from tuiplay.engine.solver.blind import is_searchable
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
-from tuiplay.rules.divergence import DIVERGES, diverges
-from tuiplay.rules.examining import overflow_advice, try_hooks
-from tuiplay.rules.featuring import require_features, with_fitting_alpha
-from tuiplay.rules.fit import has_table, require_fit, usual_for
+from tuiplay.rules.divergence import diverges, overflow_advice
+from tuiplay.rules.featuring import DENSE, STEP_SIZES, require_features, with_fitting_alpha
+from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.worlds.loading import load_world
 
-RESTARTING = ("world", "seed", "initial_q", "lean", *FEATURES)
+AT_START = "seed", "initial_q", "lean"
+RESTARTING = ("world", *AT_START, *FEATURES)
 """Choosing one of these anew means learning from scratch."""
 FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), tuple(FEATURES)
 """What may suit some features or worlds, and not others."""
@@ -93,7 +93,7 @@ class Setup:
     @property
     def curve(self) -> str:
         """The measure that shows its progress best. A given policy's returns never improve."""
-        exact = has_table(self.world) and self.world.mdp.states <= MAX_LIVE_STATES
+        exact = self.world.mdp.has_table and self.world.mdp.states <= MAX_LIVE_STATES
         error = "weighted_error" if self.approximating else "error"
         if self.algorithm.plans:
             return error if exact else "value_change"
@@ -166,7 +166,7 @@ class Setup:
         require_features(context)
         if issubclass(self.algorithm.agent, GivenPolicy):
             behaviour_chances(context)
-        try_hooks(context)
+        self.algorithm.try_hooks(context)
         return context
 
     @cached_property
@@ -176,7 +176,7 @@ class Setup:
 
     @cached_property
     def overflow_advice(self) -> str:
-        return DIVERGES if self.diverges else overflow_advice(self._tried)
+        return overflow_advice(self._tried)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For other processes: a module cannot be pickled, but its text can."""
@@ -185,10 +185,7 @@ class Setup:
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect."""
-        setting, values = self.algorithm.settings.get(name), vars(self.settings)
-        if name == "gamma" and self.algorithm.differential:
-            return False
-        return setting is not None and all(values[k] in allowed for k, *allowed in setting.needs)
+        return self.algorithm.uses(name, self.settings)
 
     @cached_property
     def in_effect(self) -> Mapping[str, Any]:
@@ -206,22 +203,20 @@ class Setup:
     @property
     def unusual(self) -> dict[str, Any]:
         """The settings in effect that differ from the defaults."""
-        usual = Setup(self.world, self.algorithm, {}).settings
+        usual = vars(Setup(self.world, self.algorithm, {}).settings).copy()
+        if any(each.get("features") in DENSE for each in (usual, vars(self.settings))):
+            usual |= dict.fromkeys(STEP_SIZES)  # Their defaults depend on the features.
         chosen = {name: value for name, value in self.given.items() if self.uses(name)}
-        return {name: value for name, value in chosen.items() if value != getattr(usual, name)}
+        return {name: value for name, value in chosen.items() if value != usual[name]}
 
     def misfit(self, new: "Setup") -> str | None:
         """Why what was learned here cannot carry over to `new`, if it cannot."""
         a, b = self.world, new.world
         if self.features != new.features or (self.features and a is not b):
             return "weights mean nothing for other features"
-        if (new.settings.seed, new.settings.initial_q) != (
-            self.settings.seed,
-            self.settings.initial_q,
-        ):
-            return "seed and initial_q only matter at the start"
-        if len({each.settings.lean for each in (self, new) if each.uses("lean")}) > 1:
-            return "lean only matters at the start"
+        for name in AT_START:
+            if len({vars(each.settings)[name] for each in (self, new) if each.uses(name)}) > 1:
+                return f"{name} only matters at the start"
         if a is b or (a.grid and b.grid and a.grid.moves == b.grid.moves):
             return None
         if a.bandit or b.bandit:

@@ -16,7 +16,6 @@ from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
-from tuiplay.rules.fit import has_table
 from tuiplay.rules.setup import Setup
 
 if TYPE_CHECKING:
@@ -169,7 +168,7 @@ def bound_within(mdp: MDP, epsilon: float, gamma: float, limit: int) -> Bound:
 def approximation_for(setup: Setup, mdp: MDP) -> "Approximation | None":
     """For a rule that predicts with features, in the phase of the world that has this table."""
     world, settings = setup.world, setup.settings
-    if not (setup.approximating and setup.algorithm.predicts and has_table(world)):
+    if not (setup.approximating and setup.algorithm.predicts and world.mdp.has_table):
         return None
     if mdp.states > MAX_LIVE_STATES:
         return None

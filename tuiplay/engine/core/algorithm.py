@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.assembly import declarations, settings_of
+from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Learn
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Setting, Settings, canonical, unknown
@@ -97,6 +98,13 @@ class Algorithm:
 
     def approximates(self, settings: Settings) -> bool:
         return self.takes_features and vars(settings).get("features") not in (None, features.TABLE)
+
+    def uses(self, name: str, settings: Settings) -> bool:
+        """Whether one setting has any effect beside the others."""
+        if name not in self.settings or (name == "gamma" and self.differential):
+            return False
+        values, needs = vars(settings), self.settings[name].needs
+        return all(values[other] in allowed for other, *allowed in needs if other in values)
 
     @property
     def greedy_target(self) -> bool:
@@ -194,6 +202,13 @@ class Algorithm:
         return [str(line) for line in explain(record)]
 
     # A user's file has variables of its own, and errors to point at.
+
+    def try_hooks(self, context: Context) -> None:
+        """Raises AlgorithmError if one of its own gives a wrong answer."""
+
+    def cause_of_overflow(self, context: Context) -> str | None:
+        """None if its values only grow too large."""
+        return None
 
     def private(self) -> "Algorithm":
         """A copy whose variables no other learner sees."""

@@ -20,6 +20,8 @@ STREAMS = 2**31
 class Undrawn(MDP):
     """A bandit's table but for its rewards, which only a run has."""
 
+    has_table = False
+
     def __init__(self, arms: int) -> None:
         ones, none = np.ones(arms), np.zeros(arms, INDEX)
         vars(self).update(start=np.ones(1), action_counts=np.array([arms]))

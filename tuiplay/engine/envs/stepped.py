@@ -28,7 +28,7 @@ class Shape(MDP):
     """The size of a world's tables. Asked for any more, it says why there is none."""
 
     ragged, branching, noisy, outcome_room = False, True, True, MOST_STEPS
-    usual_start, has_falls = 0, False
+    usual_start, has_falls, has_table = 0, False, False
 
     def __init__(self, states: int, actions: int, why: str) -> None:
         counts = np.full(states, actions, INDEX)
@@ -84,6 +84,10 @@ class SteppedWorld(World):
         """Whether it is one of Gymnasium's own, unchanged, which its name brings back."""
         return self.name.startswith("gym:")
 
+    @property
+    def undeclared(self) -> bool:
+        return not (self.box or self.source.ranges)
+
     @cached_property
     def observations(self) -> Observations:
         """As far as they are declared."""
@@ -94,14 +98,12 @@ class SteppedWorld(World):
         """Each declared number of an observation is a dimension."""
         if self.box:
             return mesh_of(self.box)
-        if not (sizes := [len(each) for each in self.source.ranges]):
-            raise ValueError(f"features need an observation_space, and {self.title} declares none")
+        sizes = [len(each) for each in self.source.ranges]
         return np.indices(sizes).reshape(len(sizes), -1).T
 
     @property
     def table_size(self) -> int:
-        known = self.source.ranges or self.box
-        return (self.mdp.states if known else LIKELY_ROWS) * self.mdp.actions
+        return (LIKELY_ROWS if self.undeclared else self.mdp.states) * self.mdp.actions
 
     def state_name(self, state: int) -> str:
         return _name(self.observations[state]) if self.source.ranges else super().state_name(state)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.features.linear import weighted_sums
-from tuiplay.engine.features.settings import SETTINGS
+from tuiplay.engine.features.settings import SETTINGS, TABLE
 from tuiplay.engine.storage import INDEX, Array, view
 from tuiplay.engine.world import World
 
@@ -158,10 +158,22 @@ def continuous_features(world: World, settings: Settings) -> FeatureSet:
     return features_of(world, settings)
 
 
+def objection_to(kind: object, world: World) -> str | None:
+    """Why the world cannot have features of that kind, if it cannot."""
+    if kind == TABLE:
+        continuous = f"{world.name} is continuous, so no table will do: try features=tiles"
+        return continuous if world.box else None
+    if world.undeclared:
+        return f"features need an observation_space, and {world.title} declares none"
+    if kind == "given" and world.features is None:
+        return f"{world.name} brings no features of its own: try groups or tiles"
+    return None
+
+
 @lru_cache(maxsize=16)
 def _made(world: World, *chosen: Any) -> FeatureSet:
     features = FeatureSet(world, *chosen)
-    if features.kind == "given" and world.features is None:
-        raise ValueError(f"{world.name} brings no features of its own: try groups or tiles")
+    if objection := objection_to(features.kind, world):
+        raise ValueError(objection)
     features.require_room(world.mdp.states)
     return features

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tuiplay.engine.core.agent import Core
-from tuiplay.engine.core.declarations import LIKE_Q, per_state, setting
+from tuiplay.engine.core.declarations import LIKE_Q, derived, per_state, setting
 from tuiplay.engine.core.journal import Update, aside, note
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.sums import Term, given, number
@@ -45,6 +45,7 @@ class Actor(Core):
         everyday=False,
         needs=(("features", "table", "groups"),),
     )
+    lean_applies: bool = derived(lambda c: c.algorithm.uses("lean", c.settings))
     V: Vector[float] = per_state(LIKE_Q)
 
     def behaviour(self, S: int, chances: Vector[float]) -> None:
@@ -57,8 +58,9 @@ class Actor(Core):
         return self.policy_alpha
 
     def begin_episode(self, finished: int) -> None:
-        for S in range(len(self.action_counts) if self.lean != 0 and self.steps == 0 else 0):
-            self.Q[S, 0] = self.initial_q + self.lean
+        if self.steps == 0 and self.lean != 0 and self.lean_applies:
+            for S in range(len(self.action_counts)):
+                self.Q[S, 0] = self.initial_q + self.lean
 
 
 def cautious_step(world: World) -> float:

@@ -1,0 +1,72 @@
+"""A user's program as an algorithm. A built-in needs none of this, so it is imported late."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
+
+from tuiplay.engine.core.agent import Core
+from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.declarations import Context
+from tuiplay.engine.core.record import Record
+from tuiplay.engine.storage import stored_fields
+from tuiplay.rules import examining
+from tuiplay.rules.program import Program
+
+
+class OwnAlgorithm(Algorithm):
+    def __init__(self, program: Program, original: Algorithm | None = None) -> None:
+        self.program, self._idle = program, list[Algorithm]()
+        for name, fault in examining.faults_of_class(program.agent):
+            raise program.error_at(name, fault)
+        super().__init__(program.name, program.module, program.agent, program.source)
+        self.imports, self.original = program.imports, original or self
+        self.draws_at_random = program.draws_at_random
+
+    def explain(self, record: Record) -> list[str]:
+        # An edited copy may no longer make the updates and notes that its `explain` expects.
+        with suppress(Exception):
+            return super().explain(record)
+        return record.plainly()
+
+    def try_hooks(self, context: Context) -> None:
+        examining.try_hooks(context)
+
+    def cause_of_overflow(self, context: Context) -> str | None:
+        return examining.cause_of_overflow(context)
+
+    def private(self) -> Algorithm:
+        return OwnAlgorithm(self.program.copy(), self.original)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Algorithm]:
+        try:
+            copy = self._idle.pop()
+        except IndexError:
+            copy = self.private()
+        yield copy
+        self._idle.append(copy)
+
+    def blaming(self) -> AbstractContextManager[None]:
+        return self.program.blaming()
+
+    def remember(self, agent: Core | None) -> Any:
+        return self.program.remember(*_parts(agent))
+
+    def recall(
+        self, variables: Any, seed: int = 0, run: int = 0, agent: Core | None = None
+    ) -> None:
+        if self.draws_at_random and not variables:
+            self.program.libraries.seed(seed, run)
+        self.program.recall(variables, *_parts(agent))
+
+    def footprint(self, agent: Core) -> tuple[bytes, bytes]:
+        """Changes whenever it draws or changes a variable, but not when it fills a cache."""
+        memory = self.program.memory(_parts(agent), caches=False)
+        return memory.data, pickle.dumps(self.program.chance)
+
+
+def _parts(agent: Core | None) -> list[object]:
+    """What a rule's variables may refer to, though it is the engine that rewinds it."""
+    held = [getattr(agent, each.name) for each in stored_fields(agent)] if agent else []
+    return [agent, *(each for each in held if not isinstance(each, int | float))]
