@@ -1,4 +1,4 @@
-"""Policies that are given and not learned: from a name or a table to chances and exact values."""
+"""Policies that are not learned, but given or solved for: their chances and exact values."""
 
 import json
 from dataclasses import replace
@@ -62,8 +62,11 @@ def checked(mdp: MDP, policy: Any) -> Array:
 
 
 @lru_cache(maxsize=16)
-def require_coverage(world: World, policy: str, behaviour: str, gamma: float) -> None:
-    require_covering(world, chances_of(world, policy, gamma), chances_of(world, behaviour, gamma))
+def covering(world: World, policy: str, behaviour: str, gamma: float) -> Array:
+    """The behaviour's chances, if it can learn about the policy."""
+    if behaviour != policy:
+        require_covering(world, *(chances_of(world, each, gamma) for each in (policy, behaviour)))
+    return chances_of(world, behaviour, gamma)
 
 
 def require_covering(world: World, policy: Array, behaviour: Array) -> None:
@@ -85,8 +88,21 @@ def evaluated(world: World, policy: str, gamma: float) -> list["Evaluation"]:
     return [Evaluation(each.mdp, chances_of(world, policy, gamma), gamma) for each in world.phases]
 
 
+@lru_cache(maxsize=32)
+def solved(world: World, epsilon: float, gamma: float | None) -> list["Evaluation"]:
+    """The best ε-greedy policy in each phase of the world: with no γ, for the reward per step."""
+    world.mdp.require_table("this measure")
+
+    from tuiplay.engine.solver.optimal import best_policy
+    from tuiplay.engine.solver.rates import best_for_rate
+
+    if gamma is None:
+        return [best_for_rate(phase.mdp, epsilon) for phase in world.phases]
+    return [best_policy(phase.mdp, epsilon, gamma) for phase in world.phases]
+
+
 @lru_cache(maxsize=16)
-def shares_of(world: World, policy: str, gamma: float, mdp: MDP) -> Array:
+def mu_of(world: World, policy: str, gamma: float, mdp: MDP) -> Array:
     """μ of a policy in one phase's table. γ only says which policy is "optimal"."""
     from tuiplay.engine.solver.evaluation import Evaluation
 
@@ -94,7 +110,7 @@ def shares_of(world: World, policy: str, gamma: float, mdp: MDP) -> Array:
 
 
 @lru_cache(maxsize=16)
-def shares_near(exact: "Evaluation", epsilon: float) -> Array:
+def mu_near(exact: "Evaluation", epsilon: float) -> Array:
     """μ of acting ε-greedily on these values."""
     mdp, greedy = exact.mdp, greedy_mask(exact.q, TIE) & exact.mdp.available
     chances = (1 - epsilon) * greedy / greedy.sum(axis=1, keepdims=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -116,8 +116,7 @@ def likeliest_outcome(mdp: MDP, state: int, action: int) -> tuple[str, int, floa
     return *likeliest, chances[likeliest]
 
 
-@dataclass(frozen=True)
-class _Greedy:
+class _Greedy(NamedTuple):
     mdp: MDP
     q: Array
     initial: float | None

@@ -1,7 +1,7 @@
 """Everything that a learning rule, built in or your own, is written with."""
 
 # ruff: noqa: F401
-from tuiplay.engine.core.agent import Core, action_count, choose, max_q
+from tuiplay.engine.core.agent import Core, action_count, choose, max_q, visits_to
 from tuiplay.engine.core.chance import below, uniform
 from tuiplay.engine.core.declarations import LIKE_Q, per_episode, per_state, setting, table, vector
 from tuiplay.engine.core.journal import note
@@ -51,13 +51,6 @@ from tuiplay.engine.parts.ratios import (
     forget_with_ratios,
 )
 from tuiplay.engine.parts.starts import ExploringStarts
-from tuiplay.engine.parts.state_traces import (
-    LambdaAgent,
-    StateTraceAgent,
-    spread_v,
-    trace_of,
-)
-from tuiplay.engine.parts.state_values import StateValues, nudge_v, set_v, update_v
 from tuiplay.engine.parts.state_window import (
     ByVisits,
     NStepPredictingAgent,
@@ -70,6 +63,8 @@ from tuiplay.engine.parts.state_window import (
 )
 from tuiplay.engine.parts.traces import (
     FadingAgent,
+    LambdaAgent,
+    StateTraceAgent,
     TraceAgent,
     cut,
     explain_dutch,
@@ -78,14 +73,27 @@ from tuiplay.engine.parts.traces import (
     mark_dutch,
     own_share,
     spread,
+    spread_v,
+    trace_of,
 )
-from tuiplay.engine.parts.values import nudge, scheduled_alpha, step_size, update
+from tuiplay.engine.parts.values import (
+    StateValues,
+    nudge,
+    nudge_v,
+    scheduled_alpha,
+    set_v,
+    step_size,
+    update,
+    update_v,
+)
 from tuiplay.engine.parts.window import (
     NStepAgent,
     WindowAgent,
     Windowed,
     back_up,
+    explain_later,
     explain_return,
+    explain_wait,
     forget,
     note_return,
     remember,

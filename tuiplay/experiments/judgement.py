@@ -10,7 +10,7 @@ from tuiplay.engine.core.algorithm import built_in
 from tuiplay.engine.core.batch import Batch, work
 from tuiplay.engine.core.chance import Chance, reseed
 from tuiplay.engine.core.loop import Transition
-from tuiplay.engine.core.stretches import own_share, stretch
+from tuiplay.engine.core.stretches import compilable_share, stretch
 from tuiplay.engine.envs.bandit import greedy_returns
 from tuiplay.engine.envs.rollouts import Greedy, Rollouts, play, sample_stepped
 from tuiplay.engine.envs.table import dynamics_of
@@ -113,7 +113,7 @@ def _judge_weights(setup: Setup, policies: Array, runs: Array) -> Array:
         agent.alpha, batch.run.world.states = 0.0, 0  # type: ignore[attr-defined]
         array(agent.Q.w).reshape(-1)[: len(policy) - 1] = policy[1:]  # type: ignore[attr-defined]
         for steps in _allowances(batch, budget):
-            spent *= own_share(context)
+            spent *= compilable_share(context)
             kernel = kernel or kernels.if_worthwhile(
                 work, batch, rule, spent, 0.0, spent * max(left, steps) / taken
             )

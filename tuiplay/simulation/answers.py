@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tuiplay.engine.features.sets import FeatureSet, features_of
-from tuiplay.engine.given import TIE, chances_of, evaluated, shares_of
+from tuiplay.engine.given import TIE, chances_of, evaluated, mu_of
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.prediction import behaviour_in
 from tuiplay.engine.routes import Route, find_route
@@ -183,6 +183,6 @@ def _approximation(
     from tuiplay.engine.solver.approximation import Approximation
 
     true = next(each for each in evaluated(features.world, policy, gamma) if each.mdp is mdp)
-    exact = Approximation(true, features.matrix(), shares_of(features.world, behaviour, gamma, mdp))
+    exact = Approximation(true, features.matrix(), mu_of(features.world, behaviour, gamma, mdp))
     _ = exact.fits  # Now, and not on the thread that draws them.
     return exact

@@ -13,7 +13,7 @@ from tuiplay.engine.core.policy_setting import RANDOM
 from tuiplay.engine.core.settings import FOLLOW, count, unknown
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
-from tuiplay.engine.given import TIE, chances_of, require_covering, shares_of
+from tuiplay.engine.given import TIE, chances_of, mu_of, require_covering
 from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route, policy_route
 from tuiplay.engine.storage import Array
@@ -111,7 +111,7 @@ class Solution:
         if settings.behaviour == FOLLOW:
             return Approximation(true, X, true.mu)
         require_covering(world, true.policy, chances_of(world, settings.behaviour, self.gamma))
-        return Approximation(true, X, shares_of(world, settings.behaviour, self.gamma, true.mdp))
+        return Approximation(true, X, mu_of(world, settings.behaviour, self.gamma, true.mdp))
 
     @property
     def mu(self) -> Array:

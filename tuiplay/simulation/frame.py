@@ -15,7 +15,7 @@ from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
-from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, over_actions, policy_route
 from tuiplay.engine.storage import Array, array

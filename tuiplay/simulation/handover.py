@@ -11,7 +11,7 @@ from tuiplay.engine.core.loop import Run, begin_episode, end_episode
 from tuiplay.engine.core.runs import environment, reconfigure
 from tuiplay.engine.features.linear import linear_parts
 from tuiplay.engine.parts.planning import UNKNOWN, Planner
-from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.storage import INDEX, Array, array, stored_fields, view
 from tuiplay.engine.world import World
 from tuiplay.simulation import snapshots

@@ -14,7 +14,7 @@ from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance, begin_episode, move
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.runs import environment, new_run
-from tuiplay.engine.core.stretches import own_share, stretch
+from tuiplay.engine.core.stretches import compilable_share, stretch
 from tuiplay.engine.envs.stepped import MOST_STEPS, outside_of
 from tuiplay.engine.envs.table import NEVER
 from tuiplay.engine.features.linear import Linear
@@ -190,7 +190,9 @@ class Learner:
                 spans = zip((self.steps, run.episodes), first, (step, episode), strict=True)
                 shares = [(now - a) / (b - a) * (b < NEVER) for now, a, b in spans]
                 left = pace.time_left(max(shares))
-                times = (own_share(self.context) * each for each in (self._spent, elapsed, left))
+                times = (
+                    compilable_share(self.context) * each for each in (self._spent, elapsed, left)
+                )
                 kernel = kernels.if_worthwhile(advance, run, self.rule, *times)
             else:
                 if self.rule.plans and self.setup.world.mdp.outcome_room > MANY_OUTCOMES:

@@ -8,7 +8,7 @@ from tuiplay.engine.core.journal import Journal, Update
 from tuiplay.engine.core.loop import Run, Transition, digest
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
-from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.parts.values import StateValues
 from tuiplay.simulation.places import Places
 
 

@@ -13,8 +13,8 @@ from tuiplay.engine.toolkit import (
     Record,
     Vector,
     WeighingAgent,
-    counted,
-    explain_return,
+    explain_later,
+    explain_wait,
     explain_weight,
     given,
     note,
@@ -81,13 +81,12 @@ def flush(agent: SamplingAgent, S: int, A: int) -> None:
 
 def explain(step: Record) -> list[str]:
     if not step.updates:
-        return [*explain_return(step, "for the end of the episode"), *explain_weight(step)]
-    first, more, weighted = step.updates[0], len(step.updates) - 1, step.settings.weighted
+        return [*explain_wait(), *explain_weight(step)]
+    first, weighted = step.updates[0], step.settings.weighted
     (total, divisor), G, rho = first.notes["sums"], first.notes["G"][0], first.notes["W"][0]
     name, below = f"V{step.pair(first)}", given(divisor) + given(rho if weighted else 1)
     moved = f"{name} stays {number(first.after)}: every return from there has had ρ = 0."
     if below.value:
         mean = (number(total) + given(rho) * number(G)) / below
         moved = f"{name} ← {mean.giving(first.after).worked}"
-    later = [f"{counted(more, 'later step')} updated too."] * bool(more)
-    return [moved, return_as_sum(step, G), *explain_weight(step, rho), *later]
+    return [moved, return_as_sum(step, G), *explain_weight(step, rho), *explain_later(step)]

@@ -8,7 +8,8 @@ from tuiplay.engine.toolkit import (
     LambdaAgent,
     Record,
     WaitingAgent,
-    counted,
+    explain_later,
+    explain_wait,
     given,
     note,
     number,
@@ -65,12 +66,12 @@ def flush(agent: OfflineAgent, S: int, A: int) -> None:
 
 def explain(step: Record) -> list[str]:
     if not step.updates:
-        return ["No update yet: the step waits in the window for the end of the episode."]
-    first, more, lam = step.updates[0], len(step.updates) - 1, step.settings.lam
+        return explain_wait()
+    first, lam = step.updates[0], step.settings.lam
     R, onward, later = step.notes["parts"]
     blend = given(1 - lam) * number(onward) + given(lam) * number(later)
     return [
         step.moved(first),
         f"Gλ = {(given(R) + step.gamma * blend).giving(first.target).worked}",
-        *[f"{counted(more, 'later step')} updated too."] * bool(more),
+        *explain_later(step),
     ]

@@ -8,6 +8,7 @@ from tuiplay.engine.toolkit import (
     Record,
     choose_with_ratio,
     explain_ratio,
+    explain_wait,
     forget_with_ratios,
     given,
     greedy_probability,
@@ -70,8 +71,7 @@ def flush(agent: SigmaAgent, S: int, A: int) -> None:
 
 def explain(step: Record) -> list[str]:
     if not step.updates:
-        waits = f"No update yet: the step waits in the window for n = {step.settings.n} rewards."
-        return [waits, *explain_ratio(step)]
+        return [*explain_wait(f"for n = {step.settings.n} rewards"), *explain_ratio(step)]
     first, sigma = step.updates[0], step.settings.sigma
     R, onward = first.notes["root"]
     lines = [step.moved(first, given(R) + step.gamma * number(onward))]

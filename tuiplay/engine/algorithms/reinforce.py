@@ -14,6 +14,7 @@ from tuiplay.engine.toolkit import (
     counted,
     explain_actor,
     explain_critic,
+    explain_wait,
     note,
     note_actor,
     nudge,
@@ -72,7 +73,7 @@ def flush(agent: ReinforceAgent, S: int, A: int) -> None:
 
 def explain(step: Record) -> list[str]:
     if not step.updates:
-        return ["No update yet: the step waits in the window for the end of the episode."]
+        return explain_wait()
     notes = step.updates[0].notes
     own, (before, G, _) = step.updates[notes["A"][0]], notes["critic"]
     error = (number(G) - number(before) if step.settings.baseline else number(G)).giving(own.error)

@@ -6,6 +6,7 @@ G = R + γ [Σ π(a | S′) Q(S′, a) over a ≠ A′, + π(A′ | S′) G′],
 from tuiplay.engine.toolkit import (
     NStepAgent,
     Record,
+    explain_wait,
     forget,
     given,
     greedy_probability,
@@ -56,7 +57,7 @@ def flush(agent: NStepAgent, S: int, A: int) -> None:
 
 def explain(step: Record) -> list[str]:
     if not step.updates:
-        return [f"No update yet: the step waits in the window for n = {step.settings.n} rewards."]
+        return explain_wait(f"for n = {step.settings.n} rewards")
     first = step.updates[0]
     R, onward, levels = first.notes["root"]
     lines = [step.moved(first, given(R) + step.gamma * number(onward))]

@@ -12,13 +12,13 @@ from tuiplay.engine.toolkit import (
     Ranking,
     Record,
     Vector,
-    action_count,
     given,
     max_q,
     note,
     number,
     setting,
     update,
+    visits_to,
 )
 
 TITLE = "UCB"
@@ -35,13 +35,6 @@ class UCBAgent(Ranking):
             N = max(1, self.visits[S, A])
             bound = self.Q[S, A] + self.c * math.sqrt(log_t / N)
             scores[A] = bound if self.visits[S, A] else math.inf
-
-
-def visits_to(agent: UCBAgent, S: int) -> int:
-    total = 0
-    for A in range(action_count(agent, S)):
-        total += agent.visits[S, A]
-    return total
 
 
 def learn(

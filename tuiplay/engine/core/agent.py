@@ -156,8 +156,16 @@ def action_count(agent: Core, S: int) -> int:
     return agent.width if agent.width else agent.action_counts[S]
 
 
+def visits_to(agent: Core, S: int) -> int:
+    """How often any action has been taken in S."""
+    total = 0
+    for A in range(action_count(agent, S)):
+        total += agent.visits[S, A]
+    return total
+
+
 def sample(agent: Core, S: int, draw: float) -> int:
-    """The action on which a draw from [0, 1) falls, with `agent.chances` laid end to end."""
+    """The action on which a draw falls, with `agent.chances` laid end to end."""
     last = 0
     for A in range(action_count(agent, S)):
         if agent.chances[A] > 0:

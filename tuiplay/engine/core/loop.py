@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from tuiplay.engine.core.agent import NO_ACTION, Core, action_count, choose
 from tuiplay.engine.core.chance import MASK, Chance
-from tuiplay.engine.storage import Aside, Fixed, Saved, Vector
+from tuiplay.engine.storage import Aside, Fixed, Saved, Vector, zeros
 
 Learn = Callable[[Any, int, int, float, int, bool, bool], int | None]
 
@@ -23,23 +23,32 @@ class Transition:
     explored: bool = False
 
 
-class Environment(Protocol):
+@dataclass(slots=True, kw_only=True)
+class Environment:
+    """What the loop steps. A subclass writes at least `start` and `step`."""
+
     states: int
-    phase: int
-    steady: bool
-    cut: bool
+    steady: Fixed[bool] = True
+    """Whether it need not be told its `age`."""
+    phase: Saved[int] = 0
+    cut: Fixed[bool] = False
     """Whether it has truncated the episode itself, at the latest step."""
-    true_values: Vector[float]
+    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
     """Those of a bandit's arms, as they are now. Other worlds have none."""
 
     def renew(self, seed: int, run: int) -> None:
         """Be as at the start of that run."""
+        self.phase = 0
 
-    def start(self, chance: Chance) -> int: ...
+    def start(self, chance: Chance) -> int:
+        raise NotImplementedError
+
     def step(self, chance: Chance, last: Transition) -> None:
         """Fill in what follows from `last.S` and `last.A`."""
+        raise NotImplementedError
 
-    def age(self, steps: int) -> None: ...
+    def age(self, steps: int) -> None:
+        """Change as it does after so many steps."""
 
 
 @dataclass(slots=True)

@@ -30,7 +30,7 @@ _times: WeakKeyDictionary[World, dict[str, list[float]]] = WeakKeyDictionary()
 """For each algorithm's first steps: their number, their seconds, and the environment's."""
 
 
-def own_share(context: Context) -> float:
+def compilable_share(context: Context) -> float:
     """How much of the time compiling could save: not what a stepped environment takes."""
     if not context.world.external:
         return 1.0

@@ -1,1 +1,1 @@
-"""What the loop can step: anything with the methods of `table.Dynamics`."""
+"""What the loop can step: the subclasses of `core.loop.Environment`."""

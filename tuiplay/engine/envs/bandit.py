@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.chance import Chance, reseed
-from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.loop import Environment, Transition
 from tuiplay.engine.envs.ziggurat import layer_widths, quick_normal
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
@@ -81,10 +81,10 @@ def greedy_returns(true_values: Array, greedy: Array) -> Array:
     return np.asarray((true_values * greedy).sum(axis=-1) / np.maximum(1, greedy.sum(axis=-1)))
 
 
-@dataclass(slots=True)
-class Arms:
-    """What the loop steps. Its random numbers are its own and are drawn alike whichever arm is
-    pulled, so every algorithm meets the same arms, the same drift and the same luck."""
+@dataclass(slots=True, kw_only=True)
+class Arms(Environment):
+    """Its random numbers are its own and are drawn alike whichever arm is pulled, so
+    every algorithm meets the same arms, the same drift and the same luck."""
 
     mean: float
     spread: float
@@ -96,8 +96,6 @@ class Arms:
     best: Saved[float] = 0.0
     luck: Saved[Chance] = field(default_factory=Chance)
     states: Fixed[int] = 1
-    phase: Saved[int] = 0
-    cut: Fixed[bool] = False
 
     def renew(self, seed: int, run: int) -> None:
         reseed(self.luck, seed, STREAMS + run)
@@ -124,7 +122,15 @@ class Arms:
 
 def arms_of(world: World, seed: int, run: int) -> Arms:
     assert isinstance(world, BanditWorld)
-    count, moves = world.mdp.actions, (world.mean, world.spread, world.drift)
-    arms = Arms(*moves, not world.drifts, layer_widths(), range(0, count + 1, count), zeros(count))
+    count = world.mdp.actions
+    arms = Arms(
+        mean=world.mean,
+        spread=world.spread,
+        drift=world.drift,
+        steady=not world.drifts,
+        widths=layer_widths(),
+        first_pair=range(0, count + 1, count),
+        true_values=zeros(count),
+    )
     arms.renew(seed, run)
     return arms

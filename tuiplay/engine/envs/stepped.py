@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tuiplay.engine.core.chance import Chance
-from tuiplay.engine.core.loop import Run, Transition
+from tuiplay.engine.core.loop import Environment, Run, Transition
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.mdp import MDP
-from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
+from tuiplay.engine.storage import INDEX, Array, Aside, Saved, Vector, zeros
 from tuiplay.engine.world import Phase, World, mesh_of
 
 if TYPE_CHECKING:
@@ -129,9 +129,12 @@ def listing(world: World, observations: list[Any]) -> World:
     return World(world.name, (Phase(0, shape),), world.action_names, names, drawn=world.drawn)
 
 
-@dataclass(slots=True)
-class Stepped:
-    """What the loop steps. Compiled code comes back to Python for each `call`."""
+@dataclass(slots=True, kw_only=True)
+class Stepped(Environment):
+    """Compiled code comes back to Python for each `call`.
+
+    Each run has a batch to itself, and so a fresh copy that needs no renewing.
+    """
 
     outside: Aside["Outside"]
     reset: Callable[[int], Any]
@@ -143,12 +146,6 @@ class Stepped:
     states: int
     """For a batch to go through: a mesh, or none. Most rows of a table are never used."""
     cut: bool = False
-    steady: Fixed[bool] = True
-    phase: Saved[int] = 0
-    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
-
-    def renew(self, seed: int, run: int) -> None:
-        """Each run has a batch to itself, and so a fresh copy."""
 
     def start(self, chance: Chance) -> int:
         S: int = call(self.reset, 0)[0]
@@ -158,18 +155,21 @@ class Stepped:
     def step(self, chance: Chance, last: Transition) -> None:
         last.S2, last.R, last.terminated, self.cut, last.fell = call(self.move, last.A)
 
-    def age(self, steps: int) -> None:
-        pass
-
 
 def stepped(world: World, seed: int, run: int, seen: Any = ()) -> Stepped:
     from tuiplay.engine.envs.outside import Outside
 
     assert isinstance(world, SteppedWorld)
     outside, mdp = Outside(world.source, seed, run, seen), world.mdp
-    pairs = range(0, mdp.pairs + 1, mdp.actions)
-    started, mesh = zeros(mdp.states, "int64"), mdp.states * bool(world.box)
-    return Stepped(outside, outside.reset, outside.step, pairs, started, outside.point, mesh)
+    return Stepped(
+        outside=outside,
+        reset=outside.reset,
+        move=outside.step,
+        first_pair=range(0, mdp.pairs + 1, mdp.actions),
+        started=zeros(mdp.states, "int64"),
+        point=outside.point,
+        states=mdp.states if world.box else 0,
+    )
 
 
 def outside_of(run: Run) -> "Outside | None":

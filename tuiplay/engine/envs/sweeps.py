@@ -1,31 +1,24 @@
 """What a planner steps through: every decision state in turn, so that an episode is one sweep."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from tuiplay.engine.core.chance import Chance
-from tuiplay.engine.core.loop import Transition
+from tuiplay.engine.core.loop import Environment, Transition
 from tuiplay.engine.envs.table import dynamics_of
-from tuiplay.engine.storage import INDEX, Fixed, Saved, Vector, view, zeros
+from tuiplay.engine.storage import INDEX, Fixed, Vector, view
 from tuiplay.engine.world import World
 
 
-@dataclass(slots=True)
-class Sweeps:
+@dataclass(slots=True, kw_only=True)
+class Sweeps(Environment):
     """S′ is the next state in turn, whatever the action. Nothing is earned."""
 
-    states: int
     following: Vector[int]
     """After the last state, the first again."""
     phase_ends: Vector[int]
-    phase: Saved[int] = 0
     steady: Fixed[bool] = False
-    cut: Fixed[bool] = False
-    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
-
-    def renew(self, seed: int, run: int) -> None:
-        self.phase = 0
 
     def start(self, chance: Chance) -> int:
         return self.following[self.states - 1]
@@ -42,4 +35,5 @@ class Sweeps:
 def sweeps_of(world: World) -> Sweeps:
     order, states = np.flatnonzero(world.deciding), world.mdp.states
     following = order[np.searchsorted(order, np.arange(states), "right") % len(order)]
-    return Sweeps(states, view(following, INDEX), dynamics_of(world).phase_ends)
+    ends = dynamics_of(world).phase_ends
+    return Sweeps(states=states, following=view(following, INDEX), phase_ends=ends)

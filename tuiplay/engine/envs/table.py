@@ -1,13 +1,13 @@
 """Sampling a world: where an episode starts and what an action leads to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from tuiplay.engine.core.chance import MASK, Chance, below, normal, uniform
-from tuiplay.engine.core.loop import Transition
-from tuiplay.engine.storage import INDEX, Array, Fixed, Saved, Vector, view, zeros
+from tuiplay.engine.core.loop import Environment, Transition
+from tuiplay.engine.storage import INDEX, Array, Fixed, Vector, view
 from tuiplay.engine.world import World
 
 NEVER = 2**62
@@ -15,11 +15,10 @@ FEW = 8
 """Outcomes that are quicker to go through than to halve."""
 
 
-@dataclass(slots=True)
-class Dynamics:
+@dataclass(slots=True, kw_only=True)
+class Dynamics(Environment):
     """The arrays of a world's phases, end to end."""
 
-    states: int
     width: Fixed[int]
     """How many actions every state offers; 0 if they differ."""
     pairs: int
@@ -42,12 +41,6 @@ class Dynamics:
     noise: Vector[float]
     terminated: Vector[bool]
     fell: Vector[bool]
-    phase: Saved[int] = 0
-    cut: Fixed[bool] = False
-    true_values: Vector[float] = field(default_factory=lambda: zeros(0))
-
-    def renew(self, seed: int, run: int) -> None:
-        self.phase = 0
 
     def start(self, chance: Chance) -> int:
         low, high = 0, len(self.starts) - 1

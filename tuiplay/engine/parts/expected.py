@@ -14,10 +14,10 @@ from tuiplay.engine.storage import Table, Vector, view
 
 
 def _shares(context: Context) -> Any:
-    from tuiplay.engine.given import shares_of
+    from tuiplay.engine.given import mu_of
 
     world, settings = context.world, context.settings
-    return view(shares_of(world, behaviour_in(settings), settings.gamma, world.mdp))
+    return view(mu_of(world, behaviour_in(settings), settings.gamma, world.mdp))
 
 
 class ExpectedAgent(GivenPolicy, Planner, Stepping):

@@ -10,7 +10,7 @@ from tuiplay.engine.core.declarations import LIKE_Q, Context, derived, part, per
 from tuiplay.engine.core.journal import aside, note
 from tuiplay.engine.core.record import MOST_TERMS
 from tuiplay.engine.core.sums import Term, given, number, total
-from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.storage import Fixed, Vector, array
 
 UNKNOWN = -1.0

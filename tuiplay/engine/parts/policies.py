@@ -3,7 +3,15 @@
 import math
 from collections.abc import Collection
 
-from tuiplay.engine.core.agent import Core, action_count, count_equal, max_q, near_greedy
+from tuiplay.engine.core.agent import (
+    Core,
+    action_count,
+    count_equal,
+    max_q,
+    near_greedy,
+    sample,
+    visits_to,
+)
 from tuiplay.engine.core.chance import below, uniform
 from tuiplay.engine.core.declarations import derived, setting
 from tuiplay.engine.core.settings import EVEN, NEAR_ONE, SMALL
@@ -90,7 +98,8 @@ class Exploring(Core):
 
     def act(self, S: int) -> int:
         if not self.plain and self.exploration:
-            return _sample_softmax(self, S)
+            total = _softmax_sums(self, S, self.temperature, self.chances)[0]
+            return sample(self, S, uniform(self.chance) * total)
         if uniform(self.chance) < (self.epsilon if self.plain else state_epsilon(self, S)):
             return below(self.chance, action_count(self, S))
         self.explored = False
@@ -148,10 +157,7 @@ def state_epsilon(agent: Exploring, S: int) -> float:
     """ε for the next choice in S: on the visits schedule, ε/k at the k-th visit."""
     if agent.plain or agent.epsilon_schedule != BY_VISITS:
         return agent.epsilon
-    visit = 1
-    for A in range(action_count(agent, S)):
-        visit += agent.visits[S, A]
-    return agent.epsilon / visit
+    return agent.epsilon / (visits_to(agent, S) + 1)
 
 
 def argmax(agent: Core, table: Table[float], S: int) -> int:
@@ -207,13 +213,3 @@ def _softmax_sums(
         total += weights[A]
         weighted += weights[A] * agent.Q[S, A]
     return total, weighted / total
-
-
-def _sample_softmax(agent: Exploring, S: int) -> int:
-    last = action_count(agent, S) - 1
-    draw = uniform(agent.chance) * _softmax_sums(agent, S, agent.temperature, agent.chances)[0]
-    for A in range(last):
-        draw -= agent.chances[A]
-        if draw < 0:
-            return A
-    return last

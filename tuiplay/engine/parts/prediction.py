@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tuiplay.engine.core.agent import Core, action_count
+from tuiplay.engine.core.agent import Core, action_count, visits_to
 from tuiplay.engine.core.chance import below, uniform
 from tuiplay.engine.core.declarations import Context, derived, setting
 from tuiplay.engine.core.journal import note
@@ -11,8 +11,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import FOLLOW, Settings
 from tuiplay.engine.core.sums import given
 from tuiplay.engine.parts.base import needs_counts
-from tuiplay.engine.parts.state_values import StateValues
-from tuiplay.engine.parts.values import Stepping, scheduled_alpha
+from tuiplay.engine.parts.values import StateValues, Stepping, scheduled_alpha
 from tuiplay.engine.storage import Fixed, Table, Vector, view
 
 POLICY = PolicySetting(
@@ -32,23 +31,17 @@ def behaviour_in(settings: Settings) -> str:
     return settings.policy if behaviour == FOLLOW else behaviour
 
 
-def _chances(context: Context, policy: str) -> Any:
+def _pi(context: Context) -> Any:
     from tuiplay.engine.given import chances_of
 
-    return view(chances_of(context.world, policy, context.settings.gamma))
-
-
-def _pi(context: Context) -> Any:
-    return _chances(context, context.settings.policy)
+    return view(chances_of(context.world, context.settings.policy, context.settings.gamma))
 
 
 def behaviour_chances(context: Context) -> Any:
-    from tuiplay.engine.given import require_coverage
+    from tuiplay.engine.given import covering
 
-    settings, behaviour = context.settings, behaviour_in(context.settings)
-    if behaviour != settings.policy:
-        require_coverage(context.world, settings.policy, behaviour, settings.gamma)
-    return _chances(context, behaviour)
+    settings = context.settings
+    return view(covering(context.world, settings.policy, behaviour_in(settings), settings.gamma))
 
 
 class GivenPolicy(Core):
@@ -104,10 +97,7 @@ class PredictingAgent(Following, Stepping):
     def step_size(self, S: int, A: int) -> float:
         if self.plain or not self.alpha_schedule:
             return self.alpha
-        visits = 0
-        for a in range(action_count(self, S)):
-            visits += self.visits[S, a]
-        return scheduled_alpha(self, visits)
+        return scheduled_alpha(self, visits_to(self, S))
 
 
 class OffPolicyAgent(PredictingAgent):

@@ -16,12 +16,13 @@ from tuiplay.engine.parts.prediction import (
 from tuiplay.engine.parts.ratios import RatioWindow
 from tuiplay.engine.parts.window import (
     NStepAgent,
+    Windowed,
     explain_return,
-    note_return,
     remember,
     room,
+    work_back,
 )
-from tuiplay.engine.storage import Table, Vector, array
+from tuiplay.engine.storage import Table, Vector
 
 MOST_RATIOS = 5
 
@@ -34,11 +35,8 @@ class StateWindow(RatioWindow):
     """The product of ρ from each step to the newest."""
 
 
-class Waiting(Following):
+class Waiting(Following, Windowed):
     window: StateWindow = part(StateWindow)
-
-    def pending(self) -> list[int]:
-        return list(array(self.window.S)[: self.window.length].tolist())
 
 
 class WaitingAgent(Waiting, PredictingAgent):
@@ -72,13 +70,11 @@ def remember_with_ratio(agent: Waiting, S: int, A: int, R: float) -> None:
 
 
 def sum_returns(agent: Waiting, tail: float) -> None:
-    """For each step that waits, G = R₁ + γ R₂ + … + γᵏ tail, and its weight W."""
-    window, G, W = agent.window, tail, 1.0
+    """As `work_back`, with the weight W of each return G."""
+    window, W = agent.window, 1.0
     for k in range(window.length - 1, -1, -1):
-        G, W = window.R[k] + agent.gamma * G, W * window.rho[k]
-        window.G[k], window.W[k] = G, W
-    if agent.recording:
-        note_return(agent, tail)
+        W = window.W[k] = W * window.rho[k]
+    work_back(agent, tail)
 
 
 def explain_weighted_return(step: Record, waits: str) -> list[str]:

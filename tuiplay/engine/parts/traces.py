@@ -10,7 +10,8 @@ from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.settings import NEAR_ONE
 from tuiplay.engine.core.sums import Term, given, number
 from tuiplay.engine.parts.base import BaseAgent
-from tuiplay.engine.parts.values import nudge
+from tuiplay.engine.parts.prediction import PredictingAgent
+from tuiplay.engine.parts.values import nudge, nudge_v
 from tuiplay.engine.storage import INDEX, Vector, array
 
 FADED = 1e-9
@@ -51,7 +52,17 @@ class TraceAgent(FadingAgent):
     )
 
 
-def place_of(traces: Traces, S: int, A: int) -> int:
+class LambdaAgent(PredictingAgent):
+    lam: float = TraceAgent.lam
+
+
+class StateTraceAgent(LambdaAgent):
+    """V has one trace for each state, which is marked with action 0."""
+
+    traces: Traces = part(Traces)
+
+
+def _place_of(traces: Traces, S: int, A: int) -> int:
     """Where z(S, A) is. A new one starts at 0."""
     for k in range(traces.length):
         if traces.S[k] == S and traces.A[k] == A:
@@ -60,6 +71,13 @@ def place_of(traces: Traces, S: int, A: int) -> int:
     traces.S[k], traces.A[k], traces.z[k] = S, A, 0.0
     traces.length += 1
     return k
+
+
+def trace_of(agent: StateTraceAgent, S: int) -> int:
+    """Where z(S) is in `agent.traces.z`. A new one starts at 0."""
+    if agent.approximating:
+        raise ValueError("with features no state has a trace of its own: use mark or mark_dutch")
+    return _place_of(agent.traces, S, 0)
 
 
 def _clear(traces: Traces, S: int) -> None:
@@ -77,7 +95,7 @@ def mark(agent: Any, S: int, A: int) -> None:
     else:
         if agent.trace == CLEARING:
             _clear(agent.traces, S)
-        z, k = agent.traces.z, place_of(agent.traces, S, A)
+        z, k = agent.traces.z, _place_of(agent.traces, S, A)
         z[k] = z[k] + 1.0 if agent.trace == ACCUMULATING else 1.0
 
 
@@ -87,7 +105,7 @@ def mark_dutch(agent: Any, S: int, A: int) -> None:
     if agent.approximating:
         traces.mark(agent, S, A, ACCUMULATING, 1.0 - alpha * traces.share(agent.Q, S, A))
     else:
-        k = place_of(traces, S, A)
+        k = _place_of(traces, S, A)
         traces.z[k] += 1.0 - alpha * traces.z[k]
 
 
@@ -102,6 +120,21 @@ def spread(agent: Any, delta: float) -> None:
         nudge(agent, agent.Q, S, A, delta, z)
         if z * decay >= FADED:
             traces.S[kept], traces.A[kept], traces.z[kept] = S, A, z * decay
+            kept += 1
+    traces.length = kept
+
+
+def spread_v(agent: StateTraceAgent, error: float) -> None:
+    """For every state, or every weight: V ← V + α × error × z, and then z ← γ λ z."""
+    traces, decay, kept = agent.traces, agent.gamma * agent.lam, 0
+    if agent.approximating:
+        traces.spread(agent, agent.V, error)  # type: ignore[attr-defined]
+        return
+    for k in range(traces.length):
+        S, z = traces.S[k], traces.z[k]
+        nudge_v(agent, S, error, z)
+        if z * decay >= FADED:
+            traces.S[kept], traces.z[kept] = S, z * decay
             kept += 1
     traces.length = kept
 

@@ -1,10 +1,13 @@
 """Changing a value. Every rule goes through here, which is how the playground can show it."""
 
-from tuiplay.engine.core.agent import Core
-from tuiplay.engine.core.declarations import setting
+import math
+from typing import Any
+
+from tuiplay.engine.core.agent import NO_ACTION, Core
+from tuiplay.engine.core.declarations import LIKE_Q, per_state, setting
 from tuiplay.engine.core.journal import Update, aside
 from tuiplay.engine.core.settings import EVEN
-from tuiplay.engine.storage import Table, stored_fields
+from tuiplay.engine.storage import Table, Vector, stored_fields
 
 SUBSCRIPTS = str.maketrans("12", "₁₂")
 
@@ -47,6 +50,18 @@ class Stepping(Core):
         return scheduled_alpha(self, self.visits[S, A])
 
 
+class StateValues(Core):
+    """Its estimates are `V`, which passes from one such rule to the next."""
+
+    V: Vector[float] = per_state(LIKE_Q)
+
+    def value(self, S: int) -> float:
+        return self.V[S]
+
+    def has_overflowed(self, S: int) -> bool:
+        return not math.isfinite(self.V[S])
+
+
 def scheduled_alpha(agent: Stepping, visits: int) -> float:
     return float(agent.alpha / float(max(1, visits)) ** agent.alpha_power)
 
@@ -68,31 +83,44 @@ def nudge(agent: Core, table: Table[float], S: int, A: int, error: float, weight
         _record(agent, table, S, A, before, error, size, weight)
 
 
+def update_v(agent: StateValues, S: int, target: float, rho: float = 1.0) -> None:
+    """V(S) ← V(S) + α ρ [target − V(S)]"""
+    nudge_v(agent, S, target - agent.V[S], rho)
+
+
+def nudge_v(agent: StateValues, S: int, error: float, weight: float) -> None:
+    """V(S) ← V(S) + α × weight × error"""
+    before, size = agent.V[S], agent.step_size(S, 0) * weight
+    agent.V[S] = before + size * error
+    if agent.recording:
+        _record(agent, agent.V, S, None, before, error, size, weight)
+
+
+def set_v(agent: StateValues, S: int, value: float) -> None:
+    """V(S) ← value"""
+    before, agent.V[S] = agent.V[S], value
+    if agent.recording:
+        _record(agent, agent.V, S, None, before, value - before, 1.0, 1.0)
+
+
 def gain_of(values: object, S: int) -> float:
     """How far a value moves in a step of 1: with features, x · x."""
     return float(values.gain(S)) if hasattr(values, "gain") else 1.0
 
 
 @aside
-def _record(agent: Core, table: Table[float], S: int, A: int, *numbers: float) -> None:
-    before, error, size, weight = map(float, numbers)
-    name, gain = "Q", gain_of(table, S)
-    if table is not agent.Q:
-        names = (f.name for f in stored_fields(agent) if getattr(agent, f.name) is table)
-        name = next(names, "value").translate(SUBSCRIPTS)
+def _record(agent: Core, values: Any, S: int, A: int | None, *numbers: float) -> None:
+    """With no action, the values are V."""
     if journal := agent.journal:
-        after = float(table[S, A])
-        journal.updates.append(
-            Update(
-                int(S),
-                int(A),
-                before,
-                error,
-                size * gain,
-                after,
-                weight * gain,
-                name,
-                journal.notes,
-                gain,
-            )
-        )
+        before, error, size, weight = map(float, numbers)
+        gain, after = gain_of(values, S), float(values[S] if A is None else values[S, A])
+        A, name = (NO_ACTION, "V") if A is None else (int(A), _name_of(agent, values))
+        figures = before, error, size * gain, after, weight * gain
+        journal.updates.append(Update(int(S), A, *figures, name, journal.notes, gain))
+
+
+def _name_of(agent: Core, table: Table[float]) -> str:
+    if table is agent.Q:
+        return "Q"
+    names = (each.name for each in stored_fields(agent) if getattr(agent, each.name) is table)
+    return next(names, "value").translate(SUBSCRIPTS)

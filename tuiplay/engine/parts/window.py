@@ -93,13 +93,21 @@ def note_return(agent: Any, tail: float) -> None:
     note(agent, "tail", float(tail))
 
 
+def explain_wait(waits: str = "for the end of the episode") -> list[str]:
+    return [f"No update yet: the step waits in the window {waits}."]
+
+
 def explain_return(step: Record, waits: str) -> list[str]:
     """The first update of `back_up`, with its return as a sum. `waits` says for what it waits."""
     if not step.updates:
-        return [f"No update yet: the step waits in the window {waits}."]
-    first, more = step.updates[0], len(step.updates) - 1
-    later = [f"{counted(more, 'later step')} updated too."] * bool(more)
-    return [step.moved(first), return_as_sum(step, first.target), *later]
+        return explain_wait(waits)
+    first = step.updates[0]
+    return [step.moved(first), return_as_sum(step, first.target), *explain_later(step)]
+
+
+def explain_later(step: Record) -> list[str]:
+    more = len(step.updates) - 1
+    return [f"{counted(more, 'later step')} updated too."] * bool(more)
 
 
 def return_as_sum(step: Record, value: float) -> str:

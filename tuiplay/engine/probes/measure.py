@@ -3,8 +3,7 @@
 import importlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from tuiplay.engine.core.assembly import new_state
 from tuiplay.engine.core.declarations import Context, Declared
@@ -12,10 +11,6 @@ from tuiplay.engine.core.loop import Probe, Run
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.probes.measures import NAMES
 from tuiplay.engine.storage import Saved, Vector, zeros
-
-if TYPE_CHECKING:
-    from tuiplay.engine.solver.evaluation import Evaluation
-    from tuiplay.engine.world import World
 
 
 class Measure(Declared):
@@ -84,16 +79,3 @@ def each_reading(probe: Probe) -> Iterator[Readings]:
     while isinstance(probe, Readings):
         yield probe
         probe = probe.rest
-
-
-@lru_cache(maxsize=32)
-def solved(world: "World", epsilon: float, gamma: float | None) -> list["Evaluation"]:
-    """The best ε-greedy policy in each phase of the world: with no γ, for the reward per step."""
-    world.mdp.require_table("this measure")
-
-    from tuiplay.engine.solver.optimal import best_policy
-    from tuiplay.engine.solver.rates import best_for_rate
-
-    if gamma is None:
-        return [best_for_rate(phase.mdp, epsilon) for phase in world.phases]
-    return [best_policy(phase.mdp, epsilon, gamma) for phase in world.phases]

@@ -1,1 +1,1 @@
-"""Exact values, by sparse linear algebra. Every module but `judging` loads SciPy."""
+"""Exact values, by sparse linear algebra. Every module but `judging` and `blind` loads SciPy."""

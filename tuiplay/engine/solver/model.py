@@ -1,11 +1,12 @@
 """An MDP as sparse matrices, for an agent that commits to an action and then may explore."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from tuiplay.engine.mdp import MDP
+from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array
 
 
@@ -94,5 +95,4 @@ class Model:
     def _over_actions(self, combine: np.ufunc, values: Array) -> Array:
         if self.mdp.ragged or self.mdp.actions > 8:
             return combine.reduceat(values, self.mdp.first_pair[:-1])
-        # Several times faster for short rows.
-        return np.asarray(reduce(combine, values.reshape(self.mdp.states, -1).T))
+        return over_actions(combine, values.reshape(self.mdp.states, -1))

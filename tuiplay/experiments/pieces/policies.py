@@ -9,7 +9,7 @@ from tuiplay.engine.core.batch import Batch
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.rollouts import Greedy
 from tuiplay.engine.envs.stepped import rows_of
-from tuiplay.engine.parts.state_values import StateValues
+from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.storage import Array, array
 from tuiplay.experiments.judgement import judge, judge_stepped
 from tuiplay.experiments.plans import Plan

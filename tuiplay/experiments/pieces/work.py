@@ -11,7 +11,7 @@ from typing import Any
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.batch import clock, work
-from tuiplay.engine.core.stretches import own_share, stretch
+from tuiplay.engine.core.stretches import compilable_share, stretch
 from tuiplay.engine.storage import widened
 from tuiplay.experiments.pieces.batches import new_batch
 from tuiplay.experiments.pieces.episodes import Episodes
@@ -77,7 +77,7 @@ def _complete(
             if kernel is None and compiled is not False:
                 left = math.inf if compiled else monitor.pace.time_left(monitor.share_done)
                 times = spent, monitor.pace.elapsed, left / monitor.kernels
-                share = own_share(context)
+                share = compilable_share(context)
                 kernel = kernels.if_worthwhile(work, batch, rule, *(share * t for t in times))
             pace = (id(plan.setups[0]), kernel)
             budget, begun = (

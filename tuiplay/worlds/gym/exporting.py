@@ -165,13 +165,13 @@ class PhysicsEnv(Exported):
         self, *, seed: int | None = None, options: Any = None
     ) -> tuple[Array, dict[str, Any]]:
         self._begin(seed)
-        self.world.motion(0, view(self.point)).place(self._chance)
+        self.world.motion(states=0, point=view(self.point)).place(self._chance)
         self._show()
         return self.point.copy(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         step = Transition(A=self._checked(action))
-        self.world.motion(0, view(self.point)).step(self._chance, step)
+        self.world.motion(states=0, point=view(self.point)).step(self._chance, step)
         self._show()
         info = {"is_success": not step.fell} if step.terminated else {}
         return self.point.copy(), *self._count(step), info

@@ -10,9 +10,9 @@ import numpy as np
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.features.sets import FeatureSet, features_of
-from tuiplay.engine.given import evaluated
-from tuiplay.engine.parts.state_values import StateValues
-from tuiplay.engine.probes.measure import Measure, solved
+from tuiplay.engine.given import evaluated, solved
+from tuiplay.engine.parts.values import StateValues
+from tuiplay.engine.probes.measure import Measure
 from tuiplay.engine.storage import Array, Table, view
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import numpy as np
 
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
-from tuiplay.engine.given import TIE
-from tuiplay.engine.probes.measure import Measure, solved
+from tuiplay.engine.given import TIE, solved
+from tuiplay.engine.probes.measure import Measure
 from tuiplay.engine.storage import Table, view
 
 
