@@ -25,7 +25,7 @@ from tuiplay.experiments import statistics
 from tuiplay.render import equation, live_charts, views, words
 from tuiplay.render.grid import values as grid_values
 from tuiplay.render.readout import control
-from tuiplay.simulation import fits, greedy_curve, truth
+from tuiplay.simulation import answers, greedy_curve, truth
 from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
@@ -265,7 +265,7 @@ async def test_a_false_weighted_error_is_caught(monkeypatch):
     async with playground(with_groups()) as user:
         with pytest.raises(AssertionError, match=r"^its .*√VE shows "):
             await Auditor(user).check()
-    fits._solved.cache_clear()  # It holds the false errors.
+    answers._approximation.cache_clear()  # It holds the false errors.
 
 
 @pytest.mark.parametrize(
