@@ -15,7 +15,7 @@ from rich.text import Text
 from tests.helpers import ROOT
 from tuiplay.cli import output
 from tuiplay.rules import shell
-from tuiplay.rules.rivals import run_command
+from tuiplay.rules.shell import run_command
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv
 from pytest import approx
 
 import tuiplay
-from tuiplay.rules.rivals import command_for
+from tuiplay.rules.shell import command_for
 from tuiplay.worlds.gym import probe
 
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 import tuiplay
 from tests.worlds.test_files import load
-from tuiplay.rules.rivals import command_for
+from tuiplay.rules.shell import command_for
 from tuiplay.simulation.migrations import world_of_format_1
 from tuiplay.worlds.drafts import Draft
 

@@ -10,7 +10,7 @@ from pytest import approx
 import tuiplay
 from tests.worlds.test_files import load
 from tuiplay import worlds
-from tuiplay.rules.rivals import command_for
+from tuiplay.rules.shell import command_for
 from tuiplay.worlds import loading
 
 POND = "....\n.#H.\nSCCG\n"

@@ -1,13 +1,11 @@
-"""What several setups have in common, how they differ, and the command that repeats them."""
+"""What several setups have in common, and how they differ."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tuiplay.engine.core.algorithm import built_ins, setting_named
-from tuiplay.engine.core.settings import FOLLOW, flag_of
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.rules.setup import Setup
-from tuiplay.rules.shell import command_line
 
 
 def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
@@ -29,22 +27,6 @@ def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
             )
         needs = (f"{k} {' or '.join(values)}" for k, *values in setting_named(name, *rules).needs)
         raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
-
-
-def command_for(setups: Sequence[Setup], world: str, episodes: int, **more: Any) -> str:
-    """What repeats these learners with their present settings: one command, if one can."""
-
-    def command(group: Sequence[Setup]) -> str:
-        options = {name: value for setup in group for name, value in setup.unusual.items()}
-        algos = dict.fromkeys(setup.algorithm.name for setup in group)
-        options |= {"episodes": min(episodes, 10**8) or 500, **more}
-        return run_command(world, algos, options.items())
-
-    return (
-        command(setups)
-        if not varied(setups, "algo")
-        else " && ".join(command([each]) for each in setups)
-    )
 
 
 def episode_word(setups: Sequence[Setup]) -> str:
@@ -70,11 +52,3 @@ def varied(setups: Sequence[Setup], ignoring: str = "") -> list[str]:
         for name, value in setup.told.items():
             values.setdefault(name, set()).add(value)
     return [name for name, seen in values.items() if len(seen) > 1 and name != ignoring]
-
-
-def run_command(world: str, algos: Iterable[str], options: Iterable[tuple[str, Any]]) -> str:
-    """A `tuiplay run` command line, quoted for a shell."""
-    words = ["tuiplay", "run", "--world", world]
-    for name, value in [*(("algo", algo) for algo in algos), *options]:
-        words += flag_of(name), FOLLOW if value is None else getattr(value, "text", str(value))
-    return command_line(words)

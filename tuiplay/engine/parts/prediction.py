@@ -117,10 +117,10 @@ def ratio(agent: Following, S: int, A: int) -> float:
     return rho
 
 
-def explain_rho(step: Record) -> list[str]:
+def explain_rho(step: Record, action: str = "this action") -> list[str]:
     if "ratio" not in step.notes:
         return []
     pi, b, rho = map(given, step.notes["ratio"])
     if not b.value:
-        return ["The behaviour would never take this action (b = 0), so its ρ counts as 0."]
-    return [f"This action has ρ = π / b = {pi / b} = {rho}"]
+        return [f"The behaviour would never take {action} (b = 0), so its ρ counts as 0."]
+    return [f"{action.capitalize()} has ρ = π / b = {pi / b} = {rho}"]

@@ -6,8 +6,8 @@ from tuiplay.engine.core.agent import choose
 from tuiplay.engine.core.declarations import part, vector
 from tuiplay.engine.core.journal import note
 from tuiplay.engine.core.record import Record
-from tuiplay.engine.core.sums import given
 from tuiplay.engine.parts.policies import behaviour_probability
+from tuiplay.engine.parts.prediction import explain_rho
 from tuiplay.engine.parts.window import NStepAgent, Window, forget, room
 from tuiplay.engine.storage import Vector
 
@@ -39,9 +39,4 @@ def forget_with_ratios(window: RatioWindow, count: int) -> None:
 
 
 def explain_ratio(step: Record) -> list[str]:
-    if "ratio" not in step.notes:
-        return []
-    pi, b, rho = map(given, step.notes["ratio"])
-    if not b.value:
-        return ["The policy would never take the next action (b = 0), so its ρ counts as 0."]
-    return [f"The next action has ρ = π / b = {pi / b} = {rho}"]
+    return explain_rho(step, "the next action")

@@ -21,8 +21,9 @@ from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import is_of_values, probe_of
 from tuiplay.rules.featuring import choices_in
 from tuiplay.rules.fit import carried
-from tuiplay.rules.rivals import episode_word, run_command, usual_curve
+from tuiplay.rules.rivals import episode_word, usual_curve
 from tuiplay.rules.setup import Setup
+from tuiplay.rules.shell import run_command
 from tuiplay.ui.state.background import Background
 
 MAX_VALUES = 1000

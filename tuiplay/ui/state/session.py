@@ -12,8 +12,9 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
 from tuiplay.rules.fit import carried, offered, rivals_in
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.rivals import command_for, varied
+from tuiplay.rules.rivals import varied
 from tuiplay.rules.setup import RESTARTING, Setup
+from tuiplay.rules.shell import command_for
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.learners import Learners
 from tuiplay.ui.state.player import Player
