@@ -179,6 +179,13 @@ def test_its_extras_and_its_saved_learner(enter):
     assert (again.rewind(10), again.steps, again.history()) == (sim.rewind(10), 20, sim.history())
 
 
+def test_its_needs_and_its_defaults_by_world(enter):
+    rule = enter(PLAIN + "NEEDS = 'endings'\nBY_WORLD = {'alpha': lambda w: 1 / w.mdp.actions}")
+    assert Setup.of("cliff", rule).settings.alpha == 0.25
+    with pytest.raises(ValueError, match="needs episodes that end"):
+        tuiplay.Simulation("gridworld", rule)
+
+
 def test_what_goes_wrong_is_said(enter):
     with pytest.raises(ValueError, match=r"^learn: ZeroDivisionError"):
         q(enter(f"def learn(agent, {ARGUMENTS}):\n  1 / 0"))

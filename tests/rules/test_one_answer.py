@@ -245,3 +245,19 @@ def test_a_hook_may_fill_a_cache():
     hook = "    def value(self, S): return double(S)\n"
     source = "import functools\n@functools.cache\ndef double(S): return 2.0 * S\n"
     assert tuiplay.Simulation("cliff", mine(source + CLASS + hook + OWN + UPDATE)).v[36] == 72
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("TARGET_POLICY = 'Greedy'", 'TARGET_POLICY must be "behaviour" or "greedy"'),
+        ("NEEDS = 5", "NEEDS must list words"),
+        ("NEEDS = [['table']]", "NEEDS must list words"),
+        ("BY_WORLD = {'alpha': 0.3}", "BY_WORLD must map settings to functions"),
+        ("BY_WORLD = {'alhpa': lambda world: 0.3}", "BY_WORLD names 'alhpa'"),
+        ("BY_WORLD = {'alpha': lambda world: 1 / 0}", "ZeroDivisionError"),
+    ],
+)
+def test_what_a_file_says_of_its_rule_is_checked(line, words):
+    with pytest.raises(ValueError, match=f"line 2: {words}"):
+        tuiplay.Simulation("cliff", mine(f"{line}\n{HEAD}{UPDATE}"))

@@ -18,13 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiplay.engine.algorithms import NAMES
-from tuiplay.engine.core.algorithm import AlgorithmError
+from tuiplay.engine.core.algorithm import EXTRAS, AlgorithmError
 from tuiplay.engine.core.settings import canonical
 from tuiplay.rules.definitions import codes, definition, dotted_names, globals_used, innermost
 from tuiplay.rules.frozen import Freezer
 from tuiplay.rules.program import SIGNATURE
 
-EXTRAS = ("TITLE", "POLICY", "TABLE", "TARGET_POLICY", "explain", "flush")
 UNCOPIED = (
     *("__module__", "__qualname__", "__dict__", "__weakref__", "__doc__", "__slots__"),
     *("__firstlineno__", "__static_attributes__", "__abstractmethods__", "_abc_impl"),

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import Field, replace
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.agent import Core, action_count
-from tuiplay.engine.core.assembly import declarations
+from tuiplay.engine.core.assembly import declarations, settings_of
 from tuiplay.engine.core.declarations import LIKE_Q, Context
 from tuiplay.engine.core.loop import Run, advance, begin_episode
 from tuiplay.engine.core.runs import new_run
+from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
 from tuiplay.rules.sources import HOME
@@ -27,6 +28,19 @@ RESERVED = frozenset(
 QUESTIONS = "behaviour", "target", "value"
 """The screen and the measures call these whenever they like."""
 TRIAL_STEPS = 10_000
+
+
+def faults_of_module(scope: dict[str, Any], agent: type[Core]) -> Iterator[tuple[str, str]]:
+    """(a name that the user's file defines beside `learn`, what is wrong with it)"""
+    if scope.get("TARGET_POLICY") not in ("behaviour", "behavior", "greedy", None):
+        yield "TARGET_POLICY", 'must be "behaviour" or "greedy"'
+    needs, by_world = scope.get("NEEDS", ()), scope.get("BY_WORLD", {})
+    if not (isinstance(needs, Collection) and all(isinstance(each, str) for each in needs)):
+        yield "NEEDS", 'must list words, as in ("table", "endings")'
+    if not (isinstance(by_world, Mapping) and all(map(callable, by_world.values()))):
+        yield "BY_WORLD", 'must map settings to functions, as in {"alpha": lambda world: 0.1}'
+    elif strays := [each for each in by_world if each not in settings_of(agent) | FEATURES]:
+        yield "BY_WORLD", f"names {strays[0]!r}, which is no setting of this rule"
 
 
 def faults_of_class(agent: type[Core]) -> Iterator[tuple[str, str]]:

@@ -19,6 +19,8 @@ class OwnAlgorithm(Algorithm):
         self.program, self._idle = program, list[Algorithm]()
         for name, fault in examining.faults_of_class(program.agent):
             raise program.error_at(name, fault)
+        for name, fault in examining.faults_of_module(vars(program.module), program.agent):
+            raise program.error_at(name, fault)
         super().__init__(program.name, program.module, program.agent, program.source)
         self.imports, self.original = program.imports, original or self
         self.draws_at_random = program.draws_at_random

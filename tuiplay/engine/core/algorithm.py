@@ -31,6 +31,11 @@ ORDER = (
     *("initial_q", "max_steps", "seed"),
 )
 """Of settings, wherever they are listed. A rule's own take the place of ""."""
+EXTRAS = (
+    *("TITLE", "POLICY", "TABLE", "TARGET_POLICY", "NEEDS", "BY_WORLD", "DIFFERENTIAL"),
+    *("explain", "flush"),
+)
+"""What a rule's module may define beside `learn`."""
 
 _users_settings: dict[str, Setting] = {}
 
@@ -94,7 +99,8 @@ class Algorithm:
     def defaults_in(self, world: "World") -> dict[str, Any]:
         """The world's own, and those that the rule works out from the world."""
         worked_out = getattr(self.module, "BY_WORLD", {}).items()
-        return {**{name: how(world) for name, how in worked_out}, **world.defaults}
+        with self.blaming():
+            return {**{name: how(world) for name, how in worked_out}, **world.defaults}
 
     def approximates(self, settings: Settings) -> bool:
         return self.takes_features and vars(settings).get("features") not in (None, features.TABLE)
