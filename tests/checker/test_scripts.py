@@ -143,6 +143,27 @@ def test_what_a_script_saves_is_left_as_it_was(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+def test_what_a_script_removes_or_replaces_is_left_as_it_was(tmp_path):
+    (tmp_path / "runs").mkdir()
+    saved = [tmp_path / name for name in ("old.npy", "best.npy", "runs/log.txt")]
+    for each in saved:
+        each.write_text("mine")
+    tidying = """import os, shutil, tempfile
+os.remove("old.npy")
+shutil.rmtree("runs")
+os.makedirs("runs")
+np.save("runs/new.npy", [7])
+os.replace("runs/new.npy", "best.npy")
+assert np.load("best.npy") == 7
+with tempfile.TemporaryDirectory() as folder:
+    np.save(f"{folder}/a.npy", [7])
+assert not os.path.exists(folder)
+"""
+    v = tuiplay.check(edited(tmp_path, "bare_cliff", "env = ", f"{tidying}env = "))
+    assert (v.passed, [each.read_text() for each in saved]) == (True, ["mine"] * 3), v.lines()
+    assert len(list(tmp_path.rglob("*"))) == 5
+
+
 def test_a_time_out_that_never_came_is_only_a_note(tmp_path):
     edits = "* np.max(", "* (not (terminated or truncated)) * np.max(", "range(99)", "range(30)"
     v = tuiplay.check(edited(tmp_path, "lake_notebook", *edits))

@@ -95,7 +95,7 @@ class Terminal(Display):
     """
 
     _taken: ClassVar[list[int]] = []
-    """The terminal's rows and the picture's. All watched worlds share them."""
+    """The terminal's rows, the picture's, and their width. All watched worlds share them."""
 
     def __init__(self, shell: Any) -> None:
         from rich.console import Console
