@@ -164,3 +164,34 @@ def test_narrow_cells_show_values_below_minus_ten(size):
     canvas, cells = board(frame, truth, "state values", size)
     row = str(canvas).splitlines()[1 + cells.middle(24)[1] + (cells.height > 1)]
     assert cells.width == 3 and "−12−11−10" in row and " −8 −7 −6 −5 −4 −3 −2 −1" in row
+
+
+def test_a_tie_neither_reads_as_a_sum_nor_loses_a_number_under_the_agent():
+    simulation = tuiplay.Simulation("maze")
+    simulation.run_steps(300)
+    text = str(board(Frame.of(simulation), None, "Q-values", (80, 20))[0])
+    assert "0.00@0.00" in text and "0.00 0.00" in text and "0+0" not in text
+
+
+@pytest.mark.parametrize(
+    ("world", "height", "cursor", "hints"),
+    [("trader", 20, 0, ""), ("trader", 6, 0, "▾"), ("trader", 6, 11, "▴"), ("bandit", 4, 0, "▾")],
+)
+def test_a_table_says_where_it_goes_on(world, height, cursor, hints):
+    frame = Frame.of(tuiplay.Simulation(world))
+    cursor = np.flatnonzero(frame.phase.mdp.reachable)[cursor]
+    canvas, _ = board(frame, None, "Q-values", (50, height), cursor=cursor)
+    assert "".join(map(chr, canvas.glyph[1:-1, -1])).replace("│", "") == hints
+
+
+def test_what_rounding_leaves_is_not_tinted_as_an_error():
+    simulation = tuiplay.Simulation("small-grid", "policy-evaluation")
+    simulation.run_episodes(430)
+    frame = Frame.of(simulation)
+    assert (truth := find_truth(frame)).rms_error(frame) > 0
+    assert layer_of("error", frame, truth).scale == (0, 0, 0)
+
+
+def test_tints_have_their_scale_however_long_their_caption():
+    frame, truth = learner("access-control", "differential-sarsa")
+    assert "█" in str(board(frame, truth, "true values", (50, 10))[0]).splitlines()[-1]

@@ -120,3 +120,20 @@ async def test_what_is_named_is_what_happens():
         user.session.open("", tuiplay.Simulation("gym:Blackjack-v1"))
         await user.press("2")
         assert "m 50 seeds" in user.lines[-1]
+
+
+async def test_the_best_value_keeps_its_terms_on_a_small_screen():
+    async with playground(trained(2, "maze")) as user:
+        await user.solved()
+        assert "best value at ε" in user.screen
+
+
+async def test_long_names_give_way_neither_to_a_blank_nor_at_the_reward_s_cost():
+    async with playground(tuiplay.Simulation("cliff-slippery")) as user:
+        await user.click("‹cliff-slippery›")
+        assert user.session.setup.world.name == "cliff"
+        user.session.open("", tuiplay.Simulation("dialogue", epsilon=1))
+        for _ in range(6):
+            await user.press("s")
+            title = user.lines[user.find("Last update")[1]]
+            assert "reward" in title and "…" not in title

@@ -109,15 +109,18 @@ def _what_happened(frame: Frame, palette: Palette, width: int) -> list[Span]:
     kind = ("exploratory", palette.glow | BOLD) if last.exploratory else ("greedy", palette.dim)
     onward = not (last.terminated and last.next_state == last.state)
     onward &= not frame.setup.world.box or 2 * len(name(last.state)) + 46 <= width
-    move = f"{name(last.state)} {action}" + f" → {name(last.next_state)}" * onward
-    title.append((f"  {action if (bandit := frame.setup.world.bandit) else move}", palette.text))
-    title += [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)
-    title += [(f" · reward {words.plain(last.reward)}", palette.dim)]
+    rest = [(" · ", palette.dim), kind] * (not frame.setup.algorithm.follows)
+    rest.append((f" · reward {words.plain(last.reward)}", palette.dim))
     if last.fell:
-        title.append((" · fell!", palette.danger | BOLD))
-    if (last.terminated or last.truncated) and not bandit:
-        title.append((" · ended" if last.terminated else " · time-out", palette.good))
-    return title
+        rest.append((" · fell!", palette.danger | BOLD))
+    if frame.setup.world.bandit:
+        return [*title, (f"  {action}", palette.text), *rest]
+    if last.terminated or last.truncated:
+        rest.append((" · ended" if last.terminated else " · time-out", palette.good))
+    move = f"  {name(last.state)} {action}"
+    moves = move + f" → {name(last.next_state)}" * onward, move
+    forms = [[*title, (each, palette.text), *rest] for each in moves]
+    return [*first_that_fits(forms, width)] or forms[-1]
 
 
 def _targets(frame: Frame, palette: Palette) -> list[list[Span]]:

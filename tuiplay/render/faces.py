@@ -83,6 +83,7 @@ def legends_of(
         [*first, *terms, named],
         [*first, *terms],
         first[:-1],
+        first[1:-1] * faces[0].shaded,
     ]
 
 
@@ -128,6 +129,7 @@ def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face
     greedy, count = greedy_mask(layer.q, layer.tolerance), len(policy.signs)
     known, tied = ~np.isnan(layer.heat) | layer.given, greedy.sum(axis=1) > 1
     kinds = policy.first + greedy.argmax(axis=1)
+    tie = [("  █", palette.surface), (" tie", palette.dim)] * bool((known & tied).any())
 
     def tints(halved: bool) -> list[int]:
         steps = np.arange(count) - policy.idle
@@ -149,7 +151,7 @@ def _actions(layer: Layer, brief: str, policy: Policy, palette: Palette) -> Face
         lambda state, _: "+" if tied[state] else policy.signs[kinds[state]],
         max(len(sign) + (len(sign) > 1 and sign.isdigit()) for sign in policy.signs),
         3,
-        lambda halved: policy.key(tints(halved), halved),
+        lambda halved: policy.key(tints(halved), halved) + tie * halved,
     )
 
 

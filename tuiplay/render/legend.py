@@ -37,10 +37,13 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
     scale = scale_of(layer, palette)
     caption = [(f"{layer.caption}{layer.tinting} ", palette.dim)]
     keys = "  @ agent  • path  · untried  + tie" if grid else "  @ agent  ▸ greedy  · untried"
-    if layer.given:
+    if grid and layer.listed:
+        keys = "  @ agent  · untried  bold: " + ("likeliest" if layer.given else "greedy")
+    elif layer.given:
         keys = keys.replace("greedy", "likeliest").replace("+ tie", "arrows: π, + any")
     if layer.swept:
-        keys = "  @ latest backup  + tie" if grid else "  @ latest backup  ▸ best"
+        best = "▸ best" if not grid else "bold: best" if layer.listed else "+ tie"
+        keys = f"  @ latest backup  {best}"
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.
     shortest = [[*caption, *scale], caption] if layer.tinting else [[*route, *scale], [*route]]

@@ -1,6 +1,7 @@
 """A layer and an agent on a world, inside a border whose foot holds the legend."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.grid.cells import Cells
@@ -25,20 +26,24 @@ def draw_layer(
         layer = layer.for_table(subject.mdp.reachable, subject.mdp.available)
     draw_legend(framed, legends(layer, subject.route, framed.palette, bool(grid)), footing)
     if grid is None:
-        return draw_table(inside, subject.world, layer, scene, subject.cursor, subject.steady)
+        rows = draw_table(inside, subject.world, layer, scene, subject.cursor, subject.steady)
+        _draw_hints(framed, False, False, rows.above, rows.below)
+        return rows
     cells = draw_grid(inside, scene, layer, subject.cursor)
     draw_scroll_hints(framed, cells)
     return cells
 
 
 def draw_scroll_hints(framed: Canvas, cells: Cells) -> None:
-    ink, middle = framed.palette.accent | BOLD, framed.height // 2
-    hints = (
-        (cells.columns.start > 0, 0, middle, "◂"),
-        (cells.columns.stop < cells.grid.width, framed.width - 1, middle, "▸"),
-        (cells.rows.start > 0, framed.width - 1, 1, "▴"),
-        (cells.rows.stop < cells.grid.height, framed.width - 1, framed.height - 2, "▾"),
+    columns, rows, grid = cells.columns, cells.rows, cells.grid
+    _draw_hints(
+        framed, columns.start, columns.stop < grid.width, rows.start, rows.stop < grid.height
     )
-    for more, x, y, glyph in hints:
-        if more:
-            framed.write(x, y, glyph, ink)
+
+
+def _draw_hints(framed: Canvas, *more: object) -> None:
+    """On the border: whether there is more to the left, to the right, above and below."""
+    right, middle = framed.width - 1, framed.height // 2
+    hints = (0, middle, "◂"), (right, middle, "▸"), (right, 1, "▴"), (right, framed.height - 2, "▾")
+    for x, y, glyph in compress(hints, more):
+        framed.write(x, y, glyph, framed.palette.accent | BOLD)

@@ -21,6 +21,9 @@ FIGURES = 6
 class Rows:
     states: tuple[int, ...]
     """The state on each line of the canvas; −1 for the headings."""
+    above: bool = False
+    below: bool = False
+    """Whether there is more that way, out of sight."""
 
     def state_at(self, x: int, y: int) -> int | None:
         return self.states[y] if 0 <= y < len(self.states) and self.states[y] >= 0 else None
@@ -92,4 +95,5 @@ def draw_table(
                 ink, paper, text = palette.paper | BOLD, palette.danger, "fell"
             label += text.rjust(chip - 1 - cell_len(label))
             canvas.write(left + k % across * chip, y + k // across, label, ink, paper)
-    return Rows(tuple(drawn[: canvas.height]))
+    below = len(drawn) > canvas.height or drawn[-1:] != [states[-1]]
+    return Rows(tuple(drawn[: canvas.height]), first > 0, below)

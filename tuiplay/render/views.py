@@ -143,8 +143,7 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return exact_layer(answer, truth.mdp.reachable, "optimal V", "best")
     if view == "true values":
         return given_layer(np.where(truth.mdp.reachable, answer.v, np.nan), layer.q, "true V")
-    errors, note = truth.errors(frame), f"V rms {words.value(truth.rms_error(frame))}"
-    assert errors is not None
+    errors, note = _errors(frame, truth)
     layer = replace(layer, heat=np.abs(errors), numbers=errors, tried=None, by_size=True, note=note)
     return replace(layer, caption="V − true V", headings=("V − true V", "π"))
 
@@ -161,6 +160,14 @@ def _planned(view: str, frame: Frame) -> Layer:
     if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
         layer = replace(layer, route=None)
     return replace(layer, listed=view == "Q-values")
+
+
+def _errors(frame: Frame, truth: Truth) -> tuple[Array, str]:
+    """And their size in words. What rounding leaves is no error, and must not be tinted as one."""
+    errors = truth.errors(frame)
+    assert errors is not None
+    errors = np.where(np.abs(errors) < TIE, 0, errors)
+    return errors, f"V rms {words.value(truth.rms_error(frame))}"
 
 
 def _visits(frame: Frame) -> Layer:
@@ -224,8 +231,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     if view == "true values":
         caption = "V of its policy now" if _has_no_limit(frame) else _limit_words(frame)
         return exact_layer(answer, truth.mdp.reachable, caption + terms, "true")
-    errors = truth.errors(frame)
-    assert errors is not None
+    errors, note = _errors(frame, truth)
     with np.errstate(all="ignore"):
         return Layer(
             np.abs(errors),
@@ -238,5 +244,5 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             headings=("V − true V", "Q − true Q" if table == "Q" else table),
             by_state=table != "Q",
             by_size=True,
-            note=f"V rms {words.value(truth.rms_error(frame))}",
+            note=note,
         )

@@ -67,7 +67,8 @@ def _draw_path(canvas: Canvas, cells: Cells, path: tuple[int, ...], dot: str, in
     """A dot between each two cells or, where there is no room for one, a lighter middle."""
     x, y, dx, dy = cells.hops(path)
     roomy = (np.abs(dx) > 1) | (np.abs(dy) > 1)
-    for column, row in set(zip(x[~roomy].tolist(), y[~roomy].tolist(), strict=True)):
+    tinted = ~roomy & ~in_numbers(canvas.glyph[y, x])  # It would pick out one digit.
+    for column, row in set(zip(x[tinted].tolist(), y[tinted].tolist(), strict=True)):
         canvas.paper[row, column] = blend(int(canvas.paper[row, column]), ink, 0.25)
     x, y = (x + dx // 2)[roomy], (y + dy // 2)[roomy]
     free = np.array([chr(glyph) in " " + LINES for glyph in canvas.glyph[y, x].tolist()], bool)

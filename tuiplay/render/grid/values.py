@@ -123,6 +123,9 @@ def _draw_around(canvas: Canvas, cells: Cells, layer: Layer, states: Array, inks
     (x, y), crossed = cells.middle(states), around_size(cells.grid) == CROSS
     room = min(6, (cells.width - 2) // 2) if crossed else 5
     reach = 1 + (room + 2 <= cells.width // 2) if crossed else 6
+    if crossed:  # Between two numbers, a tie's + would make a sum of them.
+        tied = canvas.glyph[y, x] == ord("+")
+        canvas.glyph[y[tied], x[tied]] = ord(" ")
     for action, (down, right) in enumerate(cells.grid.moves):
         texts = _texts(layer, states, action, room)
         if crossed and right and reach == 2:  # Blanks keep the route's line off the minus signs.

@@ -57,7 +57,7 @@ def _heads(subject: Subject) -> list[str]:
     if subject.shows not in ("policy", "values"):
         return []
     if frame and frame.setup.features.get("features") == "given" and frame.agent.agent.only_v:
-        return list(SUMS)
+        return list(SUMS) * (layer.tried is not None)  # An exact value is not their sum.
     best = (("dashed", "solid")[int(q[1] > q[0])] if q[0] != q[1] else "either" for q in layer.q)
     return [] if layer.given else list(best)
 

@@ -47,11 +47,12 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
         places[:ROWS, x : x + wide - 1] = S if S < CELLS else -1
     p = None if right is None or np.ptp(right) > 1e-12 else float(right[0])
     keys: list[Span] = [("⇄ left and right are swapped", palette.dim)]
-    if canvas.height >= ROWS + LEAST_CHART:
+    if charted := canvas.height >= ROWS + LEAST_CHART:
         _draw_returns(canvas.part(0, ROWS, canvas.width, canvas.height - ROWS), subject.mdp, p)
     own = [(f"● now {_words(subject.mdp, p)}  ", palette.text)] if p is not None else []
+    own += [("┊ best p  ", palette.dim)] * charted
     brief = [*own, ("⇄ swapped", palette.dim)]
-    legends = [[*own, *keys, *subject.marks("@", palette)[:1]], [*own, *keys], brief, own]
+    legends = [[*own, *keys, *subject.marks("@", palette)[:1]], [*own, *keys], brief, own[:1]]
     return Drawn(places, np.arange(CELLS)[None], legends)
 
 

@@ -104,11 +104,13 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
     elif not advice:
         limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
         at = " at ε" * (not frame.own_policy)
-        labels = [f"best value{at}", "best value"] if frame.settings.gamma < 1 or not at else []
         best = "best value" if frame.settings.gamma < 1 else "best"
-        labels = [f"{best}{at},{limit} steps"] * bool(limit) + (labels or ["best at ε"])
+        # The route gives way before the label does: without its terms, that would not be true.
+        text, labels = _best_words(truth), [best + at if at else "best value"]
+        text = text if len(labels[0] + text) < inside.width else text.partition(", ")[0]
+        labels = [f"{best}{at},{limit} steps"] * bool(limit) + labels
         labels = BY_FEATURES if frame.setup.blind and not at else labels
-        draw_row(inside, top + 2, labels, _best_words(truth))
+        draw_row(inside, top + 2, labels, text)
     labels = ["greedy, sampled" if stepped else "greedy return"]
     if frame.settings.gamma < 1 and not stepped:  # The figures above it are discounted.
         labels = ["greedy return, undiscounted", "greedy, no discount", "greedy at γ 1"]

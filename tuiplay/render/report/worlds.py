@@ -40,10 +40,9 @@ def world_picture(world: World, layer: Layer, title: str, width: int, phase: int
         return own
     if grid is None:
         canvas = Canvas.blank(width, MAX_LINES, TERMINAL)
-        lines = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer).states
-        canvas = canvas.part(0, 0, width, len(lines) + 2)
-        more = world.mdp.reachable[lines[-1] + 1 :].any()
-        canvas.frame(title, [("the first states only", TERMINAL.dim)] if more else note)
+        rows = draw_table(canvas.part(1, 1, width - 2, MAX_LINES - 2), world, layer)
+        canvas = canvas.part(0, 0, width, len(rows.states) + 2)
+        canvas.frame(title, [("the first states only", TERMINAL.dim)] if rows.below else note)
         return canvas
     numbered = layer.numbers is not None
     across = max(1, min(6 if numbered else 3, (width - 2) // grid.width))

@@ -96,7 +96,8 @@ class CompareScreen(LivePage):
     def arrange_in(self, room: Region) -> Mapping[str, Region]:
         count, world = len(self.session.race.frames), self.session.race.setups[0].world
         tallest, grid = room.height - max(9, room.height * 2 // 5), world.grid
-        in_one_row, wanted = count == 2, room_for(world, self.view)
+        wanted = room_for(world, self.view)
+        in_one_row = count == 2 or (count == 3 and not grid and room.width >= 150)
         if wanted and not grid:
             tallest = max(tallest, min(wanted.least_height + 2, room.height - 7))
             narrowest = 36 if world.bandit else 20 if world.box else 26

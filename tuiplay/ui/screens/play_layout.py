@@ -49,7 +49,7 @@ def play_layout(
     bottom_height = max(8 if room.height > 20 else 6, room.height // 3)
     if wanted and wanted.least_height:
         bottom_height = min(bottom_height, room.height - 6 - wanted.least_height)
-    if grid and numbered and room.height - 6 - 2 * grid.height >= 6:
+    if grid and room.height - 6 - 2 * grid.height >= (6 if numbered else 7):  # Two lines to a cell.
         bottom_height = min(bottom_height, room.height - 6 - 2 * grid.height)
     side -= 2 * (room.width < 82)
     if wanted and bottom_height < 6:

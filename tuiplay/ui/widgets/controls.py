@@ -46,6 +46,11 @@ class Control:
         beyond = [s for s in stops if s is not None and (s - self.value) * direction > 0]
         return min(beyond, key=lambda stop: abs(stop - self.value), default=self.value)
 
+    def label_width(self, room: int) -> int:
+        """A long name takes what a short label leaves free."""
+        wanted = 0 if self.slider else len(self.text) + 2
+        return min(LABEL_WIDTH, max(len(self.label) + 1, room - wanted))
+
     @property
     def share(self) -> float:
         """How far along the slider the value is."""
@@ -91,7 +96,8 @@ class Controls(Picture):
 
     def value_at(self, control: Control, x: int, dragging: bool) -> tuple[str, Any]:
         """What a click means: ("set", value), ("open", None) or ("select", None)."""
-        x, room = x - 2 - LABEL_WIDTH, self.area.width - 4 - LABEL_WIDTH
+        label = control.label_width(self.area.width - 4)
+        x, room = x - 2 - label, self.area.width - 4 - label
         track = room - VALUE_WIDTH
         if control.slider and (dragging or 0 <= x < track):
             share = min(1, max(0, x / (track - 1)))
@@ -117,7 +123,7 @@ class Controls(Picture):
         if len(self.controls) > self._first + rows:
             canvas.write(canvas.width - 1, rows, "▾", palette.accent | BOLD)
         below = inside.part(1, len(self.controls) + 1, inside.width - 2, inside.height)
-        below.whole_paragraph([self.current.help], palette.dim)
+        below.whole_paragraph([self.current.help] * active, palette.dim)
 
 
 def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
@@ -126,8 +132,9 @@ def _draw_control(row: Canvas, control: Control, selected: bool) -> None:
         row.paper[:] = palette.surface
         row.write(0, 0, "▸", palette.accent)
     label = [(control.label, palette.strong if selected else palette.dim)]
-    row.part(1, 0, LABEL_WIDTH, 1).spans(0, 0, label)
-    rest = row.part(LABEL_WIDTH + 1, 0, row.width - LABEL_WIDTH - 2, 1)
+    left = control.label_width(row.width - 2)
+    row.part(1, 0, left, 1).spans(0, 0, label)
+    rest = row.part(left + 1, 0, row.width - left - 2, 1)
     text = [(control.text, palette.text | BOLD * selected)]
     if control.slider:
         track = rest.width - max(VALUE_WIDTH, len(control.text) + 1)
