@@ -167,8 +167,9 @@ def test_narrow_cells_show_values_below_minus_ten(size):
 
 
 def test_a_tie_neither_reads_as_a_sum_nor_loses_a_number_under_the_agent():
-    simulation = tuiplay.Simulation("maze")
-    simulation.run_steps(300)
+    simulation = tuiplay.Simulation("maze", "value-iteration")
+    simulation.run_steps(2)  # Far from the goal, every action is worth 0.
+    simulation.step()
     text = str(board(Frame.of(simulation), None, "Q-values", (80, 20))[0])
     assert "0.00@0.00" in text and "0.00 0.00" in text and "0+0" not in text
 
