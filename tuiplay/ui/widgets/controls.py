@@ -104,8 +104,9 @@ class Controls(Picture):
             return "set", control.stops[round(share * (len(control.stops) - 1))]
         if dragging or x < 0:
             return "select", None
-        if control.stops and not control.slider and not 1 < x < room - 2:
-            return "set", control.stepped(-1 if x <= 1 else 1)
+        back = x <= 1 + LABEL_WIDTH - label  # Also where ‹ stands beside a shorter name.
+        if control.stops and not control.slider and (back or x >= room - 2):
+            return "set", control.stepped(-1 if back else 1)
         return "open", None
 
     def _draw(self, canvas: Canvas, title: str, active: bool) -> None:
