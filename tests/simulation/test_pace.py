@@ -42,3 +42,18 @@ def test_a_job_near_its_end_is_not_compiled_but_many_short_ones_are(monkeypatch)
     ask = partial(kernels.if_worthwhile, advance, learner.run, learner.rule)
     assert ask(spent=10, elapsed=10, remaining=0.01) is None
     assert ask(spent=0.01, elapsed=0.01, remaining=0.01) == "a kernel"
+
+
+def test_a_middling_job_is_compiled_once_its_processes_have_lost_as_long_as_that_takes(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", ".")
+    monkeypatch.setattr(kernels, "IMPORT_SECONDS", 0)
+    monkeypatch.setattr(kernels, "compiled", lambda *_: "a kernel")
+    learner, seconds = tuiplay.Simulation().learner, 0.45 * COMPILE_SECONDS
+
+    def in_a_new_process():
+        for name, empty in {"_interpreted": defaultdict(float), "_kernels": {}, "_due": {}}.items():
+            monkeypatch.setattr(kernels, name, empty)
+        ask = partial(kernels.if_worthwhile, advance, learner.run, learner.rule)
+        return [ask(spent=0.2, elapsed=0.2 * k, remaining=seconds) for k in (1, 2, 3)][-1]
+
+    assert [in_a_new_process() for _ in range(3)] == [None, None, "a kernel"]

@@ -22,7 +22,7 @@ class Notice(UserWarning):
 
 
 _kernels: dict[Hashable, Kernel | None] = {}
-_on_disk: dict[Hashable, bool] = {}
+_due: dict[Hashable, bool] = {}
 _interpreted: defaultdict[Hashable, float] = defaultdict(float)
 _refused: set[Algorithm] = set()
 _preparing: list[threading.Thread] = []
@@ -62,11 +62,19 @@ def if_worthwhile(
     if key in _kernels or not (remaining == float("inf") or pays(importing + LOAD_SECONDS)):
         return _kernels.get(key)
     if remaining < float("inf") and not pays(importing + COMPILE_SECONDS):
-        if key not in _on_disk:
-            _on_disk[key] = cache.holds(fingerprint(_order(task, state, algorithm)))
-        if not _on_disk[key]:
+        if key not in _due:
+            name, lost = fingerprint(_order(task, state, algorithm)), remaining - importing
+            _due[key] = cache.holds(name) or _lost_so_far(name, lost) > COMPILE_SECONDS
+        if not _due[key]:
             return None
     return compiled(task, state, algorithm)
+
+
+def _lost_so_far(name: str, seconds: float) -> float:
+    """For want of a kernel, by every process. A job that is run again and again so gets one."""
+    seconds = max(0.0, seconds) + float(cache.load(f"lost-{name}") or 0)
+    cache.save(f"lost-{name}", str(seconds).encode())
+    return seconds
 
 
 def prepare(task: Task, state: Any, algorithm: Algorithm) -> None:

@@ -91,8 +91,9 @@ def _entry(order: Order) -> Any:
     """From our own cache if it is there: Numba's watches one file, and trusts what it reads."""
     context, source = cpu_target.target_context, fingerprint(order)
     key = f"{source}-{fingerprint(COMPILER, context.codegen().magic_tuple())}"  # With the CPU.
-    context.refresh()
     if data := cache.load(key):
+        if order.checked:  # A user's code may call into all of Numba, which is slow to load.
+            context.refresh()
         result = CompileResult._rebuild(context, *pickle.loads(data))
     else:
         result = _compile(order, f"entry_{source}")  # Symbols loaded from disk must not clash.
@@ -102,6 +103,7 @@ def _entry(order: Order) -> Any:
 
 
 def _compile(order: Order, name: str) -> Any:
+    cpu_target.target_context.refresh()
     jitted = partial(_jitted, checked=order.checked)
     block = blocks.block_type(order.layout, jitted, order.checked)
 
