@@ -165,7 +165,7 @@ def visits_to(agent: Core, S: int) -> int:
 
 
 def sample(agent: Core, S: int, draw: float) -> int:
-    """The action on which a draw falls, with `agent.chances` laid end to end."""
+    """The action on which a draw from [0, 1) falls, with `agent.chances` laid end to end."""
     last = 0
     for A in range(action_count(agent, S)):
         if agent.chances[A] > 0:

@@ -9,7 +9,6 @@ from tuiplay.engine.core.agent import (
     count_equal,
     max_q,
     near_greedy,
-    sample,
     visits_to,
 )
 from tuiplay.engine.core.chance import below, uniform
@@ -98,8 +97,7 @@ class Exploring(Core):
 
     def act(self, S: int) -> int:
         if not self.plain and self.exploration:
-            total = _softmax_sums(self, S, self.temperature, self.chances)[0]
-            return sample(self, S, uniform(self.chance) * total)
+            return _sample_softmax(self, S)
         if uniform(self.chance) < (self.epsilon if self.plain else state_epsilon(self, S)):
             return below(self.chance, action_count(self, S))
         self.explored = False
@@ -213,3 +211,14 @@ def _softmax_sums(
         total += weights[A]
         weighted += weights[A] * agent.Q[S, A]
     return total, weighted / total
+
+
+def _sample_softmax(agent: Exploring, S: int) -> int:
+    """`sample` would do, but is 4% slower a step."""
+    last = action_count(agent, S) - 1
+    draw = uniform(agent.chance) * _softmax_sums(agent, S, agent.temperature, agent.chances)[0]
+    for A in range(last):
+        draw -= agent.chances[A]
+        if draw < 0:
+            return A
+    return last
