@@ -9,6 +9,7 @@ from tests.helpers import ROOT
 LAYERS = [
     "files",
     "extras",
+    "records",
     "engine",
     "worlds",
     "rules",

@@ -1,7 +1,10 @@
+import gc
 import sys
 
 
 def main() -> None:
+    # Importing and drawing make many objects and few cycles: collect them less often.
+    gc.set_threshold(50_000)
     try:
         from tuiplay import cli
     except KeyboardInterrupt:  # Ctrl-C before the command line could answer for itself.

@@ -66,7 +66,7 @@ Playground().run(headless=True)
         *("engine.envs.outside", "engine.envs.physics", "engine.features.encoders"),
     }
     assert "ui.screens.play" in ours
-    assert len(ours) <= 175  # Each costs half a millisecond.
+    assert len(ours) <= 165  # Each costs half a millisecond.
 
 
 def test_without_numba_everything_still_works():

@@ -5,8 +5,9 @@ import pytest
 
 import tuiplay
 from tests.helpers import assert_above, assert_mean, declared, fitting
-from tuiplay.experiments.chart_data import Chart, Series, Sheet
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.figures import load_figure
+from tuiplay.experiments.sheet_data import Sheet
 from tuiplay.experiments.slides.drawing import draw
 from tuiplay.render.sheets import printed
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.chart_data import Chart, Heat, Series, Sheet
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.results import Sweep
+from tuiplay.experiments.sheet_data import Heat, Sheet
 from tuiplay.experiments.slides.drawing import draw
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.palette import DARK

@@ -1,41 +1,40 @@
 """The command line: one file a command, and the only importer of Click.
 
-Commands import the engine inside their bodies, so that `--help` and completion stay instant.
+A command is imported when it is named, and imports the engine inside its body, so that `--help`
+and completion stay instant.
 """
 
 import codecs
-import gc
 import io
 import os
+import pkgutil
 import sys
 import threading
 import warnings
+from collections import UserDict
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
-from tuiplay.cli.check import check
-from tuiplay.cli.learn import learn
-from tuiplay.cli.listing import list_all
-from tuiplay.cli.new import new
 from tuiplay.cli.play import tuiplay
-from tuiplay.cli.reproduce import reproduce
-from tuiplay.cli.run import run
-from tuiplay.cli.serve import serve
-from tuiplay.cli.solve import solve
-from tuiplay.cli.watch import watch
 from tuiplay.render.glyphs import to_ascii
 
-for command in (run, solve, reproduce, list_all, learn, new, check, watch, serve):
-    tuiplay.add_command(command)
+
+class Commands(UserDict[str, Any]):
+    """Holds where each one is."""
+
+    def __getitem__(self, name: str) -> Any:
+        return pkgutil.resolve_name(f"tuiplay.cli.{self.data[name]}")
+
+
+NAMES = "run", "solve", "reproduce", "learn", "new", "check", "watch", "serve"
+tuiplay.commands = Commands({name: f"{name}:{name}" for name in NAMES}, list="listing:list_all")
 
 
 def main() -> NoReturn:
     # Linear algebra here is small: starting OpenBLAS's threads costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing and drawing make many objects and few cycles: collect them less often.
-    gc.set_threshold(50_000)
     codecs.register_error("stand-in", _stand_in)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

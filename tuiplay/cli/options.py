@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-
 FEW_OWNERS = 4
 """The help names the algorithms that have a setting, if they are no more than this."""
 SECTIONS = {

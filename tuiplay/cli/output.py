@@ -11,8 +11,9 @@ import click
 from tuiplay.render.glyphs import to_ascii
 
 if TYPE_CHECKING:
-    from tuiplay.experiments.chart_data import Chart, Sheet
+    from tuiplay.experiments.chart_data import Chart
     from tuiplay.experiments.results import Result
+    from tuiplay.experiments.sheet_data import Sheet
 
 PROGRESS_AFTER_SECONDS = 1.0
 PROGRESS_WIDTH = 52

@@ -13,11 +13,12 @@ from weakref import WeakKeyDictionary
 T = TypeVar("T")
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike as ArrayLike
     from numpy.typing import NDArray
 
     Array: TypeAlias = NDArray[Any]
 else:
-    Array = Any
+    Array = ArrayLike = Any
 
 Fixed: TypeAlias = Annotated[T, "fixed"]
 """A constant of compiled code. Each value costs a compilation, so it has to be measured to pay."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 MAX_STATES = 1_000_000
 MAX_OUTCOMES = 40_000_000
@@ -21,8 +22,7 @@ class WorldError(ValueError):
     """A user's environment failed."""
 
 
-@dataclass(frozen=True)
-class Tile:
+class Tile(NamedTuple):
     """What happens to an agent that steps onto a kind of cell."""
 
     reward: float
@@ -35,7 +35,7 @@ class Tile:
     """The letter of the cell to which every move from here leads. That move pays the reward."""
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Grid:
     """The picture of a world whose state is row * width + column."""
 
@@ -78,7 +78,7 @@ class Grid:
         return self.rows[row][column]
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Phase:
     """The world from a given step on. Phases share their states, actions and starts."""
 

@@ -11,11 +11,11 @@ from typing import Any
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import canonical, count, unknown
 from tuiplay.experiments import FIGURES
-from tuiplay.experiments.chart_data import Panel, Sheet
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.planning import MAX_RUNS, make_plan
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Exportable, Result, Sweep
+from tuiplay.experiments.sheet_data import Panel, Sheet
 from tuiplay.experiments.slides.drawing import draw
 from tuiplay.files import PathLike
 

@@ -5,18 +5,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.record import counted
 from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations
-from tuiplay.engine.envs.stepped import observations_of
+from tuiplay.engine.envs.stepped_world import observations_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes import measures
 from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.routes import Route
-from tuiplay.engine.storage import Array
+from tuiplay.engine.storage import Array, ArrayLike
 from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
 from tuiplay.experiments.pieces.policies import in_common

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ RIM = 0.375
 """A row is four dots tall, so its middle is three eighths of a row from its outer dots."""
 
 
-@dataclass(frozen=True)
-class Axes:
+class Axes(NamedTuple):
     left: int
     top: int
     width: int
@@ -59,7 +59,7 @@ def fitted_axes(chart: Chart, top: int, rows: int, width: int, label_width: int)
         label_width = max(label_width, 0, *map(len, words.ticks(ticks)))
         even = replace(chart, log_y=False, y_range=(0, 1), ceiling=math.inf)
         axes = fitted_axes(even, top, rows, width, label_width)
-        return replace(axes, y_range=chart.y_range, y_ticks=ticks, log_y=True)
+        return axes._replace(y_range=chart.y_range, y_ticks=ticks, log_y=True)
     floor, ceiling = chart.y_bounds
     levels = np.array([level for _, level in chart.levels])
     low, high = chart.y_range or _extent([levels, *(each.y for each in chart.series)])

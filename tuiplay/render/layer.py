@@ -1,7 +1,7 @@
 """What is drawn on a world: a layer of tints, arrows and numbers, and an agent that moves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -10,6 +10,7 @@ import numpy as np
 from tuiplay.engine.routes import Route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase
+from tuiplay.records import readonly
 from tuiplay.render import words
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Scene(Protocol):
     def credit(self) -> Mapping[int, float]: ...
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Layer:
     heat: Array
     """For each state, or in a table each action; NaN where there is nothing to show."""

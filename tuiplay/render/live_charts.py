@@ -1,8 +1,8 @@
 """The charts of live learners."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ COLUMNS = {"return": "returns", "steps": "steps"}
 MEASURES = (*COLUMNS, *measures.NAMES)
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A measure of one learner, as far as it is known."""
 
     measure: str

@@ -1,7 +1,7 @@
 """Colours, as 0xRRGGBB. Greys are neutral, since tinted ones turn blue at 256 colours."""
 
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 BOLD = 1 << 24
 DEFAULT = 1 << 25
@@ -52,8 +52,7 @@ def _ramp(stops: tuple[int, ...], levels: int) -> list[int]:
     return [*(blend(stops[int(k)], stops[int(k) + 1], share) for k, share in steps), stops[-1]]
 
 
-@dataclass(frozen=True)
-class Palette:
+class Palette(NamedTuple):
     paper: int
     surface: int
     border: int
@@ -125,8 +124,7 @@ LIGHT = Palette(
     heat=(0xF6F6FF, 0xC8E5F7, 0x8FDDD0),
     series=(0x0072B2, 0x4D7A00, 0xB8308A, 0x007A78, 0x5A48D0, 0x4E4E4E),
 )
-TERMINAL = replace(
-    DARK,
+TERMINAL = DARK._replace(
     paper=DEFAULT,
     text=DEFAULT,
     dim=DEFAULT,

@@ -1,6 +1,5 @@
 """Drawing a chart in braille dots. Data is binned first, so the cost follows the picture's size."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -43,7 +42,7 @@ def plot(
         axes = fitted_axes(chart, 1 + top, below - top, inside.width, least)
         beside = _level_names(chart, axes, by_value=True)
     right = max((len(name) + 1 for name in beside.values()), default=0) + 1
-    axes = replace(axes, width=max(1, axes.width - right))
+    axes = axes._replace(width=max(1, axes.width - right))
     left, top, height = axes.left - 1, axes.top - 1, axes.height
     area = inside.part(left, top, axes.width, height)
     if area.width < 4 or area.height < height:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Chart, Heat, Panel, Sheet
+from tuiplay.experiments.chart_data import Chart
+from tuiplay.experiments.sheet_data import Heat, Panel, Sheet
 from tuiplay.render import words
 from tuiplay.render.axes import Axes
 from tuiplay.render.canvas import Canvas

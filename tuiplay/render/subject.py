@@ -1,7 +1,7 @@
 """What a world's own picture is given to draw, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import Phase, World
+from tuiplay.records import readonly
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.layer import Layer, Scene
 from tuiplay.render.legend import legends
@@ -27,7 +28,7 @@ class Room(NamedTuple):
     """What a command may print, if the terminal is narrower than `width`."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Still:
     """A scene with no agent in it."""
 
@@ -37,7 +38,7 @@ class Still:
     credit: Mapping[int, float] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Subject:
     world: World
     scene: Scene
@@ -82,7 +83,7 @@ class Subject:
         return legends(self.layer, self.route, palette, True)[0 if self.scene.path else 2 :]
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Drawn:
     places: Array
     """The state at each cell of the canvas, or −1. `nowhere` starts one."""

@@ -1,6 +1,6 @@
 """Drawing a world that is not a grid: one row for each state, with a chip for each action."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
@@ -17,8 +17,7 @@ FIGURES = 6
 """The room for a number."""
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(NamedTuple):
     states: tuple[int, ...]
     """The state on each line of the canvas; −1 for the headings."""
     above: bool = False

@@ -1,9 +1,8 @@
 """Exact answers for a world and some settings, whatever has been learned. They are cached."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.records import readonly
 from tuiplay.rules.setup import Setup
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Answer:
     """A policy's values with no step limit, which is what a learner's values head for."""
 
@@ -34,8 +34,7 @@ class Answer:
     policy: Array
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     """The most that can be had at some ε within the step limit."""
 
     value: float | None = None

@@ -6,7 +6,6 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.algorithm import COMMON, usual
 from tuiplay.engine.core.policy_setting import RANDOM
@@ -16,7 +15,7 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.given import TIE, chances_of, mu_of, require_covering
 from tuiplay.engine.parts.prediction import POLICY
 from tuiplay.engine.routes import Route, find_route, policy_route
-from tuiplay.engine.storage import Array
+from tuiplay.engine.storage import Array, ArrayLike
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.rivals import require_used
 from tuiplay.rules.setup import Setup

@@ -1,7 +1,7 @@
 """An immutable picture of a learner at one moment: all that a screen needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -20,6 +20,7 @@ from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, over_actions, policy_route
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import MAX_LIVE_STATES, Phase, World
+from tuiplay.records import readonly
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.curve import COLUMNS, Curve
 from tuiplay.simulation.places import Places, nearest
@@ -29,7 +30,7 @@ from tuiplay.simulation.step import Step
 from tuiplay.simulation.timeline import Timeline
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Frame:
     setup: Setup
     phase: Phase

@@ -1,15 +1,14 @@
 """Where the states of a continuous world are. Later episodes use the same numbers again."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.storage import Array, array
 from tuiplay.engine.world import World
+from tuiplay.records import readonly
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Places:
     """The points of the agent's path at one moment, which name its states."""
 

@@ -5,7 +5,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from tuiplay.engine.envs.stepped import SteppedWorld
 from tuiplay.simulation.learner import Learner
 from tuiplay.simulation.timeline import NO_TABLES, Checkpoint
 
@@ -19,6 +18,8 @@ def no_replay(learner: Learner, what: str) -> ValueError:
 
 def replays(learner: Learner, step: int) -> bool:
     """Tries the stretch between the checkpoints on either side of that step."""
+    from tuiplay.engine.envs.stepped_world import SteppedWorld
+
     world, past = learner.setup.world, learner.timeline
     if not isinstance(world, SteppedWorld) or world.is_named:
         return True

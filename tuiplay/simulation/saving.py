@@ -17,7 +17,7 @@ from tuiplay import __version__
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError, built_in, built_in_settings
 from tuiplay.engine.core.runs import new_run
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.files import PathLike, replacing

@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.settings import count, unknown
 from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.probes.watch import ON_EXPLORE, ON_FALL, ON_ROUTE
-from tuiplay.engine.storage import Array, array
+from tuiplay.engine.storage import Array, ArrayLike, array
 from tuiplay.files import PathLike
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.rivals import require_used

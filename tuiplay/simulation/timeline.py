@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from copy import copy
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import field
+from typing import Any, NamedTuple
 
 from tuiplay.engine.storage import Array
+from tuiplay.records import mutable, readonly
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation import snapshots
 from tuiplay.simulation.curve import Curve
@@ -18,8 +19,7 @@ NO_TABLES = 2**62
 """A `table_stride` for a learner that only replays another."""
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """A new setup, in force once `step` steps have been taken."""
 
     step: int
@@ -28,15 +28,14 @@ class Change:
     differences: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Drive:
+class Drive(NamedTuple):
     """The user's part in one step: its action, or the A′ that its update has to use."""
 
     action: int | None = None
     then: int | None = None
 
 
-@dataclass(frozen=True)
+@readonly
 class Checkpoint:
     step: int
     changes: int
@@ -50,7 +49,7 @@ class Checkpoint:
     """The state of a stepped environment."""
 
 
-@dataclass
+@mutable
 class Timeline:
     origin: Setup
     changes: list[Change] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """What is true, to set beside what a learner believes and earns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ from tuiplay.engine.solver.blind import best_chance, blind_values
 from tuiplay.engine.solver.judging import totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES
+from tuiplay.records import readonly
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.answers import (
     Answer,
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from tuiplay.engine.solver.approximation import Approximation, Fit
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Truth:
     """Any part is None where it has no exact value; `note` then says why."""
 

@@ -3,16 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tuiplay.engine.core.settings import Settings
-from tuiplay.engine.envs.bandit import holding, require_bandit
 from tuiplay.engine.envs.observations import Observations, Rows
-from tuiplay.engine.envs.stepped import observations_of, rows_of
+from tuiplay.engine.envs.stepped import rows_of
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.routes import Route, policy_route
-from tuiplay.engine.storage import Array, array
+from tuiplay.engine.storage import Array, ArrayLike, array
 from tuiplay.engine.world import Phase, World
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.curve import Curve
@@ -40,12 +38,16 @@ class LearnerView:
     def phase(self) -> Phase:
         """The world as it is now, after any timed changes."""
         if self.world.bandit:
+            from tuiplay.engine.envs.bandit import holding
+
             return holding(self.world, self.true_values)
         return self.world.phases[self.learner.run.world.phase]
 
     @property
     def true_values(self) -> Array:
         """(arms,): what each arm of a bandit pays on average, now."""
+        from tuiplay.engine.envs.bandit import require_bandit
+
         require_bandit(self.world)
         return _frozen_copy(self.learner.run.world.true_values)
 
@@ -89,6 +91,8 @@ class LearnerView:
     @property
     def observations(self) -> Observations:
         """That of each row of `q`. Its `index` gives the row of an observation."""
+        from tuiplay.engine.envs.stepped_world import observations_of
+
         return self._seen.listed() if self.world.discovered else observations_of(self.world)
 
     @property

@@ -4,7 +4,8 @@ import asyncio
 import os
 import signal
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -39,15 +40,24 @@ class Host(Shell):
             self.register_theme(theme_of(name, palette))
         self.theme = list(PALETTES)[light]
         self.stylesheet.set_variables(self.get_css_variables())
-        self._started = False
 
     def refresh_css(self, animate: bool = True) -> None:
         """Textual would parse it all twice more on the way to the first frame."""
-        if self._started:
+        if self.started:
             super().refresh_css(animate)
 
+    def get_css_variables(self) -> dict[str, str]:
+        """Textual would also work out those of its own theme, which is never shown."""
+        return super().get_css_variables() if self.theme in PALETTES else {}
+
+    @contextmanager
+    def batch_update(self) -> Generator[None, None, None]:
+        """A page is whole when it is first laid out. Textual would throw that frame away."""
+        with super().batch_update() if self.started else nullcontext():
+            yield
+
     def on_ready(self) -> None:
-        self._started = True
+        self.started = True
 
     @property
     def page(self) -> Page:
@@ -58,7 +68,7 @@ class Host(Shell):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
-    def on_mount(self) -> None:
+    def on_load(self) -> None:
         if os.name == "posix" and not self.is_headless:  # Being killed must not spoil the terminal.
             for stop in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(stop, self.exit)

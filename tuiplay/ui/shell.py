@@ -21,6 +21,7 @@ NEED_FILES = ("save", "open", "picture", "reload")
 
 class Shell(App[None]):
     session: Session
+    started = False
 
     @cached_property
     def course(self) -> "Course":

@@ -1,8 +1,6 @@
 """From the plain data of a world file (its spec) to a checked world."""
 
-import hashlib
 import importlib
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -112,6 +110,9 @@ def setting_name(key: str) -> str:
 
 def unnamed(world: World) -> World:
     """A world that no name brings back gets one that is no other world's."""
+    import hashlib
+    import json
+
     fingerprint = hashlib.sha256(json.dumps(world.spec).encode()).hexdigest()[:8]
     return replace(world, name=f"{world.name}-{fingerprint}")
 

@@ -1,7 +1,5 @@
 """The kinds of cell in a map: the usual ones, and those that its file declares."""
 
-from dataclasses import fields as dataclass_fields
-from dataclasses import replace
 from typing import Any
 
 from tuiplay.engine.world import Tile
@@ -15,15 +13,15 @@ def read_tiles(spec: Fields) -> dict[str, Tile]:
     floor = Tile(spec.number("step_reward", -1.0))
     tiles = {
         "S": floor,
-        "G": replace(floor, ends=True),
+        "G": floor._replace(ends=True),
         ".": floor,
-        "#": replace(floor, wall=True),
+        "#": floor._replace(wall=True),
         "C": Tile(-100.0, restarts=True, fall=True),
         "H": Tile(-100.0, ends=True, fall=True),
     }
     for letter, table in declared_tiles(spec).items():
         with place(f"tile {letter!r}"):
-            given = Fields(table, [field.name for field in dataclass_fields(Tile)])
+            given = Fields(table, Tile._fields)
             base = tiles.get(letter, floor)
             tile = tiles[letter] = Tile(
                 given.number("reward", base.reward),

@@ -5,11 +5,8 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable
-from pathlib import Path
 from typing import Any
 
-from tuiplay.engine.compile import cache
-from tuiplay.engine.compile.fingerprint import fingerprint
 from tuiplay.engine.compile.layout import Kernel, Order, Task, constants_of, layout_of
 from tuiplay.engine.core.algorithm import Algorithm
 
@@ -63,18 +60,13 @@ def if_worthwhile(
         return _kernels.get(key)
     if remaining < float("inf") and not pays(importing + COMPILE_SECONDS):
         if key not in _due:
-            name, lost = fingerprint(_order(task, state, algorithm)), remaining - importing
-            _due[key] = cache.holds(name) or _lost_so_far(name, lost) > COMPILE_SECONDS
+            from tuiplay.engine.compile.making import lost_without
+
+            order = _order(task, state, algorithm)
+            _due[key] = lost_without(order, remaining - importing) > COMPILE_SECONDS
         if not _due[key]:
             return None
     return compiled(task, state, algorithm)
-
-
-def _lost_so_far(name: str, seconds: float) -> float:
-    """For want of a kernel, by every process. A job that is run again and again so gets one."""
-    seconds = max(0.0, seconds) + float(cache.load(f"lost-{name}") or 0)
-    cache.save(f"lost-{name}", str(seconds).encode())
-    return seconds
 
 
 def prepare(task: Task, state: Any, algorithm: Algorithm) -> None:
@@ -105,39 +97,10 @@ def _make(key: Hashable, order: Order, algorithm: Algorithm) -> Kernel | None:
 
 
 def _compile(order: Order, algorithm: Algorithm) -> Kernel | None:
-    reason = "its random numbers are its own" if algorithm.draws_at_random else None
-    refusal = _refusal_key(order, algorithm) if order.checked else ""
-    reason = reason or (refusal and (cache.load(refusal) or b"").decode()) or _obstacle()
-    if reason is None:
-        from tuiplay.engine.compile import native, strict
+    from tuiplay.engine.compile.making import kernel_or_reason
 
-        try:
-            return native.compile_order(order)
-        except Exception as error:
-            if not order.checked:
-                raise
-            reason = strict.reason_for(error, [algorithm.name, *algorithm.imports])
-            if not isinstance(error, MemoryError | OSError):
-                cache.save(refusal, reason.encode())
+    if not isinstance(made := kernel_or_reason(order, algorithm), str):
+        return made
     _refused.add(algorithm.original)
-    warnings.warn(f"{algorithm.name} runs interpreted, which is slower: {reason}", Notice, 1)
+    warnings.warn(f"{algorithm.name} runs interpreted, which is slower: {made}", Notice, 1)
     return None
-
-
-def _refusal_key(order: Order, algorithm: Algorithm) -> str:
-    """Of the note that spares later processes the attempt. A stale one would only cost time."""
-    return "refused-" + fingerprint(
-        [algorithm.name, algorithm.source, dict(algorithm.imports), order.task.__name__],
-        [sys.version, [each.read_bytes() for each in sorted(Path(__file__).parent.glob("*.py"))]],
-    )
-
-
-def _obstacle() -> str | None:
-    """Why nothing can be compiled, and what to do about it."""
-    try:
-        from tuiplay.engine.compile.native import SWITCHED_OFF
-    except (ImportError, OSError) as error:  # OSError: its shared library does not load.
-        missing = isinstance(error, ModuleNotFoundError) and error.name in ("numba", "llvmlite")
-        cause = "is not installed" if missing else f"does not load ({error})"
-        return f'Numba {cause}. In your tuiplay checkout, run pip install ".[fast]"'
-    return "NUMBA_DISABLE_JIT is set" if SWITCHED_OFF else None

@@ -1,7 +1,6 @@
 """Many runs one after another, so that compiled code need not come back to Python between them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.chance import reseed
@@ -9,9 +8,10 @@ from tuiplay.engine.core.journal import aside
 from tuiplay.engine.core.leavings import Finals, GreedyPolicies
 from tuiplay.engine.core.loop import Learn, Probe, Run, advance, begin_episode
 from tuiplay.engine.storage import Aside
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True)
+@mutable
 class Batch:
     """Runs `first` up to `first + count`. Their episodes fill the run's ledger in order.
 

@@ -4,12 +4,13 @@ Python and compiled code get the same bits from it, and a new stream costs nanos
 """
 
 import math
-from dataclasses import dataclass
+
+from tuiplay.records import mutable
 
 MASK = 0xFFFFFFFF
 
 
-@dataclass(slots=True)
+@mutable
 class Chance:
     a: int = 0
     b: int = 0

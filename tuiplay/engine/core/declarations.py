@@ -1,10 +1,11 @@
 """How a rule, a part or a measure says what it has. All the rest follows from this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.core.settings import Setting, Settings, canonical
+from tuiplay.records import readonly
 
 if TYPE_CHECKING:
     from tuiplay.engine.world import World
@@ -13,7 +14,7 @@ LIKE_Q = "like Q"
 """A start: the initial Q or, when a rule takes over from another, the values learned so far."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Context:
     """What sizes and derived fields may depend on."""
 

@@ -1,8 +1,10 @@
 """The numbers that a rule uses, taken down as it uses them, in a step that someone will read."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple, TypeVar
+
+from tuiplay.records import mutable
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -29,7 +31,7 @@ class Update(NamedTuple):
         return self.before + self.error
 
 
-@dataclass(slots=True)
+@mutable
 class Journal:
     updates: list[Update] = field(default_factory=list)
     notes: Mapping[str, Any] = field(default_factory=dict)

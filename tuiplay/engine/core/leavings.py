@@ -1,15 +1,15 @@
 """What the runs of a batch leave behind. Each array has rows end to end, as many as fit."""
 
-from dataclasses import dataclass
 from math import inf
 from typing import Any
 
 from tuiplay.engine.core.agent import action_count, max_q
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.storage import Fixed, Vector
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True)
+@mutable
 class Finals:
     """A row for each run, as it was at its end."""
 
@@ -46,7 +46,7 @@ class Finals:
             self.R_bar[row] = agent.R_bar
 
 
-@dataclass(slots=True)
+@mutable
 class GreedyPolicies:
     """A row for each that is to be judged, until the owner takes them away."""
 

@@ -1,12 +1,13 @@
 """The one stepping loop. It can stop after any step and go on later, interpreted or compiled."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from tuiplay.engine.core.agent import NO_ACTION, Core, action_count, choose
 from tuiplay.engine.core.chance import MASK, Chance
 from tuiplay.engine.storage import Aside, Fixed, Saved, Vector, zeros
+from tuiplay.records import mutable
 
 Learn = Callable[[Any, int, int, float, int, bool, bool], int | None]
 
@@ -23,10 +24,11 @@ class Transition:
     explored: bool = False
 
 
-@dataclass(slots=True, kw_only=True)
+@mutable
 class Environment:
     """What the loop steps. A subclass writes at least `start` and `step`."""
 
+    _: KW_ONLY
     states: int
     steady: Fixed[bool] = True
     """Whether it need not be told its `age`."""
@@ -51,7 +53,7 @@ class Environment:
         """Change as it does after so many steps."""
 
 
-@dataclass(slots=True)
+@mutable
 class Probe:
     """What the loop reports to. This one takes no notice, and so costs nothing."""
 
@@ -68,7 +70,7 @@ class Probe:
         """Be as at the start of a run."""
 
 
-@dataclass(slots=True)
+@mutable
 class Ledger:
     """One row for each finished episode, until the owner collects them."""
 
@@ -78,7 +80,7 @@ class Ledger:
     rows: int = 0
 
 
-@dataclass(slots=True, eq=False)
+@mutable
 class Run:
     """One agent in one world."""
 

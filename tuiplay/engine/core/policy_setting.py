@@ -3,7 +3,6 @@
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from tuiplay.engine.core.settings import FOLLOW, Setting, canonical
@@ -24,7 +23,6 @@ class Tabled(str):
         return str.__str__(self)
 
 
-@dataclass(frozen=True)
 class PolicySetting(Setting):
     """Whether a value fits a world is for `engine/given.py` to say."""
 

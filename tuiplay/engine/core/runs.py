@@ -9,9 +9,6 @@ from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
-from tuiplay.engine.envs.bandit import arms_of
-from tuiplay.engine.envs.stepped import stepped
-from tuiplay.engine.envs.sweeps import sweeps_of
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
@@ -45,10 +42,16 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
 def environment(context: Context, run: int = 0) -> Environment:
     world, seed = context.world, context.settings.seed
     if context.algorithm.plans:
+        from tuiplay.engine.envs.sweeps import sweeps_of
+
         return sweeps_of(world)
     if world.bandit:
+        from tuiplay.engine.envs.bandit import arms_of
+
         return arms_of(world, seed, run)
     if world.external:
+        from tuiplay.engine.envs.stepped_world import stepped
+
         return stepped(world, seed, run)
     return cast("PhysicalWorld", world).begin() if world.stepped else dynamics_of(world)
 

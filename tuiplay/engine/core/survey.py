@@ -1,14 +1,13 @@
 """Asking an agent about many states at once, by the same hooks that it acts and learns by."""
 
-from dataclasses import dataclass
-
 from tuiplay.engine.core.agent import Core, action_count
 from tuiplay.engine.storage import Vector
+from tuiplay.records import mutable
 
 BEHAVIOUR, TARGET, VALUE = range(3)
 
 
-@dataclass(slots=True)
+@mutable
 class Survey:
     agent: Core
     question: int

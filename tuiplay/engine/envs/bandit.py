@@ -1,6 +1,6 @@
 """A bandit: one state, and arms whose true values each run draws for itself."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from tuiplay.engine.envs.ziggurat import layer_widths, quick_normal
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.storage import INDEX, Array, Aside, Fixed, Saved, Vector, zeros
 from tuiplay.engine.world import Phase, World
+from tuiplay.records import mutable
 
 STREAMS = 2**31
 """Added to the number of a run, it gives a stream that no learner has."""
@@ -81,11 +82,12 @@ def greedy_returns(true_values: Array, greedy: Array) -> Array:
     return np.asarray((true_values * greedy).sum(axis=-1) / np.maximum(1, greedy.sum(axis=-1)))
 
 
-@dataclass(slots=True, kw_only=True)
+@mutable
 class Arms(Environment):
     """Its random numbers are its own and are drawn alike whichever arm is pulled, so
     every algorithm meets the same arms, the same drift and the same luck."""
 
+    _: KW_ONLY
     mean: float
     spread: float
     drift: float

@@ -1,17 +1,19 @@
 """A continuous world whose motion is written in Python, and compiles with the loop."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from tuiplay.engine.core.chance import Chance
 from tuiplay.engine.core.loop import Environment
 from tuiplay.engine.storage import Saved, Vector, zeros
 from tuiplay.engine.world import World
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True, kw_only=True)
+@mutable
 class Physics(Environment):
     """A world's file has a subclass, `Motion`, which writes `place`, and a `step` of `point`."""
 
+    _: KW_ONLY
     point: Saved[Vector[float]]
     """Where it is now: a number for each axis."""
 

@@ -1,6 +1,5 @@
 """Sampled episodes of a greedy policy, where there is no table or it is too large."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,14 +8,16 @@ from tuiplay.engine.core.chance import Chance, below, reseed
 from tuiplay.engine.core.loop import Transition
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.envs.observations import Rows
-from tuiplay.engine.envs.stepped import Stepped, stepped
+from tuiplay.engine.envs.stepped import Stepped
+from tuiplay.engine.envs.stepped_world import stepped
 from tuiplay.engine.envs.table import Dynamics
 from tuiplay.engine.routes import over_actions
 from tuiplay.engine.storage import Array, Vector, view
 from tuiplay.engine.world import World
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True)
+@mutable
 class Rollouts:
     world: Dynamics | Stepped
     chance: Chance

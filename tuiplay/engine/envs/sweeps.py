@@ -1,6 +1,6 @@
 """What a planner steps through: every decision state in turn, so that an episode is one sweep."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from tuiplay.engine.core.loop import Environment, Transition
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.storage import INDEX, Fixed, Vector, view
 from tuiplay.engine.world import World
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True, kw_only=True)
+@mutable
 class Sweeps(Environment):
     """S′ is the next state in turn, whatever the action. Nothing is earned."""
 
+    _: KW_ONLY
     following: Vector[int]
     """After the last state, the first again."""
     phase_ends: Vector[int]

@@ -1,6 +1,6 @@
 """Sampling a world: where an episode starts and what an action leads to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,16 +9,18 @@ from tuiplay.engine.core.chance import MASK, Chance, below, normal, uniform
 from tuiplay.engine.core.loop import Environment, Transition
 from tuiplay.engine.storage import INDEX, Array, Fixed, Vector, view
 from tuiplay.engine.world import World
+from tuiplay.records import mutable
 
 NEVER = 2**62
 FEW = 8
 """Outcomes that are quicker to go through than to halve."""
 
 
-@dataclass(slots=True, kw_only=True)
+@mutable
 class Dynamics(Environment):
     """The arrays of a world's phases, end to end."""
 
+    _: KW_ONLY
     width: Fixed[int]
     """How many actions every state offers; 0 if they differ."""
     pairs: int

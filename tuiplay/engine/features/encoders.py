@@ -4,7 +4,6 @@
 array of rows, and an array for each coordinate, the same lines write them all.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,13 @@ import numpy as np
 from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.declarations import derived
 from tuiplay.engine.storage import Fixed, Vector
+from tuiplay.records import mutable
 
 LAST = 1 - 2**-40
 """A point on the far edge belongs to the last tile."""
 
 
-@dataclass(slots=True)
+@mutable
 class Encoder:
     low: Vector[float] = derived()
     per_unit: Vector[float] = derived()
@@ -34,7 +34,7 @@ class Encoder:
         raise NotImplementedError
 
 
-@dataclass(slots=True)
+@mutable
 class Tiles(Encoder):
     tiles: int = derived()
     side: int = derived()
@@ -50,7 +50,7 @@ class Tiles(Encoder):
                 index[S * count + k] = (index[S * count + k] if d else k) * self.side + tile
 
 
-@dataclass(slots=True)
+@mutable
 class Fourier(Encoder):
     """cos(π c · s), for every c of whole numbers up to the order."""
 
@@ -67,7 +67,7 @@ class Fourier(Encoder):
             index[S * count + k], x[S * count + k] = k, np.cos(np.pi * x[S * count + k])
 
 
-@dataclass(slots=True)
+@mutable
 class Polynomial(Fourier):
     """The product of each coordinate to the power c, likewise."""
 

@@ -1,12 +1,13 @@
 """Values that are weighted sums of features, and are read and written like a table's."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.core.declarations import derived
 from tuiplay.engine.storage import Array, Fixed, Table, Vector, array, part_names
+from tuiplay.records import mutable
 
 WHOLE = int | np.integer
 
@@ -29,7 +30,7 @@ class Row(np.ndarray):
         return values[()] if scalar else np.asarray(values)
 
 
-@dataclass(slots=True)
+@mutable
 class Linear:
     """Q(S, A) = w[·, A] · x(S)
 
@@ -155,7 +156,7 @@ class Linear:
         return np.array(self.w)[:-1]
 
 
-@dataclass(slots=True)
+@mutable
 class LinearV(Linear):
     """V(S) = w · x(S)"""
 

@@ -1,10 +1,10 @@
 """The points of an episode in a continuous world, each with a row of features. S names the row."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tuiplay.engine.core.declarations import Context, derived, vector
 from tuiplay.engine.storage import Vector
+from tuiplay.records import mutable
 
 if TYPE_CHECKING:
     from tuiplay.engine.features.encoders import Encoder
@@ -24,7 +24,7 @@ def _room(context: Context, path: "Path") -> int:
     return max(path.length, rows_needed(context, path.row) * len(context.world.box))
 
 
-@dataclass(slots=True)
+@mutable
 class Path:
     KEPT: ClassVar[bool] = True
     encoder: "Encoder"

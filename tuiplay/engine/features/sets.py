@@ -1,6 +1,5 @@
 """The features that some settings give a world: how many, and those of each state."""
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.settings import SETTINGS, TABLE
 from tuiplay.engine.storage import INDEX, Array, view
 from tuiplay.engine.world import World
+from tuiplay.records import readonly
 
 if TYPE_CHECKING:
     from tuiplay.engine.features.encoders import Encoder
@@ -20,7 +20,7 @@ UNROLLED = 1, 8, 16
 """The usual numbers of active features, each of which gets machine code of its own."""
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class FeatureSet:
     world: World
     kind: str

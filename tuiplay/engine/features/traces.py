@@ -1,6 +1,5 @@
 """Eligibility traces on weights (Sutton and Barto, 12.2). Only live ones are kept."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from tuiplay.engine.features.linear import Linear
 from tuiplay.engine.features.sets import features_of
 from tuiplay.engine.parts.traces import ACCUMULATING, CLEARING, FADED
 from tuiplay.engine.storage import INDEX, Table, Vector, array, zeros
+from tuiplay.records import mutable
 
 
 def _shape(context: Context) -> tuple[int, int]:
@@ -22,7 +22,7 @@ def _room(context: Context, _: object) -> int:
     return _shape(context)[0] * context.world.mdp.actions
 
 
-@dataclass(slots=True)
+@mutable
 class FeatureTraces:
     """It takes the place of `Traces`: z belongs to w[feature, action]."""
 

@@ -1,7 +1,6 @@
 """Dyna's model of the world, made only of what the agent has seen."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from tuiplay.engine.core.agent import action_count
@@ -13,6 +12,7 @@ from tuiplay.engine.core.settings import COUNTS, SMALL
 from tuiplay.engine.core.sums import Term, number
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.storage import INDEX, Vector, array
+from tuiplay.records import mutable
 
 
 def _states(context: Context, _: object) -> int:
@@ -36,7 +36,7 @@ def _stochastic(context: Context) -> bool:
     return _noisy(context) or any(phase.mdp.branching for phase in context.world.phases)
 
 
-@dataclass(slots=True)
+@mutable
 class Model:
     """Remembered outcomes. Entry S * actions + A starts a chain of that pair's outcomes."""
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from tuiplay.engine.core.agent import near_greedy
@@ -12,6 +11,7 @@ from tuiplay.engine.core.record import MOST_TERMS
 from tuiplay.engine.core.sums import Term, given, number, total
 from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.storage import Fixed, Vector, array
+from tuiplay.records import mutable
 
 UNKNOWN = -1.0
 
@@ -25,7 +25,7 @@ def _told(name: str) -> Callable[[Context], Any]:
     return column
 
 
-@dataclass(slots=True)
+@mutable
 class Outcomes:
     """p(s′, r | s, a), as `Dynamics` holds it."""
 

@@ -1,7 +1,5 @@
 """Importance ratios for the steps in a window, each taken when its action was chosen."""
 
-from dataclasses import dataclass
-
 from tuiplay.engine.core.agent import choose
 from tuiplay.engine.core.declarations import part, vector
 from tuiplay.engine.core.journal import note
@@ -10,9 +8,10 @@ from tuiplay.engine.parts.policies import behaviour_probability
 from tuiplay.engine.parts.prediction import explain_rho
 from tuiplay.engine.parts.window import NStepAgent, Window, forget, room
 from tuiplay.engine.storage import Vector
+from tuiplay.records import mutable
 
 
-@dataclass(slots=True)
+@mutable
 class RatioWindow(Window):
     rho: Vector[float] = vector(room, upto="length")
     """π / b of the action that followed each step."""

@@ -1,7 +1,5 @@
 """The window of recent steps, for rules that learn V."""
 
-from dataclasses import dataclass
-
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.declarations import part, per_state, setting, vector
 from tuiplay.engine.core.record import Record
@@ -23,11 +21,12 @@ from tuiplay.engine.parts.window import (
     work_back,
 )
 from tuiplay.engine.storage import Table, Vector
+from tuiplay.records import mutable
 
 MOST_RATIOS = 5
 
 
-@dataclass(slots=True)
+@mutable
 class StateWindow(RatioWindow):
     """Here `rho` is that of each step's own action."""
 

@@ -1,6 +1,5 @@
 """Eligibility traces. Only live ones are kept, so a step costs the same in a world of any size."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from tuiplay.engine.core.agent import NO_ACTION
@@ -13,6 +12,7 @@ from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.prediction import PredictingAgent
 from tuiplay.engine.parts.values import nudge, nudge_v
 from tuiplay.engine.storage import INDEX, Vector, array
+from tuiplay.records import mutable
 
 FADED = 1e-9
 ACCUMULATING, CLEARING = 1, 2
@@ -22,7 +22,7 @@ def _room(context: Context, _: object) -> int:
     return context.world.mdp.pairs
 
 
-@dataclass(slots=True)
+@mutable
 class Traces:
     """The pairs whose eligibility z has not yet faded. With features it is `FeatureTraces`."""
 

@@ -1,6 +1,5 @@
 """The recent steps that n-step methods look back over."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
@@ -12,13 +11,14 @@ from tuiplay.engine.core.sums import given, number, total
 from tuiplay.engine.parts.base import BaseAgent
 from tuiplay.engine.parts.values import update
 from tuiplay.engine.storage import INDEX, Vector, array, stored_fields
+from tuiplay.records import mutable
 
 
 def room(context: Context, window: "Window") -> int:
     return int(max(context.settings.max_steps, window.length + 1))
 
 
-@dataclass(slots=True)
+@mutable
 class Window:
     """The steps of this episode that still wait for their update, oldest first."""
 

@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from tuiplay.engine.core.assembly import new_state
@@ -11,6 +10,7 @@ from tuiplay.engine.core.loop import Probe, Run
 from tuiplay.engine.core.settings import canonical, unknown
 from tuiplay.engine.probes.measures import NAMES
 from tuiplay.engine.storage import Saved, Vector, zeros
+from tuiplay.records import mutable
 
 
 class Measure(Declared):
@@ -45,7 +45,7 @@ def measure_named(name: str, bandit: bool = False) -> type[Measure]:
     return getattr(module, f"{kind.__name__}OnBandit", kind) if bandit else kind
 
 
-@dataclass(slots=True)
+@mutable
 class Readings(Probe):
     """One measure and then the rest, so that compiled code knows each of them."""
 

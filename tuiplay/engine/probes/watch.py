@@ -1,19 +1,20 @@
 """What only a live learner needs: its trail, discounted returns, and conditions to stop at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from tuiplay.engine.core.agent import Core, action_count, max_q
 from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.loop import Probe, Run
 from tuiplay.engine.storage import INDEX, Saved, Vector, view, zeros
+from tuiplay.records import mutable
 
 TRAIL = 256
 ON_FALL, ON_EXPLORE, ON_ROUTE = 1, 2, 4
 
 
-@dataclass(slots=True)
+@mutable
 class Watch(Probe):
     values: Vector[float]
     """Each episode's discounted return."""

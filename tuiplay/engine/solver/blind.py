@@ -3,11 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.solver.judging import totals_within
-from tuiplay.engine.storage import Array
+from tuiplay.engine.storage import Array, ArrayLike
 
 MOST_STATES = 100
 NO_LIMIT = 2**20

@@ -10,8 +10,8 @@ import numpy as np
 
 from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.sets import features_of
-from tuiplay.experiments.chart_data import Heat
 from tuiplay.experiments.results import Result, Sweep
+from tuiplay.experiments.sheet_data import Heat
 
 RUN = dict(world="mountain-car", algo="sarsa", alpha=0.3, keep="summary")
 SWEEPS = [dict(RUN, steps=428), *(dict(RUN, episodes=k) for k in (12, 104, 1000, 9000))]

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Chart, Heat, Panel, Series
+from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.experiments.results import Sweep
+from tuiplay.experiments.sheet_data import Heat, Panel
 from tuiplay.worlds.built_in.access_control import PRIORITIES, SERVERS
 
 STEPS = 2_000_000

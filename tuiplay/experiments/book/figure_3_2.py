@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuiplay.experiments.book.common.grids import value_map
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.exact import solve
 
 

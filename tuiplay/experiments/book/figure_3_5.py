@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tuiplay.experiments.book.common.grids import greedy_map, value_map
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.exact import solve
 
 

@@ -7,7 +7,7 @@ Backups are synchronous, as the book's numbers need, though its pseudocode is in
 from collections.abc import Iterator
 
 from tuiplay.experiments.book.common.grids import greedy_map, value_map
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.simulation import Simulation
 
 COLUMNS = 4

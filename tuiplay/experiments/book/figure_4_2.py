@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.worlds.built_in.car_rental import CARS, MOST_MOVED, moves
 

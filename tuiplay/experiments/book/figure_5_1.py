@@ -6,8 +6,8 @@ Naturals have states of their own, and are not counted among the 21s.
 from collections.abc import Iterator
 
 from tuiplay.experiments.book.common.blackjack import ACES, hand_chart
-from tuiplay.experiments.chart_data import Heat
 from tuiplay.experiments.results import Sweep
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.exact import solve
 
 GAME = dict(world="blackjack", algo="mc-prediction", policy="stick-on-20", keep="summary")

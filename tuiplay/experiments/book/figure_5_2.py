@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuiplay.experiments.book.common.blackjack import ACES, hand_chart, hands
-from tuiplay.experiments.chart_data import Heat
 from tuiplay.experiments.results import Sweep
+from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.exact import solve
 
 SWEEPS = [dict(world="blackjack", algo="monte-carlo-es", episodes=50_000_000, keep="summary")]

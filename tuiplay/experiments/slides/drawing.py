@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Chart, Heat, RouteMap, Sheet, log_steps, log_ticks
+from tuiplay.experiments.chart_data import Chart, RouteMap, log_steps, log_ticks
+from tuiplay.experiments.sheet_data import Heat, Sheet
 from tuiplay.experiments.slides.heat import draw_heat
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable

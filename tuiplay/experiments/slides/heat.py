@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 
 SMALLEST_TEXT = 6.5
 """In points. If its cells would need smaller, it gets a colour bar."""

@@ -1,8 +1,7 @@
 """Which cells are in sight, and where on the canvas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,8 +37,7 @@ def q_cell_size(grid: Grid, width: int, height: int) -> tuple[int, int]:
     return LIST if listable and cramped and around_size(grid) == CROSS else around_size(grid)
 
 
-@dataclass(frozen=True)
-class Cells:
+class Cells(NamedTuple):
     """Methods that take a state also take an array of them."""
 
     grid: Grid

@@ -3,7 +3,7 @@ across, and each value of the third has a panel."""
 
 import numpy as np
 
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.faces import named_actions

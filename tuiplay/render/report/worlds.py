@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from rich.console import Console
 
-from tuiplay.engine.envs.stepped import listing
+from tuiplay.engine.envs.stepped_world import listing
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.given import TIE
 from tuiplay.engine.storage import array

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
 
@@ -17,7 +17,9 @@ from tuiplay.ui.aside import aside
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.setup_controls import world_control
 from tuiplay.ui.state.learners import Learners
-from tuiplay.ui.state.meter import Meter
+
+if TYPE_CHECKING:
+    from tuiplay.ui.state.meter import Meter
 
 CURVE_KEYS: list[BindingType] = [
     key("y", "measure", "", f"Curve: the next of {', '.join(MEASURES)}"),
@@ -73,6 +75,8 @@ class LivePage(Page):
         if self.measure in MEASURES[:2]:
             return [plain_reading(frame, self.measure) for frame in frames]
         if not self._meter or self._meter.name != self.measure:
+            from tuiplay.ui.state.meter import Meter
+
             self._meter = Meter(self.measure)
         meter = self._meter
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.timer import Timer
 
@@ -37,6 +37,7 @@ class Page(Screen[None], inherit_bindings=False):
         *(Binding(name, f"arrow{move}", show=False) for name, move in DIRECTIONS.items()),
         Binding("enter", "enter", show=False),
     ]
+    AUTO_FOCUS = ""
     MODE: ClassVar[str]
     ABOUT: ClassVar[str]
     PANELS: ClassVar[tuple[str, ...]]
@@ -49,6 +50,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.panels: dict[str, Picture] = {name: Picture(name) for name in names}
         self.panels["controls"] = self.controls
         self._cost = self._woke = 0.0
+        self._drawn_size = Size()
         self._timer: Timer | None = None
         self._grabbed: Control | None = None
 
@@ -131,7 +133,8 @@ class Page(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from self.panels.values()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles &= self.app.started  # Or they have only just been applied.
         self.wake()
 
     def pace(self, learners: Learners, doing: str = "playing") -> Span:
@@ -141,7 +144,8 @@ class Page(Screen[None], inherit_bindings=False):
         return (doing, self.palette.good) if learners.playing else ("paused", self.palette.strong)
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self.app.size != self._drawn_size:
+            self.redraw()
 
     def wake(self) -> None:
         """Work and draw now, and keep ticking for as long as there is work."""
@@ -166,7 +170,7 @@ class Page(Screen[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         self.tell_news()
-        width, height = self.app.size
+        width, height = self._drawn_size = self.app.size
         if width < SMALLEST[0] or height < SMALLEST[1]:
             self._place({"small": Region(0, 0, width, height)})
             self.paint("small", _draw_too_small)

@@ -13,7 +13,6 @@ from tuiplay.render.axes import Axes
 from tuiplay.render.board import draw_board
 from tuiplay.render.canvas import Canvas, Span, first_that_fits
 from tuiplay.render.equation import draw_equation
-from tuiplay.render.inspector import draw_inspector
 from tuiplay.render.live_charts import draw_refusal, learning_chart
 from tuiplay.render.palette import BOLD
 from tuiplay.render.pictures import room_for
@@ -94,10 +93,9 @@ class PlayScreen(PlayActions):
     def draw(self) -> None:
         frame, player, slow, now = self.frame, self.session.player, self._slow, time.monotonic()
         if not (slow and player.playing and slow.setup is frame.setup and now < self._slow_due):
-            self._slow = frame
-            if self.panels["board"].size:  # Importing SciPy must not hold up the first frame.
-                self._slow_due = now + SLOW_PANEL_SECONDS
-                self.call_after_refresh(lambda: self.solve([self.frame]))
+            self._slow, self._slow_due = frame, now + SLOW_PANEL_SECONDS
+            # Through the app, which is slower to start: SciPy must not hold up the first frame.
+            self.app.call_after_refresh(lambda: self.solve([self.frame]))
         slow = self._slow or frame
         world, truth = frame.setup.world, self.truth
         if truth and truth.mdp is not frame.phase.mdp:
@@ -124,6 +122,8 @@ class PlayScreen(PlayActions):
         self.paint("curve", curve, (drawn, truth))
         self.paint("readout", lambda c: draw_readout(c, slow, truth, stale), (slow, truth, stale))
         if (state := self.cursor) is not None:
+            from tuiplay.render.inspector import draw_inspector
+
             self.paint("inspector", lambda c: draw_inspector(c, frame, truth, state))
         everyday, others = setting_controls([frame.setup], slow.altered)
         controls = [

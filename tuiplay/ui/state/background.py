@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 
-from tuiplay.experiments.chart_data import Sheet
 from tuiplay.experiments.figures import Figure
 from tuiplay.experiments.jobs import Job
 from tuiplay.experiments.plans import Plan
 from tuiplay.experiments.results import Sweep
+from tuiplay.experiments.sheet_data import Sheet
 
 
 class Background:

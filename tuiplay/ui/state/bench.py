@@ -11,7 +11,7 @@ from tuiplay.engine.core.settings import Setting
 from tuiplay.engine.probes import measures
 from tuiplay.engine.probes.measure import curve_name
 from tuiplay.engine.world import World
-from tuiplay.experiments.chart_data import Chart, Sheet, setting_words
+from tuiplay.experiments.chart_data import Chart, setting_words
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.planning import make_plan, values_of
@@ -19,6 +19,7 @@ from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.result_charts import curves_chart, sweep_chart
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import is_of_values, probe_of
+from tuiplay.experiments.sheet_data import Sheet
 from tuiplay.rules.featuring import choices_in
 from tuiplay.rules.fit import carried
 from tuiplay.rules.rivals import episode_word, usual_curve

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.world import MAX_LIVE_STATES
@@ -44,15 +43,15 @@ class Meter:
         before, gauge, old = self._lane(k, frame) or (frame, None, blank)
         if frame.phase.mdp.states > MAX_LIVE_STATES and self.name not in ("reward", "value_change"):
             note = f"over {MAX_LIVE_STATES:,} states: use tuiplay run --measure {self.name}"
-            return frame, None, replace(blank, refusal=note)
+            return frame, None, blank._replace(refusal=note)
         if self.name.endswith("error") and frame.strays:
             note = "its rule does not keep to the settings, so its fixed point is unknown"
-            return frame, gauge, replace(blank, refusal=note)
+            return frame, gauge, blank._replace(refusal=note)
         try:
             gauge = gauge or Gauge(frame.timeline, self.name)
             gauge.follow(frame.timeline, frame.steps, SLICE_SECONDS / lanes)
         except ValueError as error:
-            return frame, None, replace(blank, refusal=str(error))
+            return frame, None, blank._replace(refusal=str(error))
         ghost = old.ghost if frame.ghost is before.ghost else old.curve
         if gauge.steps >= frame.steps:
             return frame, gauge, Reading(self.name, gauge.curve, ghost, gauge.refusal)

@@ -18,7 +18,8 @@ from tuiplay.engine.core.algorithm import COMMON
 from tuiplay.engine.envs.copies import Copy, freeze, is_users, layers_of
 from tuiplay.engine.envs.observations import atoms
 from tuiplay.engine.envs.outside import Outside, Source
-from tuiplay.engine.envs.stepped import Shape, SteppedWorld
+from tuiplay.engine.envs.stepped import Shape
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.world import Axis, Phase, WorldError, mesh_of
 from tuiplay.worlds.environments import boxes, spaces
 from tuiplay.worlds.fields import CONTROL

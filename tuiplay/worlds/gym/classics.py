@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import Axis
 from tuiplay.worlds.building import build_world

@@ -7,7 +7,7 @@ from operator import eq
 from typing import Any
 
 from tuiplay.engine.core.algorithm import COMMON
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.world import World
 from tuiplay.worlds.building import unnamed
 from tuiplay.worlds.environments.boxes import within

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiplay.engine.envs.observations import key_of
 from tuiplay.engine.envs.outside import Moment, Outside
-from tuiplay.engine.envs.stepped import SteppedWorld
+from tuiplay.engine.envs.stepped_world import SteppedWorld
 
 
 def plain_state(world: SteppedWorld, moment: Moment | None = None) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from tuiplay.engine.storage import Array
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 
 ACES = {True: "usable ace", False: "no usable ace"}
 

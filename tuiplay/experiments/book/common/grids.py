@@ -6,7 +6,7 @@ from tuiplay.engine.given import TIE
 from tuiplay.engine.routes import greedy_mask
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
-from tuiplay.experiments.chart_data import Heat
+from tuiplay.experiments.sheet_data import Heat
 
 ARROWS = {(0, -1): "←", (-1, 0): "↑", (1, 0): "↓", (0, 1): "→"}
 
