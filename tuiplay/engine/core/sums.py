@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-
 SUM, PRODUCT, NUMBER = range(3)
 
 
