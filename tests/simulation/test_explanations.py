@@ -1,6 +1,7 @@
 """The arithmetic on screen holds, and is that of the update that was made."""
 
 import re
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -33,16 +34,17 @@ def rounding(text):
 
 def assert_holds(left, result):
     texts = re.findall(NUMBER, left)
-    code = re.sub(NUMBER, "{}", left).translate(str.maketrans("−×[]", "-*()"))
+    places = count()
+    code = re.sub(NUMBER, lambda _: f"x<{next(places)}>", left)
+    formula = eval("lambda x: " + code.translate(str.maketrans("−×[]<>", "-*()[]")))
+    numbers = [float(text.replace("−", "-")) for text in texts]
 
-    def value(nudged=None):
-        numbers = [float(t.replace("−", "-")) for t in texts]
-        if nudged is not None:
-            numbers[nudged] += rounding(texts[nudged])
-        return eval(code.format(*numbers))
+    def nudged(k):
+        return formula([*numbers[:k], numbers[k] + rounding(texts[k]), *numbers[k + 1 :]])
 
-    slack = sum(abs(value(k) - value()) for k in range(len(texts))) + rounding(result)
-    assert abs(value() - float(result.replace("−", "-"))) <= 1.01 * slack + 1e-12, (left, result)
+    value = formula(numbers)
+    slack = sum(abs(nudged(k) - value) for k in range(len(texts))) + rounding(result)
+    assert abs(value - float(result.replace("−", "-"))) <= 1.01 * slack + 1e-12, (left, result)
 
 
 def change(**new):

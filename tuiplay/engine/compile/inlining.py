@@ -2,7 +2,7 @@
 
 import sys
 from types import FunctionType, SimpleNamespace
-from typing import Any
+from typing import Any, ClassVar
 
 from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
@@ -19,16 +19,21 @@ UNNEEDED = "with_lifting", "inline_closure_likes", "nopython_rewrites"
 
 
 class InlineOnlyCompiler(Compiler):  # type: ignore[misc]
+    _pipelines: ClassVar[list[Any]] = []
+    """One serves all functions."""
+
     def compile_extra(self, function: FunctionType) -> Any:
         self.state.library = _Unfinished(self.state.targetctx.codegen(), function.__name__)
         return super().compile_extra(function)
 
     def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in UNNEEDED]
-        pipeline.add_pass_after(_WriteConstants, IRProcessing)
-        pipeline.finalize()
-        return [pipeline]
+        if not self._pipelines:
+            pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            pipeline.passes = [each for each in pipeline.passes if each[0].name() not in UNNEEDED]
+            pipeline.add_pass_after(_WriteConstants, IRProcessing)
+            pipeline.finalize()
+            self._pipelines.append(pipeline)
+        return self._pipelines
 
 
 class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
