@@ -94,6 +94,18 @@ def test_pbe_is_the_books_formula():
     assert result.measure("projected_error").mean[-1] == pytest.approx(pbe**0.5)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_pbe_is_finite_for_as_long_as_the_error_is():
+    job = {"alpha": 1, "steps": 3200, "measures": ["error", "projected_error"], "compiled": False}
+    with pytest.warns(Notice, match="overflowed"):
+        result = tuiplay.run("baird", "td", **job)
+    error, projected = (result.measure(name).values[0] for name in job["measures"])
+    huge = (error > 1e100) & (error < 1e300)
+    assert error[huge].max() > 1e290
+    shares = projected[huge] / error[huge]
+    assert 0.1 < shares.min() <= shares.max() < 2
+
+
 @pytest.mark.parametrize(
     ("changes", "diverges"),
     [

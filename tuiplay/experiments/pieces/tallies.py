@@ -41,6 +41,7 @@ class Piece:
     """A row for each of its first runs: as many as `Plan.kept_runs` asks for."""
 
 
+@np.errstate(over="ignore")  # Runs may have diverged.
 def reduce_batch(plan: Plan, batch: Batch, episodes: Episodes, arrays: dict[str, Array]) -> Piece:
     world, run, finals = plan.setups[0].world, batch.run, batch.finals
     reduced = _by_episode(plan, batch, episodes) if run.by_episode else _by_step(plan, batch)

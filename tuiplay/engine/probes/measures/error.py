@@ -57,10 +57,8 @@ def _first_alike(features: FeatureSet) -> Array:
     return np.asarray(first[kind])
 
 
-class Error(Measure):
-    WORDS = "RMS error of V"
+class RootOfSquares(Measure):
     LOWER_IS_BETTER = True
-    terms: Table[float] = derived(lambda c: terms_of(c, [p.mdp.reachable for p in c.world.phases]))
 
     def read(self, run: Run) -> float:
         scale, error = 1.0, math.inf
@@ -68,6 +66,15 @@ class Error(Measure):
             if error == math.inf:
                 error, scale = self.scaled(run, scale) / scale, 2.0**-550
         return error
+
+    def scaled(self, run: Run, scale: float) -> float:
+        """The reading times `scale`, which is applied before anything is squared."""
+        raise NotImplementedError
+
+
+class Error(RootOfSquares):
+    WORDS = "RMS error of V"
+    terms: Table[float] = derived(lambda c: terms_of(c, [p.mdp.reachable for p in c.world.phases]))
 
     def scaled(self, run: Run, scale: float) -> float:
         squares, total = 0.0, 0.0

@@ -9,8 +9,7 @@ import numpy as np
 from tuiplay.engine.core.declarations import Context, derived, per_state
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.features.sets import features_of
-from tuiplay.engine.probes.measure import Measure
-from tuiplay.engine.probes.measures.error import ErrorOnBandit, fixed_point
+from tuiplay.engine.probes.measures.error import ErrorOnBandit, RootOfSquares, fixed_point
 from tuiplay.engine.probes.measures.weighted_error import shares
 from tuiplay.engine.storage import Vector, view
 
@@ -30,23 +29,22 @@ def _stacked(features: Any, *phases: tuple[Any, bytes]) -> Any:
     return projected_errors(X, [(exact, np.frombuffer(mu)) for exact, mu in phases])
 
 
-class ProjectedError(Measure):
+class ProjectedError(RootOfSquares):
     WORDS = "projected Bellman error √PBE"
-    LOWER_IS_BETTER = True
     first: Vector[int] = derived(lambda c: view(_terms(c).indptr, "int64"))
     column: Vector[int] = derived(lambda c: view(_terms(c).indices, "int64"))
     factor: Vector[float] = derived(lambda c: view(_terms(c).data))
     V: Vector[float] = per_state(0.0)
 
-    def read(self, run: Run) -> float:
+    def scaled(self, run: Run, scale: float) -> float:
         states, squares = run.world.states, 0.0
         for S in range(states):
-            self.V[S] = run.agent.value(S)
+            self.V[S] = run.agent.value(S) * scale
         for row in range(run.world.phase * states, (run.world.phase + 1) * states):
             error = 0.0
             for k in range(self.first[row], self.first[row + 1]):
                 column = self.column[k]
-                error += self.factor[k] * (self.V[column] if column < states else 1.0)
+                error += self.factor[k] * (self.V[column] if column < states else scale)
             squares += error * error
         return math.sqrt(squares)
 
