@@ -51,6 +51,15 @@ def test_any_policies_with_any_ties(name, horizon, count, levels, gamma):
     assert found == approx(np.array([step_by_step(mdp, q, horizon, gamma) for q in tables]))
 
 
+@pytest.mark.parametrize("horizon", [9, 301])
+def test_a_world_in_which_any_state_may_follow_any(horizon):
+    rng = np.random.default_rng(0)
+    mdp = tuiplay.from_arrays(rng.dirichlet(np.ones(160), (2, 160)), rng.random((160, 2))).mdp
+    q = rng.integers(2, size=(160, 2))
+    found = totals_within(mdp, greedy_policy(q).reshape(1, -1), horizon, 0.99)
+    assert found.reward[0] == approx(step_by_step(mdp, q, horizon, 0.99)[1])
+
+
 @pytest.mark.parametrize("world", ["cliff", "frozen-lake", "gym:Taxi-v4", "trader"])
 def test_a_result_judges_each_runs_final_table(world):
     result = tuiplay.run(world, episodes=40, runs=5, max_steps=150, evaluate_every=20)
@@ -115,7 +124,7 @@ def test_a_best_possible_figure_has_the_limit_and_discount_of_its_neighbour():
     assert lake.optimum.value == approx(tuiplay.solve("frozen-lake", horizon=100).start_value)
     sim = tuiplay.Simulation(gamma=0.9)
     assert levels_of(find_truth(Frame.of(sim)), "return")[1][0] == "best return at ε −20.7"
-    assert "best value −11.4" in readout(sim)
+    assert "best value at ε −11.4" in readout(sim)
 
 
 def test_the_live_greedy_curve_is_exact():

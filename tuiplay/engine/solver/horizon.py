@@ -164,10 +164,13 @@ class Limited:
             for happens in (mdp.terminated & ~mdp.fell, mdp.fell)
         )
 
+        def total(now: Array, later: Array) -> Array:
+            """Many worlds have no falls, or no end, and then there is nothing to add."""
+            return model.mixed(now + model.moves @ later if later.any() else now)
+
         def step(x: Array) -> tuple[Array, Any]:
             q, choice = model.backup(x[0]), x[3].astype(int)
-            arrival = model.mixed(arrives + model.moves @ x[1])
-            fallen = model.mixed(falls + model.moves @ x[2])
+            arrival, fallen = total(arrives, x[1]), total(falls, x[2])
             if self.given is not None:
                 return np.array([*map(self._average, (q, arrival, fallen)), choice]), None
             v = model.most(q)

@@ -44,48 +44,63 @@ def totals_within(mdp: MDP, policies: Array, horizon: int, gamma: float = 1.0) -
 
 
 def _totals(mdp: MDP, policies: Array, horizon: int, gamma: float) -> Array:
-    policy, outcome = _reachable_outcomes(mdp, policies)
-    chance = policies[policy, mdp.pair[outcome]] * mdp.probability[outcome]
-    origin, target = (policy * mdp.states + s[outcome] for s in (mdp.state, mdp.next_state))
-    nodes, origin = np.unique(origin, return_inverse=True)
-    owner, state = np.divmod(nodes, mdp.states)
-    ends, size = mdp.terminated[outcome], len(nodes)
+    reached = _reached(mdp, policies)
+    owner, state = np.divmod(np.flatnonzero(reached), mdp.states)
+    origin, outcome, chance = _outcomes(mdp, policies, owner, state)
+    ends, size = mdp.terminated[outcome], len(state)
     amounts = (ends & ~mdp.fell[outcome], mdp.reward[outcome], 1.0)
     gains = np.stack([np.bincount(origin, chance * each, size) for each in amounts], axis=1)
-    target = np.searchsorted(nodes, target[~ends])
-    moves = _matrix(gamma * chance[~ends], origin[~ends], target, size)
+    origin, outcome, chance = origin[~ends], outcome[~ends], chance[~ends]
+    target = (reached.cumsum() - 1)[owner[origin] * mdp.states + mdp.next_state[outcome]]
+    moves = _matrix(gamma * chance, origin, target, size)
     filled = float((np.bincount(owner).astype(float) ** 3).sum())
     found = _accumulate(moves, gains, mdp.start[state], horizon, filled)
     return np.array([np.bincount(owner, column, len(policies)) for column in found.T])
 
 
-def _reachable_outcomes(mdp: MDP, policies: Array) -> tuple[Array, Array]:
-    """Each outcome that a policy can bring about, and which policy that is."""
+def _reached(mdp: MDP, policies: Array) -> Array:
+    """For each policy in turn, whether it can reach each state."""
     if policies.all():  # They explore. Searching a long maze again would take thousands of rounds.
-        outcome = np.flatnonzero(mdp.reachable[mdp.state])
-        return np.repeat(np.arange(len(policies)), len(outcome)), np.tile(outcome, len(policies))
-    seen = np.tile(mdp.start > 0, len(policies))
-    frontier, found, first = np.flatnonzero(seen), [], mdp.first[mdp.first_pair]
-    while len(frontier):
+        return np.tile(mdp.reachable, len(policies))
+    seen, unseen = np.tile(mdp.start > 0, len(policies)), len(policies) * mdp.reachable.sum()
+    frontier = np.flatnonzero(seen)
+    while 0 < len(frontier) < unseen:
+        unseen -= len(frontier)
         policy, state = np.divmod(frontier, mdp.states)
-        counts = first[state + 1] - first[state]
-        outcome = np.repeat(first[state + 1] - counts.cumsum(), counts) + np.arange(counts.sum())
-        policy = np.repeat(policy, counts)
-        taken = policies[policy, mdp.pair[outcome]] > 0
-        found.append(np.stack([policy[taken], outcome[taken]]))
-        onward = (policy * mdp.states + mdp.next_state[outcome])[taken & ~mdp.terminated[outcome]]
+        origin, outcome, _ = _outcomes(mdp, policies, policy, state)
+        onward = (policy[origin] * mdp.states + mdp.next_state[outcome])[~mdp.terminated[outcome]]
         frontier = np.unique(onward[~seen[onward]])
         seen[frontier] = True
-    policy, outcome = np.concatenate(found, axis=1)
-    return policy, outcome
+    return seen
+
+
+def _outcomes(mdp: MDP, policies: Array, policy: Array, state: Array) -> tuple[Array, Array, Array]:
+    """What may follow each `policy` in each `state`: which of them it is, outcome and chance."""
+    origin, pair = _members(mdp.first_pair, state)
+    share = policies[policy[origin], pair]
+    taken = share > 0
+    of_pair, outcome = _members(mdp.first, pair[taken])
+    return origin[taken][of_pair], outcome, share[taken][of_pair] * mdp.probability[outcome]
+
+
+def _members(first: Array, groups: Array) -> tuple[Array, Array]:
+    """Group g has first[g] up to first[g + 1]. Gives each one's place in `groups`, and itself."""
+    ends = first[groups + 1]
+    counts = ends - first[groups]
+    place = np.repeat(np.arange(len(groups)), counts)
+    return place, (ends - counts.cumsum())[place] + np.arange(len(place))
 
 
 def _matrix(chance: Array, origin: Array, target: Array, size: int) -> Any:
-    if size <= MAX_DENSE:
+    """Dense if it is small or a third full. `origin` is in order."""
+    if size <= MAX_DENSE or 3 * len(chance) >= size * size:
         return np.bincount(origin * size + target, chance, size * size).reshape(size, size)
     from scipy import sparse
 
-    return sparse.csr_array((chance, (origin, target)), (size, size))
+    first = np.searchsorted(origin, np.arange(size + 1))
+    moves = sparse.csr_array((chance, target, first), (size, size))
+    moves.sum_duplicates()
+    return moves
 
 
 def _accumulate(moves: Any, gains: Array, mass: Array, horizon: int, filled: float) -> Array:
@@ -102,7 +117,7 @@ def _accumulate(moves: Any, gains: Array, mass: Array, horizon: int, filled: flo
     visits, onward = np.zeros(len(mass)), moves.T
     if not isinstance(onward, np.ndarray):
         onward = onward.tocsr()  # By rows, a product takes two thirds of the time.
-    while horizon:
+    while horizon and mass.any():
         before, lap = mass, np.zeros(len(mass))
         for _ in range(steps := min(horizon, STRIDE)):
             lap += mass
@@ -114,6 +129,6 @@ def _accumulate(moves: Any, gains: Array, mass: Array, horizon: int, filled: flo
 
 def _worth_squaring(moves: Any, horizon: int, filled: float) -> bool:
     if isinstance(moves, np.ndarray):
-        return True
+        return len(moves) <= max(MAX_DENSE, horizon)
     stays_sparse = np.diff(moves.indptr)[moves.indices].sum() <= 1.2 * moves.nnz and horizon > 50
     return stays_sparse or 3 * filled * math.log2(horizon) < horizon * (moves.nnz + CALL_COST)
