@@ -193,3 +193,40 @@ def test_huge_values_have_a_finite_error():
 def test_the_unusual_settings_repeat_a_setup_with_dense_features(alpha):
     setup = Setup.of("cliff", "td", features="fourier", alpha=alpha)
     assert Setup.of("cliff", "td", **setup.unusual).settings == setup.settings
+
+
+KEEPERS = {
+    "a list": ("kept = []", "kept.append(S)", "kept[k]"),
+    "a default": ("def f(kept=[]): return kept", "f().append(S)", "f()[k]"),
+    "a global": ("kept = ()", "global kept; kept += (S,)", "kept[k]"),
+    "a vector": (
+        "class Mine(BaseAgent):\n    kept: Vector[int] = vector(2000, 0)",
+        "agent.kept[agent.steps - 1] = S",
+        "int(agent.kept[k])",
+    ),
+}
+
+
+@pytest.mark.parametrize("max_steps", [30, 1000])
+@pytest.mark.parametrize("keeper", KEEPERS)
+def test_a_state_that_a_rule_keeps_still_names_its_point(keeper, max_steps):
+    """It waits 700 steps, and then raises the value of each state that it came by."""
+    room, keep, recall = KEEPERS[keeper]
+    Path("mine.py").write_text(
+        f"from tuiplay.engine.toolkit import *\n{room}\n"
+        f"def learn(agent: {'Mine' if 'Mine' in room else 'BaseAgent'}, S, A, R, S2, end, cut):\n"
+        f"    {keep}\n"
+        "    for k in range(700 if agent.steps == 700 else 0):\n"
+        f"        agent.Q[{recall}, 0] += 1\n"
+    )
+    sim = tuiplay.Simulation("mountain-car", "mine.py", max_steps=max_steps)
+    steps = [sim.step() for _ in range(690)]
+    sim.save("a.tuiplay")
+    opened = tuiplay.Simulation.load("a.tuiplay", "mine.py")
+    steps += [sim.step() for _ in range(10)]
+    opened.run_steps(10)
+    index, _ = features("mountain-car").at(np.array([step.point for step in steps]))
+    expected = np.bincount(index.ravel(), minlength=len(sim.w)) / 8
+    job = tuiplay.run("mountain-car", "mine.py", steps=700, max_steps=max_steps, compiled=False)
+    for weights in (sim.w, opened.w, job.w[0]):
+        assert np.array_equal(weights[:, 0], expected)

@@ -45,11 +45,13 @@ class Memory(pickle.Pickler):
         self._order, self._caches = [*map(id, known)], caches
         self._owners: list[Any] = []
         self._cells: dict[int, str] = {}
+        self.has_data = False
         for module in modules:
             self.persistent_id(module)
         for owner in self._owners:  # It grows meanwhile.
             self.dump(list(variables := _variables(owner)))
             for name, value in variables.items():
+                self.has_data |= not self._is_constant(value)
                 try:
                     self.dump(value)
                 except Exception as error:
@@ -89,6 +91,11 @@ class Memory(pickle.Pickler):
             offset = value.ctypes.data - base.ctypes.data
             return np.ndarray, (value.shape, value.dtype, base, offset, value.strides)
         return NotImplemented
+
+    def _is_constant(self, value: Any) -> bool:
+        if isinstance(value, tuple):
+            return all(map(self._is_constant, value))
+        return isinstance(value, int | float | str | None) or self.persistent_id(value) is not None
 
     def _keep(self, value: Any) -> None:
         self.kept[id(value)] = value

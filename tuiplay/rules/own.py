@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import Field
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
@@ -12,6 +13,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.storage import stored_fields
 from tuiplay.rules import examining
 from tuiplay.rules.program import Program
+from tuiplay.rules.sources import HOME
 
 
 class OwnAlgorithm(Algorithm):
@@ -24,6 +26,10 @@ class OwnAlgorithm(Algorithm):
         super().__init__(program.name, program.module, program.agent, program.source)
         self.imports, self.original = program.imports, original or self
         self.draws_at_random = program.draws_at_random
+        own = (each for each in self.agent.__mro__ if each.__module__ == HOME)
+        fields = (each for kind in own for each in vars(kind).values() if isinstance(each, Field))
+        vectors = ("start" in f.metadata and not f.metadata.get("by_state") for f in fields)
+        self.may_keep_states = program.has_data or any(vectors)
 
     def explain(self, record: Record) -> list[str]:
         # An edited copy may no longer make the updates and notes that its `explain` expects.

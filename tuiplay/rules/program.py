@@ -32,6 +32,7 @@ CHANCE = re.compile(
     r"|(numpy|scipy)\..*\b(random|rand|randn|qmc)\b.*"
 )
 UNSEEDED = re.compile(r"\b(default_rng|Random|RandomState)\((seed=)?(None)?\)")
+REBINDS = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
 
 sys.modules[HOME] = ModuleType(HOME)  # Dataclasses and Numba look a module up by its name.
 _executing = threading.RLock()
@@ -66,6 +67,8 @@ class Program:
         first = self.memory([], seeds=libraries.python if unseeded else None)
         self._first = Variables(dict(self._modules), first, None)
         self._known += first.kept.values()
+        self.has_data = first.has_data or any(map(REBINDS.search, self._texts.values()))
+        """Whether it has more than constants and code outside its agent."""
 
     def _find_rule(self, scope: dict[str, Any]) -> None:
         classes = {c for c in scope.values() if isinstance(c, type) and c.__module__ == HOME}

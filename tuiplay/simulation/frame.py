@@ -79,7 +79,7 @@ class Frame:
         just_fell = watch.last_fall_step > max(0, steps - recent_steps)
         path, points, world = [*trail, position], np.zeros((0, 0)), simulation.world
         if places := Places.of(run, world) if run.continuous else None:
-            points = places.points[path]
+            points = np.array([*map(places.point, path)])
             path = nearest(world, points).tolist()
         return cls(
             setup=simulation.setup,
@@ -232,7 +232,7 @@ class Frame:
     @cached_property
     def prediction(self) -> float:
         if isinstance(places := self.names, Places) and self.features:
-            there = self.agent.at(*_row_at(self.features, *places.points[places.start]))
+            there = self.agent.at(*_row_at(self.features, *places.point(places.start)))
             return float(replace(self, agent=there).values(0))
         start = self.phase.mdp.start
         return float(self.values(start > 0) @ start[start > 0])

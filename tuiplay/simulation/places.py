@@ -13,7 +13,7 @@ class Places:
     """The points of the agent's path at one moment, which name its states."""
 
     world: World
-    points: Array
+    path: Array
     start: int
     """The state in which the latest episode began."""
 
@@ -21,10 +21,14 @@ class Places:
     def of(cls, run: Run, world: World) -> "Places":
         path = run.agent.path  # type: ignore[attr-defined]
         points = array(path.points)[: path.length].reshape(-1, len(world.box))
-        return cls(world, np.concatenate([world.points, points]), path.first + path.start)
+        return cls(world, points if path.lasting else points.copy(), path.first + path.start)
+
+    def point(self, state: int) -> Array:
+        mesh = self.world.points
+        return np.asarray(mesh[state] if state < len(mesh) else self.path[state - len(mesh)])
 
     def state_name(self, state: int) -> str:
-        return self.world.point_name(self.points[state])
+        return self.world.point_name(self.point(state))
 
     def action_name(self, state: int, action: int) -> str:
         return self.world.action_name(state, action)

@@ -126,5 +126,5 @@ def _rows_of_path(s: Snapshot, dimensions: int) -> int:
     points, now = s["agent.path.points"], s.get("world.point", np.zeros(dimensions))
     rows, rest = divmod(len(points), dimensions)
     numbers = np.isfinite(points).all() and len(now) == dimensions and (abs(now) < 1e6).all()
-    placed = STARTS - 1 <= s["agent.path.row"] < rows and s["agent.path.start"] in range(STARTS)
+    placed = STARTS - 1 <= s["agent.path.row"] < rows and s["agent.path.start"] in range(rows)
     return rows if numbers and placed and not rest else 0

@@ -46,6 +46,8 @@ class AlgorithmError(ValueError):
 
 class Algorithm:
     absent = draws_at_random = False
+    may_keep_states = False
+    """Whether it has room of its own for them, beside the toolkit's window and traces."""
     imports: Mapping[str, str] = MappingProxyType({})
     """The text of each file that a user's file imports."""
 

@@ -20,7 +20,8 @@ def stretch(run: Run, context: Context, steps: int) -> Iterator[int]:
     if not isinstance(world := run.world, Stepped):
         yield steps
         return
-    configure(run.agent, context)  # Its model may need more room.
+    if not run.continuous:
+        configure(run.agent, context)  # Its model may need more room.
     with world.outside, _timed(run, world, context):
         yield min(steps, MOST_STEPS // 2)
 

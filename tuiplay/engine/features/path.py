@@ -1,8 +1,9 @@
-"""The points of an episode in a continuous world, each with a row of features. S names the row."""
+"""The latest points in a continuous world, each with a row of features. S names the row."""
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tuiplay.engine.core.declarations import Context, derived, vector
+from tuiplay.engine.features.sets import MOST_NUMBERS, features_of
 from tuiplay.engine.storage import Vector
 from tuiplay.records import mutable
 
@@ -13,11 +14,17 @@ SHORT = 512
 """Rows for a rule that keeps no window: enough for the trail on the screen."""
 STARTS = 2
 """Episodes begin in these rows by turns, so that the one just ended can still be drawn."""
+LASTING = 250_000
+"""Rows for a rule that may keep states for later, as in a replay buffer."""
 
 
 def rows_needed(context: Context, used: int = 0) -> int:
     long = context.algorithm.has("window")
-    return max(used + 2, context.settings.max_steps + STARTS + 1 if long else SHORT)
+    rows = max(used + 2, context.settings.max_steps + STARTS + 1 if long else SHORT)
+    if not context.algorithm.may_keep_states:
+        return rows
+    active = features_of(context.world, context.settings).active
+    return max(rows, min(LASTING, MOST_NUMBERS // 2 // active) + STARTS)
 
 
 def _room(context: Context, path: "Path") -> int:
@@ -36,16 +43,24 @@ class Path:
     first: int = derived()
     """Row 0 is this state. Those before it are the world's mesh."""
     room: int = derived()
+    lasting: bool = derived(lambda c: c.algorithm.may_keep_states)
+    """Whether an episode goes on from the rows of the last, and does not use them again."""
     index: Vector[int] = derived()
     x: Vector[float] = derived()
 
     def begin(self, point: Any) -> int:
-        self.start, self.row = 1 - self.start, STARTS - 1
+        if self.lasting:
+            self.start = self.next_row()
+        else:
+            self.start, self.row = 0 if self.start else 1, STARTS - 1
         return self.write(self.start, point)
 
     def extend(self, point: Any) -> int:
+        return self.write(self.next_row(), point)
+
+    def next_row(self) -> int:
         self.row = self.row + 1 if self.row + 1 < self.room else STARTS
-        return self.write(self.row, point)
+        return self.row
 
     def write(self, row: int, point: Any) -> int:
         dimensions = self.encoder.dimensions
