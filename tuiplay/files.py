@@ -42,6 +42,11 @@ def require_writable(path: PathLike) -> None:
         raise ValueError(f"cannot write {path}: {error.strerror}") from None
 
 
+def require_new(path: PathLike) -> None:
+    if os.path.lexists(Path(path).expanduser()):
+        raise ValueError(f"{path} exists already: choose another name")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""

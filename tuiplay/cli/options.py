@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
 from tuiplay import worlds
 from tuiplay.engine import algorithms
@@ -37,10 +36,10 @@ def _section(flag: click.Parameter) -> str:
     )
 
 
-def completing(names: Iterable[str], *, files: bool = False) -> Callable[..., list[CompletionItem]]:
-    def complete(
-        context: click.Context, parameter: click.Parameter, typed: str
-    ) -> list[CompletionItem]:
+def completing(names: Iterable[str], *, files: bool = False) -> Callable[..., list[Any]]:
+    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
         found = [CompletionItem(name) for name in names if name.startswith(typed.lower())]
         return found or [CompletionItem(typed, type="file")] * files
 

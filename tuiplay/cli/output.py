@@ -20,6 +20,10 @@ PROGRESS_WIDTH = 52
 """Spaces wipe the line, since not every console knows escape codes."""
 
 
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
 def lacks_unicode() -> bool:
     return not (sys.stdout.encoding or "").lower().startswith("utf")
 

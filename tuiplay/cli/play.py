@@ -9,7 +9,7 @@ import click
 
 from tuiplay import __version__
 from tuiplay.cli.options import Group, look_options, setup_options, single
-from tuiplay.cli.output import lacks_unicode
+from tuiplay.cli.output import has_terminal, lacks_unicode
 
 
 @click.group(
@@ -70,7 +70,7 @@ def tuiplay(
 
 
 def launch(*, plain: bool, served: bool = False, **options: Any) -> int:
-    if not served and not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not served and not has_terminal():
         raise ValueError("the playground needs a terminal; without one, use `tuiplay run`")
 
     from tuiplay.ui.app import Playground

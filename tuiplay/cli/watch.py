@@ -1,13 +1,12 @@
 """`tuiplay watch`"""
 
 import math
-import sys
 from pathlib import Path
 
 import click
 
 from tuiplay.cli.options import look_options
-from tuiplay.cli.output import lacks_unicode
+from tuiplay.cli.output import has_terminal, lacks_unicode
 
 
 @click.command(options_metavar="[OPTIONS]", epilog="The script's own arguments go after --.")
@@ -34,7 +33,7 @@ def watch(
         raise ValueError(f"the script to watch must end in .py, not {file!r}{how}")
     if gamma is not None and math.isnan(gamma):
         raise ValueError("--gamma must be from 0 to 1")
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not has_terminal():
         raise ValueError("watching needs a terminal; without one, use `tuiplay check`")
 
     from tuiplay.ui.watcher import Watcher

@@ -1,9 +1,8 @@
 """A copy of a lesson, with comments, for a lecturer to start from."""
 
 import re
-from pathlib import Path
 
-from tuiplay.files import read_text, write_text
+from tuiplay.files import read_text, require_new, write_text
 from tuiplay.lessons import FILES
 from tuiplay.lessons.reading import load_lesson
 
@@ -29,8 +28,7 @@ NOTES = {
 
 
 def write_lesson(path: str, origin: str) -> None:
-    if Path(path).expanduser().exists() or Path(path).is_symlink():
-        raise ValueError(f"{path} exists already: choose another name")
+    require_new(path)
     name = load_lesson(origin).name
     text = read_text(FILES.get(name, origin), megabytes=1)
     for opening, note in NOTES.items() if name in FILES else ():

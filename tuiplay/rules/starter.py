@@ -2,10 +2,9 @@
 
 import inspect
 import re
-from pathlib import Path
 
 from tuiplay.engine.core.algorithm import Algorithm, built_in
-from tuiplay.files import PathLike, write_text
+from tuiplay.files import PathLike, require_new, write_text
 from tuiplay.rules.loading import is_file_name
 
 CLASS = '''\
@@ -36,8 +35,7 @@ def write_starter(path: PathLike, origin: str) -> Algorithm:
     algorithm = built_in(origin)
     if not is_file_name(path):
         raise ValueError(f"the name of an algorithm's file must end in .py, not {str(path)!r}")
-    if Path(path).expanduser().exists():
-        raise ValueError(f"{path} exists already: choose another name")
+    require_new(path)
     source = inspect.getsource(algorithm.module).replace('TITLE = "', 'TITLE = "My ')
     source = re.sub(
         "(TARGET_POLICY = .*)", r'\1  # Whose values it learns: "behaviour" or "greedy".', source
