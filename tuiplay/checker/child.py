@@ -20,14 +20,11 @@ from typing import Any, NoReturn
 import psutil
 
 from tuiplay.checker.kinds import is_rule_file
-from tuiplay.checker.verdict import Verdict
+from tuiplay.checker.verdict import Tell, Verdict
 
 MEGABYTES = 1
 ECHOED = 20_000
 """So many characters of what a rule prints are passed on."""
-
-
-Tell = Callable[[Verdict, bool], None]
 
 
 def main(file: str, against: str | None, examine: Callable[[Tell, int], None]) -> NoReturn:

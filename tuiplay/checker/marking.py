@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from tuiplay.checker.processes import Child
+from tuiplay.checker.processes import MEMORY, Child
 from tuiplay.checker.verdict import Verdict, is_lesson
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.settings import canonical, unknown
@@ -23,8 +23,6 @@ from tuiplay.rules.cells import write_out
 from tuiplay.rules.loading import is_live_rule
 from tuiplay.rules.sources import read_imports
 
-MEMORY = 2 * 2**30
-"""The most that one file may take."""
 NOT_WORK = "__pycache__", "__MACOSX", "site-packages", "node_modules"
 UNREAD = {
     ".ipynb": "It is a notebook: export it with `jupyter nbconvert --to script`.",

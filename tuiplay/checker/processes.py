@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,8 @@ import psutil
 
 from tuiplay.checker.verdict import Verdict, is_lesson
 
+MEMORY = 2 * 2**30
+"""The most that one file may take."""
 GRACE = 1.0
 """Seconds past the limit, for starting Python and for handing in a verdict."""
 CENSUS = 0.1
@@ -28,7 +31,7 @@ class Child(ExitStack):
     def __init__(self, file: str, against: str | None, seconds: float, memory: int) -> None:
         super().__init__()
         self.file, self.against, self.seconds, self.memory = file, against, seconds, memory
-        self._family = set[psutil.Process]()
+        self._family, self._pids = set[psutil.Process](), set[int]()
 
     def start(self, heard: bool) -> None:
         """If it is to be `heard`, what a rule prints goes to our standard error."""
@@ -67,8 +70,10 @@ class Child(ExitStack):
 
     def _census(self) -> int:
         """Notes its descendants, which may outlive it, and adds up their memory."""
-        with suppress(psutil.Error):
-            self._family.update([self._process, *self._process.children(recursive=True)])
+        # To find descendants psutil reads about every process, so it is asked only if one is new.
+        if not self._pids.issuperset(pids := psutil.pids()):
+            self._family.update(family_of(self._process))
+        self._pids = set(pids)  # Only now, since a signal may cut the search short.
         self._family = {each for each in self._family if each.is_running()}
         used = 0
         for each in self._family:
@@ -78,12 +83,7 @@ class Child(ExitStack):
 
     def _kill(self) -> None:
         self._census()
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        for each in self._family:
-            with suppress(psutil.Error):
-                each.kill()
+        kill(self._process, self._family)
         self._family.clear()
         self._process.communicate()
 
@@ -100,6 +100,23 @@ class Child(ExitStack):
             return Verdict(self.file, self.against, passed, cause=cause, explanation=why)
         verdict = replace(Verdict(**fields), file=self.file)
         return verdict if final else replace(verdict, notes=[*verdict.notes, why])
+
+
+def family_of(process: psutil.Process) -> list[psutil.Process]:
+    """It and its descendants, unless it has ended."""
+    with suppress(psutil.Error):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def kill(leader: psutil.Process, family: Iterable[psutil.Process]) -> None:
+    """End the leader's group, and its family, some of whom may have left the group."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader.pid, signal.SIGKILL)
+    for each in family:
+        with suppress(psutil.Error):
+            each.kill()
 
 
 def _ending(status: int) -> str:

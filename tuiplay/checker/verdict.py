@@ -1,5 +1,6 @@
 """What the checker has found in one file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -98,6 +99,10 @@ class Verdict:
             return f"{name} differs from {rule}." if rule else f"{name} is wrong."
         run = f", in episode {found['episode']:,}" if found["episode"] else " of a test run"
         return f"{name} differs from {rule} at step {found['step']:,}{run}."
+
+
+Tell = Callable[[Verdict, bool], None]
+"""Hands in a verdict, and whether it is final."""
 
 
 def is_lesson(file: str) -> bool:

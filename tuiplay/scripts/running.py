@@ -8,7 +8,7 @@ import os
 import runpy
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial, wraps
 from pathlib import Path
 from types import FrameType, FunctionType
@@ -33,12 +33,14 @@ def is_own(filename: str) -> bool:
     return not filename.startswith(LIBRARIES) and "site-packages" not in filename
 
 
-def own_frames(frame: FrameType | None) -> Iterator[FrameType]:
+def own_frames(frame: FrameType | None) -> list[FrameType]:
     """The user's among this frame and its callers, innermost first."""
-    while frame:
+    found = []
+    while frame and frame.f_code is not run_script.__code__:
         if is_own(frame.f_code.co_filename):
-            yield frame
+            found.append(frame)
         frame = frame.f_back
+    return found
 
 
 def run_script(path: Path, arguments: Sequence[str], listener: Listener) -> None:

@@ -11,6 +11,9 @@ Key = tuple[Any, ...]
 
 LONGEST_KEY = 64
 PLAIN = frozenset({int, float, bool, str})
+AS_PLAIN: dict[type, type] = {np.int64: int, np.float64: float, np.float32: float, np.bool_: bool}
+"""For the usual NumPy numbers, whose `item` is slow."""
+REAL, FLAG = (float, int, Real), (bool, np.bool_)
 
 
 class Outcome(NamedTuple):
@@ -24,12 +27,12 @@ class Outcome(NamedTuple):
 
 def outcome_of(result: Any) -> Outcome | None:
     """None if this is not what a world's `step` returns."""
-    if not (isinstance(result, tuple | list) and 3 <= len(result) <= 5):
+    if not (isinstance(result, (tuple, list)) and 3 <= len(result) <= 5):
         return None
     observation, reward, done, *rest = result
-    if not (isinstance(reward, Real) and isinstance(done, Real | np.bool_) and done in (0, 1)):
+    if not (isinstance(reward, REAL) and isinstance(done, (FLAG, REAL)) and done in (0, 1)):
         return None
-    two = bool(rest) and isinstance(rest[0], bool | np.bool_)
+    two = bool(rest) and isinstance(rest[0], FLAG)
     return Outcome(key_of(observation), float(reward), bool(done), two and bool(rest[0]), not two)
 
 
@@ -37,7 +40,7 @@ def state_and_action(arguments: tuple[Any, ...]) -> tuple[Key | None, Key]:
     """What `step` was given. There is a state only if it is called as `step(state, action)`."""
     if len(arguments) == 2 and not isinstance(arguments[1], bool):
         return key_of(arguments[0]), key_of(arguments[1:])
-    return None, key_of(arguments[:1])
+    return None, key_of(arguments[0]) if arguments else ()
 
 
 def first_observation(result: Any) -> Key:
@@ -50,16 +53,18 @@ def key_of(value: Any) -> Key:
     """Empty for what is too large, or too changeable, to name a state."""
     if type(value) in PLAIN:
         return (value,)
+    if plain := AS_PLAIN.get(type(value)):
+        return (plain(value),)
     if isinstance(value, np.generic):
         return (value.item(),)
     if type(value) is tuple and PLAIN.issuperset(map(type, value)):
         return value if len(value) <= LONGEST_KEY else ()
     if isinstance(value, np.ndarray):
         return tuple(value.ravel().tolist()) if value.size <= LONGEST_KEY else ()
-    if isinstance(value, tuple | list | Mapping):
-        parts = value.values() if isinstance(value, Mapping) else value
+    if isinstance(value, (tuple, list, Mapping)):
+        parts = value if isinstance(value, (tuple, list)) else value.values()
         short = len(value) <= LONGEST_KEY
-        return tuple(atom for part in parts for atom in key_of(part)) if short else ()
+        return sum(map(key_of, parts), ()) if short else ()
     return () if value is None or type(value).__hash__ is None else (value,)
 
 

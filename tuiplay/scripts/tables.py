@@ -38,7 +38,7 @@ def _depth(value: Any, room: int = 6) -> int:
         return 0
     if isinstance(value, np.ndarray):
         return 1 if value.ndim == 1 and value.dtype.kind in "fi" else -9
-    if not (room and isinstance(value, dict | list)):
+    if not (room and isinstance(value, (dict, list))):
         return -9
     parts = value.values() if isinstance(value, dict) else value
     return 1 + _depth(next(iter(parts), 0), room - 1)
@@ -68,7 +68,7 @@ class Table:
             self._seen[where] = now = self.values[where]
         except (TypeError, ValueError, AttributeError, IndexError):
             return None
-        keys = zip(*(axis.tolist() for axis in where), strict=True)
+        keys = zip(*map(np.ndarray.tolist, where), strict=True)
         return [each for each in zip(keys, now.tolist(), strict=True) if not isnan(each[1])]
 
     def _changed_rows(self) -> Iterator[Change]:

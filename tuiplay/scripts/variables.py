@@ -4,7 +4,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -31,8 +32,8 @@ class Variables:
         self._entered: set[int] = set()
         for frame in frames:
             self._enter(frame.f_globals, ":", 0, frame.f_globals)
-            if frame.f_locals is not frame.f_globals:
-                self._look(frame.f_locals, f"{frame.f_code.co_name}:", 0)
+            if (scope := frame.f_locals) is not frame.f_globals:
+                self._look(scope, f"{frame.f_code.co_name}:", 0)
 
     def _enter(self, scope: Mapping[Any, Any], prefix: str, depth: int, owner: object) -> None:
         if depth <= DEPTH and id(owner) not in self._entered:
@@ -40,10 +41,9 @@ class Variables:
             self._look(scope, prefix, depth)
 
     def _look(self, scope: Mapping[Any, Any], prefix: str, depth: int) -> None:
-        for label, value in list(scope.items()):
-            if not (kind := _kind(value.__class__)) or label[:2] == "__":
-                continue
-            name = prefix + label
+        scope = {**scope}  # Another thread may change it.
+        for label, name, kind in _notable(prefix, (*scope,), *map(_class, scope.values())):
+            value = scope[label]
             if kind == "plain":
                 self.values[name] = (value,)
             elif kind == "value":
@@ -66,7 +66,7 @@ class Variables:
         elif isinstance(value, dict) and len(value) <= 2 * FEW:
             if isinstance(next(iter(value), 0), str):
                 self._enter({str(k): v for k, v in value.items()}, f"{name}.", depth + 1, value)
-        elif isinstance(value, tuple | list) and 0 < len(value) <= FEW and not table:
+        elif isinstance(value, (tuple, list)) and 0 < len(value) <= FEW and not table:
             if _kind(value[0].__class__) in ("plain", "value"):
                 self.values[name] = key_of(value)
             elif len(value) == 2:  # Double learning's tables, or a state and an action.
@@ -76,6 +76,16 @@ class Variables:
 def short_name(name: str) -> str:
     """`alpha` for `train:agent.alpha`."""
     return name.replace(":", ".").rpartition(".")[2]
+
+
+_class = attrgetter("__class__")
+
+
+@lru_cache(maxsize=1024)  # A scope has the same names and classes at almost every step.
+def _notable(prefix: str, labels: tuple[str, ...], *classes: type) -> list[tuple[str, str, str]]:
+    """The label, the name and the kind of each variable that is worth a look."""
+    kinds = zip(labels, map(_kind, classes), strict=True)
+    return [(label, prefix + label, kind) for label, kind in kinds if kind and label[:2] != "__"]
 
 
 @cache

@@ -51,7 +51,7 @@ class Observer:
         outside the loop there is no `frame`, and so only the tables."""
         journal = self.journal
         journal.digest()
-        frames = list(own_frames(frame))[::-1]
+        frames = own_frames(frame)[::-1]
         found = Variables(frames)
         if frames:
             self._variables = found.values

@@ -4,7 +4,6 @@ import json
 import math
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
@@ -15,14 +14,14 @@ from dataclasses import replace
 
 import psutil
 
-from tuiplay.checker.processes import Child
+from tuiplay.checker.processes import MEMORY, Child, family_of, kill
 from tuiplay.checker.verdict import Verdict
 from tuiplay.watching.sight import Sight
 
 MOST_OUTPUT = 64 * 2**20
 """Bytes. Beyond it the oldest are dropped."""
 SLICE_SECONDS = 0.1
-CHECK_SECONDS, CHECK_MEMORY = 60, 2 * 2**30
+CHECK_SECONDS = 60
 
 
 class Script:
@@ -86,7 +85,7 @@ class Script:
     def check(self) -> None:
         """Have the checker run a copy, which is given no arguments and writes to no real file."""
         if not self.arguments:
-            self._check = Child(self.file, None, CHECK_SECONDS, CHECK_MEMORY)
+            self._check = Child(self.file, None, CHECK_SECONDS, MEMORY)
             self._check.start(heard=False)
 
     @property
@@ -146,13 +145,7 @@ class Script:
         if self._check:
             self._check.close()
             self._check = None
-        with suppress(psutil.Error):
-            for each in [*self._process.children(recursive=True), self._process]:
-                with suppress(psutil.Error):
-                    each.kill()
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        kill(self._process, family_of(self._process))
         self._process.wait()
         with suppress(OSError):
             self._process.stdin.close()

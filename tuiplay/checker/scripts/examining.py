@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.conclusion import Conclusion
-from tuiplay.checker.scripts.recording import Recorder, leave_imports_untraced, site
+from tuiplay.checker.scripts.recording import Recorder, Stack, leave_imports_untraced, site
 from tuiplay.checker.scripts.surroundings import calm
-from tuiplay.checker.verdict import Verdict
+from tuiplay.checker.verdict import Tell
 from tuiplay.scripts.failures import own_lines
 from tuiplay.scripts.running import own_frames, run_script
 from tuiplay.scripts.steps import Key, Outcome, outcome_of
@@ -31,7 +31,6 @@ STAGED = 200
 """Time-outs are staged among so many, if none has come by itself."""
 HURRY = 40_000
 """For another training to begin."""
-Tell = Callable[[Verdict, bool], None]
 
 
 class Switch(NamedTuple):
@@ -49,7 +48,7 @@ def examine(file: str, against: str | None, seconds: float, tell: Tell) -> None:
     calm(path.parent)
     leave_imports_untraced()
     threading.Thread(target=examiner.mind_silence, daemon=True).start()
-    examiner.recorder.trace()
+    examiner.recorder.trace([])
     try:
         run_script(path, [], examiner.hear)
     except BaseException as error:
@@ -70,20 +69,24 @@ class Examiner:
         self.familiar: set[Line | tuple[Line, ...] | Switch] = set()
         """The lines that have run, the calls that have led to a reset, and the switches seen."""
         self.ran: set[Line] = set()
+        self.stack: Stack = []
+        """At the latest step or reset."""
         self.lock = threading.RLock()
 
     def hear(
         self, world: Any, name: str, arguments: tuple[Any, ...], call: Callable[[], Any]
     ) -> Any:
         sys.settrace(None)
+        stack = own_frames(sys._getframe())
         inner: Any = getattr(world, "unwrapped", None)
         if getattr(inner, "render_mode", None) == "human":
             inner.render_mode = None
         if not inner:  # It may be an agent's, whose lines matter.
-            self.recorder.trace()
+            self.recorder.trace(stack)
         steps, result = self.steps, call()
         sys.settrace(None)
         with self.lock:
+            self.stack = stack
             try:
                 if name == "reset":
                     self._reset(world, result)
@@ -97,13 +100,13 @@ class Examiner:
             except Exception as error:
                 self.tell(self.conclusion.failed(error), True)
         if not self.hurrying or self.hurried % 16 < 4:
-            self.recorder.trace()
+            self.recorder.trace(stack)
         return result
 
     def _reset(self, world: Any, result: Any) -> None:
-        met: set[Any] = {site()} | (self.recorder.ran if self.hurrying else set())
+        met: set[Any] = {site(self.stack)} | (self.recorder.ran if self.hurrying else set())
         if self.hurrying and self.hurried % 16 == 4:
-            met |= self._switches(Variables(own_frames(sys._getframe())).values)
+            met |= self._switches(Variables(self.stack).values)
         waiting = self.hurrying and not self.conclusion.closed
         if stirred := waiting and any(track.table.changes() for track in self.recorder.idle()):
             self.conclusion.untouched = None
@@ -112,7 +115,7 @@ class Examiner:
             if self.hurrying:
                 self.hurrying, self.next_look, self.recorder = False, FIRST_LOOK, Recorder()
         if not self.hurrying:
-            self.recorder.reset(world, result)
+            self.recorder.reset(world, result, self.stack)
 
     def _cut_short(self, result: Any) -> Any:
         self.hurried += 1
@@ -128,7 +131,7 @@ class Examiner:
         staged = self.steps < self.stage_until and not (ends or self.steps % 10)
         if staged:
             outcome, result = outcome._replace(truncated=True), (*result[:3], True, *result[4:])
-        self.recorder.step(world, arguments, outcome, staged)
+        self.recorder.step(world, arguments, outcome, staged, self.stack)
         late = time.monotonic() > self.deadline or self.recorder.size > MOST_WATCHED
         if late or self.recorder.size >= self.next_look:
             self._look(world, late)
@@ -197,6 +200,7 @@ class Examiner:
                 if seen == self.steps != looked:
                     looked = self.steps
                     if not self._in_training(stack):
+                        sys.setswitchinterval(1e-4)  # Or a busy script delays each call of NumPy.
                         self._take_stock(complete=False)
                         if self.conclusion.verdict().passed is not None:
                             self.tell(self.conclusion.verdict(), not self._unseen())
@@ -216,5 +220,5 @@ class Examiner:
         if recorder.moves and not self.hurrying:
             if complete:
                 recorder.moves[-1].last = True
-                recorder.look(None)
+                recorder.look([])
             self.conclusion.consider(recorder.moves[: None if complete else -1], recorder)

@@ -9,10 +9,13 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from tuiplay.checker.code import Line
-from tuiplay.scripts.running import is_own, own_frames
+from tuiplay.scripts.running import is_own
 from tuiplay.scripts.steps import Key, Outcome, first_observation, key_of, state_and_action
 from tuiplay.scripts.tables import Change, Table
 from tuiplay.scripts.variables import Variables
+
+Stack = list[FrameType]
+"""The script's own frames, innermost first."""
 
 
 @dataclass(slots=True)
@@ -68,14 +71,16 @@ class Recorder:
         self._lines: set[Line] = set()
         self._interned: dict[frozenset[Line], frozenset[Line]] = {}
 
-    def reset(self, world: Any, result: Any) -> None:
+    def reset(self, world: Any, result: Any, stack: Stack) -> None:
         _, move = self._playing.get(id(world), ((), None))
         self._playing[id(world)] = first_observation(result), None
         if move:
             move.last = True
-            self.look(sys._getframe())
+            self.look(stack)
 
-    def step(self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, staged: bool) -> None:
+    def step(
+        self, world: Any, arguments: tuple[Any, ...], outcome: Outcome, staged: bool, stack: Stack
+    ) -> None:
         observation, previous = self._playing.get(id(world), ((), None))
         state, action = state_and_action(arguments)
         if state is not None:
@@ -83,27 +88,28 @@ class Recorder:
         elif previous and previous.last:
             observation = ()
         episode = previous.episode if previous and not previous.last else next(self._episodes)
-        move = Move(observation, action, outcome, episode, site(), self.look(sys._getframe()))
+        move = Move(observation, action, outcome, episode, site(stack), self.look(stack))
         move.last, move.staged = outcome.terminated, staged
         self.moves.append(move)
         self._playing[id(world)] = outcome.observation, move
 
-    def look(self, frame: FrameType | None) -> dict[str, Key]:
+    def look(self, stack: Stack) -> dict[str, Key]:
         """Note what has changed since the last look, and give the script's variables."""
-        stack = {each.f_code: each for each in own_frames(frame)}
-        found = Variables({**self._frames, **stack}.values())
-        found.values.update((f"{name}:()", key_of(v)) for name, v in self._returned.items())
+        running = {each.f_code: each for each in stack}
+        found = Variables((self._frames | running).values())
+        for name, value in self._returned.items():
+            found.values[f"{name}:()"] = key_of(value)
         if self.moves:
             move = self.moves[-1]
             lines = frozenset(self._lines | move.lines)
             move.after = move.after or found.values
             move.lines = self._interned.setdefault(lines, lines)
-        self._frames, self._returned, self._lines = {**stack}, {}, set()
+        self._frames, self._returned, self._lines = running, {}, set()
         self._follow(found.tables | found.flat)
         return found.values
 
     def _follow(self, tables: dict[str, Any]) -> None:
-        present = {id(each) for each in tables.values()}
+        present = {*map(id, tables.values())}
         ending = not self.moves or self.moves[-1].last
         for name, values in tables.items():
             if name in self._no_tables:
@@ -145,9 +151,9 @@ class Recorder:
         """In steps, counting those that change much as several."""
         return len(self.moves) + self.work // 50
 
-    def trace(self) -> None:
+    def trace(self, stack: Stack) -> None:
         """Note the lines that run from now on, and the frames of the functions that are called."""
-        for frame in own_frames(sys._getframe()):
+        for frame in stack:
             frame.f_trace = self._ran
         sys.settrace(self._called)
 
@@ -184,8 +190,8 @@ def leave_imports_untraced() -> None:
     SourceFileLoader.exec_module = exec_module  # type: ignore[assignment, method-assign]
 
 
-def site() -> tuple[Line, ...]:
-    return tuple((each.f_code.co_filename, each.f_lineno) for each in own_frames(sys._getframe()))
+def site(stack: Stack) -> tuple[Line, ...]:
+    return tuple([(each.f_code.co_filename, each.f_lineno) for each in stack])
 
 
 def _starts_again(changes: list[Change], track: Track, ending: bool) -> bool:
