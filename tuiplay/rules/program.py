@@ -56,7 +56,7 @@ class Program:
         self._builtins, self.module = vars(builtins) | own, ModuleType(HOME)
         self._modules = {Path(name).stem: self.module}
         self.agent: type[Core] = Agent
-        names = filter(CHANCE.fullmatch, used_names(self._texts.values()))
+        names = filter(CHANCE.fullmatch, used_names(*self._texts.values()))
         self.draws_at_random = any(not self._file(n.rpartition(".")[0] or n) for n in names)
         with self.blaming():
             self._execute(self.module, name, "")

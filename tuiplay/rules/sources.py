@@ -2,7 +2,8 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType
 
@@ -12,6 +13,7 @@ HOME = "tuiplay_rule"
 """The `__name__` of every module of a user's."""
 
 
+@lru_cache(maxsize=32)  # Each learner has its own copy of a program.
 def code_of(text: str, file: str) -> CodeType:
     tree = _Compilable().visit(ast.parse(text, file))
     return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
@@ -66,7 +68,8 @@ def read_imports(name: str, source: str) -> dict[str, str]:
     return {str(file): texts[str(file)] for file in due[1:]}
 
 
-def used_names(texts: Iterable[str]) -> set[str]:
+@lru_cache(maxsize=32)
+def used_names(*texts: str) -> frozenset[str]:
     """Names in full, as `numpy.random` for `np.random`. What no import explains starts with ?."""
     nodes = [node for text in texts for node in _nodes(text)]
     meanings = defaultdict(set)
@@ -87,7 +90,7 @@ def used_names(texts: Iterable[str]) -> set[str]:
         match node:
             case ast.Assign([ast.Name(alias)], value):
                 meanings[alias] |= spell(value)
-    return set().union(*map(spell, nodes))
+    return frozenset().union(*map(spell, nodes))
 
 
 def _nodes(text: str) -> list[ast.AST]:

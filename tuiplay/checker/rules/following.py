@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -23,11 +24,12 @@ def sampled(x: Moment, row: list[float]) -> list[float]:
 
 def expected(x: Moment, row: list[float]) -> list[float]:
     """Under ε-greedy, whether or not exploring may pick a best action, or under its own policy."""
-    top, others = max(row), [each for each in row if each != max(row)]
+    top, epsilons = max(row), x.epsilons()
+    others = [each for each in row if each != top]
     means = sum(row) / len(row), (sum(row) - top) / (len(row) - 1)
     means += (sum(others) / len(others),) if others else ()  # type: ignore[assignment]
     own = sum(p * value for p, value in zip(x.step.chances, row, strict=True))
-    return [*((1 - e) * top + e * mean for mean in means for e in x.epsilons()), own]
+    return [*((1 - e) * top + e * mean for mean in means for e in epsilons), own]
 
 
 def by_returns(x: Moment, memory: Any) -> Outcomes:
@@ -35,7 +37,7 @@ def by_returns(x: Moment, memory: Any) -> Outcomes:
     waiting, counts = memory or ((), Counter())
     (Q,), t, n = x.tables(), x.t, x.settings["n"]
     if x.does("late") and len(waiting) >= n:  # Its A′ is this step's A.
-        counts = _back_up(x, Q, waiting, [0], lambda: Q[t.S][t.A], counts)
+        counts = _back_up(x, Q, waiting, _earned(x, waiting, [0]), lambda: Q[t.S][t.A], counts)
         waiting = waiting[1:]
     waiting += ((t.S2 if x.does("next state") else t.S, t.A, t.R, x.step),)
     if not x.step.ends and (len(waiting) < n or x.does("late")):
@@ -55,11 +57,18 @@ def by_returns(x: Moment, memory: Any) -> Outcomes:
         row = Q[t.S2]
         return [*x.onwards(Q), *row, *expected(x, row)[:1], *[0.0] * x.does("whole returns")]
 
-    for order, (k, tail) in product(orders, enumerate(tails(Q))):
-        for fresh in (False, True)[: 1 + (t.truncated and len(order) > 1)]:
+    usual = tails(Q)
+
+    def anew(new: Rows, k: int) -> float:
+        return (usual if new[t.S2] == Q[t.S2] else tails(new))[k]
+
+    for order in orders:
+        earned = _earned(x, waiting, order)
+        moves = t.truncated and any(waiting[k][0] == t.S2 for k in order[:-1])
+        for (k, tail), fresh in product(enumerate(usual), (False, True)[: 1 + moves]):
             new = [row[:] for row in Q]
-            value = (lambda: tails(new)[k]) if fresh else (lambda: tail)  # noqa: B023
-            counted = _back_up(x, new, waiting, order, value, counts)
+            value = partial(anew, new, k) if fresh else (lambda: tail)  # noqa: B023
+            counted = _back_up(x, new, waiting, earned, value, counts)
             left = waiting if n == math.inf else waiting[len(order) :]
             yield [new], (left if not x.step.ends or _keeps(x) else (), counted)
 
@@ -68,22 +77,27 @@ def _keeps(x: Moment) -> bool:
     return x.does("kept") or (x.does("kept at a time-out") and x.step.t.truncated)
 
 
+def _earned(x: Moment, waiting: Any, order: list[int]) -> dict[int, float]:
+    """The rewards' part of the return of each of these steps."""
+    rewards = [each[2] for each in waiting]
+    return {k: x.way.rewards(rewards, k, x.settings["gamma"]) for k in order}
+
+
 def _back_up(
-    x: Moment, Q: Rows, waiting: Any, order: list[int], tail: Any, counts: Counter[Pair]
+    x: Moment, Q: Rows, waiting: Any, earned: dict[int, float], tail: Any, counts: Counter[Pair]
 ) -> Counter[Pair]:
-    gamma, rewards = x.settings["gamma"], [each[2] for each in waiting]
+    gamma, form, weighs = x.settings["gamma"], x.way.form, x.does("ratios")
     counts = counts.copy() if x.way.size == "updates" else counts
-    for k in order:
+    for k, R in earned.items():
         S, A, _, _ = waiting[k]
         alpha = x.alpha(S, A)
         if x.way.size == "updates":
             counts[S, A] += 1
             alpha = 1 / counts[S, A]
-        if x.does("ratios"):
+        if weighs:
             later = waiting[k : len(waiting) - (x.t.terminated or x.does("not the last ratio"))]
             alpha *= math.prod(_ratio(x, Q, each[3]) for each in later)
-        R, discount = x.way.rewards(rewards, k, gamma), gamma ** (len(waiting) - k)
-        Q[S][A] = x.way.form(Q[S][A], alpha, R, discount, tail())
+        Q[S][A] = form(Q[S][A], alpha, R, gamma ** (len(waiting) - k), tail())
     return counts
 
 

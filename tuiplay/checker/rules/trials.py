@@ -1,9 +1,11 @@
 """A user's rule learning for real in small worlds, with every step written down."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from tuiplay.engine.core.loop import Transition, begin_episode, digest, move
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.storage import array, stored_fields
+from tuiplay.engine.world import World
 from tuiplay.rules.setup import Setup
 from tuiplay.worlds.building import build_world
 
@@ -87,10 +90,18 @@ class Step:
         return self.t.terminated or self.t.truncated
 
 
+@cache
+def _world(spec: str) -> World:
+    return build_world(json.loads(spec), "test")
+
+
+_parts_of = attrgetter(*Transition.__match_args__)
+
+
 class Trial:
     def __init__(self, own: Algorithm, scenario: Scenario) -> None:
         self.own, self.scenario = own, scenario
-        world = build_world(scenario.spec, "test")
+        world = _world(json.dumps(scenario.spec))
         self.setup = Setup.of(world, "sarsa", **scenario.settings).suited(own)
         self.off_policy = own.predicts and "behaviour" in own.settings and "slip" in scenario.spec
         if self.off_policy:
@@ -128,8 +139,10 @@ class Trial:
         def tables() -> dict[str, Rows]:
             return {name: rows(getattr(agent, name).tobytes()) for name in names}
 
+        has = cache(own.has)
+
         def settings(name: str) -> list[Any]:
-            return [getattr(agent, name)] if own.has(name) else []
+            return [getattr(agent, name)] if has(name) else []
 
         self.start = tables()
         with own.blaming(), np.errstate(all="ignore"):
@@ -141,7 +154,11 @@ class Trial:
                     table.flat[:] = [round(10 * uniform(chance) - 5, 3) for _ in table.flat]
             for _ in range(self.scenario.steps):
                 move(run)
-                t, before, visits = replace(run.last), tables(), agent.visits.tolist()
+                t, before, visits = (
+                    Transition(*_parts_of(run.last)),
+                    tables(),
+                    agent.visits.tolist(),
+                )
                 sizes, epsilons = settings("alpha"), settings("epsilon")
                 if own.agent.step_size is not Stepping.step_size:
                     states, actions = map(range, agent.Q.shape)
