@@ -1,11 +1,13 @@
 """Unchanged training scripts get the verdict that is true of them."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
 import tuiplay
+from tests.checker.forking import forking
 from tests.checker.mistakes import NOT_KNOWN, STILL_RIGHT, WRONG
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -39,6 +41,16 @@ RIGHT = [
 ]
 
 
+@pytest.fixture(scope="module")
+def check(tmp_path_factory):
+    """For the tests that are only about a verdict. It is only on Linux that forking is safe."""
+    if sys.platform == "linux":
+        with forking(tmp_path_factory.mktemp("forks")) as forked:
+            yield forked
+    else:
+        yield tuiplay.check
+
+
 def edited(folder, name, *edits):
     text = (SCRIPTS / f"{name}.py").read_text("utf-8")
     for old, new in zip(edits[::2], edits[1::2], strict=True):
@@ -56,14 +68,14 @@ def test_right_scripts_pass_with_their_settings(name, algorithm, alpha, gamma, e
 
 
 @pytest.mark.parametrize("row", STILL_RIGHT, ids=lambda row: row[0])
-def test_sound_variations_pass(tmp_path, row):
-    v = tuiplay.check(edited(tmp_path, row[0], *row[2:]))
+def test_sound_variations_pass(check, tmp_path, row):
+    v = check(edited(tmp_path, row[0], *row[2:]))
     assert (v.passed, v.algorithm) == (True, row[1]), v.lines()
 
 
 @pytest.mark.parametrize("row", WRONG, ids=lambda row: f"{row[0]}-{row[1]}")
-def test_mistakes_are_named(tmp_path, row):
-    v = tuiplay.check(edited(tmp_path, row[0], *row[2:]))
+def test_mistakes_are_named(check, tmp_path, row):
+    v = check(edited(tmp_path, row[0], *row[2:]))
     assert (v.passed, v.cause) == (False, row[1]), v.lines()
     assert v.line or v.cause == "never-updates"
     if v.difference:
@@ -74,8 +86,8 @@ def test_mistakes_are_named(tmp_path, row):
 
 
 @pytest.mark.parametrize("row", NOT_KNOWN, ids=lambda row: row[1])
-def test_it_says_why_it_cannot_tell(tmp_path, row):
-    v = tuiplay.check(edited(tmp_path, row[0], *row[2:]))
+def test_it_says_why_it_cannot_tell(check, tmp_path, row):
+    v = check(edited(tmp_path, row[0], *row[2:]))
     assert (v.passed, v.cause) == (None, None), v.lines()
     assert row[1] in v.explanation
 
@@ -109,8 +121,8 @@ def test_the_first_wrong_update_and_its_line(tmp_path):
         ("both_rules", "q-learning", None),
     ],
 )
-def test_against(name, against, cause):
-    v = tuiplay.check(SCRIPTS / f"{name}.py", against)
+def test_against(check, name, against, cause):
+    v = check(SCRIPTS / f"{name}.py", against)
     assert (v.passed, v.cause) == (cause is None, cause), v.lines()
 
 
