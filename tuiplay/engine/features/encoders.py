@@ -1,16 +1,17 @@
 """From a point to its features (Sutton and Barto, 9.5).
 
 `encode` writes row S of `index` and `x`: which features are active, and how strongly. Given an
-array of rows, and an array for each coordinate, the same lines write them all.
+array for each coordinate, the same lines write the rows of many points, as in `encode_all`.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.declarations import derived
-from tuiplay.engine.storage import Fixed, Vector
+from tuiplay.engine.storage import Array, Fixed, Vector, array
 from tuiplay.records import mutable
 
 LAST = 1 - 2**-40
@@ -32,6 +33,9 @@ class Encoder:
 
     def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
         raise NotImplementedError
+
+    def encode_all(self, index: Array, x: Array, coordinates: Array) -> None:
+        self.encode(index.T, x.T, 0, coordinates)
 
 
 @mutable
@@ -66,10 +70,19 @@ class Fourier(Encoder):
         for k in range(count):
             index[S * count + k], x[S * count + k] = k, np.cos(np.pi * x[S * count + k])
 
+    def encode_all(self, index: Array, x: Array, coordinates: Array) -> None:
+        """There may be thousands of features, so they go as one, whose c are arrays."""
+        terms: Any = array(self.terms).reshape(self.dimensions, -1)
+        as_one = replace(self, active=1, terms=terms)
+        as_one.encode(index[None], x[None], 0, coordinates[..., None])
+        index[:] = np.arange(self.active)
+
 
 @mutable
 class Polynomial(Fourier):
     """The product of each coordinate to the power c, likewise."""
+
+    encode_all = Encoder.encode_all  # A square would round otherwise, if its c were in an array.
 
     def encode(self, index: Any, x: Any, S: Any, point: Any) -> None:
         count = self.active

@@ -10,6 +10,8 @@ from tuiplay.engine.storage import Array, Fixed, Table, Vector, array, part_name
 from tuiplay.records import mutable
 
 WHOLE = int | np.integer
+TERMS_AT_ONCE = 2**15
+"""So many stay in the processor's cache."""
 
 
 class Row(np.ndarray):
@@ -190,8 +192,15 @@ def weights_of(agent: Any) -> Linear | None:
 def weighted_sums(w: Array, index: Array, x: Array) -> Array:
     """`Linear.value` of every action, for rows of features."""
     # Actions come first here, so that NumPy's inner loops are the long ones.
-    total, w = np.zeros((w.shape[1], *index.shape[:-1])), np.ascontiguousarray(w.T)
+    total, negated = np.zeros((w.shape[1], *index.shape[:-1])), np.ascontiguousarray(-w.T)
+    index, x = np.moveaxis(index, -1, 0), np.moveaxis(x, -1, 0)
+    block = 1 + TERMS_AT_ONCE // max(1, total.size)
     with np.errstate(all="ignore"):
-        for k in range(index.shape[-1]):
-            total += w.take(index[..., k], 1) * (x[..., k] if x.size else 1.0)
+        for k in range(0, len(index), block):
+            terms = negated.take(index[k : k + block], 1)
+            if x.size:
+                terms *= np.ascontiguousarray(x[k : k + block])
+            # NumPy subtracts in order. It adds in any, so rounding would vary with the rows asked.
+            terms[:, 0] = total - terms[:, 0]
+            total = np.subtract.reduce(terms, axis=1)
     return np.ascontiguousarray(np.moveaxis(total, 0, -1))

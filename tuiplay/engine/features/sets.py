@@ -102,8 +102,7 @@ class FeatureSet:
     def at(self, points: Array) -> tuple[Array, Array]:
         """For each of these points a row of its active features, and one of their values."""
         index, x = self._blank(len(points))
-        rows, coordinates = np.arange(len(points)), np.asarray(points, float).T
-        self.encoder().encode(index.reshape(-1), x.reshape(-1), rows, coordinates)
+        self.encoder().encode_all(index, x, np.asarray(points, float).T)
         return index, x
 
     def values_at(self, points: Any, w: Array) -> Array:
