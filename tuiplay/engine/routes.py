@@ -149,8 +149,9 @@ class _Greedy(NamedTuple):
             region += [state] * bool(actions)
             if len(seen) == mdp.states:  # Where a step can lead anywhere, that is soon so.
                 continue
-            for k in (k for action in actions for k in mdp.outcomes(state, action)):
-                if not mdp.terminated[k] and (following := mdp.next_state.item(k)) not in seen:
-                    seen.add(following)
-                    frontier.append(following)
+            for outcomes in (mdp.outcomes(state, action) for action in actions):
+                rows = slice(outcomes.start, outcomes.stop)
+                new = {*mdp.next_state[rows][~mdp.terminated[rows]].tolist()} - seen
+                seen |= new
+                frontier += new
         return Route((start,), (), "varies", True, tuple(sorted(region)), tuple(seen))
