@@ -1,10 +1,12 @@
 """Using the playground as a person does: by what is on the screen."""
 
 import asyncio
+import math
 import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.geometry import Size
 
 import tuiplay
 from tuiplay.ui.app import Playground
@@ -57,11 +59,32 @@ class User:
         await self.press(*text, "enter")
 
     async def until(self, condition):
-        deadline = time.monotonic() + 40
+        begun = time.monotonic()
         while not (condition in self.screen if isinstance(condition, str) else condition()):
-            assert time.monotonic() < deadline, self.screen
-            await asyncio.sleep(0.02)
+            waited = time.monotonic() - begun
+            assert waited < 40, self.screen
+            await asyncio.sleep(min(0.002 + waited / 8, 0.1))
         await self.settle()
+
+    async def paused(self):
+        """The learners go on to where they pause, without the rest that they take between ticks."""
+        page, deadline = self.app.page, time.monotonic() + 80
+        if page.MODE == "compare":
+            self.session.race.speed = math.inf
+        while page.learners.playing:
+            assert time.monotonic() < deadline, self.screen
+            for _ in range(8):
+                page.learners.tick()
+            page.wake()
+            await self.settle()
+        await self.until("· paused")
+
+    async def resize(self, *size):
+        """Pilot's own ends with its pause."""
+        self.app._driver._size = size = Size(*size)
+        self.app.post_message(events.Resize(size, size))
+        await self.settle()
+        await self.until(lambda: self.app._resize_timer is None)
 
     async def solved(self):
         page = self.app.page

@@ -1,6 +1,5 @@
 """Every stage of every lesson, with the keys that its task names."""
 
-import math
 import re
 from types import SimpleNamespace
 
@@ -106,6 +105,8 @@ TASKS = {
         ("n …", ["p(right)"], ["A goes right 0%", "B goes right 51%"]),
     ],
 }
+LONG = "decay", "baseline"
+"""Their learners take longer to interpret than to compile."""
 KEY_NAMES = {"←": "left", "→": "right"}
 
 
@@ -114,13 +115,7 @@ def flat(text):
 
 
 async def pause(user):
-    session, mode = user.session, user.app.current_mode
-    if mode == "sweep":
-        await user.until("· done")
-        return
-    if mode == "compare":
-        session.race.speed = math.inf
-    await user.until("· paused")
+    await (user.until("· done") if user.app.current_mode == "sweep" else user.paused())
 
 
 async def explanation(user):
@@ -173,7 +168,9 @@ async def press_and_see(user, key, control):
 
 
 @pytest.mark.parametrize("name", NAMES)
-async def test_doing_each_task_and_reading_why(name):
+async def test_doing_each_task_and_reading_why(name, compile_learners):
+    if name in LONG:
+        compile_learners(wait=True)
     stages = load_lesson(name).stages
     async with playground(lesson=name) as user:
         for stage, script in zip(stages, TASKS.get(name, map(as_written, stages)), strict=True):

@@ -198,7 +198,8 @@ async def test_a_table_shows_states_that_offer_different_numbers_of_actions():
         assert "left" in user.screen and "bet 10" in user.screen
 
 
-async def test_flat_out_stays_live():
+async def test_flat_out_stays_live(compile_learners):
+    compile_learners()
     async with playground() as user:
         await user.press("f")
         await user.until(lambda: user.sim.learner.was_compiled and user.sim.steps > 10**6)
@@ -208,7 +209,8 @@ async def test_flat_out_stays_live():
         assert user.sim.steps == steps - 1
 
 
-async def test_a_large_world_scrolls_with_the_agent():
+async def test_a_large_world_scrolls_with_the_agent(monkeypatch):
+    monkeypatch.setattr(live.LivePage, "solve", lambda *_: None)  # That would outlast the test.
     async with playground(tuiplay.Simulation(grid_world(*random_maze(101, 101, 0)))) as user:
         for _ in range(3):
             user.sim.run_steps(3000)

@@ -5,6 +5,7 @@ RANDOM_DEEDS=20000 runs it long.
 
 import os
 import random
+import time
 from collections import Counter
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.algorithm import built_ins
 from tuiplay.engine.solver.approximation import Approximation
 from tuiplay.engine.solver.judging import totals_within
-from tuiplay.experiments import statistics
+from tuiplay.experiments import jobs, statistics
 from tuiplay.render import equation, live_charts, views, words
 from tuiplay.render.grid import values as grid_values
 from tuiplay.render.readout import control
@@ -30,6 +31,7 @@ from tuiplay.simulation.curve import Curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.ui import setup_controls
 from tuiplay.ui.screens import live, sweep
+from tuiplay.ui.state import bench
 
 DEEDS = int(os.environ.get("RANDOM_DEEDS", "120"))
 KEYS = [
@@ -57,9 +59,18 @@ def interpreted(monkeypatch):
         monkeypatch.setattr(kernels, "_kernels", {})
 
 
+@pytest.fixture
+def leisurely_sweeps(monkeypatch):
+    """Points still come in one by one for as long as the user goes on, but with little work."""
+    if DEEDS < 1000:
+        do_piece = jobs.do_piece
+        monkeypatch.setattr(bench, "_usual_runs", lambda world: 2)
+        monkeypatch.setattr(jobs, "do_piece", lambda *given: time.sleep(0.2) or do_piece(*given))
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("names", [worlds.NAMES, FEATURED], ids=["all", "features"])
-async def test_nothing_crashes(names, seed, monkeypatch):
+async def test_nothing_crashes(names, seed, monkeypatch, leisurely_sweeps):
     chance = random.Random(seed)
     async with playground(
         tuiplay.Simulation("cliff" if names is worlds.NAMES else CONTINUOUS[seed % 2]), playing=True
@@ -91,7 +102,7 @@ async def test_nothing_crashes(names, seed, monkeypatch):
                 moves = [events.MouseMove, events.MouseScrollUp, events.MouseScrollDown]
                 await user.mouse(chance.choice(moves), *points[0], 0)
             else:
-                await user.pilot.resize_terminal(*chance.choice(SIZES))
+                await user.resize(*chance.choice(SIZES))
             if DEEDS < 1000 and user.session.setup.approximating:  # Interpreted, these take hours.
                 for part in filter(user.session.has, ("bench", "race")):
                     getattr(user.session, part).halt()
@@ -123,7 +134,7 @@ async def test_every_world_and_rule_shows_true_figures():
             sim.step()
             user.session.open("", sim)
             if k % 8 == 4:
-                await user.pilot.resize_terminal(*[(160, 48), (80, 24)][k // 8 % 2])
+                await user.resize(*[(160, 48), (80, 24)][k // 8 % 2])
             page.view = page.VIEWS[k % len(page.VIEWS)]  # By its key, each would cost a frame.
             page._measure = live_charts.MEASURES[k % len(live_charts.MEASURES)]
             await auditor.check()

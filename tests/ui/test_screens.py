@@ -144,9 +144,8 @@ async def test_lanes_are_labelled_and_pausing_keeps_the_stop(size):
         await user.press("left", "e")
         assert "A SARSA, ε 0.2" in user.screen and "B SARSA, ε 0.1" in user.screen
         await user.until("paused")
-        user.session.race.speed = float("inf")
         await user.press("space")
-        await user.until("paused")
+        await user.paused()
         assert user.session.race.episodes == 500
 
 

@@ -27,9 +27,8 @@ async def q_values(user):
 
 
 async def compare(user):
-    user.session.race.speed = float("inf")
     await user.press("2")
-    await user.until("paused")
+    await user.paused()
 
 
 async def sweep(user):

@@ -12,6 +12,7 @@ from tuiplay.render.palette import DARK
 from tuiplay.render.readout import draw_readout
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
+from tuiplay.ui.state import race
 
 
 def readout(simulation, width=40, height=24):
@@ -137,3 +138,26 @@ async def test_long_names_give_way_neither_to_a_blank_nor_at_the_reward_s_cost()
             await user.press("s")
             title = user.lines[user.find("Last update")[1]]
             assert "reward" in title and "…" not in title
+
+
+async def test_earlier_means_leave_the_settings_their_room(monkeypatch):
+    monkeypatch.setattr(race, "CROWD", 2)
+    async with playground(tuiplay.Simulation(max_steps=2)) as user:
+        await user.press("2", "space")
+        user.apply("learners", 4)
+        await user.press("m")
+        await user.until("Mean return, 2 seeds")
+        await user.press("down", "right")
+        assert "learner A" in user.screen and "Mean return" not in user.screen
+        await user.resize(100, 30)
+        assert "Mean return" in user.screen and "earlier" in user.screen
+
+
+async def test_a_theme_reaches_pages_that_are_open_and_those_to_come():
+    async with playground() as user:
+        colours = []
+        for keys in ("3", "1t", "3", "4", "t", "1"):
+            await user.press(*keys)
+            colours.append(user.app.screen.styles.background)
+        dark, light = colours[:2]
+        assert dark != light and colours == [dark, light, light, light, dark, dark]

@@ -39,11 +39,13 @@ class Host(Shell):
         for name, palette in PALETTES.items():
             self.register_theme(theme_of(name, palette))
         self.theme = list(PALETTES)[light]
+        self._themes_shown = {self.theme}
         self.stylesheet.set_variables(self.get_css_variables())
 
     def refresh_css(self, animate: bool = True) -> None:
-        """Textual would parse it all twice more on the way to the first frame."""
-        if self.started:
+        """Only a new theme changes it. Textual would parse it twice more for each new page."""
+        self._themes_shown.add(self.theme)
+        if len(self._themes_shown) > 1:
             super().refresh_css(animate)
 
     def get_css_variables(self) -> dict[str, str]:

@@ -125,9 +125,11 @@ class CompareScreen(LivePage):
         curve, controls = room.split_horizontal(height * down)[1].split_vertical(-side_width(room))
         if self.crowd:
             curve, areas["means"] = curve.split_horizontal(-2 - len(self.crowd.plan.setups))
-            if curve.height < 9:  # The curves matter more than the settings' last rows.
+            if curve.height < 9:  # The curves and means matter more than the settings' last rows.
                 curve = curve.union(areas["means"])
                 controls, areas["means"] = controls.split_horizontal(-areas["means"].height)
+                if controls.height < 5 and not self.crowd.describes(self.session.race.setups):
+                    controls = controls.union(areas.pop("means"))  # But earlier means do not.
         return areas | {"curve": curve, "controls": controls}
 
     def draw(self) -> None:

@@ -1,0 +1,1 @@
+from tests.ui.conftest import compile_learners  # noqa: F401
