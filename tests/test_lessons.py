@@ -14,6 +14,7 @@ from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.loop import advance
 from tuiplay.lessons.reading import load_lesson
 from tuiplay.simulation.simulation import Simulation
+from tuiplay.simulation.timeline import NO_TABLES
 
 
 def runs_of(name, part=0, runs=200, **changes):
@@ -52,7 +53,7 @@ def carried_on(part):
         for k, q in enumerate(early.q):
             sim = Simulation.of(early.setup.but(seed=k + 1, **change))
             kernels.compiled(advance, sim.learner.run, sim.setup.algorithm)
-            sim.q = q
+            sim.q, sim.learner.timeline.table_stride = q, NO_TABLES
             after = sim.run_episodes(stage.more_episodes)[-100:].mean()
             shortest = sim.route().words == "13 steps"
             lane.append((early.returns[k].mean(), after, shortest, sim.curve.total("falls")))
