@@ -76,6 +76,8 @@ class Dynamics(Environment):
     def near(self, pair: int, draw: float) -> int:
         """An outcome of that pair, at most a few before the one on which the draw falls."""
         low, end = self.first[pair] & MASK, self.first[pair + 1] & MASK
+        if end - low == 3:  # As where moves slip. Counting spares a jump that no CPU can foresee.
+            low += (self.cumulative[low] <= draw) + (self.cumulative[low + 1] <= draw)
         while end - low > FEW:
             middle = (low + end) >> 1
             if self.cumulative[middle] <= draw:
