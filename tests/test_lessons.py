@@ -12,6 +12,7 @@ import tuiplay
 from tests.helpers import assert_above, assert_mean, chain, routes
 from tuiplay.engine.compile import kernels
 from tuiplay.engine.core.loop import advance
+from tuiplay.experiments.planning import values_of
 from tuiplay.lessons.reading import load_lesson
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.timeline import NO_TABLES
@@ -36,13 +37,14 @@ def late(result):
     return result.returns[:, -100:].mean(axis=1)
 
 
-def swept(name, part, **changes):
-    stage = load_lesson(name).stages[part]
-    options = {stage.sweep["setting"]: stage.sweep["values"].split(), "keep": "runs", "runs": 100}
-    options |= {"world": stage.world, "episodes": stage.episodes} | changes
+def swept(name, part, values, runs=None):
+    """For each of these values of the lesson's sweep, each learner's returns."""
+    sweep = load_lesson(name).stages[part].sweep
+    setting, size = sweep["setting"], {"runs": runs or sweep["runs"], "compiled": True}
+    assert set(values) <= set(values_of(setting, sweep["values"].split()))
     return [
-        [r.returns.mean(axis=1) for r in tuiplay.sweep(**learner | options)]
-        for learner in stage.learners
+        [each.returns for each in runs_of(name, part, **size, **{setting: value})]
+        for value in values
     ]
 
 
@@ -91,10 +93,11 @@ def test_exploring_costs():
 def test_expected_sarsa():
     (learned,) = runs_of("expected-sarsa")
     assert np.ptp(learned.q[:, 36], axis=1) == approx(100, abs=10)
-    sarsa, expected = swept("expected-sarsa", 1)
-    assert_above(sarsa[4], sarsa[-1] + 20)
-    assert_above(expected[-1], expected[4])
-    assert_nearly_always(sarsa[4] > sarsa[-1]), assert_nearly_always(expected[-1] > expected[4])
+    earned = np.mean(swept("expected-sarsa", 1, [0.5, 1], runs=100), axis=-1)
+    (sarsa, expected), (sarsa_at_1, expected_at_1) = earned
+    assert_above(sarsa, sarsa_at_1 + 20)
+    assert_above(expected_at_1, expected)
+    assert_nearly_always(sarsa > sarsa_at_1), assert_nearly_always(expected_at_1 > expected)
     slippery = [
         tuiplay.run(
             "cliff-slippery", "expected-sarsa", alpha=a, runs=100, episodes=60, max_steps=300
@@ -153,22 +156,22 @@ def test_n_steps():
     one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
     assert (one == 1).all() and (eight <= 8).all() and np.median(whole) > 50
     assert len({each.lengths.tobytes() for each in results}) == 1
-    (by_n,) = swept("n-steps", 2)
-    assert_above(by_n[2], by_n[0]), assert_above(by_n[2], by_n[-1])
-    assert_nearly_always((by_n[2] > by_n[0]) & (by_n[2] > by_n[-1]))
+    (short,), (middling,), (long,) = np.mean(swept("n-steps", 2, [1, 3, 16], runs=100), axis=-1)
+    assert_above(middling, short), assert_above(middling, long)
+    assert_nearly_always((middling > short) & (middling > long))
     true = tuiplay.solve(epsilon=0.1).q
     (short_bias, long_bias), (short_noise, long_noise) = (
         [measure(first_targets(n, q)) for n in (1, 16)]
         for q, measure in ((0 * true, lambda G: abs(G.mean() - true[36, 0])), (true, np.std))
     )
     assert short_bias > 2 * long_bias and long_noise > 2 * short_noise
-    sarsa, traces = runs_of("n-steps", 3, runs=100)
+    sarsa, traces = runs_of("n-steps", 3, runs=100, compiled=True)
     assert set(routes(sarsa)) == {"undecided"} and arrives(traces).all()
     assert_nearly_always(sarsa.lengths.sum(axis=1) > traces.lengths.sum(axis=1))
 
 
 def test_max_bias():
-    q_learning, double = runs_of("max-bias", runs=2000)
+    q_learning, double = runs_of("max-bias", runs=2000, compiled=True)
     assert (q_learning.mean_lengths - 1).max() > 0.9
     by_tens = (q_learning.lengths - 1).reshape(-1, 10, 10).mean(axis=2)
     assert_nearly_always(by_tens.max(axis=1) >= 0.9)
@@ -178,7 +181,7 @@ def test_max_bias():
 
 
 def test_replay():
-    plain, replaying = runs_of("replay", runs=100)
+    plain, replaying = runs_of("replay", runs=100, compiled=True)
     assert np.median(replaying.lengths[:, 2]) < 20 and np.median(plain.lengths[:, 7]) > 100
     assert_nearly_always(arrives(runs_of("replay", runs=100, episodes=3)[1]) & ~arrives(plain))
     sarsa, dyna = runs_of("replay", 1, runs=100, compiled=True)

@@ -4,12 +4,14 @@ A claim about one run must hold on 95 of 100 seeds. One about a sweep's mean mus
 standard errors clear that another seed's sweep would show it too.
 """
 
+from functools import partial
+
 import numpy as np
 from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_above, assert_mean, routes
-from tests.test_lessons import runs_of
+from tests.test_lessons import runs_of, swept
 from tuiplay.engine.routes import greedy_policy
 from tuiplay.lessons.facts import LearnerFacts
 from tuiplay.lessons.reading import load_lesson
@@ -19,21 +21,12 @@ MAZE_START = 18
 
 
 def runs(name, part=0, **changes):
-    return runs_of(name, part, **{"runs": 100} | changes)
+    """Interpreted, unless the job is long enough to pay for a compilation of its own."""
+    return runs_of(name, part, **{"runs": 100, "compiled": False} | changes)
 
 
 def lanes(name, part=0, seed=0):
     return [*map(Simulation.of, load_lesson(name).stages[part].setups(seed))]
-
-
-def swept(name):
-    """The mean return of each run, for each value."""
-    stage = load_lesson(name).stages[0]
-    setting, size = stage.sweep["setting"], stage.sweep["runs"]
-    return {
-        value: runs(name, runs=size, compiled=True, **{setting: value})[0].returns
-        for value in map(float, stage.sweep["values"].split())
-    }
 
 
 def holds(claim):
@@ -45,9 +38,9 @@ def error(result, true=0.0):
 
 
 def test_some_exploring_earns_most_on_a_bandit():
-    earned = {epsilon: each.mean(axis=1) for epsilon, each in swept("bandit").items()}
-    for epsilon in 0, 0.01, 0.3, 0.5:
-        assert_above(earned[0.06] - earned[epsilon], np.zeros(1000))
+    some, *others = (each.mean(axis=1) for (each,) in swept("bandit", 0, [0.06, 0, 0.01, 0.3, 0.5]))
+    for other in others:
+        assert_above(some - other, np.zeros(1000))
     (greedy,) = runs("bandit", runs=1000, epsilon=0, compiled=True)
     assert_mean(greedy.q[:, 0].argmax(axis=1) == greedy.true_values.argmax(axis=1), 1 / 3, 0.03)
 
@@ -83,13 +76,13 @@ def test_the_policy_is_optimal_long_before_the_values():
 
 
 def test_weighted_sampling_is_exact_in_one_state():
-    ordinary, weighted = (each.v[:, 0] for each in runs("importance-sampling"))
+    ordinary, weighted = (each.v[:, 0] for each in runs("importance-sampling", compiled=True))
     holds((abs(weighted - 1) < 1e-12) & (abs(ordinary - 1) > 0.01))
     assert_mean(ordinary < 1, 0.9)
 
 
 def test_random_walks_teach_only_their_last_steps():
-    (walks,) = runs("importance-sampling", 1)
+    (walks,) = runs("importance-sampling", 1, compiled=True)
     far = tuiplay.solve("maze").v < 0.95**6
     holds((walks.v[:, far] == 0).all(axis=1) & (walks.v[:, MAZE_START] == 0) & walks.v.any(axis=1))
     holds((walks.lengths.sum(axis=1) > 2000) & (walks.returns == 1).all(axis=1))
@@ -107,24 +100,25 @@ def test_td_has_less_noise_and_more_bias():
     carlo, td = runs("mc-or-td", 1, episodes=300, runs=30)
     assert_above(error(carlo, true), error(td, true))
     for alpha in 0.01, 0.02, 0.03, 0.05:
-        carlo = tuiplay.run(
-            "random-walk", "mc-prediction", alpha=alpha, episodes=100, runs=20, measures=["error"]
-        )
+        job = {"episodes": 100, "runs": 20, "measures": ["error"], "compiled": False}
+        carlo = tuiplay.run("random-walk", "mc-prediction", alpha=alpha, **job)
         assert_above(carlo.measure("error").values.mean(axis=1), at_best[:20])
 
 
 def test_the_queue_carries_the_news_back():
-    dyna, queued = runs("prioritized-sweeping")
+    dyna, queued = runs("prioritized-sweeping", compiled=True)
     holds(queued.v[:, MAZE_START] > 0)
     assert (dyna.v[:, MAZE_START] > 0).mean() < 0.25
-    fine, coarse = runs("prioritized-sweeping", 1)
+    fine, coarse = runs("prioritized-sweeping", 1, compiled=True)
     holds((fine.v[:, MAZE_START] > 0) & (routes(coarse) == "undecided"))
     holds((coarse.v[:, MAZE_START] == 0) & coarse.v.any(axis=1))
     assert coarse.v[coarse.v > 0].min() == approx(0.63, abs=0.005) and 0.59 < 0.95**10 < 0.6
 
 
 def test_tiles_share_an_update():
-    for table, tiles in zip(*(each.v[:, 1:-1] for each in runs("tiles")), strict=True):
+    for table, tiles in zip(
+        *(each.v[:, 1:-1] for each in runs("tiles", compiled=True)), strict=True
+    ):
         assert np.count_nonzero(table) == 1 and 100 < np.count_nonzero(tiles) < 400
         assert set(np.round(8 * tiles / table.sum(), 9)) == set(range(9))
     true = tuiplay.solve("long-walk", policy="random").v
@@ -137,18 +131,19 @@ def test_the_triad():
     (td,), (slower,) = runs("baird"), runs("baird", alpha=0.01)
     assert [*lanes("baird")[0].v] == [3] * 6 + [12] and td.setup.diverges
     holds((error(td) > 200) & (error(slower) > 15) & (error(slower) < error(td)))
-    for early, late in zip(runs("baird", 1, episodes=1), runs("baird", 1), strict=True):
+    long = partial(runs, "baird", compiled=True)
+    for early, late in zip(long(1, episodes=1), long(1), strict=True):
         holds((late.v[:, 6] > 0) & (late.v[:, 6] < early.v[:, 6]) & (abs(late.v) < 12).all(axis=1))
-    (tdc,), (later,) = runs("baird", 2), runs("baird", 2, episodes=400)
+    (tdc,), (later,) = long(2), long(2, episodes=400)
     holds((abs(tdc.v - 2) < 0.2).all(axis=1))
     holds(error(later) > 1.8)
     assert_above(error(tdc), error(later))
 
 
 def test_a_baseline_allows_a_larger_step():
-    earned = swept("baseline")
-    assert_above(earned[0.0001].mean(axis=1), earned[0.002].mean(axis=1) + 300)
-    assert_above(earned[0.002][:, -1] == -1000, np.full(200, 0.5))
+    (small,), (large,) = swept("baseline", 0, [0.0001, 0.002])
+    assert_above(small.mean(axis=1), large.mean(axis=1) + 300)
+    assert_above(large[:, -1] == -1000, np.full(200, 0.5))
     _, steady = runs("baseline", 1, compiled=True)
     right = 1 / (1 + np.exp(steady.q[:, 0, 0] - steady.q[:, 0, 1]))
     worth = 2 * (right - 2) / (right * (1 - right))

@@ -13,9 +13,10 @@ from tuiplay.experiments.figures import load_figure
 
 
 def panels(name, *sizes):
+    """At these sizes each is over before its own kernel would have been compiled."""
     figure = load_figure(name)
-    sweeps = [tuiplay.sweep(**a | b) for a, b in zip(figure.sweeps, sizes, strict=True)]
-    return figure.sheet(sweeps).panels
+    sweeps = zip(figure.sweeps, sizes, strict=True)
+    return figure.sheet([tuiplay.sweep(**a | b, compiled=False) for a, b in sweeps]).panels
 
 
 def test_5_1_jumps_at_20_dips_at_the_ace_and_is_noisier_with_a_usable_one():

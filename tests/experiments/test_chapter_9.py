@@ -18,11 +18,13 @@ from tuiplay.simulation.truth import find_truth
 
 def panels(name, **smaller):
     figure = load_figure(name)
-    return figure.sheet([tuiplay.sweep(**each | smaller) for each in figure.sweeps]).panels
+    sweeps = [tuiplay.sweep(**each | smaller, compiled=True) for each in figure.sweeps]
+    return figure.sheet(sweeps).panels
 
 
 def test_monte_carlo_ends_at_the_best_fit():
-    (_, learned, fit), (mu,) = (each.series for each in panels("figure-9.1"))
+    drawn = panels("figure-9.1", measures=["weighted_error"])  # So Figure 9.10's kernel serves.
+    (_, learned, fit), (mu,) = (each.series for each in drawn)
     assert learned.y == approx(fit.y, abs=0.04)
     assert mu.y[[0, 498, 499]] == approx([0.0147, 0.17, 1.37], rel=0.02)
 
@@ -31,7 +33,7 @@ def test_td_ends_at_its_fixed_point_and_a_middling_n_learns_fastest():
     figure = load_figure("figure-9.2")
     td, n_step = figure.sweeps
     fewer = n_step | {"n": [1, 4, 64], "alpha": [0.05, 0.4, 0.8], "runs": 20}
-    left, right = figure.sheet([tuiplay.sweep(**td), tuiplay.sweep(**fewer)]).panels
+    left, right = figure.sheet([tuiplay.sweep(**e, compiled=True) for e in (td, fewer)]).panels
     assert left.series[1].y == approx(left.series[2].y, abs=0.04)
     one, four, many = (each.y.min() for each in right.series)
     assert four < one < many

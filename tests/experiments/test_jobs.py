@@ -118,7 +118,7 @@ def test_overflow_is_reported(cli):
 def test_memory_does_not_grow_with_runs():
     def peak(runs):
         tracemalloc.start()
-        tuiplay.run(episodes=100, runs=runs, keep="curves", jobs=1)
+        tuiplay.run(episodes=100, max_steps=3, runs=runs, keep="curves", jobs=1, compiled=True)
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     peak(500)

@@ -1,6 +1,7 @@
 """The greedy measures against a plain step-by-step sum, and defaults that learn."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ from tuiplay.render.palette import DARK
 from tuiplay.render.readout import draw_readout
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
+
+load_world = cache(tuiplay.load_world)
 
 
 def step_by_step(mdp, q, horizon, gamma=1.0):
@@ -43,7 +46,7 @@ def step_by_step(mdp, q, horizon, gamma=1.0):
     st.sampled_from([0.9, 1]),
 )
 def test_any_policies_with_any_ties(name, horizon, count, levels, gamma):
-    mdp = tuiplay.load_world(name).mdp
+    mdp = load_world(name).mdp
     tables = np.random.default_rng(horizon).integers(levels, size=(count, *mdp.available.shape))
     tables = np.where(mdp.available, tables, -np.inf)
     policies = greedy_policy(tables)[:, mdp.available]
@@ -185,7 +188,7 @@ NO_CHOICE = "random-walk", "long-walk"
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
 @pytest.mark.parametrize(("name", "good"), [("mountain-car", -150), ("cart-pole", 350)])
 def test_defaults_learn_in_continuous_worlds(name, good, algo):
-    assert tuiplay.run(name, algo, runs=12).estimate("final_return").mean > good
+    assert tuiplay.run(name, algo, runs=12, compiled=True).estimate("final_return").mean > good
 
 
 @pytest.mark.parametrize("algo", ["q-learning", "expected-sarsa"])
@@ -204,8 +207,9 @@ def test_defaults_learn_and_go_on_doing_so(name, algo, monkeypatch):
     long = {"car-rental": 500, "access-control": 1000}  # Episodes of 100 and 1,000 steps.
     enough = {"frozen-lake-8x8": 40_000, "blackjack": 300_000, **long}.get(name, 10_000)
     monkeypatch.setattr(judgement, "totals_within", discounted)
-    sizes = {"episodes": 3 * enough, "evaluate_every": enough, "runs": 24}
-    then, _, later = tuiplay.run(world, algo, features="table", **sizes).greedy_returns.T
+    sizes = {"episodes": 3 * enough, "evaluate_every": enough, "runs": 24, "keep": "curves"}
+    result = tuiplay.run(world, algo, features="table", compiled=True, **sizes)
+    then, _, later = result.greedy_returns.T
     assert min(then.mean(), later.mean()) > best - 0.15 * scale
     then = np.minimum(then, best)
     assert (later - then).mean() >= -4 * (later - then).std(ddof=1) / np.sqrt(24) - 1e-9

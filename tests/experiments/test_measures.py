@@ -50,12 +50,13 @@ def test_each_measure_by_step_and_by_episode(world, algo, epsilon, steps):
         "regret": regret.cumsum(),
         "error": error,
     }
-    result = tuiplay.run(world, algo, steps=steps, runs=2, measures=ALL, max_steps=70)
+    job = {"runs": 2, "measures": ALL, "max_steps": 70, "compiled": False}
+    result = tuiplay.run(world, algo, steps=steps, **job)
     for name, values in expected.items():
         assert result.measure(name).values[0] == approx(values.astype(float), abs=1e-7), name
         assert result.measure(name).x.tolist() == list(range(1, steps + 1))
     ends = np.flatnonzero(ended)
-    result = tuiplay.run(world, algo, episodes=len(ends), runs=2, measures=ALL, max_steps=70)
+    result = tuiplay.run(world, algo, episodes=len(ends), **job)
     for name, values in expected.items():
         means = [part.mean() for part in np.split(values, ends + 1)[:-1]]
         wanted = means if name in ("reward", "optimal") else values[ends]
