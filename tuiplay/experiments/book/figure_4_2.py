@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tuiplay.engine.compile import kernels
+from tuiplay.engine.core.loop import advance
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.sheet_data import Heat
 from tuiplay.simulation.simulation import Simulation
@@ -21,6 +23,8 @@ def panels() -> Iterator[Heat]:
     planner = Simulation(
         "car-rental", "policy-iteration", policy="no-moves", evaluation_sweeps=1000
     )
+    # No one sweep is long enough to ask for this, and there are hundreds.
+    kernels.compiled(advance, planner.learner.run, planner.setup.algorithm)
     policies, moving = [planner.policy], True
     while moving:  # A sweep changes either V or π, until an improvement finds nothing to change.
         before = planner.v
