@@ -150,7 +150,8 @@ def first_targets(n, q):
 
 
 def test_n_steps():
-    results = [*runs_of("n-steps", runs=100), runs_of("n-steps", 1, runs=100)[1]]
+    job = {"runs": 100, "compiled": True}
+    results = [*runs_of("n-steps", **job), runs_of("n-steps", 1, **job)[1]]
     assert {*routes(results[0]), *routes(results[1])} == {"undecided"}
     assert_nearly_always(routes(results[2]) == "loops")
     one, eight, whole = ((each.q != 0).sum(axis=(1, 2)) for each in results)
@@ -165,7 +166,7 @@ def test_n_steps():
         for q, measure in ((0 * true, lambda G: abs(G.mean() - true[36, 0])), (true, np.std))
     )
     assert short_bias > 2 * long_bias and long_noise > 2 * short_noise
-    sarsa, traces = runs_of("n-steps", 3, runs=100, compiled=True)
+    sarsa, traces = runs_of("n-steps", 3, **job)
     assert set(routes(sarsa)) == {"undecided"} and arrives(traces).all()
     assert_nearly_always(sarsa.lengths.sum(axis=1) > traces.lengths.sum(axis=1))
 

@@ -95,7 +95,7 @@ def test_only_the_first_200_runs_are_judged_and_exports_say_so():
 
 
 def test_a_large_world_is_sampled_and_says_so(monkeypatch, cli):
-    options = {"episodes": 300, "runs": 40, "max_steps": 25}
+    options = {"episodes": 300, "runs": 40, "max_steps": 25, "compiled": True}
     exact = tuiplay.run("frozen-lake", **options)
     truth = exact.judged("greedy_success")
     monkeypatch.setattr(judgement, "MAX_EXACT_STATES", 15)
