@@ -10,7 +10,7 @@ from typing import Any
 from tuiplay.engine.compile.layout import Kernel, Order, Task, constants_of, layout_of
 from tuiplay.engine.core.algorithm import Algorithm
 
-IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.55, 0.15, 3.2
+IMPORT_SECONDS, LOAD_SECONDS, COMPILE_SECONDS = 0.3, 0.15, 3.2
 """What a kernel costs: importing Numba once, and then loading it from disk or compiling it."""
 
 
