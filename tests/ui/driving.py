@@ -16,6 +16,12 @@ learners.PATIENCE = 30  # On a busy machine too, a key has had its effect when i
 SIZES = [(80, 24), (160, 48)]
 
 
+def is_busy(node):
+    """Whether a part of the app has a message to handle, or is still handling one."""
+    queue = node._message_queue
+    return node.is_running and not (queue.empty() and queue.ready_event._waiters)
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.session
@@ -39,9 +45,11 @@ class User:
     async def settle(self):
         # Pilot's own pause waits for the process to go idle, which takes long and, with a worker
         # thread running, always times out.
-        for _ in range(3):
-            await self.pilot._wait_for_screen()
+        quiet, deadline = 0, time.monotonic() + 40
+        while quiet < 3 and not self.app._exception:
+            assert time.monotonic() < deadline
             await asyncio.sleep(0)
+            quiet = 0 if any(map(is_busy, (self.app, *self.app._registry))) else quiet + 1
         if getattr(self.app.screen, "_loading", False):
             await asyncio.sleep(0.005)
             await self.settle()

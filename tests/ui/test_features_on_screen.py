@@ -260,11 +260,15 @@ async def test_the_step_size_goes_below_a_small_default_and_back(world, usual, l
         assert user.sim.settings.alpha == usual
 
 
+@pytest.fixture(scope="module")
+def acrobot():
+    return Frame.of(stepped(1, "gym:Acrobot-v1"))
+
+
 @pytest.mark.parametrize("pose", [(1, 0, 1, 0), (-1, 0, 1, 0), (0, 1, 0, 1), (-0.6, 0.8, 1, 0)])
-def test_the_acrobot_s_tip_is_above_the_line_when_its_episode_would_end(pose):
-    frame = Frame.of(stepped(1, "gym:Acrobot-v1"))
+def test_the_acrobot_s_tip_is_above_the_line_when_its_episode_would_end(acrobot, pose):
     canvas = Canvas.blank(158, 24, DARK)
-    draw_board(canvas, replace(frame, trail=np.array([[*pose, 0, 0]])), None, "arrows", [])
+    draw_board(canvas, replace(acrobot, trail=np.array([[*pose, 0, 0]])), None, "arrows", [])
     scene = canvas.glyph[1:-1, :48]
     line, top = ((rows.any(axis=1)).argmax() for rows in (scene == ord("┄"), scene >> 8 == 0x28))
     first, second = np.arctan2(pose[1], pose[0]), np.arctan2(pose[3], pose[2])
