@@ -10,9 +10,11 @@ from textual import events
 import tuiplay
 from tests.helpers import everything, grid_world
 from tests.ui.driving import SIZES, playground, trained
+from tuiplay.engine.compile import kernels
 from tuiplay.render.live_charts import MEASURES
 from tuiplay.render.views import VIEWS
 from tuiplay.rules.starter import write_starter
+from tuiplay.simulation import portrait
 from tuiplay.ui.screens import live
 from tuiplay.ui.state import learners, player
 from tuiplay.worlds.mazes import random_maze
@@ -216,6 +218,17 @@ async def test_a_large_world_scrolls_with_the_agent(monkeypatch):
             user.sim.run_steps(3000)
             await user.press("s")
             assert any("@" in line[:50] for line in user.lines[2:10])
+
+
+def test_a_large_learner_gives_the_same_answers_compiled(compile_learners):
+    sim = tuiplay.Simulation(grid_world(*random_maze(61, 61, 0)))
+    sim.run_steps(3000)
+    agent = portrait.Portrait(sim.learner)
+    questions = agent.behaviour, agent.target, agent.values
+    in_halves = [np.concatenate([ask(slice(2000)), ask(slice(2000, None))]) for ask in questions]
+    compile_learners(wait=True)
+    assert all(map(np.array_equal, in_halves, [ask() for ask in questions]))
+    assert any(kernel for (task, *_), kernel in kernels._kernels.items() if task is portrait.ask)
 
 
 async def test_resizing_and_too_small():
