@@ -77,6 +77,7 @@ async def test_over_steps_marks_and_scrubbing_are_in_steps():
     sim.run_episodes(40)
     async with playground(sim) as user:
         await user.press("x")
+        await user.solved()  # The exact lines' labels move the axes.
         panel, last = user.app.page.panels["curve"], sim.steps
         axes = panel.drawn
         column = axes.left + axes.cell(changed_at, 0)[0]

@@ -165,6 +165,7 @@ async def test_rewinding_scrubbing_and_branching(size):
         assert user.sim.episodes == 98
         await user.press(",", ",", ".")
         assert user.sim.episodes == 94
+        await user.solved()  # The exact lines' labels move the axes.
         curve = user.app.page.panels["curve"]
         left, y = curve.area.x + curve.drawn.left, curve.area.y + 2
         await user.drag((left + 3, y), (left + curve.drawn.width // 2, y))
