@@ -40,9 +40,8 @@ async def test_the_car_is_named_by_its_point_and_rewinds(size):
         title = next(line for line in user.lines if "Last update" in line)
         assert numbers(title.partition("Last update")[2])[2:4] == [round(x, 2), round(v, 3)]
         assert "Each of 8 active weights moves by 0.5" in user.screen
-        note = "have their true value|its policy be the best"  # On what features cannot do.
-        said = re.sub(note, "", "\n".join(user.lines[:-8]))
-        assert not re.search("best|route|true|worth", said)
+        await user.solved()
+        assert not re.search("best|route|true|worth", "\n".join(user.lines[:-8]))
         board = str(user.app.page.panels["board"].canvas)
         await user.press("s", "b")
         assert str(user.app.page.panels["board"].canvas) == board
