@@ -67,7 +67,7 @@ def test_links_lead_somewhere(page):
         ("worlds", worlds.NAMES),
         ("figures", experiments.FIGURES),
         ("checking", ADVICE),
-        ("your-own-algorithm", [name for name in vars(toolkit) if name[0] != "_"]),
+        ("your-own-algorithm", [name for name in dir(toolkit) if name[0] != "_"]),
     ],
 )
 def test_nothing_is_left_out(page, names):

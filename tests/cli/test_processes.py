@@ -47,6 +47,7 @@ assert not {'numba', 'scipy'} & set(sys.modules)
 def test_the_first_frame_waits_for_little():
     code = """
 import os, sys
+import tuiplay.cli
 from tuiplay.ui.app import Playground
 from tuiplay.ui.widgets.picture import Picture
 
@@ -64,9 +65,10 @@ Playground().run(headless=True)
         *("checker", "lessons", "watching", "experiments.api", "simulation.saving"),
         *("rules.program", "worlds.sketches", "worlds.drafts", "ui.screens.dialogs"),
         *("engine.envs.outside", "engine.envs.physics", "engine.features.encoders"),
+        *("engine.parts.advanced", "engine.compile.cache", "cli.run"),
     }
     assert "ui.screens.play" in ours
-    assert len(ours) <= 165  # Each costs half a millisecond.
+    assert len(ours) <= 150  # Each costs half a millisecond.
 
 
 def test_without_numba_everything_still_works():

@@ -4,6 +4,7 @@ from pytest import approx
 
 import tuiplay
 from tests.helpers import assert_mean, fitting, grid_world
+from tuiplay.engine.core.algorithm import built_in
 from tuiplay.worlds import NAMES
 from tuiplay.worlds.drafts import Draft
 from tuiplay.worlds.loading import save_world
@@ -27,7 +28,8 @@ def test_every_world_is_a_sound_mdp_that_every_algorithm_can_learn_in(name):
         assert np.bincount(mdp.pair, mdp.probability) == approx(1)
         assert mdp.start.sum() == approx(1)
     for algo in fitting(world):
-        result = tuiplay.run(name, algo, episodes=3, max_steps=40, compiled=False)
+        long = name == "car-rental" and built_in(algo).plans  # A sweep has 2 million outcomes.
+        result = tuiplay.run(name, algo, episodes=3, max_steps=40, compiled=long)
         assert np.isfinite(result.q[0][world.mdp.available]).all()
         if result.setup.algorithm.plans:
             assert result.steps == 3 * world.deciding.sum()

@@ -1,32 +1,17 @@
 """Everything that a learning rule, built in or your own, is written with."""
 
 # ruff: noqa: F401
+import importlib as _importlib
+import typing as _typing
+
 from tuiplay.engine.core.agent import Core, action_count, choose, max_q, visits_to
 from tuiplay.engine.core.chance import below, uniform
 from tuiplay.engine.core.declarations import LIKE_Q, per_episode, per_state, setting, table, vector
 from tuiplay.engine.core.journal import note
 from tuiplay.engine.core.record import Record, counted
 from tuiplay.engine.core.sums import given, number
-from tuiplay.engine.parts.actor import (
-    Actor,
-    cautious_step,
-    explain_actor,
-    explain_critic,
-    note_actor,
-)
 from tuiplay.engine.parts.backups import explain_choice, explain_max, explain_mean
 from tuiplay.engine.parts.base import BaseAgent, DoubleAgent, ExpectingAgent
-from tuiplay.engine.parts.everything import Agent
-from tuiplay.engine.parts.expected import ExpectedAgent, expected_error, explain_expected
-from tuiplay.engine.parts.model import (
-    BonusAgent,
-    DynaAgent,
-    explain_replays,
-    imagine_untried,
-    observe,
-    recall,
-    steps_since_tried,
-)
 from tuiplay.engine.parts.planning import Planner, largest_change, look_ahead, pair_of
 from tuiplay.engine.parts.policies import (
     Exploring,
@@ -43,39 +28,6 @@ from tuiplay.engine.parts.prediction import (
     explain_rho,
     ratio,
 )
-from tuiplay.engine.parts.ranking import Ranking
-from tuiplay.engine.parts.ratios import (
-    RatioAgent,
-    choose_with_ratio,
-    explain_ratio,
-    forget_with_ratios,
-)
-from tuiplay.engine.parts.starts import ExploringStarts
-from tuiplay.engine.parts.state_window import (
-    ByVisits,
-    NStepPredictingAgent,
-    WaitingAgent,
-    WeighingAgent,
-    explain_weight,
-    explain_weighted_return,
-    remember_with_ratio,
-    sum_returns,
-)
-from tuiplay.engine.parts.traces import (
-    FadingAgent,
-    LambdaAgent,
-    StateTraceAgent,
-    TraceAgent,
-    cut,
-    explain_dutch,
-    explain_traces,
-    mark,
-    mark_dutch,
-    own_share,
-    spread,
-    spread_v,
-    trace_of,
-)
 from tuiplay.engine.parts.values import (
     StateValues,
     nudge,
@@ -86,18 +38,19 @@ from tuiplay.engine.parts.values import (
     update,
     update_v,
 )
-from tuiplay.engine.parts.window import (
-    NStepAgent,
-    WindowAgent,
-    Windowed,
-    back_up,
-    explain_later,
-    explain_return,
-    explain_wait,
-    forget,
-    note_return,
-    remember,
-    return_as_sum,
-    work_back,
-)
 from tuiplay.engine.storage import Table, Vector
+
+if _typing.TYPE_CHECKING:
+    from tuiplay.engine.parts.advanced import *  # noqa: F403
+else:
+
+    def __dir__() -> list[str]:
+        advanced = vars(_importlib.import_module("tuiplay.engine.parts.advanced"))
+        globals().update({name: each for name, each in advanced.items() if name[0] != "_"})
+        return [*globals()]
+
+    def __getattr__(name: str) -> object:
+        """`parts/advanced.py` joins in when one of its names is asked for, or `*` is."""
+        if name != "__path__" and name in __dir__():
+            return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -13,14 +13,15 @@ from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import Algorithm, built_in
 from tuiplay.engine.core.settings import canonical
-from tuiplay.engine.parts.everything import Agent
 from tuiplay.files import read_text
 
 
 def absent(name: str, source: str, imports: Mapping[str, str]) -> Algorithm:
     """One that is known only from a saved file, and so cannot run."""
+    from tuiplay.engine.parts.everything import Agent
+
     algorithm = Algorithm(name, ModuleType("absent"), Agent, source)
-    algorithm.absent, algorithm.imports = True, imports
+    algorithm.absent, algorithm.declares_nothing, algorithm.imports = True, True, imports
     return algorithm
 
 

@@ -10,6 +10,7 @@ from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.record import Record
+from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
 from tuiplay.rules import examining
 from tuiplay.rules.program import Program
@@ -26,6 +27,7 @@ class OwnAlgorithm(Algorithm):
         super().__init__(program.name, program.module, program.agent, program.source)
         self.imports, self.original = program.imports, original or self
         self.draws_at_random = program.draws_at_random
+        self.declares_nothing = self.agent is Agent
         own = (each for each in self.agent.__mro__ if each.__module__ == HOME)
         fields = (each for kind in own for each in vars(kind).values() if isinstance(each, Field))
         vectors = ("start" in f.metadata and not f.metadata.get("by_state") for f in fields)

@@ -11,7 +11,6 @@ from tuiplay.engine.core.algorithm import COMMON, Algorithm, in_order
 from tuiplay.engine.core.policy_setting import PolicySetting
 from tuiplay.engine.core.settings import FOLLOW, Setting
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
-from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.rules.featuring import choices_in
@@ -107,7 +106,7 @@ def setting_controls(
                 control = replace(control, text="→" + words.value(altered[name], 5), help=about)
             # A rule that declares nothing is given every setting, though it may use none.
             spare = name not in COMMON and all(
-                s.algorithm.agent is Agent for s in setups if s.uses(name)
+                s.algorithm.declares_nothing for s in setups if s.uses(name)
             )
             if name in FEATURES:
                 features.append(control)

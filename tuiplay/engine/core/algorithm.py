@@ -45,7 +45,7 @@ class AlgorithmError(ValueError):
 
 
 class Algorithm:
-    absent = draws_at_random = False
+    absent = draws_at_random = declares_nothing = False
     may_keep_states = False
     """Whether it has room of its own for them, beside the toolkit's window and traces."""
     imports: Mapping[str, str] = MappingProxyType({})
