@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from tuiplay.engine.core.declarations import Context, derived, vector
 from tuiplay.engine.features.sets import MOST_NUMBERS, features_of
-from tuiplay.engine.storage import Vector
+from tuiplay.engine.storage import Fixed, Vector
 from tuiplay.records import mutable
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Path:
     first: int = derived()
     """Row 0 is this state. Those before it are the world's mesh."""
     room: int = derived()
-    lasting: bool = derived(lambda c: c.algorithm.may_keep_states)
+    lasting: Fixed[bool] = derived(lambda c: c.algorithm.may_keep_states)
     """Whether an episode goes on from the rows of the last, and does not use them again."""
     index: Vector[int] = derived()
     x: Vector[float] = derived()
