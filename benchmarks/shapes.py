@@ -59,7 +59,7 @@ def row(given: dict[str, object]) -> str:
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(tuiplay.__file__).parent, quiet=1)  # As any installer does.
-    print("| Shape | `run`, cold | `run`, warm | Python, warm | first frame | animating |")
+    print("| Shape | `run`, first | `run`, second | Python, third | first frame | animating |")
     print("|---" * 6 + "|")
     for name in sys.argv[1:] or SHAPES:
         for k in (1, 10):
