@@ -199,6 +199,8 @@ KEEPERS = {
     "a list": ("kept = []", "kept.append(S)", "kept[k]"),
     "a default": ("def f(kept=[]): return kept", "f().append(S)", "f()[k]"),
     "a global": ("kept = ()", "global kept; kept += (S,)", "kept[k]"),
+    "a global in an if": ("kept = ()", "if 1: global kept; kept += (S,)", "kept[k]"),
+    "an attribute": ("", "learn.kept = (*getattr(learn, 'kept', ()), S)", "learn.kept[k]"),
     "a vector": (
         "class Mine(BaseAgent):\n    kept: Vector[int] = vector(2000, 0)",
         "agent.kept[agent.steps - 1] = S",
@@ -230,3 +232,30 @@ def test_a_state_that_a_rule_keeps_still_names_its_point(keeper, max_steps):
     job = tuiplay.run("mountain-car", "mine.py", steps=700, max_steps=max_steps, compiled=False)
     for weights in (sim.w, opened.w, job.w[0]):
         assert np.array_equal(weights[:, 0], expected)
+
+
+REPLAY = """from tuiplay.engine.toolkit import *
+class Mine(BaseAgent):
+    kept: Vector[int] = vector({0}, 0)
+def learn(agent: Mine, S, A, R, S2, terminated, truncated):
+    agent.kept[(agent.steps - 1) % {0}] = S
+    agent.Q[agent.kept[agent.steps % {0} if agent.steps >= {0} else 0], 0] += 1
+"""
+
+
+def test_a_state_that_is_kept_too_long_is_an_error_and_never_another_point(monkeypatch):
+    monkeypatch.setattr("tuiplay.engine.features.path.LASTING", 600)
+    Path("fits.py").write_text(REPLAY.format(595))
+    Path("long.py").write_text(REPLAY.format(610))
+    sim = tuiplay.Simulation("mountain-car", "fits.py")
+    points = [sim.step().point for _ in range(2000)]
+    index, _ = features("mountain-car").at(np.array(points[:1] * 594 + points[: 2000 - 594]))
+    assert np.array_equal(sim.w[:, 0], np.bincount(index.ravel(), minlength=len(sim.w)) / 8)
+    assert np.isfinite(np.array(sim.learner.run.agent.Q)).all()
+
+    sim = tuiplay.Simulation("mountain-car", "long.py")
+    sim.run_steps(590)
+    sim.save("a.tuiplay")
+    for each in (sim, tuiplay.Simulation.load("a.tuiplay", "long.py")):
+        with pytest.raises(ValueError, match="line 6.* names its point for 600 steps"):
+            each.run_steps(25)

@@ -20,11 +20,12 @@ from tuiplay.engine.core.algorithm import AlgorithmError
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.core.loop import Run
+from tuiplay.engine.features.linear import Linear
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import WorldError
 from tuiplay.rules.libraries import SHARED, Libraries
 from tuiplay.rules.memory import Memory
-from tuiplay.rules.sources import HOME, candidates, code_of, used_names
+from tuiplay.rules.sources import HOME, candidates, code_of, rebinds, used_names
 
 SIGNATURE = "learn(agent, S, A, R, S2, terminated, truncated)"
 CHANCE = re.compile(
@@ -32,7 +33,6 @@ CHANCE = re.compile(
     r"|(numpy|scipy)\..*\b(random|rand|randn|qmc)\b.*"
 )
 UNSEEDED = re.compile(r"\b(default_rng|Random|RandomState)\((seed=)?(None)?\)")
-REBINDS = re.compile(r"^\s*(global|nonlocal) ", re.MULTILINE)
 
 sys.modules[HOME] = ModuleType(HOME)  # Dataclasses and Numba look a module up by its name.
 _executing = threading.RLock()
@@ -67,7 +67,7 @@ class Program:
         first = self.memory([], seeds=libraries.python if unseeded else None)
         self._first = Variables(dict(self._modules), first, None)
         self._known += first.kept.values()
-        self.has_data = first.has_data or any(map(REBINDS.search, self._texts.values()))
+        self.has_data = first.has_data or rebinds(*self._texts.values())
         """Whether it has more than constants and code outside its agent."""
 
     def _find_rule(self, scope: dict[str, Any]) -> None:
@@ -153,8 +153,8 @@ class Program:
             code = "".join(self._texts[file].split("\n")[line - 1 : line]).strip()
             message = f"{_place(file, line)}: {type(error).__name__}: {message}"
             message += f" in `{code}`" * bool(code)
-            if isinstance(error, IndexError) and _is_continuous(error):
-                message += ". In a continuous world only Q goes by state: all else needs a table"
+            if isinstance(error, IndexError):
+                message += _about_points(error)
             lack = rf"'{self.agent.__name__}' object (has no )?attribute '(\w+)'"
             if found := re.search(lack, message):
                 message += f". {_how_to_have(found[2])}"
@@ -211,9 +211,18 @@ def _place(file: str, line: int) -> str:
     return f"{file}, line {line}" if line and file.lower().endswith(".py") else file
 
 
-def _is_continuous(error: BaseException) -> bool:
-    runs = (frame.f_locals.get("run") for frame, _ in traceback.walk_tb(error.__traceback__))
-    return any(isinstance(run, Run) and run.continuous for run in runs)
+def _about_points(error: IndexError) -> str:
+    """Why an index may have failed, if the world is continuous."""
+    scopes = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
+    runs = [run for each in scopes if isinstance(run := each.get("run"), Run) and run.continuous]
+    if not runs:
+        return ""
+    path = runs[0].agent.path  # type: ignore[attr-defined]
+    if path.has_expired() and any(isinstance(each.get("self"), Linear) for each in scopes):
+        return (
+            f". In a continuous world S names its point for {path.lifetime():,} steps: keep fewer"
+        )
+    return ". In a continuous world only Q goes by state: all else needs a table"
 
 
 def _how_to_have(name: str) -> str:

@@ -93,6 +93,23 @@ def used_names(*texts: str) -> frozenset[str]:
     return frozenset().union(*map(spell, nodes))
 
 
+@lru_cache(maxsize=32)
+def rebinds(*texts: str) -> bool:
+    """Whether it may give a new value to a variable outside a function, or hang one on it."""
+    nodes = [node for text in texts for node in _nodes(text)]
+    owners = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    owners |= {alias for alias, _, _ in _imported(nodes)} | {"cls"}
+    for node in nodes:
+        match node:
+            case ast.Global() | ast.Nonlocal() | ast.Name("setattr" | "globals" | "vars"):
+                return True
+            case ast.Attribute(_, "__dict__") | ast.Attribute(ast.Call(), _, ast.Store()):
+                return True
+            case ast.Attribute(ast.Name(owner), _, ast.Store()) if owner in owners:
+                return True
+    return False
+
+
 def _nodes(text: str) -> list[ast.AST]:
     try:
         return list(ast.walk(ast.parse(text)))

@@ -139,6 +139,8 @@ class Linear:
 
     def table(self, states: Any) -> Array:
         index, x = (array(each).reshape(len(self), -1)[states] for each in (self.index, self.x))
+        if isinstance(states, slice):  # It may span the rows of a path that name no point.
+            index = np.minimum(index, len(self.w) - 1)
         values = self.at(index, x)
         if not self.width:
             values[np.arange(self.columns) >= array(self.offered)[states][..., None]] = -np.inf

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.declarations import Context, derived, vector
 from tuiplay.engine.features.sets import MOST_NUMBERS, features_of
 from tuiplay.engine.storage import Fixed, Vector
@@ -15,16 +16,18 @@ SHORT = 512
 STARTS = 2
 """Episodes begin in these rows by turns, so that the one just ended can still be drawn."""
 LASTING = 250_000
-"""Rows for a rule that may keep states for later, as in a replay buffer."""
+"""Steps for which S names its point, if the rule may keep it, as in a replay buffer."""
+NO_FEATURE = MASK
+"""Past the weights. A row holds it between its two uses, so that a stale S raises an error."""
 
 
 def rows_needed(context: Context, used: int = 0) -> int:
     long = context.algorithm.has("window")
-    rows = max(used + 2, context.settings.max_steps + STARTS + 1 if long else SHORT)
-    if not context.algorithm.may_keep_states:
-        return rows
-    active = features_of(context.world, context.settings).active
-    return max(rows, min(LASTING, MOST_NUMBERS // 2 // active) + STARTS)
+    rows = context.settings.max_steps + STARTS + 1 if long else SHORT
+    if context.algorithm.may_keep_states:
+        active = features_of(context.world, context.settings).active
+        rows = max(rows, min(LASTING, MOST_NUMBERS // 2 // active) + 1) * 6 // 5 + STARTS
+    return max(rows, used + 2)
 
 
 def _room(context: Context, path: "Path") -> int:
@@ -60,7 +63,24 @@ class Path:
 
     def next_row(self) -> int:
         self.row = self.row + 1 if self.row + 1 < self.room else STARTS
+        if self.lasting:
+            self.expire(self.resting())
         return self.row
+
+    def resting(self) -> int:
+        """How many of the rows that come next name no point. They are a sixth of all."""
+        return (self.room - STARTS) // 6
+
+    def expire(self, ahead: Any) -> None:
+        row = self.row + ahead
+        row -= (self.room - STARTS) * (row >= self.room)
+        self.index[(self.first + row) * self.encoder.active] = NO_FEATURE
+
+    def lifetime(self) -> int:
+        return self.room - STARTS - self.resting() - 1
+
+    def has_expired(self) -> bool:
+        return self.lasting and self.length > self.lifetime() * self.encoder.dimensions
 
     def write(self, row: int, point: Any) -> int:
         dimensions = self.encoder.dimensions
