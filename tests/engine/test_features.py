@@ -257,5 +257,5 @@ def test_a_state_that_is_kept_too_long_is_an_error_and_never_another_point(monke
     sim.run_steps(590)
     sim.save("a.tuiplay")
     for each in (sim, tuiplay.Simulation.load("a.tuiplay", "long.py")):
-        with pytest.raises(ValueError, match="line 6.* names its point for 600 steps"):
+        with pytest.raises(ValueError, match=r"line 6.* names its point for 600 steps"):
             each.run_steps(25)
