@@ -67,7 +67,7 @@ def _fit_path(path: Path, features: FeatureSet) -> tuple[Any, Any]:
     index, x = (np.zeros((path.first + path.room, each.shape[1]), each.dtype) for each in so_far)
     for rows, mesh, own in zip((index, x), features.rows, so_far, strict=True):
         rows[: path.first], rows[path.first : path.first + len(own)] = mesh, own
-    path.index = index.ravel()  # type: ignore[assignment]
+    path.index = index.ravel()
     if path.lasting:
         path.expire(np.arange(path.resting()) + 1)
     path.index, path.x = view(index.ravel()), view(x.ravel())
