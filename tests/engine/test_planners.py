@@ -41,7 +41,8 @@ def test_one_sweep_on_paper(algo, backups, expected):
     sim = tuiplay.Simulation(FORK, algo, backups=backups, initial_q=8, max_steps=1)
     first, second = sim.step(), sim.step()
     assert (first.state, second.state, sim.episodes, sim.truncated_episodes) == (0, 1, 1, 0)
-    assert sim.v[:2].tolist() == expected and sim.q[0].tolist() == [1, 4]
+    trying = 3 + expected[1] / 8 if algo == "policy-evaluation" else 4  # Now, or at the backup.
+    assert sim.v[:2].tolist() == expected and sim.q[0].tolist() == [1, trying]
     assert sim.measure("value_change").values.tolist() == [8 - expected[1]]
 
 
@@ -169,3 +170,16 @@ def test_the_checker_finds_a_planners_first_wrong_value():
     assert (verdict.passed, verdict.algorithm) == (False, "value-iteration")
     assert "should become" in verdict.explanation
     assert check_rule(path, "sarsa").passed is False
+
+
+@pytest.mark.parametrize("algo", PLANNERS[:2])
+@pytest.mark.parametrize("backups", ["in-place", "synchronous"])
+def test_while_a_policy_is_evaluated_greedy_means_on_the_values_shown(algo, backups):
+    """Figure 4.1: three sweeps are enough."""
+    sim = tuiplay.Simulation("small-grid", algo, backups=backups)
+    sim.run_episodes(3)
+    result = tuiplay.run("small-grid", algo, backups=backups, episodes=3)
+    frame = Frame.of(sim)
+    assert sim.q[12].tolist() == (sim.v[[8, 13, 12, 12]] - 1).tolist()
+    assert np.array_equal(sim.q, frame.q) and np.array_equal(sim.q, result.q[0])
+    assert find_truth(frame).worth == result.estimate("greedy_return").mean == -3

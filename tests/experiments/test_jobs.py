@@ -193,3 +193,12 @@ def test_plots(suffix, magic):
     world = table_world(("a", "x", None, 1), ("a", "y", None, 0))
     tuiplay.sweep(world, alpha="0.1:0.3:0.1", runs=3, **SMALL).plot(f"out.{suffix}")
     assert Path(f"out.{suffix}").read_bytes().startswith(magic)
+
+
+def test_three_values_give_three_curves_if_those_are_asked_for(cli):
+    job = tuiplay.sweep("bandit", epsilon=[0, 0.01, 0.1], steps=20, runs=2)
+    assert job.plot(curves=True).axes[-1].get_xlabel() == "pull"
+    assert job.plot().axes[-1].get_xlabel().startswith("ε")
+    command = "run --world bandit --epsilon 0:0.2:0.1 --steps 20 --curves"
+    assert "▲ Sample average, ε 0.2" in cli(command)[1]
+    assert "only a summary is kept" in cli(f"{command} --keep summary")[2]

@@ -192,7 +192,7 @@ async def test_the_world_picker_previews_and_a_table_world_can_be_driven():
         await user.type("trader")
         await user.until("Mon flat")
         await user.press("d", "right")
-        assert "↑ hold → buy ↓ sell" in user.screen
+        assert "↑ hold, → buy, ↓ sell" in user.screen
         assert user.sim.world.state_name(user.sim.state) == "Tue half"
 
 

@@ -202,4 +202,4 @@ async def test_undo_brings_back_the_steps_that_a_branch_cut_off(keys):
 async def test_arrows_drive_the_way_that_actions_are_named():
     async with playground(tuiplay.Simulation("gym:Taxi-v4")) as user:
         await user.press("d")
-        assert "↓ south ↑ north → east ← west" in user.screen
+        assert "↓ south, ↑ north, → east, ← west" in user.screen

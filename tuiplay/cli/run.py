@@ -27,6 +27,7 @@ MEASURES = ("return", "length", *measures.NAMES)
     help=f"What to plot: any of {', '.join(MEASURES)}.",
     shell_complete=completing(MEASURES),
 )
+@click.option("--curves", is_flag=True, help="Plot learning curves, even for 3 values or more.")
 @click.option("--runs", default="1", metavar="N", help="Independent runs.  [1]")
 @setup_options
 @click.option(
@@ -44,6 +45,7 @@ def run(
     episodes: str | None,
     steps: str | None,
     asked: tuple[str, ...],
+    curves: bool,
     runs: str,
     evaluate_every: str,
     keep: str,
@@ -77,8 +79,8 @@ def run(
         plan = replace(plan, asked=usual_error(plan.setups) or plan.asked)
     job = Job(plan, jobs)
     require_destinations(out, plot)
-    if plot is not None:
-        require_chart(job.plan)
+    if plot is not None or curves:
+        require_chart(job.plan, curves)
     files = (split_name(name)[0] for name in {each.world.name for each in job.plan.setups})
     if out and Path(out).resolve() in (Path(file).resolve() for file in files):
         raise ValueError(f"{out} is the world: --out would overwrite it")
@@ -98,10 +100,10 @@ def run(
         yield from routes(results, width)
         if keep != "summary" or swept_setting(job.plan.setups):
             for name in job.plan.plotted:
-                yield chart_or_why(results, name, width)
+                yield chart_or_why(results, name, width, curves)
 
     try:
-        write_files(results, lambda: chart_of(results), out, plot)
+        write_files(results, lambda: chart_of(results, curves=curves), out, plot)
     finally:  # A full disk must not cost the user the results too.
         if as_json:
             sys.stdout.write(strict_json(document(results)))

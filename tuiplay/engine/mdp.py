@@ -98,6 +98,13 @@ class MDP:
         table[self.available] = per_pair
         return table
 
+    def action_values(self, v: Array, gamma: float) -> Array:
+        """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
+        with np.errstate(all="ignore"):
+            later = np.where(self.terminated | (gamma == 0), 0.0, v[self.next_state])
+            q = np.bincount(self.pair, self.probability * (self.reward + gamma * later))
+        return self.table(q, -np.inf)
+
     @cached_property
     def cumulative(self) -> Array:
         """Each outcome's probability plus those before it in its pair; a pair's last is 1."""

@@ -40,15 +40,17 @@ def swept_setting(setups: Sequence[Setup]) -> str | None:
     return max(sizes, key=sizes.__getitem__) if sizes and max(sizes.values()) > 2 else None
 
 
-def require_chart(plan: Plan) -> None:
+def require_chart(plan: Plan, curves: bool = False) -> None:
+    if plan.keep == "summary" and curves:
+        raise ValueError("there are no curves to plot, since only a summary is kept")
     if plan.keep == "summary" and not swept_setting(plan.setups):
         raise ValueError("there is nothing to plot: keep curves, or give a setting three values")
 
 
-def chart_of(results: Sequence[Runs], measure: str | None = None) -> Chart:
-    require_chart(plan := results[0].plan)
+def chart_of(results: Sequence[Runs], measure: str | None = None, curves: bool = False) -> Chart:
+    require_chart(plan := results[0].plan, curves)
     measure = curve_name(measure or plan.score)
-    if setting := swept_setting([each.setup for each in results]):
+    if not curves and (setting := swept_setting([each.setup for each in results])):
         return sweep_chart(results, setting, measure)
     return curves_chart(results, measure)
 

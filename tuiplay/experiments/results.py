@@ -53,13 +53,16 @@ class Exportable:
         """Write CSV, JSON or NPZ, by the extension."""
         export(self._all, path)
 
-    def plot(self, path: PathLike | None = None, measure: str | None = None) -> "Figure":
+    def plot(
+        self, path: PathLike | None = None, measure: str | None = None, *, curves: bool = False
+    ) -> "Figure":
         """A Matplotlib figure: means over runs, with 95% intervals.
 
         With a `path`, it is written as PNG, SVG or PDF. A `measure` other than "return" and
-        "length" must have been among the job's `measures`.
+        "length" must have been among the job's `measures`. A setting with three values or
+        more is the x-axis, unless `curves` are asked for.
         """
-        chart = chart_of(self._all, measure)
+        chart = chart_of(self._all, measure, curves)
         ended = any(each.tally.counts["episodes"] for each in self._all)
         if not (ended or any(np.isfinite(each.y).any() for each in chart.series)):
             raise ValueError(

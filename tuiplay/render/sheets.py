@@ -92,7 +92,7 @@ def _draw_heat(canvas: Canvas, heat: Heat) -> None:
     texts, shares, tints = heat.words, heat.shares, palette.tints(LEVELS)
     lettered = all(len(text) < cell + (len(text) < 3) for row in texts for text in row)
     low, high = (words.value(end) for end in heat.ends)
-    footing = [f"↓ {heat.y_label}" * bool(heat.y_label), f"→ {heat.x_label}" * bool(heat.x_label)]
+    footing = [f"↕ {heat.y_label}" * bool(heat.y_label), f"↔ {heat.x_label}" * bool(heat.x_label)]
     said = "  ".join(filter(None, [f"{low} {SHADES} {high}" * (not lettered), *footing]))
     inside = canvas.frame(heat.title, [(said, palette.dim)] * bool(said))
     left = margin + max(0, inside.width - margin - cell * columns) // 2

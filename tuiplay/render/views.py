@@ -37,8 +37,8 @@ FOLLOWING_HELP = {
     "true values": "From the solver: what the given policy is really worth",
 }
 PLANNING_HELP = {
-    "arrows": "Each state's best action at its last backup, or policy iteration's π, tinted by V",
-    "Q-values": "What each action was worth at the state's last backup",
+    "arrows": "Each state's best action, or policy iteration's π, tinted by V",
+    "Q-values": "Each action's reward plus γ V(S′). In value iteration, as of its last backup",
     "visits": "How many actions it has looked at in each state",
 }
 CONTINUOUS_HELP = {
@@ -149,7 +149,7 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
 
 
 def _planned(view: str, frame: Frame) -> Layer:
-    """Arrows are those of its own policy if it keeps one, and else greedy on its last backups."""
+    """Arrows are those of its own policy if it keeps one, and else greedy."""
     tried = np.broadcast_to(over_actions(np.add, frame.visits)[:, None], frame.q.shape)
     v: Array = np.where(frame.setup.world.deciding, frame.values(), np.nan)
     grid = frame.phase.grid

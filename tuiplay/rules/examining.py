@@ -21,8 +21,8 @@ from tuiplay.rules.sources import HOME
 
 RESERVED = frozenset(
     """world algo episodes runs keep evaluate_every jobs executor compiled progress measures measure
-    asked json as_json out plot ascii light open saved resume served help version host port url
-    max_tabs run episode""".split()  # noqa: SIM905
+    asked json as_json out plot curves ascii light open saved resume served help version host port
+    url max_tabs run episode""".split()  # noqa: SIM905
 )
 """Keywords and flags that a setting would hide."""
 QUESTIONS = "behaviour", "target", "value"
@@ -87,7 +87,7 @@ def _fault(name: str, value: Any, ours: Any) -> str | None:
 
 
 @contextmanager
-def _trial(context: Context) -> Iterator[tuple[Run, Context]]:
+def trial(context: Context) -> Iterator[tuple[Run, Context]]:
     """A run that leaves no trace."""
     with context.algorithm.original.borrowed() as rule, rule.blaming():
         context = replace(context, algorithm=rule, live=False)
@@ -102,7 +102,7 @@ def try_hooks(context: Context) -> None:
     own = [name for name in hooks if getattr(kind, name).__module__ == HOME]
     if not own:
         return
-    with _trial(context) as (run, context):
+    with trial(context) as (run, context):
         agent, S, rule = run.agent, run.state, context.algorithm
 
         def state() -> list[bytes]:
@@ -146,7 +146,7 @@ def cause_of_overflow(context: Context) -> str | None:
 
 
 def _leaps(context: Context, padding: float) -> bool:
-    with suppress(ValueError), _trial(context) as (run, context), np.errstate(all="ignore"):
+    with suppress(ValueError), trial(context) as (run, context), np.errstate(all="ignore"):
         largest = 0.0
         for _, owner, field in leaves(run.agent):
             if field.metadata.get("start") == LIKE_Q and not field.metadata["size"]:

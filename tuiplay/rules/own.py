@@ -4,12 +4,14 @@ import pickle
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import Field
+from functools import cached_property
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
 from tuiplay.rules import examining
@@ -38,6 +40,16 @@ class OwnAlgorithm(Algorithm):
         with suppress(Exception):
             return super().explain(record)
         return record.plainly()
+
+    def hides_greedy_target(self, settings: Settings) -> bool:
+        return self.target_epsilon(settings) is None and self._tried_target
+
+    @cached_property
+    def _tried_target(self) -> bool:
+        from tuiplay.rules.target import learns_greedy_values
+
+        first: Any = self.original
+        return learns_greedy_values(self) if first is self else bool(first._tried_target)
 
     def try_hooks(self, context: Context) -> None:
         examining.try_hooks(context)

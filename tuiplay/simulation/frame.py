@@ -13,6 +13,7 @@ from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.sets import FeatureSet, features_of
+from tuiplay.engine.parts.planning import reported_table
 from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
 from tuiplay.engine.parts.values import StateValues
@@ -132,7 +133,7 @@ class Frame:
 
     @cached_property
     def q(self) -> Array:
-        return array(self.agent.agent.Q)
+        return reported_table(self.agent.agent, self.phase.mdp)
 
     @cached_property
     def policy(self) -> Array:

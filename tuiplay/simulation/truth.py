@@ -153,6 +153,8 @@ def _of_action_values(frame: Frame) -> Truth:
         evaluation = Evaluation(mdp, frame.agent.target(), gamma)
         if if_exact(lambda: evaluation.start_value) is not None:
             fixed_point = answer_of(evaluation)
+    if heading_for != 0 and setup.algorithm.hides_greedy_target(setup.settings):
+        fixed_point, notes = None, ['it is off-policy: add TARGET_POLICY = "greedy" to its file']
     greedy, epsilon = greedy_curve(frame), 0.0 if frame.own_policy else epsilon
     truth = Truth(
         mdp,

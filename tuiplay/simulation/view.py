@@ -9,6 +9,7 @@ from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.stepped import rows_of
 from tuiplay.engine.features.linear import weights_of
 from tuiplay.engine.features.sets import continuous_features
+from tuiplay.engine.parts.planning import reported_table
 from tuiplay.engine.routes import Route, policy_route
 from tuiplay.engine.storage import Array, ArrayLike, array
 from tuiplay.engine.world import Phase, World
@@ -105,7 +106,7 @@ class LearnerView:
 
     @property
     def _q(self) -> Array:
-        return _frozen_copy(array(self.learner.run.agent.Q)[: self._rows])
+        return _frozen_copy(reported_table(self.learner.run.agent, self.phase.mdp)[: self._rows])
 
     @property
     def v(self) -> Array:
@@ -136,7 +137,7 @@ class LearnerView:
         """That of the policy that it keeps or was given, or else the one that is greedy on `q`."""
         if self.setup.algorithm.improves:
             return policy_route(self.phase.mdp, self.policy)
-        return self.setup.route(self.phase.mdp, array(self.learner.run.agent.Q))
+        return self.setup.route(self.phase.mdp, self._q)
 
     def history(self) -> list[tuple[int, int, dict[str, Any]]]:
         """(step, episode, what changed) for every change so far."""

@@ -118,6 +118,10 @@ class Algorithm:
     def greedy_target(self) -> bool:
         return getattr(self.module, "TARGET_POLICY", None) == "greedy"
 
+    def hides_greedy_target(self, settings: Settings) -> bool:
+        """Whether it learns the greedy policy's values, and its file does not say so."""
+        return False
+
     @property
     def predicts(self) -> bool:
         """Whether it finds the values of a given policy, and so has no greedy one of its own."""
@@ -188,7 +192,8 @@ class Algorithm:
 
     def final_epsilon(self, settings: Settings) -> float:
         """Its values head for those of the best ε-greedy policy at this ε."""
-        if (epsilon := self.target_epsilon(settings)) is not None or self.own_policy:
+        epsilon = 0.0 if self.hides_greedy_target(settings) else self.target_epsilon(settings)
+        if epsilon is not None or self.own_policy:
             return epsilon or 0.0
         if settings.exploration == "softmax":
             raise ValueError(

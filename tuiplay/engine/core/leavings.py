@@ -3,8 +3,9 @@
 from math import inf
 from typing import Any
 
-from tuiplay.engine.core.agent import action_count, max_q
+from tuiplay.engine.core.agent import action_count
 from tuiplay.engine.core.loop import Run
+from tuiplay.engine.parts.planning import reported_max, reported_q
 from tuiplay.engine.storage import Fixed, Vector
 from tuiplay.records import mutable
 
@@ -35,7 +36,7 @@ class Finals:
                 self.v[at] = agent.value(S)
                 for A in range(agent.actions):
                     offered = action_count(agent, S) > A
-                    self.q[at * agent.actions + A] = agent.Q[S, A] if offered else -inf
+                    self.q[at * agent.actions + A] = reported_q(agent, S, A) if offered else -inf
         self.ends[row], self.overflowed[row] = run.ledger.rows, overflowed
         _copy_arms(run, self.arms, row)
         if agent.approximating:
@@ -71,9 +72,9 @@ class GreedyPolicies:
             agent.Q.leave(self.weights, self.rows)
             self.ages[self.rows] = agent.steps
         for S in range(0 if run.continuous else run.world.states):
-            top = max_q(agent, S)
+            top = reported_max(agent, S)
             for A in range(action_count(agent, S)):
-                self.marks[at] = not agent.Q[S, A] < top
+                self.marks[at] = not reported_q(agent, S, A) < top
                 at += 1
         self.phases[self.rows] = run.world.phase
         _copy_arms(run, self.arms, self.rows)

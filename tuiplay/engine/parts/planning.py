@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tuiplay.engine.core.agent import near_greedy
+from tuiplay.engine.core.agent import action_count, near_greedy
 from tuiplay.engine.core.declarations import LIKE_Q, Context, derived, part, per_state, setting
 from tuiplay.engine.core.journal import aside, note
 from tuiplay.engine.core.record import MOST_TERMS
 from tuiplay.engine.core.sums import Term, given, number, total
+from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.values import StateValues
-from tuiplay.engine.storage import Fixed, Vector, array
+from tuiplay.engine.storage import Array, Fixed, Vector, array
 from tuiplay.records import mutable
 
 UNKNOWN = -1.0
@@ -55,6 +56,7 @@ class Planner(StateValues):
     """Δ of the last whole sweep."""
     planning: Fixed[bool] = derived(lambda _: True)
     counting: Fixed[bool] = derived(lambda _: False)
+    has_given_policy: Fixed[bool] = derived(lambda c: c.algorithm.has("pi") and not c.approximating)
 
     def act(self, S: int) -> int:
         self.explored = False
@@ -101,14 +103,44 @@ def pair_of(agent: Planner, S: int, A: int) -> int:
 
 
 def look_ahead_in(agent: Planner, V: Vector[float], S: int, A: int) -> float:
-    world, pair, q = agent.outcomes, pair_of(agent, S, A), 0.0
-    for k in range(world.first[pair], world.first[pair + 1]):
-        onward = 0.0 if world.terminated[k] else V[world.S2[k]]
-        q += world.p[k] * (world.r[k] + agent.gamma * onward)
+    pair = pair_of(agent, S, A)
     agent.visits[S, A] += 1
     if agent.recording:
         _note_sum(agent, S, A, pair, V)
+    return _expectation(agent, V, pair)
+
+
+def _expectation(agent: Planner, V: Vector[float], pair: int) -> float:
+    world, q = agent.outcomes, 0.0
+    for k in range(world.first[pair], world.first[pair + 1]):
+        onward = 0.0 if world.terminated[k] else V[world.S2[k]]
+        q += world.p[k] * (world.r[k] + agent.gamma * onward)
     return q
+
+
+def reported_q(agent: Any, S: int, A: int) -> float:
+    """What greedy policies go by. Evaluating a policy chooses no action, so there it looks ahead
+    to V as it is now, as in Figure 4.1."""
+    if agent.planning:  # noqa: SIM102 (the compiler drops all that this flag switches off)
+        if agent.has_given_policy:
+            return _expectation(agent, agent.V, pair_of(agent, S, A))
+    q: float = agent.Q[S, A]
+    return q
+
+
+def reported_max(agent: Any, S: int) -> float:
+    top = reported_q(agent, S, 0)
+    for A in range(1, action_count(agent, S)):
+        q = reported_q(agent, S, A)
+        top = q if q > top else top
+    return top
+
+
+def reported_table(agent: Any, mdp: MDP) -> Array:
+    """`reported_q` for all states at once."""
+    if agent.planning and agent.has_given_policy:
+        return mdp.action_values(array(agent.V), agent.gamma)
+    return array(agent.Q)
 
 
 @aside

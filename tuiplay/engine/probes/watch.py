@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import field
 from functools import partial
 
-from tuiplay.engine.core.agent import Core, action_count, max_q
+from tuiplay.engine.core.agent import Core, action_count
 from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.loop import Probe, Run
+from tuiplay.engine.parts.planning import reported_max, reported_q
 from tuiplay.engine.storage import INDEX, Saved, Vector, view, zeros
 from tuiplay.records import mutable
 
@@ -74,8 +75,8 @@ def _policy_mark(agent: Core, S: int) -> int:
 
 def _greedy_mark(agent: Core, S: int) -> int:
     """A number that changes with the greedy actions in S, and when their value is first learned."""
-    top = max_q(agent, S)
+    top = reported_max(agent, S)
     mark = int(top == agent.initial_q)
     for A in range(action_count(agent, S)):
-        mark = (mark * 3 + int(agent.Q[S, A] == top)) & MASK
+        mark = (mark * 3 + int(reported_q(agent, S, A) == top)) & MASK
     return mark

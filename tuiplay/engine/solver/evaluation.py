@@ -12,13 +12,6 @@ from tuiplay.engine.solver.model import onward
 from tuiplay.engine.storage import Array
 
 
-def action_values(mdp: MDP, v: Array, gamma: float) -> Array:
-    """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
-    later = np.where(mdp.terminated | (gamma == 0), 0.0, v[mdp.next_state])
-    q = np.bincount(mdp.pair, mdp.probability * (mdp.reward + gamma * later))
-    return mdp.table(q, -np.inf)
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """What a policy is worth. Each figure is worked out when it is first asked for.
@@ -56,7 +49,7 @@ class Evaluation:
 
     @cached_property
     def q(self) -> Array:
-        return action_values(self.mdp, self.v, self.gamma)
+        return self.mdp.action_values(self.v, self.gamma)
 
     @property
     def start_value(self) -> float:

@@ -12,7 +12,6 @@ import numpy as np
 from tuiplay.engine.mdp import MDP
 from tuiplay.engine.routes import End, Route, find_route, likeliest_outcome
 from tuiplay.engine.solver.chains import NoExactValue
-from tuiplay.engine.solver.evaluation import action_values
 from tuiplay.engine.solver.model import Model
 from tuiplay.engine.solver.settling import Repetition
 from tuiplay.engine.storage import Array
@@ -65,7 +64,7 @@ class Limited:
 
     @cached_property
     def q(self) -> Array:
-        return action_values(self.mdp, self._v_next, self.model.gamma)
+        return self.mdp.action_values(self._v_next, self.model.gamma)
 
     @cached_property
     def policy(self) -> Array:

@@ -19,5 +19,4 @@ def panels() -> Iterator[Heat]:
     for when, sweeps in SWEEPS_SHOWN.items():
         planner.run_episodes(sweeps - planner.episodes)
         yield value_map(f"V, {when}", planner.world, planner.v, (-22, 0))
-        planner.run_episodes(1)  # The next sweep's action values look ahead to these values.
         yield greedy_map(f"greedy, {when}", planner.world, planner.q)

@@ -13,7 +13,7 @@ from tuiplay.simulation.truth import Truth
 def what_to_expect(rule: Algorithm) -> str:
     then = "Its policy is often optimal long before its values are exact."
     if rule.predicts:
-        then = "The arrows are not π: they are the best actions at each state's last backup."
+        then = "The arrows are not π: they are greedy on these values."
     elif rule.improves:
         then = "The error is from the optimal values, so it can grow while a poor π is evaluated."
     return f"It is told the world's transitions, so it never acts. {then}"
@@ -31,7 +31,8 @@ def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
     doing = [(["policy π"], str(frame.settings.policy))] if predicts else []
     doing += [(["now"], now) for now in [progress_of(frame)] if now]
     figures = frame.prediction, exact and exact.start_value
-    labels = "V of the start", f"{'true' if predicts else 'optimal'} value of the start"
+    aim = "true" if predicts else "optimal"
+    labels = "V of the start", f"{aim} value of the start"
     three = [([k], words.value(v, 7)) for k, v in zip(labels, figures, strict=True)]
     three.append((["Δ of the last sweep"], small(None if agent.delta == UNKNOWN else agent.delta)))
     others = [
@@ -39,7 +40,7 @@ def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
         (["greedy policy is worth", "greedy is worth"], words.value(truth.worth, 7)),
     ]
     about = of_stability(frame) or what_to_expect(frame.setup.algorithm)
-    draw_groups(inside, truth, [doing, three, others], ("predicts", "true", "Δ"), about)
+    draw_groups(inside, truth, [doing, three, others], ("predicts", aim, "Δ"), about)
 
 
 def small(amount: float | None) -> str:

@@ -26,8 +26,10 @@ def chart_picture(chart: Chart, width: int, height: int = 16) -> Canvas:
     return canvas
 
 
-def chart_or_why(results: Sequence[Result], measure: str, width: int) -> RenderableType:
-    chart = chart_of(results, measure)
+def chart_or_why(
+    results: Sequence[Result], measure: str, width: int, curves: bool = False
+) -> RenderableType:
+    chart = chart_of(results, measure, curves)
     if any(np.isfinite(each.y).any() for each in chart.series):
         return chart_picture(chart, width)
     overflowed = all(each.overflowed_runs for each in results)

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
-from tuiplay.engine.world import MAX_LIVE_STATES
+from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.pieces.episodes import FINAL_EPISODES
 from tuiplay.experiments.plans import Plan
@@ -80,17 +80,23 @@ def _columns(
         return headings, lambda result: _of_a_prediction(result)[: len(headings)]
     if all(each.setup.algorithm.plans for each in results):
         small = f"{'error' if _shrinking(first.plan).endswith('error') else 'Δ'} < {SETTLED:g}"
-        headings = ["start's V", "its true\nvalue", f"{small}\nfrom {first.plan.noun}", *greedy]
+        aim = "its true" if any(each.setup.algorithm.predicts for each in results) else "optimal"
+        headings = ["start's V", f"{aim}\nvalue", f"{small}\nfrom {first.plan.noun}", *greedy]
         return headings, lambda result: _of_a_plan(result) + _of_its_greedy_policy(result)
     by_steps = all(each.setup.world.curve == "steps" for each in results)
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
-    headings = ["mean return", "steps" if by_steps else f"last {last}", "falls/ep.", *greedy]
-    return headings, lambda result: [
+    headings = ["mean return", "steps" if by_steps else f"last {last}"]
+    falls = any(_can_fall(each.setup.world) for each in results)
+    return [*headings, *["falls/ep."] * falls, *greedy], lambda result: [
         estimate_words(result.estimate()),
         estimate_words(result.estimate("steps" if by_steps else "final_return")),
-        words.number(result.estimate("falls").mean, 3),
+        *[words.number(result.estimate("falls").mean, 3)] * falls,
         *_of_its_greedy_policy(result),
     ]
+
+
+def _can_fall(world: World) -> bool:
+    return not world.stepped and any(phase.mdp.has_falls for phase in world.phases)
 
 
 def _cautions(results: Sequence[Result]) -> Iterator[Text]:

@@ -175,7 +175,7 @@ class PlayActions(LivePage):
         named = [
             f"{ARROWS[move]} {name}" for move, name in zip(self._moves(), names[:4], strict=False)
         ]
-        return " ".join(["enter, or"] * (len(names) > 4) + named)
+        return ", ".join(named) + " or enter" * (len(names) > 4)
 
     def _moves(self) -> list[tuple[int, int]]:
         return moves_for(self._action_names(), bool(self.frame.setup.world.box))

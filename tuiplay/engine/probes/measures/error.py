@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tuiplay.engine.core.agent import max_q
 from tuiplay.engine.core.declarations import Context, derived
 from tuiplay.engine.core.loop import Run
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.given import evaluated, solved
 from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.probes.measure import Measure
-from tuiplay.engine.storage import Array, Table, view
+from tuiplay.engine.storage import Array, Fixed, Table, view
 
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
@@ -59,6 +60,10 @@ def _first_alike(features: FeatureSet) -> Array:
 
 class RootOfSquares(Measure):
     LOWER_IS_BETTER = True
+    greedy: Fixed[bool] = derived(lambda c: c.algorithm.hides_greedy_target(c.settings))
+
+    def estimate(self, run: Run, S: int) -> float:
+        return max_q(run.agent, S) if self.greedy else run.agent.value(S)
 
     def read(self, run: Run) -> float:
         scale, error = 1.0, math.inf
@@ -82,7 +87,7 @@ class Error(RootOfSquares):
             row = run.world.phase * run.world.states + S
             weight = self.terms[row, 0]
             if weight:
-                error = (run.agent.value(S) - self.terms[row, 1]) * scale
+                error = (self.estimate(run, S) - self.terms[row, 1]) * scale
                 squares += weight * error * error + self.terms[row, 2] * scale * scale
                 total += weight
         return math.sqrt(squares / total)
@@ -102,5 +107,5 @@ class ErrorOnBandit(Error):
             run.agent.target(0, chances)
         for arm in range(len(arms)):
             true += arms[arm] * (chances[arm] if self.predicts else self.epsilon / len(arms))
-        error: float = run.agent.value(0) - true
+        error: float = self.estimate(run, 0) - true
         return abs(error)

@@ -39,7 +39,7 @@ class ProjectedError(RootOfSquares):
     def scaled(self, run: Run, scale: float) -> float:
         states, squares = run.world.states, 0.0
         for S in range(states):
-            self.V[S] = run.agent.value(S) * scale
+            self.V[S] = self.estimate(run, S) * scale
         for row in range(run.world.phase * states, (run.world.phase + 1) * states):
             error = 0.0
             for k in range(self.first[row], self.first[row + 1]):
