@@ -95,9 +95,12 @@ class Reproduction(Exportable):
     def __repr__(self) -> str:
         return f"<Reproduction of {self.figure.name}: {counted(len(self.results), 'result')}>"
 
-    def plot(self, path: PathLike | None = None, measure: str | None = None) -> Any:
-        """The book's figure, unless a `measure` is asked for."""
-        return super().plot(path, measure) if measure else draw(self.sheet, path)
+    def plot(
+        self, path: PathLike | None = None, measure: str | None = None, *, curves: bool = False
+    ) -> Any:
+        """The book's figure, unless a `measure` or `curves` are asked for."""
+        own = measure or curves
+        return super().plot(path, measure, curves=curves) if own else draw(self.sheet, path)
 
 
 def reproduce(
