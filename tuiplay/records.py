@@ -12,10 +12,16 @@ T = TypeVar("T")
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def mutable(kind: type[T]) -> type[T]:
-    return dataclass(kind, slots=True, repr=False, eq=False)
+    return dataclass(_documented(kind), slots=True, repr=False, eq=False)
 
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
 def readonly(kind: type[T]) -> type[T]:
     """It is mypy that holds us to that."""
-    return dataclass(kind, repr=False, eq=False)
+    return dataclass(_documented(kind), repr=False, eq=False)
+
+
+def _documented(kind: type[T]) -> type[T]:
+    """For a class with no docstring, `dataclass` would take as long again to write one."""
+    kind.__doc__ = kind.__doc__ or kind.__name__
+    return kind

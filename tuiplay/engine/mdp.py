@@ -1,17 +1,17 @@
 """A finite MDP in flat arrays."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 FEW_STATES = 300
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class MDP:
     """State s offers the actions 0 to action_counts[s] − 1. Pairs of a state and an action are
     numbered in that order, and pair p has the outcomes first[p] up to first[p + 1].

@@ -1,17 +1,18 @@
 """A learning curve in bounded memory, however many episodes it has seen."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 BINS = 1024
 RECENT = 1000
 COLUMNS = ("returns", "steps", "falls", "discounted")
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Curve:
     episodes: int = 0
     stride: int = 1

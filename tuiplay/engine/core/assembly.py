@@ -60,7 +60,7 @@ def _assembled(kind: type, checked: bool, linear: bool = False, encoder: Any = N
         kind.__name__ + "WithFeatures" * linear,
         members,
         bases=(kind,),
-        namespace={"ASSEMBLED": True, "__module__": __name__},
+        namespace={"ASSEMBLED": True, "__module__": __name__, "__doc__": kind.__name__},
         slots=True,
         repr=False,
         eq=False,

@@ -3,9 +3,10 @@
 import numbers
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
+
+from tuiplay.records import readonly
 
 FOLLOW = "follow"
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -33,7 +34,7 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
     return ValueError(f"unknown {what} {name!r}{hint}{listed * (not close or len(listed) < 200)}")
 
 
-@dataclass(frozen=True)
+@readonly
 class Setting:
     name: str
     default: Any

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from tuiplay.records import readonly
 
 SUM, PRODUCT, NUMBER = range(3)
 
 
-@dataclass(frozen=True)
+@readonly
 class Term:
     value: float
     text: str

@@ -15,7 +15,7 @@ VALUE_WIDTH = 6
 MIXED = "mixed"
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Control:
     name: str
     label: str
