@@ -49,3 +49,9 @@ def cli(capsys):
         return execute(shlex.split(command)), *capsys.readouterr()
 
     return run
+
+
+def pytest_sessionfinish():
+    """At its end pytest looks for garbage five times more, among Numba's millions of objects."""
+    gc.collect()
+    gc.freeze()

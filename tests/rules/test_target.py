@@ -46,5 +46,9 @@ def test_its_errors_are_the_built_ins(name):
     job = tuiplay.sweep("gridworld", [undeclared(name), name], episodes=3, measures=measures)
     for measure in measures:
         assert job[0].measure(measure).mean.tolist() == job[1].measure(measure).mean.tolist()
-    truth = find_truth(Frame.of(tuiplay.Simulation("gridworld", "mine.py")))
-    assert (truth.fixed_point is None) == ("TARGET_POLICY" in truth.note) == (name != "sarsa")
+    seen = []
+    for rule in ("mine.py", name):
+        (sim := tuiplay.Simulation("gridworld", rule)).run_steps(300)
+        truth, frame = find_truth(Frame.of(sim)), Frame.of(sim)
+        seen.append((frame.on_policy, frame.prediction, truth.rms_error(frame)))
+    assert seen[0] == seen[1]

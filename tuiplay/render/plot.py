@@ -49,7 +49,8 @@ def plot(
         return axes
     for row in range(height):
         inside.write(left - 1, top + row, "│", palette.border)
-    for tick, label in zip(axes.y_ticks, words.ticks(axes.y_ticks), strict=True):
+    scaled = chart.levels or any(np.isfinite(each.y).any() for each in chart.series)
+    for tick, label in zip(axes.y_ticks, words.ticks(axes.y_ticks), strict=True) if scaled else ():
         row = top + axes.cell(1, tick)[1]
         inside.spans(left - 1 - len(label), row, [(label, palette.dim), ("┤", palette.border)])
     _draw_x_ticks(canvas, axes, chart)

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import Field
-from functools import cached_property
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
@@ -17,9 +16,12 @@ from tuiplay.engine.storage import stored_fields
 from tuiplay.rules import examining
 from tuiplay.rules.program import Program
 from tuiplay.rules.sources import HOME
+from tuiplay.rules.target import learns_greedy_values
 
 
 class OwnAlgorithm(Algorithm):
+    _found_greedy: bool | None = None
+
     def __init__(self, program: Program, original: Algorithm | None = None) -> None:
         self.program, self._idle = program, list[Algorithm]()
         for name, fault in examining.faults_of_class(program.agent):
@@ -41,15 +43,12 @@ class OwnAlgorithm(Algorithm):
             return super().explain(record)
         return record.plainly()
 
-    def hides_greedy_target(self, settings: Settings) -> bool:
-        return self.target_epsilon(settings) is None and self._tried_target
-
-    @cached_property
-    def _tried_target(self) -> bool:
-        from tuiplay.rules.target import learns_greedy_values
-
-        first: Any = self.original
-        return learns_greedy_values(self) if first is self else bool(first._tried_target)
+    def hides_greedy_target(self, settings: Settings, trying: bool = True) -> bool:
+        if self.original is not self:
+            return self.original.hides_greedy_target(settings, trying)
+        if trying and self._found_greedy is None:
+            self._found_greedy = learns_greedy_values(self)
+        return bool(self._found_greedy) and self.target_epsilon(settings) is None
 
     def try_hooks(self, context: Context) -> None:
         examining.try_hooks(context)

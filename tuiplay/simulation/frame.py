@@ -82,6 +82,9 @@ class Frame:
         if places := Places.of(run, world) if run.continuous else None:
             points = np.array([*map(places.point, path)])
             path = nearest(world, points).tolist()
+        portrait = Portrait(learner)
+        # The screen must not wait for a trial of the rule: `find_truth` makes that.
+        portrait.agent.greedy_target |= learner.rule.hides_greedy_target(simulation.settings, False)
         return cls(
             setup=simulation.setup,
             phase=_phase(simulation),
@@ -89,7 +92,7 @@ class Frame:
             falls=round(curve.total("falls")) + run.episode_falls,
             truncations=run.truncations,
             epsilon=simulation.epsilon,
-            agent=Portrait(learner),
+            agent=portrait,
             own_policy=learner.rule.own_policy or ("its own" if learner.picks_itself else None),
             tells_behaviour=learner.rule.tells_behaviour and not learner.picks_itself,
             path=tuple(path),
@@ -191,7 +194,8 @@ class Frame:
 
     @property
     def target_epsilon(self) -> float | None:
-        return None if self.own_target else self.setup.algorithm.target_epsilon(self.settings)
+        told = self.setup.algorithm.target_epsilon(self.settings)
+        return None if self.own_target else 0.0 if self.agent.agent.greedy_target else told
 
     @property
     def uniform_epsilon(self) -> float | None:

@@ -147,14 +147,13 @@ def _of_action_values(frame: Frame) -> Truth:
     else:
         worth = float(totals_within(mdp, behaviour[mdp.available][None], limit, gamma).reward[0])
     heading_for = epsilon if frame.on_policy else frame.target_epsilon
+    heading_for = 0.0 if setup.algorithm.hides_greedy_target(setup.settings) else heading_for
     fixed_point = best(heading_for)
     if heading_for is None and frame.tells_target:
         # No one ε-greedy policy is its limit, as under softmax: hold it to its present one.
         evaluation = Evaluation(mdp, frame.agent.target(), gamma)
         if if_exact(lambda: evaluation.start_value) is not None:
             fixed_point = answer_of(evaluation)
-    if heading_for != 0 and setup.algorithm.hides_greedy_target(setup.settings):
-        fixed_point, notes = None, ['it is off-policy: add TARGET_POLICY = "greedy" to its file']
     greedy, epsilon = greedy_curve(frame), 0.0 if frame.own_policy else epsilon
     truth = Truth(
         mdp,

@@ -118,8 +118,9 @@ class Algorithm:
     def greedy_target(self) -> bool:
         return getattr(self.module, "TARGET_POLICY", None) == "greedy"
 
-    def hides_greedy_target(self, settings: Settings) -> bool:
-        """Whether it learns the greedy policy's values, and its file does not say so."""
+    def hides_greedy_target(self, settings: Settings, trying: bool = True) -> bool:
+        """Whether it learns the greedy policy's values, and its file does not say so. Without
+        `trying`, which runs the rule, only what an earlier call has found counts."""
         return False
 
     @property
