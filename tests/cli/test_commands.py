@@ -7,6 +7,7 @@ from click.shell_completion import ShellComplete
 
 import tuiplay
 from tuiplay import experiments, lessons, worlds
+from tuiplay.cli import execute
 from tuiplay.cli import tuiplay as group
 from tuiplay.engine import algorithms
 
@@ -202,3 +203,8 @@ def test_a_served_playground_gets_the_file_of_a_policy(cli, monkeypatch):
     assert cli("serve --algo td --policy right.json")[0] == 0
     assert cli(" ".join(commands[0][4:]))[0] == 0
     assert opened[0].policy[36].tolist() == [0, 1, 0, 0]
+
+
+def test_another_name_for_a_flag_gets_the_right_suggestion(capsys):
+    assert execute(["run", "--lr", "0.1"]) == 2
+    assert "Did you mean '--alpha'?" in capsys.readouterr().err

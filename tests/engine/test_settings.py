@@ -66,3 +66,13 @@ def test_own_settings_are_declared(algo, own):
 def test_every_slider_stop_is_valid():
     for setting in built_in_settings().values():
         assert [setting.parse(stop) for stop in setting.stops] == sorted(setting.stops)
+
+
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [("lr", "alpha"), ("lamda", "lam"), ("discount", "gamma"), ("workers", "jobs"), ("render", "")],
+)
+def test_a_suggestion_is_right_or_absent(typed, wanted):
+    with pytest.raises(ValueError, match="unknown setting") as caught:
+        tuiplay.run(**{typed: 1})
+    assert str(caught.value).partition("did you mean ")[2].partition("?")[0] == wanted

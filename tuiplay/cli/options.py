@@ -126,7 +126,17 @@ class WithSettings(click.Command):
             self.flags = self.make_flags([])
         elif (listed or unknown) and not set(words[:1]) & set(commands):
             self.flags = self.make_flags(name for flag, name in pairwise(words) if flag == "--algo")
-        return super().parse_args(context, arguments)
+        try:
+            return super().parse_args(context, arguments)
+        except click.NoSuchOption as error:
+            from tuiplay.engine.core.settings import flag_of, meant
+
+            flags = (flag for each in self.get_params(context) for flag in each.opts)
+            names = [flag[2:].replace("-", "_") for flag in flags if flag.startswith("--")]
+            names = ["lam" if each == "lambda" else each for each in names]
+            close = meant(error.option_name.lstrip("-"), names)
+            hint = f" Did you mean {flag_of(close)!r}?" if close else ""
+            raise click.UsageError(error.message + hint, context) from None
 
 
 class Group(WithSettings, click.Group):

@@ -26,6 +26,8 @@ MAX_RUNS = 10**9
 ENOUGH_PIECES = 1000
 """In all. Each costs about a millisecond, so many setups are cut into fewer each."""
 JUDGED_WEIGHTS = 2**23
+KEYWORDS = ("world", "algo", "episodes", "steps", "runs", "measures", "jobs")
+"""Those that are most often meant by a keyword that is no setting."""
 
 
 def is_several(value: object) -> bool:
@@ -34,7 +36,7 @@ def is_several(value: object) -> bool:
 
 def values_of(name: str, given: object, *algorithms: Algorithm) -> list[Any]:
     """The distinct values in one value, a range "from:to:step", or a list of either."""
-    setting = setting_named(name, *algorithms)
+    setting = setting_named(name, *algorithms, besides=KEYWORDS)
     values: list[Any] = []
     listed: list[Any] = [given] if setting.is_one(given) else _listed(name, given)
     for each in listed:

@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from types import MappingProxyType, ModuleType
@@ -279,12 +279,15 @@ def built_in_settings() -> dict[str, Setting]:
     return in_order({k: v for each in built_ins() for k, v in each.settings.items()} | COMMON)
 
 
-def setting_named(name: str, *algorithms: Algorithm) -> Setting:
-    """As the first of these algorithms declares it that has it, or else as any other does."""
+def setting_named(name: str, *algorithms: Algorithm, besides: Iterable[str] = ()) -> Setting:
+    """As the first of these algorithms declares it that has it, or else as any other does.
+
+    `besides` are the other names that could have stood in its place.
+    """
     for settings in (*(each.settings for each in algorithms), COMMON):
         if name in settings:
             return settings[name]
     if found := built_in_settings().get(name) or _users_settings.get(name):
         return found
     own = {k: v for each in algorithms for k, v in each.settings.items()}
-    raise unknown("setting", name, built_in_settings() | own)
+    raise unknown("setting", name, [*built_in_settings() | own, *besides])

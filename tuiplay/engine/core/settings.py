@@ -11,6 +11,26 @@ from tuiplay.records import readonly
 FOLLOW = "follow"
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 SEVERAL = " (for several, repeat the flag)"
+OTHER_NAMES = {
+    "alpha": "learning_rate lr step_size α",
+    "policy_alpha": "actor_lr policy_lr",
+    "gamma": "discount discount_factor discount_rate γ",
+    "epsilon": "eps exploration_rate epsilon_start ε",
+    "epsilon_decay": "eps_decay decay_rate",
+    "epsilon_floor": "epsilon_min min_epsilon eps_min epsilon_end final_epsilon",
+    "lam": "lambda trace_decay λ",
+    "n": "n_steps",
+    "temperature": "tau τ",
+    "initial_q": "q0 q_init initial_value",
+    "max_steps": "max_episode_steps time_limit",
+    "seed": "random_state random_seed",
+    "algo": "algorithm agent method",
+    "world": "env environment",
+    "episodes": "num_episodes n_episodes",
+    "runs": "seeds trials repeats",
+    "jobs": "workers n_jobs threads processes",
+}
+"""What other books and libraries call them. They are suggested, and never accepted."""
 
 
 def canonical(name: str) -> str:
@@ -22,12 +42,23 @@ def flag_of(name: str) -> str:
     return "--lambda" if name == "lam" else "--" + name.replace("_", "-")
 
 
-def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
-    choices = list(choices)
+def meant(name: str, choices: Iterable[str]) -> str | None:
+    """The choice of which that is another name, a slip of the pen or the start, if any."""
     import difflib
 
-    close = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    hint = f" (did you mean {close[0]}?)" if close else ""
+    name, own = canonical(name), {canonical(each): each for each in choices}
+    others = {canonical(other): k for k, each in OTHER_NAMES.items() for other in each.split()}
+    known = {other: k for other, k in others.items() if k in own.values()} | own
+    close = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
+    close += [each for each in own if len(name) > 3 and each.startswith(name)]
+    close += [each for each in own if len(each) > 3 and name.startswith(each)]
+    return known[close[0]] if close else None
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
+    choices = list(choices)
+    close = meant(str(name), choices)
+    hint = f" (did you mean {close}?)" if close else ""
     hint = SEVERAL if "," in str(name) else hint
     listed = f": choose from {', '.join(choices)}"
     # Beside a near miss, a long list would only bury the answer.
