@@ -10,8 +10,14 @@ from tests.helpers import ROOT
 from tests.ui.driving import playground
 from tuiplay.cli import execute
 from tuiplay.lessons import FILES, NAMES
-from tuiplay.lessons.explaining import explain_run
+from tuiplay.lessons.explaining import explain_run, facts_of
+from tuiplay.lessons.facts import LearnerFacts
+from tuiplay.lessons.limits import LIMITS
 from tuiplay.lessons.reading import KEYS, load_lesson
+from tuiplay.lessons.templates import declared, value_of
+from tuiplay.rules.setup import Setup
+from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.simulation import Simulation
 from tuiplay.ui.state.shelf import Shelf
 
 PAGE = (ROOT / "docs" / "lessons.md").read_text("utf-8")
@@ -95,6 +101,21 @@ def test_new_never_overwrites(folder):
         ("task =", "then = [{}]\nmore_episodes = 5\ntask =", "one table for each learner"),
         ("task =", 'then = [{}, { algo = "rule.py" }]\ntask =', "a lesson runs no code"),
         ("task =", SWEEP, "unknown fact 'falls'"),
+        ("{b.falls}", "{b.left}", "line 14, stage 1, explain: {b.left} has no meaning here"),
+        ("{b.falls}", "{b.update}", "put it in yours"),
+        ("{b.falls}", "{b.v[9]}", "has no value"),
+        ("the falls", "{a.name}", "line 13, stage 1, task: {a.name} would be shown unfilled"),
+        ('["SARSA"', '["{b.name}"', "choices: {b.name} would be shown unfilled"),
+        ("alpha =", "learning_rate =", "(did you mean alpha?)"),
+        ("algo =", "algorithm =", "(did you mean algo?)"),
+        ("[[stages]]", "[stages]", "line 7, stages: begin each stage with [[stages]]"),
+        ('"Count the falls."', "“Count the falls.”", "line 13, column 8); a word processor"),
+        ('the falls."', "the falls.”", "quotes curly"),
+        ("task =", "paused = True\ntask =", "true and false in lower case"),
+        (MAP, r'"maps\week4.txt"', "write a path with /"),
+        (MAP, r'"maps\new.txt"', "line 2, world: in 'maps\\new.txt', a backslash began an escape"),
+        (MAP, r'"maps\t1.txt"', "write the path with /"),
+        ("Count", r"\theta", "backslash began an escape"),
         (LEDGE, 'map = "S.G"', "mine.toml is a world, not a lesson"),
     ],
     ids=lambda text: text[:20],
@@ -107,10 +128,46 @@ def test_a_mistake_is_named_with_its_place(old, new, message, folder):
     assert not (folder / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("world", "algo", "refused", "told"),
+    [
+        ("windy", "sarsa", "left best_fit largest_weight", {"optimal": "−15.0"}),
+        ("bandit", "gradient-bandit", "route q[0][0] epsilon cost spread changed", {}),
+        ("maze", "value-iteration", "earns falls tried policy", {"heading_for": "0.513"}),
+        ("random-walk", "td", "route q[3][0] v[0] best", {"heading_for": "0.500"}),
+        ("baird", "td", "heading_for changed", {"steps": "10 steps"}),
+        ("cart-pole", "sarsa", "route tried changed v[0] error worth", {"falls": "1 fall"}),
+        ("gym:Blackjack-v1", "sarsa", "falls route optimal", {"epsilon": "0.1"}),
+        ("access-control", "differential-sarsa", "predicts", {"optimal": "2.75"}),
+        ("max-bias", "sarsa", "q[0][2] tried spread", {"optimal": "0.00"}),
+    ],
+)
+def test_a_fact_with_no_meaning_is_never_a_number(world, algo, refused, told):
+    lane = Simulation.of(Setup.of(world, algo))
+    lane.run_episodes(1)
+    facts = facts_of([Frame.of(lane)])
+    for fact in refused.split():
+        with pytest.raises(ValueError, match=r"has no (meaning|value)|outside the table"):
+            value_of(f"{{a.{fact}}}", facts)
+    assert {fact: value_of(f"{{a.{fact}}}", facts) for fact in told} == told
+    assert "–" not in value_of("{a.summary}", facts)
+
+
+def test_limits_name_only_facts():
+    named = {fact for facts, _, _ in LIMITS for fact in facts.split()}
+    assert named - declared(LearnerFacts).keys() == {"tables"}
+
+
+def test_tables_of_state_values_are_compared(folder):
+    changes = '"sarsa"', '"td"', '"q-learning"', '"td"', "{b.falls}", "{tables}", "= 200", "= 2"
+    assert "differ in" in explained(written(folder, *changes))
+
+
 def test_a_world_is_found_beside_the_lesson_and_is_the_same_inline(folder):
     (folder / "week").mkdir()
     (folder / "week" / "ledge.txt").write_text(".....\nSCCCG\n")
     beside = written(folder, MAP, '"ledge.txt"', name="week/mine.toml")
+    assert explained(written(folder, MAP, r"'week\ledge.txt'")) == explained(beside)
     table = written(folder, MAP, f"{{ map = {MAP} }}", name="table.toml")
     assert explained(beside) == explained(table) == explained(written(folder))
     assert explained(written(folder, MAP, '"cliff"')) != explained(beside)

@@ -87,6 +87,8 @@ ROW = "{state='a', action='go', ends=true"
             "change 1: its map must have the same size",
         ),
         ("map = 'SG'\nslip = 0,1", "line 2"),
+        ("start = 'a'\n[transitions]", "begin each with [[transitions]]"),
+        ("map = “SG”", "quotes curly"),
         ("title = 'x'", "either a map or transitions"),
         (
             f"start = 'a'\ntransitions = [{ROW}, probability=0.9}}]",

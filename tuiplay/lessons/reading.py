@@ -1,5 +1,6 @@
 """From a lesson file, built in or a lecturer's, to a checked lesson. Nothing in it is ever run."""
 
+import re
 from dataclasses import MISSING, fields, replace
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,13 @@ from tuiplay.lessons.facts import LearnerFacts
 from tuiplay.lessons.lesson import Lesson, Stage
 from tuiplay.lessons.source import Source, require_type
 from tuiplay.lessons.sweep_facts import SweepFacts
-from tuiplay.lessons.templates import quoted, require_declared, value_of
+from tuiplay.lessons.templates import (
+    quoted,
+    require_declared,
+    require_meaning,
+    require_no_facts,
+    value_of,
+)
 from tuiplay.render.views import VIEWS, views_in
 from tuiplay.rules.loading import is_file_name
 from tuiplay.rules.rivals import require_used
@@ -38,6 +45,8 @@ LENGTHS = {
     "task": (1, 250),
     "ask": (1, 2000),
 }
+ESCAPED_PATH = re.compile(r"[\b\t\n\f\r].*\w\.(txt|toml|[ct]sv|map|md)(,.*)?$", re.IGNORECASE)
+"""What TOML makes of maps\\new.txt in double quotes."""
 MAX_EPISODES, MAX_RUNS, MAX_VALUES = 100_000, 10_000, 100
 
 
@@ -64,7 +73,7 @@ def read_lesson(path: str, name: str, trying: bool = True) -> Lesson:
     if "stages" not in top and any(key.lower() in KINDS for key in top):
         raise ValueError(f"{path} is a world, not a lesson: open it with tuiplay --world")
     source.require_keys(0, top, TOP, ["title", "stages"])
-    _require_lengths(source, 0, top)
+    _require_texts(source, 0, top)
     with source.at(0, "world"):
         shared = {"world": _world(top["world"], path)} if "world" in top else {}
     stages = [_stage(source, k, table, shared) for k, table in enumerate(top["stages"], 1)]
@@ -73,17 +82,20 @@ def read_lesson(path: str, name: str, trying: bool = True) -> Lesson:
     return Lesson(name, " ".join(top["title"].split()), top.get("about", ""), tuple(stages))
 
 
-def _require_lengths(source: Source, k: int, table: dict[str, Any]) -> None:
+def _require_texts(source: Source, k: int, table: dict[str, Any]) -> None:
     for key, (low, high) in LENGTHS.items():
         with source.at(k, key):
             if key in table and not low <= len(table[key]) <= high:
                 unit = "characters" if isinstance(table[key], str) else key
                 raise ValueError(f"give from {low} to {high} {unit}, not {len(table[key])}")
+    for key in "title", "about", "ask", "choices", "task":
+        with source.at(k, key):
+            require_no_facts(str(table.get(key, "")))
 
 
 def _stage(source: Source, k: int, table: dict[str, Any], shared: dict[str, Any]) -> Stage:
     source.require_keys(k, table, KEYS, NEEDED)
-    _require_lengths(source, k, table)
+    _require_texts(source, k, table)
     stage = Stage(**shared | table)
     if "world" in table:
         with source.at(k, "world"):
@@ -107,11 +119,13 @@ def _stage(source: Source, k: int, table: dict[str, Any], shared: dict[str, Any]
                 raise ValueError("it is for a stage of two to four learners, with no sweep")
             if len(stage.then) != len(stage.learners) or not stage.more_episodes:
                 raise ValueError("give more_episodes, and in then one table for each learner")
-    names = [*"abcd"[: len(stage.learners)], *["tables"] * (not stage.sweep)]
+    names = [*"abcd"[: len(stage.learners)], *["tables"] * (stage.view == "compare")]
     for key in "explain", "yours":
         for field in quoted(getattr(stage, key)):
             with source.at(k, key, field):
                 require_declared(field, names, SweepFacts if stage.sweep else LearnerFacts)
+                if key == "explain" and re.search(r"\.(update|targets)\b", field):
+                    raise ValueError(f"{field} is of a step that the student took: put it in yours")
     return stage
 
 
@@ -120,7 +134,7 @@ def _require_built_in(learner: dict[str, Any]) -> None:
         raise ValueError(f"a lesson runs no code, so algo must be a built-in, not {algo!r}")
     rule = built_in(str(algo))
     for name in learner.keys() - {"algo"}:
-        setting_named(name, rule)
+        setting_named(name, rule, besides=["algo"])
 
 
 def _world(given: object, lesson: str) -> World | str:
@@ -135,8 +149,11 @@ def _world(given: object, lesson: str) -> World | str:
         if ":" in given[4:]:
             raise ValueError("a lesson runs no code, so it cannot import a module")
         return given
+    if ESCAPED_PATH.search(given):
+        raise ValueError(f"in {given[:80]!r}, a backslash began an escape: write the path with /")
     if PASTED.match(given.strip()):
         return _world({"map": given}, lesson)
+    given = given.replace("\\", "/")  # A lesson written on Windows is read anywhere.
     if not (file := Path(given.partition(",")[0])).suffix:
         raise unknown("world", given[:40], [*WORLDS, "a file beside the lesson"])
     folder = Path(lesson).expanduser().parent
@@ -155,9 +172,10 @@ def _try(source: Source, k: int, stage: Stage) -> None:
             setups.append(Setup.of(world, **learner))
             require_used(learner, setups[-1:])
             setups[-1].require_sound()
-    for letter, setup, change in zip("ABCD", setups, stage.then, strict=False):
+    lanes = [] if stage.sweep else [*map(Simulation.of, setups)]
+    for letter, lane, change in zip("ABCD", lanes, stage.then, strict=False):
         with source.at(k, "then"), place(letter):
-            Simulation.of(setup).change(**change)
+            lane.change(**change)
     with source.at(k, "shows"):
         views = views_in(world, VIEWS if stage.view == "play" else VIEWS[:4])
         if stage.shows not in (*views, Stage.shows):
@@ -170,11 +188,12 @@ def _try(source: Source, k: int, stage: Stage) -> None:
         with source.at(k, "sweep"):
             _try_sweep(stage)
         return
-    facts = facts_of([Frame.of(Simulation.of(setup)) for setup in setups])
+    facts = facts_of([*map(Frame.of, lanes)])
     for key in "explain", "yours":
-        for field in (each for each in quoted(getattr(stage, key)) if "[" in each):
+        for field in quoted(getattr(stage, key)):
             with source.at(k, key, field):
-                value_of(field, facts)
+                # Any other value may need the run, or the solver.
+                (value_of if "[" in field else require_meaning)(field, facts)
 
 
 def _try_sweep(stage: Stage) -> None:

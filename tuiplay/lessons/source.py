@@ -1,17 +1,18 @@
 """The text of a lesson file, and naming the place of a mistake in it."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, get_args, get_origin
 
 from tuiplay.engine.core.settings import unknown
 from tuiplay.files import read_text
-from tuiplay.worlds.fields import brief
+from tuiplay.worlds.fields import described, parse_toml, place
 
 MAX_TEXT = 10_000
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+LATEX = re.compile(r"\t(heta|imes|au|ext|ilde)\b|\nabla\b")
+"""Commands whose first letter TOML takes for a tab or a new line."""
 KINDS: dict[object, str] = {
     str: "text in quotes",
     int: "a whole number",
@@ -25,12 +26,8 @@ KINDS: dict[object, str] = {
 class Source:
     def __init__(self, path: str) -> None:
         self.path, self.text = path, read_text(path, megabytes=1)
-        try:
-            self.table = tomllib.loads(self.text)
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-        except RecursionError:
-            raise ValueError(f"{path} is nested too deeply") from None
+        with place(path):
+            self.table = parse_toml(self.text)
 
     @contextmanager
     def at(self, stage: int, key: str = "", words: str = "") -> Iterator[None]:
@@ -39,8 +36,8 @@ class Source:
             yield
         except ValueError as error:
             line = self._line(stage, key, words)
-            place = [self.path, line and f"line {line}", stage and f"stage {stage}", key]
-            message = f"{', '.join(filter(None, place))}: {error}"  # type: ignore[arg-type]
+            where = [self.path, line and f"line {line}", stage and f"stage {stage}", key]
+            message = f"{', '.join(filter(None, where))}: {error}"  # type: ignore[arg-type]
             raise ValueError(CONTROL.sub("?", " ".join(message.split()))) from None
 
     def _line(self, stage: int, key: str, words: str) -> int:
@@ -50,7 +47,7 @@ class Source:
         if stage >= len(bounds) - 1:
             return 0
         start, end = bounds[stage : stage + 2]
-        keyed = re.compile(rf"""(?m)^[ \t]*(\[+stages\.)?["']?{re.escape(key)}["' \t]*[=.\]]""")
+        keyed = re.compile(rf"""(?m)^[ \t]*(\[+(stages\.)?)?["']?{re.escape(key)}["' \t]*[=.\]]""")
         if not (found := key and keyed.search(self.text, start, end)):
             return self.text.count("\n", 0, start) + 1 if stage else 0
         at = max(found.start(), self.text.find(words, found.end(), end))
@@ -63,6 +60,8 @@ class Source:
             with self.at(stage, key[:40]):
                 if key not in types:
                     raise unknown("key", key[:40], types)
+                if key == "stages" and isinstance(value, dict):
+                    raise ValueError("begin each stage with [[stages]], in two pairs of brackets")
                 require_type(value, types[key])
         for key in needed:
             with self.at(stage):
@@ -75,7 +74,7 @@ def require_type(value: Any, wanted: Any) -> None:
         return
     kind = get_origin(wanted) or wanted
     if type(value) is not kind and (type(value), kind) != (int, float):
-        raise ValueError(f"expected {KINDS[kind]}, not {brief(value)}")
+        raise ValueError(f"expected {KINDS[kind]}, not {described(value)}")
     if kind is list:
         for each in value:
             require_type(each, get_args(wanted)[0])
@@ -83,3 +82,5 @@ def require_type(value: Any, wanted: Any) -> None:
         raise ValueError(f"the limit is {MAX_TEXT:,} characters")
     elif kind is str and (found := CONTROL.search(value)):
         raise ValueError(f"it holds the control character {found[0]!r}: write a backslash twice")
+    elif kind is str and (found := LATEX.search(value)):
+        raise ValueError(f"in {found[0]!r}, the backslash began an escape: type the symbol itself")

@@ -10,10 +10,18 @@ class SweepFacts:
     """One algorithm's line in a sweep."""
 
     def __init__(self, results: Sequence[Result], setting: str) -> None:
-        self.results = results
+        self.results, self._setting = results, setting
         points = sorted((each.settings.get(setting) or 0, each.estimate().mean) for each in results)
         self._first, self._last = points[0], points[-1]
         self._best = max(points, key=lambda point: point[1])
+
+    def objection(self, fact: str) -> str:
+        setup = self.results[0].setup
+        if fact.endswith("_at") and not setup.uses(self._setting):
+            return f"{setup.algorithm.name} does not use {self._setting}"
+        if fact.startswith("best") and setup.algorithm.follows:
+            return "this rule only predicts, so learning does not change its return"
+        return ""
 
     @property
     def name(self) -> str:

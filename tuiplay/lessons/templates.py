@@ -34,6 +34,8 @@ def require_declared(field: str, names: Collection[str], facts: type) -> None:
     name, fact, indices = found.groups()
     if name in declared(facts) and not fact:
         raise ValueError(f"{field} needs a learner's letter, as in {{a.{name}}}")
+    if name == "tables" and name not in names:
+        raise ValueError("{tables} is for a stage of two to four learners, with no sweep")
     if name not in names:
         raise unknown("learner", name, names)
     if len(name) > 1:
@@ -48,10 +50,26 @@ def require_declared(field: str, names: Collection[str], facts: type) -> None:
         raise ValueError(f"{fact} needs numbers in brackets: {declared(facts)[fact]}")
 
 
+def require_no_facts(text: str) -> None:
+    """For a text that is shown as it is written, braces and all."""
+    for found in FACT.finditer(text):
+        if found[1] == "tables" or (found[2] and found[1].lower() in "abcd"):
+            raise ValueError(f"{found[0]} would be shown unfilled: facts go in explain and yours")
+
+
+def require_meaning(field: str, facts: Mapping[str, Any]) -> None:
+    found = FACT.fullmatch(field)
+    assert found
+    name, fact, _ = found.groups()
+    if fact and name in facts and (why := facts[name].objection(fact)):
+        raise ValueError(f"{field} has no meaning here: {why}")
+
+
 def value_of(field: str, facts: Mapping[str, Any]) -> str:
     found = FACT.fullmatch(field)
     assert found
     name, fact, indices = found.groups()
+    require_meaning(field, facts)
     try:
         value = getattr(facts[name], fact) if fact else facts[name]
         for index in re.findall(r"\d+", indices):
@@ -62,6 +80,8 @@ def value_of(field: str, facts: Mapping[str, Any]) -> str:
         raise ValueError(f"{field} {why}") from error
     if not isinstance(value, str):
         raise ValueError(f"{field} has the wrong count of numbers in brackets")
+    if value == "–":
+        raise ValueError(f"{field} has no value for this learner in this world")
     return value
 
 

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import reprlib
+import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from numbers import Real
@@ -17,6 +18,36 @@ SEPARATORS = ",;\t|"
 PADDING = SEPARATORS + ' "\xa0'
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 TYPES = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
+# What may be seen on a line that is not TOML, outside its strings, and the remedy.
+SLIPS = {
+    "[“”„‘’«»]": 'a word processor has made its quotes curly: type plain ones, as in "text"',
+    "[\xa0\u2000-\u200b\u202f]": "it has a special space: type a plain one",
+    r"[−–]\s*\d": "write a minus as a plain -",
+    r"=\s*\d+\s*/\s*\d": 'a fraction goes in quotes: "2/3"',
+    r"=\s*-?(\d+,|\.)\d": "write a number as in 0.5 or 1000",
+    r"=\s*(True|False|TRUE|FALSE)\b": "write true and false in lower case",
+    r"^\s*\[\[?\s*(stages|transitions)\s*\]": "begin each with [[{}]], in two pairs of brackets",
+    r"=\s*(?!true|false)[A-Za-z]": "text goes in quotes",
+}
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError("; ".join([str(error), *_remedies(text, str(error))][:2])) from None
+    except RecursionError:
+        raise ValueError("the file is nested too deeply") from None
+
+
+def _remedies(text: str, error: str) -> Iterator[str]:
+    if re.match("Unescaped|Invalid hex|Escaped char", error):
+        yield "a backslash begins an escape: write a path with /, and any other backslash twice"
+    at = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(at[1]) - 1 if at else -1][:1000]
+    for slip, remedy in SLIPS.items():
+        if found := re.search(slip, re.sub(r""""[^"]*"|'[^']*'|#.*""", '""', line)):
+            yield remedy.format(*found.groups())
 
 
 @contextmanager
@@ -30,6 +61,13 @@ def place(where: str) -> Iterator[None]:
 def brief(value: object) -> str:
     """Short, and on one line, however large the value."""
     return " ".join(reprlib.repr(value).split())
+
+
+def described(value: object) -> str:
+    """As a file has it, and not as Python does."""
+    if isinstance(value, dict | list):
+        return TYPES[dict if isinstance(value, dict) else list]
+    return str(value).lower() if isinstance(value, bool) else brief(value)
 
 
 def plain(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -91,7 +129,9 @@ class Fields:
         """The value, which must be of the same kind as the default."""
         value = self.table.get(key, default)
         if not isinstance(value, type(default)):
-            raise ValueError(f"{key} must be {TYPES[type(default)]}, not {value!r}")
+            single = isinstance(default, list) and isinstance(value, dict)
+            hint = f": begin each with [[{key}]]" * single
+            raise ValueError(f"{key} must be {TYPES[type(default)]}, not {described(value)}{hint}")
         return value
 
     def number(

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from numbers import Real
@@ -16,7 +15,7 @@ from tuiplay.engine.world import World
 from tuiplay.files import PathLike, read_text, write_text
 from tuiplay.worlds import FILES, NAMES, module_at
 from tuiplay.worlds.building import KINDS, build_world, is_unnamed, unnamed
-from tuiplay.worlds.fields import brief, place, plain, read_options
+from tuiplay.worlds.fields import brief, parse_toml, place, plain, read_options
 from tuiplay.worlds.maps import drawing, map_text, parse_map
 from tuiplay.worlds.options import made_with, split_options, varied
 
@@ -146,7 +145,7 @@ def _plain_map(text: str, *, in_file: bool = False) -> dict[str, str]:
 def spec_of(name: str) -> Mapping[str, Any]:
     """What a built-in says of itself, which is much quicker than building it."""
     if (path := FILES[name]).suffix == ".toml":
-        return _toml(read_text(path, MAX_MEGABYTES))
+        return parse_toml(read_text(path, MAX_MEGABYTES))
     module = module_at(path)
     return dict(module.spec(**read_options({}, module.OPTIONS)))
 
@@ -164,21 +163,11 @@ def _world(name: str, path: Path, options: tuple[str, ...]) -> World:
         return made_with(options, name, module.OPTIONS, module.spec)
     text = read_text(path, MAX_MEGABYTES)
     with place(name):
-        spec = _toml(text) if path.suffix.lower() == ".toml" else _plain_map(text, in_file=True)
+        spec = (
+            parse_toml(text) if path.suffix.lower() == ".toml" else _plain_map(text, in_file=True)
+        )
         world = build_world(spec, name)
     return varied(world, options) if options else world
-
-
-def _toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        fraction = re.search(r"=\s*\d+\s*/\s*\d", text)
-        raise ValueError(
-            f"{error}" + '; a fraction goes in quotes: "2/3"' * bool(fraction)
-        ) from None
-    except RecursionError:
-        raise ValueError("the file is nested too deeply") from None
 
 
 def save_world(spec: Mapping[str, Any], path: PathLike) -> None:
