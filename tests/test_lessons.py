@@ -123,6 +123,8 @@ def test_greedy_q_learning():
     a, b = map(Simulation.of, load_lesson("greedy-q-learning").stages[0].setups())
     steps = [(a.step(), b.step()) for _ in range(10)]
     assert [x.action == y.action for x, y in steps] == [True] * 9 + [False]
+    steps += [(a.step(), b.step()) for _ in range(4)]
+    assert [x.next_state == y.next_state for x, y in steps] == [True] * 13 + [False]
     assert (steps[8][0].fell, steps[8][0].state, steps[8][0].next_state) == (True, 36, 36)
 
 

@@ -80,7 +80,7 @@ TASKS = {
         ("e … e …", ["greedy is worth 17.8", "15.6"], ["the start at 11.6", "already worth 17.8"]),
     ],
     "importance-sampling": [
-        ("n …", ["weighted True predicts 1.00"], ["weighted sampling 1.00"]),
+        ("n …", ["A not weighted", "B weighted predicts 1.00"], ["weighted sampling 1.00"]),
         ("e …", ["46 of 46", ".950"], ["changed 3 values", "predicts 0.00"]),
     ],
     "mc-or-td": [
@@ -98,11 +98,15 @@ TASKS = {
     "baird": [
         ("left space space", ["diverges at any α", "0.02"], ["largest weight is 356.6"]),
         ("", ["1.08", "11.2"], ["to 1.08 for A, and to 11.2 for B"]),
-        ("", ["w₇ 6.63"], ["1.93 from the truth", "largest weight is 6.63"]),
+        ("", ["w₇ 6.63", "(35 = ρ 7×x·x 5)"], ["1.93 from the truth", "largest weight is 6.63"]),
     ],
     "baseline": [
         ("", ["100%"], ["With a step size of 0.0001"]),
-        ("n …", ["p(right)"], ["A goes right 0%", "B goes right 51%"]),
+        (
+            "n …",
+            ["p(right)", "A no baseline"],
+            ["A goes right 0%", "1,000 steps", "right 51%"],
+        ),
     ],
 }
 LONG = "decay", "baseline"

@@ -91,6 +91,8 @@ def setting_words(name: str, value: Any) -> str:
     if name in ("world", "algo", "exploration", "trace"):
         return str(shown)
     label = setting_named(name).label
+    if isinstance(value, bool):
+        return label if value else f"{'not' if label.endswith('ed') else 'no'} {label}"
     return f"{label.split()[0] if name in BY_SYMBOL else label} {shown}"
 
 

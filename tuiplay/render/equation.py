@@ -54,10 +54,21 @@ def explanation(frame: Frame) -> list[str]:
     if any(math.isnan(each.before) for each in record.updates[:1]):
         return ["Since the overflow this value is no number (NaN), and no update can mend that."]
     lines = frame.setup.algorithm.explain(record) or record.plainly()
+    lines[0] += _factors(record)
     at = 1 + frame.setup.algorithm.has("window")  # After its return, if it has one.
     at = len(lines) if frame.setup.algorithm.has("guess") else at  # TDC's correction matters more.
     lines = [*lines[:at], *_weights(record, frame), *lines[at:]]
     return [f"The step before: {lines[0]}", WAITING] if frame.waiting else lines
+
+
+def _factors(record: Record) -> str:
+    """Off-policy and with features, α is multiplied by two things that show as one number."""
+    if not record.updates or "ratio" not in record.notes:
+        return ""
+    update, rho = record.updates[0], record.notes["ratio"][-1]
+    if update.gain == 1 or rho in (0, 1) or not math.isclose(update.weight, rho * update.gain):
+        return ""
+    return f"  ({given(update.weight)} = ρ {given(rho)} × x·x {given(update.gain)})"
 
 
 def _weights(record: Record, frame: Frame) -> list[str]:

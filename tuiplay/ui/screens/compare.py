@@ -181,7 +181,7 @@ class CompareScreen(LivePage):
         score = [(f" {recent} steps" if by_steps else f" {verb} {recent}", palette.text)]
         rule = frame.setup.algorithm
         if not frame.curve.episodes:
-            score = [(" first episode", palette.dim)]
+            score = [(f" first {episode_word([frame.setup])}", palette.dim)]
         if following := rule.only_v or rule.starts_elsewhere:
             score = [(f" predicts {words.value(frame.prediction)}", palette.text)]
         falls = [(" " + words.counted(frame.falls, "fall", 5), palette.danger)]
