@@ -88,6 +88,7 @@ ROW = "{state='a', action='go', ends=true"
         ),
         ("map = 'SG'\nslip = 0,1", "line 2"),
         ("start = 'a'\n[transitions]", "begin each with [[transitions]]"),
+        ("```toml\nmap = 'SG'\n```", "take out the lines"),
         ("map = “SG”", "quotes curly"),
         ("title = 'x'", "either a map or transitions"),
         (

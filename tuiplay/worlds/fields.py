@@ -22,6 +22,7 @@ TYPES = {str: "text", bool: "true or false", list: "a list", dict: "a table"}
 SLIPS = {
     "[“”„‘’«»]": 'a word processor has made its quotes curly: type plain ones, as in "text"',
     "[\xa0\u2000-\u200b\u202f]": "it has a special space: type a plain one",
+    "^```": "take out the lines that begin with ```",
     r"[−–]\s*\d": "write a minus as a plain -",
     r"=\s*\d+\s*/\s*\d": 'a fraction goes in quotes: "2/3"',
     r"=\s*-?(\d+,|\.)\d": "write a number as in 0.5 or 1000",
