@@ -82,4 +82,4 @@ def test_the_commands_give_the_fits():
     assert "√VE 0.054377" in said(solve, "--world long-walk")
     assert "best_fit" not in json.loads(said(solve, "--json"))
     report = said(run, "--world long-walk --episodes 3")
-    assert "best fit 0.054, TD fixed point 0.117" in report
+    assert "best fit 0.054, TD(0) fixed point 0.117" in report

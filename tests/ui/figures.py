@@ -145,7 +145,7 @@ def readout_of(sim):
             "best fit, the features' limit|features' best fit": partial(
                 weighted_error, sim, "best"
             ),
-            r"at TD\(0\)'s fixed point|TD fixed point": partial(weighted_error, sim, "TD"),
+            r"at TD\(0\)'s fixed point|TD\(0\) fixed point": partial(weighted_error, sim, "TD"),
             "(?:true|optimal) value of the start|true": lambda: start @ true(),
             "RMS error(?: of V)?": lambda: np.sqrt(np.mean((sim.v - true())[mdp.reachable] ** 2)),
         }

@@ -123,12 +123,13 @@ class _Greedy(NamedTuple):
     tolerance: float
 
     def actions(self, state: int) -> list[int]:
-        """No action at all, if the best value is still the one that learning began with."""
+        """None, if there is a choice and the best value is still the one that learning began with."""
         values = self.q[state, : self.mdp.action_counts[state]].tolist()
         top = max(values)
         enough = top - (self.tolerance and self.tolerance * abs(top))
         actions = [action for action, value in enumerate(values) if value >= enough]
-        if top == self.initial and (len(actions) > 1 or not self._pays(state, actions[0], top)):
+        unlearned = top == self.initial and len(values) > 1
+        if unlearned and (len(actions) > 1 or not self._pays(state, actions[0], top)):
             return []
         return actions
 

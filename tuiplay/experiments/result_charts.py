@@ -93,6 +93,8 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         if mapped and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
     y_label = score_words(measure, plan.noun)
+    if plan.noun == "step" and measure in ("return", "length"):
+        y_label = y_label.replace("per episode", "of the last finished episode")
     y_label += f", in bins of {width * plan.stride:,}" * (width > 1)
     edges = [edge for each in series for edge in each.band or [each.y]]
     y_range = readable_range(edges) if measure in ("return", "length", "reward") else None

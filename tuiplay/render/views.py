@@ -87,7 +87,11 @@ def exact_beside(view: str, frame: Frame, truth: Truth | None) -> Layer | None:
 
 
 def _limit_words(frame: Frame) -> str:
-    return "V a table would reach" if frame.features else "V it is heading for"
+    if frame.features:
+        return "V a table would reach"
+    if frame.setup.algorithm.source is None:
+        return "V it is heading for"
+    return "V of its target policy"  # A user's rule may head anywhere.
 
 
 def _has_no_limit(frame: Frame) -> bool:
@@ -117,6 +121,8 @@ def view_help(view: str, frame: Frame) -> tuple[str, str]:
         about = about.replace("its highest Q-value", "V")
     if frame.features:
         about = about.replace("this learner is heading for", "it would head for with a table")
+    if frame.setup.algorithm.source is not None:
+        about = about.replace("this learner is heading for", "a sound rule would head for")
     if frame.own_policy:
         about = about.replace(" for one who must explore this often", "")
     return view_name(view, frame), about

@@ -56,7 +56,7 @@ class Planner(StateValues):
     """Δ of the last whole sweep."""
     planning: Fixed[bool] = derived(lambda _: True)
     counting: Fixed[bool] = derived(lambda _: False)
-    has_given_policy: Fixed[bool] = derived(lambda c: c.algorithm.has("pi") and not c.approximating)
+    has_given_policy: Fixed[bool] = derived(lambda c: c.algorithm.predicts or c.algorithm.improves)
 
     def act(self, S: int) -> int:
         self.explored = False

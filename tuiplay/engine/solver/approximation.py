@@ -65,7 +65,7 @@ class Approximation:
         found = {}
         with suppress(NoExactValue):
             found["best fit"] = self.best_fit
-            found["TD fixed point"] = self.td_fixed_point
+            found["TD(0) fixed point"] = self.td_fixed_point
         return found
 
     def _solve(self, onward: Any, paid: Array) -> Fit:

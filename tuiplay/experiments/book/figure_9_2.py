@@ -14,5 +14,5 @@ SWEEPS = [
 
 
 def panels(td: Sweep, n_step: Sweep) -> Iterator[Chart]:
-    yield replace(staircase(td, "TD fixed point"), title="TD(0), 10 groups")
+    yield replace(staircase(td, "TD(0) fixed point"), title="TD(0), 10 groups")
     yield replace(next(early_error(n_step)), title="n-step TD, 20 groups")

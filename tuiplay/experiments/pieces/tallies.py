@@ -97,7 +97,7 @@ def _by_step(plan: Plan, batch: Batch) -> Reduced:
     columns = [array(each) for each in (ledger.returns, ledger.lengths, ledger.falls)]
     bounds, x = [0, *array(batch.finals.ends).tolist()], plan.x
     scores = np.full((4, batch.count), np.nan)
-    latest = np.empty((2, batch.count, len(x)))
+    latest, stuck = np.empty((2, batch.count, len(x))), 0
     padded = np.full((2, batch.count, np.diff(bounds).max() * (plan.keep == "runs")), np.nan)
     for k, (start, end) in enumerate(pairwise(bounds)):
         returns, lengths, falls = (column[start:end] for column in columns)
@@ -105,6 +105,8 @@ def _by_step(plan: Plan, batch: Batch) -> Reduced:
             scores[:, k] = [
                 each.mean() for each in (returns, returns[-FINAL_EPISODES:], lengths, falls)
             ]
+            # Its figures leave out more than a tenth of its steps, in one unusually long episode.
+            stuck += int(plan.length - lengths.sum() > max(plan.length / 10, 3 * lengths.mean()))
         finished = np.searchsorted(lengths.cumsum(), x, "right")
         latest[:, k] = [np.append(np.nan, each)[finished] for each in (returns, lengths)]
         if plan.keep == "runs":
@@ -112,5 +114,5 @@ def _by_step(plan: Plan, batch: Batch) -> Reduced:
     read = [array(e.values).reshape(batch.count, -1) for e in each_reading(batch.run.measures)]
     measured = _measure_scores(batch, [each.mean(axis=1) for each in read], read)
     readings = dict(zip(("return", "length", *plan.measures), [*latest, *read], strict=True))
-    counts = {"steps": batch.count * plan.length, "episodes": ledger.rows}
+    counts = {"steps": batch.count * plan.length, "episodes": ledger.rows, "stuck": stuck}
     return [*scores, *measured], readings, list(padded), counts

@@ -36,11 +36,14 @@ def bandit_rows(frame: Frame) -> list[Row]:
         (["its greedy arm is worth", "greedy arm"], _value(greedy_returns(true, q == q.max()))),
     ]
     if not world.drifts:  # The counts do not tell what the arms were worth at the time.
-        share = counts[best].sum() / frame.steps if frame.steps else None
-        rows += [
-            (["regret so far"], _value(counts @ (true.max() - true))),
-            (["pulls of the best arm", "optimal"], "–" if share is None else words.percent(share)),
-        ]
+        pulls = int(counts.sum())
+        # A rule whose table means something else starts counting again.
+        span, regret = "so far" if pulls == frame.steps else "since switch", true.max() - true
+        share = words.percent(counts[best].sum() / pulls) if pulls else "–"
+        optimal = (
+            ["pulls of the best arm", "optimal"] if pulls == frame.steps else [f"optimal {span}"]
+        )
+        rows += [([f"regret {span}"], _value(counts @ regret)), (optimal, share)]
     return rows
 
 

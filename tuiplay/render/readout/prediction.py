@@ -29,7 +29,7 @@ AVERAGING = (
 )
 FIT_LABELS = {
     "best fit": ["best fit, the features' limit", "features' best fit"],
-    "TD fixed point": ["at TD(0)'s fixed point", "TD fixed point"],
+    "TD(0) fixed point": ["at TD(0)'s fixed point", "TD(0) fixed point"],
 }
 WITH_FEATURES = {
     True: "No weights beat the best fit: that much error is the features', and the rest is the "

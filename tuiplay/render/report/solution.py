@@ -33,6 +33,10 @@ def solution_report(
         what = f"policy “{solution.given}”" + f" with ε = {epsilon:g}" * bool(epsilon)
     span = f"within {words.counted(horizon, 'step')}" if horizon else "with no step limit"
     yield Text(f"{world.title}: the {what}, γ = {solution.gamma:g}, {span}", "bold")
+    phase = [each.mdp for each in world.phases].index(mdp)
+    if len(steps := [each.step for each in world.phases]) > 1:
+        others = " or ".join(f"--step {k}" for k in steps if k != steps[phase])
+        yield Text(f"The world changes. This is it from step {steps[phase]:,}: see also {others}.")
     yield from map(Text, _figures(solution))
     if solution.tells_rate:
         best = ", the best rate whatever γ" * solution.best
@@ -44,12 +48,11 @@ def solution_report(
         value, action = blind_values(mdp, p, *terms)[0], world.action_name(mdp.usual_start, 1)
         yield Text(f"best with features  {words.number(value, 6, 20)}, at p({action}) = {p:.5f}")
         yield Text("By default a learner here cannot tell the states apart.", "dim")
-    if solution.best:
+    if solution.best and not (mdp.start.max() < 1 and mdp.always_arrives):
         several = mdp.start.max() < 1 and solution.route.end == "arrives"
         whence = f", from {world.state_name(mdp.usual_start)}" * bool(several)
         yield Text(f"greedy route        {solution.route.words}{whence}")
     layer = exact_layer(solution, mdp.reachable, "", "best")
-    phase = [each.mdp for each in world.phases].index(mdp)
     title = "Values and best first actions" if horizon else "Values and best actions"
     if solution.given:
         title = "Values, and the actions that are greedy on them"

@@ -16,7 +16,7 @@ from tuiplay.experiments.result_charts import MAX_MAPS, label_of
 from tuiplay.experiments.results import Result, Sweep
 from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.render import words
-from tuiplay.render.advice import BLIND, advice_for
+from tuiplay.render.advice import BLIND, advice_for, whole_returns
 from tuiplay.render.report.policies import own_policies
 from tuiplay.render.report.tables import table_of
 from tuiplay.render.report.verdicts import estimate_words, score_of
@@ -62,7 +62,7 @@ def summary(results: Sequence[Result]) -> Iterator[RenderableType]:
     )
     yield from () if following else _about_greedy(results, names)
     yield from own_policies(results, names)
-    yield from _cautions(results)
+    yield from _cautions(results, names)
     yield from _few_weights(results, names)
     yield from _measures(results, names)
     yield from _fits(results, names)
@@ -86,10 +86,11 @@ def _columns(
     by_steps = all(each.setup.world.curve == "steps" for each in results)
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
     headings = ["mean return", "steps" if by_steps else f"last {last}"]
+    second = "steps" if by_steps else "final_return"
     falls = any(_can_fall(each.setup.world) for each in results)
     return [*headings, *["falls/ep."] * falls, *greedy], lambda result: [
         estimate_words(result.estimate()),
-        estimate_words(result.estimate("steps" if by_steps else "final_return")),
+        estimate_words(result.estimate(second)) if not result.setup.algorithm.plans else "–",
         *[words.number(result.estimate("falls").mean, 3)] * falls,
         *_of_its_greedy_policy(result),
     ]
@@ -99,7 +100,7 @@ def _can_fall(world: World) -> bool:
     return not world.stepped and any(phase.mdp.has_falls for phase in world.phases)
 
 
-def _cautions(results: Sequence[Result]) -> Iterator[Text]:
+def _cautions(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
     for title in dict.fromkeys(
         r.setup.algorithm.title for r in results if r.setup.algorithm.starts_elsewhere
     ):
@@ -107,15 +108,28 @@ def _cautions(results: Sequence[Result]) -> Iterator[Text]:
     chosen = (each.settings for each in results if not each.setup.algorithm.plans)
     if any(s.get("behaviour", FOLLOW) not in (FOLLOW, s.get("policy")) for s in chosen):
         yield Text("The returns and steps are the behaviour's. The values are the policy's.")
-    for title in dict.fromkeys(r.setup.algorithm.title for r in results if r.setup.diverges):
-        yield Text(f"{title}: {DIVERGES}. TDC is made to withstand that.")
+    if who := _who([each for each in results if each.setup.diverges], names):
+        yield Text(f"{who}: {DIVERGES}. TDC is made to withstand that.")
+    stuck = [each for each in results if each.tally.counts.get("stuck")]
+    if who := _who(stuck, names):
+        runs = sum(each.tally.counts["stuck"] for each in stuck)
+        yield Text(
+            f"{who}: {runs:,} of {sum(each.runs for each in stuck):,} runs ended far into an "
+            "episode that never finished. Returns and steps leave it out."
+        )
+
+
+def _who(results: Sequence[Result], names: Sequence[str]) -> str:
+    many = f"{len(results)} combinations" * (len(results) > MAX_MAPS)
+    return many or " and ".join(label_of(each.setup, names) for each in results)
 
 
 def _truncations(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:
     truncated = [each for each in results if each.truncated_episodes]
     for group in [truncated] if len(truncated) > MAX_MAPS else [[each] for each in truncated]:
-        who = f"{len(group)} combinations" if group[1:] else label_of(group[0].setup, names)
+        who = _who(group, names)
         limits = sorted({each.setup.settings.max_steps for each in group})
+        rules = [each.setup.algorithm for each in group]
         lasted = all(each.setup.world.lasting for each in group)
         yield Text(
             f"{who}: {sum(each.truncated_episodes for each in group):,} of "
@@ -123,6 +137,8 @@ def _truncations(results: Sequence[Result], names: Sequence[str]) -> Iterator[Te
             f"{'lasted until truncated' if lasted else 'were truncated'} "
             f"{'by the environment, or ' * any(each.setup.world.external for each in group)}at "
             f"{' or '.join(f'{limit:,}' for limit in limits)} steps."
+            + " There a return is completed with an estimate, as in TD."
+            * all(whole_returns(rule) and rule.source is None for rule in rules)
         )
 
 
@@ -259,6 +275,19 @@ def _about_greedy(results: Sequence[Result], names: Sequence[str]) -> Iterator[T
                 f"where {words.percent(best_success(mdp, limit) or 0)} is possible. "
                 + advice_for(result.setup, mdp, result.steps / result.runs).full
             )
+        elif judged and _wanders(result):
+            yield Text(
+                f"{label_of(result.setup, names)}: run 0 has no route yet. Where values tie, a "
+                "greedy policy picks at random, so it may succeed only by wandering."
+            )
+
+
+def _wanders(result: Result) -> bool:
+    world = result.setup.world
+    avoidable = has_endings(world) and not (
+        world.mdp.always_arrives or result.setup.algorithm.plans
+    )
+    return avoidable and result.route.end == "undecided"
 
 
 def settings_line(settings: dict[str, Any]) -> str:
