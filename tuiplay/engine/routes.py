@@ -123,7 +123,7 @@ class _Greedy(NamedTuple):
     tolerance: float
 
     def actions(self, state: int) -> list[int]:
-        """None, if there is a choice and the best value is still the one that learning began with."""
+        """None, if there is a choice and the best value is still the initial one."""
         values = self.q[state, : self.mdp.action_counts[state]].tolist()
         top = max(values)
         enough = top - (self.tolerance and self.tolerance * abs(top))

@@ -49,7 +49,8 @@ def meant(name: str, choices: Iterable[str]) -> str | None:
     name, own = canonical(name), {canonical(each): each for each in choices}
     others = {canonical(other): k for k, each in OTHER_NAMES.items() for other in each.split()}
     known = {other: k for other, k in others.items() if k in own.values()} | own
-    close = difflib.get_close_matches(name, known, n=1, cutoff=0.65)
+    close = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
+    close += difflib.get_close_matches(name, [k for k in own if k[:1] == name[:1]], 1, 0.65)
     close += [each for each in own if len(name) > 3 and each.startswith(name)]
     close += [each for each in own if len(each) > 3 and name.startswith(each)]
     return known[close[0]] if close else None
