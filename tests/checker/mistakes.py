@@ -80,6 +80,9 @@ WRONG = [
     ("expected_lists", "time-out-as-end", "(not terminated)", "(not (terminated or truncated))"),
     ("counted_steps", "past-the-end", "(1 - terminated) * ", ""),
     ("glue_agent", "wrong-values", "self.q[state, action]", "self.q[self.last[0], action]"),
+    ("bare_cliff", "inverted-end", "        target = " + TARGET, f"        if done:\n            target = {TARGET}\n        else:\n            target = reward"),
+    ("blackjack_agent", "inverted-end", "(not terminated)", "terminated"),
+    ("bare_cliff", "wrong-values", "np.max(Q[next_state])", "(not done) * max(0, *Q[next_state])"),
 ]  # fmt: skip
 
 STILL_RIGHT = [

@@ -20,6 +20,8 @@ WRONG = [
     ("sarsa", "return A2", "return choose(agent, S2)", "other-action"),
     ("sarsa", "if terminated:", "if False:", "past-the-end"),
     ("sarsa", "if terminated:", "if terminated or truncated:", "time-out-as-end"),
+    ("sarsa", "if terminated:", "if not terminated:", "inverted-end"),
+    ("double-q", "if terminated", "if not (terminated or truncated)", "inverted-end"),
     ("sarsa", "agent.gamma * ", "", "missing-gamma"),
     ("sarsa", "R + agent.gamma * agent.Q[S2, A2])", "R + agent.gamma * agent.Q[S2, A2] + agent.Q[S, A])", "out-of-bounds"),
     ("sarsa", "R + agent.gamma", "R + 0.01 + agent.gamma", "unknown"),

@@ -9,6 +9,8 @@ import pytest
 import tuiplay
 from tests.checker.forking import forking
 from tests.checker.mistakes import NOT_KNOWN, STILL_RIGHT, WRONG
+from tuiplay.checker.scripts.reading import stays_at_one
+from tuiplay.checker.scripts.source import Source
 
 SCRIPTS = Path(__file__).parent / "scripts"
 RIGHT = [
@@ -65,6 +67,7 @@ def test_right_scripts_pass_with_their_settings(name, algorithm, alpha, gamma, e
     v = tuiplay.check(SCRIPTS / f"{name}.py")
     assert (v.passed, v.algorithm) == (True, algorithm), v.lines()
     assert (v.alpha, v.gamma, v.epsilon) == pytest.approx((alpha, gamma, epsilon))
+    assert "at random" not in str(v.notes)
 
 
 @pytest.mark.parametrize("row", STILL_RIGHT, ids=lambda row: row[0])
@@ -90,6 +93,44 @@ def test_it_says_why_it_cannot_tell(check, tmp_path, row):
     v = check(edited(tmp_path, row[0], *row[2:]))
     assert (v.passed, v.cause) == (None, None), v.lines()
     assert row[1] in v.explanation
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "algorithm", "gamma"),
+    [
+        ("both_rules", "Q[s2, a2]", "Q[s2, a2] * done", "sarsa", 1),
+        ("expected_lists", "(not terminated)", "terminated", "expected-sarsa", 0.9),
+        ("stacked_double", "r if terminated", "r if not terminated", "double-q", 0.99),
+    ],
+)
+def test_an_inverted_end_names_the_rule_meant(
+    check, tmp_path, name, right, wrong, algorithm, gamma
+):
+    v = check(edited(tmp_path, name, right, wrong))
+    assert (v.cause, v.algorithm, v.gamma) == ("inverted-end", algorithm, gamma)
+    assert wrong in v.code[-1]
+
+
+def test_an_epsilon_that_never_falls_is_a_note(check, tmp_path):
+    v = check(edited(tmp_path, "blackjack_agent", "player.epsilon = max", "epsilon = max"))
+    assert (v.passed, v.epsilon) == (True, 1) and "wholly at random" in v.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "stays"),
+    [
+        ("eps = 1.0\nfor k in ks: act(eps)", True),
+        ("eps = 1.0\ndef decay(eps): eps *= 0.9\nact(eps=eps)", True),
+        ("eps = 1.0\ndef decay():\n  global eps\n  eps *= 0.9\nact(eps)", False),
+        ("eps = 1.0\nif k > 9000: eps = 0.1\nact(eps)", False),
+        ("act(min(1, 2 - k / 9000))", False),
+        ("for eps in (1, 0.1): act(eps)", False),
+        ("act(1)\nact(0.1)", False),
+    ],
+)
+def test_an_epsilon_stays_at_one_only_if_no_line_could_change_it(tmp_path, lines, stays):
+    (path := tmp_path / "a.py").write_text(f"def act(eps):\n  if random() < eps: pass\n{lines}")
+    assert bool(stays_at_one(Source(str(path), []))) == stays
 
 
 def test_the_first_wrong_update_and_its_line(tmp_path):

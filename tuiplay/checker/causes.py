@@ -31,6 +31,8 @@ ADVICE = {
     "and the other gives its value.",
     # The ends of episodes.
     "past-the-end": "it bootstraps past the end. After termination the target is R alone.",
+    "inverted-end": "its test of the episode's end is the wrong way round. The target is R alone "
+    "after termination, and takes in the value of S′ at every other step.",
     "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
     "lost-tail": "it loses the n-step tail. At an episode's end, every waiting step is updated.",
     "last-step-skipped": "it never learns from an episode's last step. Update before leaving the "

@@ -34,6 +34,10 @@ ANY: dict[str, list[Change]] = {
         {"ends": lambda t: replace(t, terminated=t.terminated or t.truncated, truncated=False)},
         {"ends": lambda t: replace(t, terminated=t.truncated, truncated=t.terminated)},
     ],
+    "inverted-end": [
+        {"ends": lambda t: replace(t, terminated=not t.terminated)},
+        {"ends": lambda t: replace(t, terminated=not (t.terminated or t.truncated))},
+    ],
     "missing-gamma": [{"settings": {"gamma": 1.0}}],
     "missing-alpha": [{"settings": {"alpha": 1.0}}],
 }

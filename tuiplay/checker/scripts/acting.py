@@ -9,6 +9,8 @@ import numpy as np
 
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.reading import stays_at_one
+from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.targets import at, best, worst
 from tuiplay.engine.storage import Array
 
@@ -34,6 +36,7 @@ class Acting:
     """Whether that comes from counting, and is none of the script's own numbers."""
     cause: str | None = None
     detail: str = ""
+    note: str = ""
 
 
 class Choices:
@@ -129,9 +132,24 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
         detail = f"In {c.explored.sum():,} tries it never drew {names}."
         return Acting(cause="missing-actions", detail=detail)
     called = history.called("epsilon", before=True)
+    if c.fit(np.ones(len(history.S))) and (note := _why_at_random(source, called)):
+        return Acting((1.0, 1.0), note=note)
     named = [each for each in called if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1]
     written = [np.full(len(history.S), each) for each in source.compared if 0 < each < 1]
     return _by_its_own(c, named) or _by_its_own(c, written) or _by_counting(c, named, ran)
+
+
+def _why_at_random(source: Source, epsilons: list[Array]) -> str:
+    """Only the first steps are watched, and an ε that is 1 in all of those may yet fall."""
+    if name := stays_at_one(source):
+        return (
+            f"It acts wholly at random throughout: `{name}` is 1, and no line changes it. "
+            "If ε should fall, check which variable gets the new value."
+        )
+    for first, last in (_ends(each) for each in epsilons if not np.isnan(each).all()):
+        if 1 <= first < last and last % 1:
+            return f"It acts wholly at random: ε rises from {first:g} to {last:g}, and should fall."
+    return ""
 
 
 def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:

@@ -12,6 +12,7 @@ from tuiplay.checker.scripts.acting import SUSPECTS, Acting, judge_acting
 from tuiplay.checker.scripts.findings import Finding, Slip
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
+from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.structure import Flaw, misplaced, stale_start, stunted
 from tuiplay.checker.scripts.trainings import Candidate
@@ -77,6 +78,7 @@ def _verdict(
         cause, slip = found.instead or ("one-step-only" if shorter else "other-rule", None)
     if found.passed and not (cause or found.ends_seen):
         notes.append("No episode reached an end, so its last update was not tried.")
+    notes += [acting.note] * bool(acting.note)
     verdict = Verdict(
         file,
         against,
@@ -94,6 +96,8 @@ def _verdict(
     )
     if cause in SUSPECTS:
         lines = h.source.matching(SUSPECTS[cause], candidate.lines)
+    elif cause == "inverted-end" and (inverted := inverted_end(h.moves, h.source)):
+        lines = [inverted.line]
     elif slip and (line := candidate.writer(slip.made)):
         ran = candidate.moves[slip.made].lines
         near = (each for each in (ran if line in ran else candidate.lines) if each[0] == line[0])

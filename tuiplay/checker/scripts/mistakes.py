@@ -7,11 +7,20 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from tuiplay.checker.scripts.guesses import Form, Guess, Part, epsilons, sound_guesses
+from tuiplay.checker.scripts.guesses import (
+    Form,
+    Guess,
+    Part,
+    epsilons,
+    rarer_guesses,
+    sound_guesses,
+)
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.targets import (
     at,
     best,
@@ -66,6 +75,11 @@ OF_TWO_TABLES: list[tuple[str, str, Part]] = [
 def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
     top, sampled = sound_guesses(updates, gamma)
     meant = [top, sampled]
+    if inverted := inverted_end(updates.history.moves, updates.history.source):
+        usual = list(sound_guesses(updates, inverted.gamma or gamma))
+        named = chain(usual, rarer_guesses(updates, usual[0].gamma))
+        right = next((each for each in named if each.rule == inverted.rule), usual[0])
+        yield right.but("inverted-end", onward=lambda u: 0 * u.old)
     if top.rule == "double-q":
         yield from _wrong_roles(top)
     else:

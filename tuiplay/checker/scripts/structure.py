@@ -10,6 +10,7 @@ import numpy as np
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.findings import FEW, PLENTY
 from tuiplay.checker.scripts.history import NAMES, History
+from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.recording import Move, Recorder, Track
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.trainings import Candidate
@@ -82,24 +83,29 @@ def stale_start(h: History, candidate: Candidate) -> Flaw | None:
 
 def stunted(candidate: Candidate) -> Flaw | None:
     """If only the steps that are paid learn, though the way to them is taken again and again."""
-    moves, table = candidate.moves, candidate.tables[0]
+    moves, (table, *others) = candidate.moves, candidate.tables
     paid = {move.observation + move.action for move in moves if move.outcome.reward > 0}
+    fined = {move.observation + move.action for move in moves if move.outcome.reward < 0}
     since: dict[Key, int] = {}
     for t, key in table.updates():
-        if key not in paid:
+        if key in paid:
+            since.setdefault(key, t)
+        elif key not in fined:
             return None
-        since.setdefault(key, t)
     due = [
         t
         for t, (move, following) in enumerate(pairwise(moves))
         if since.get(following.observation + following.action, t) < t
-        and not (move.last or move.observation + move.action in paid)
+        and not (move.last or (pair := move.observation + move.action) in paid or pair in fined)
     ]
-    if len(due) < PLENTY or len(candidate.tables) > 1:
+    words = "No value ever passes back from a reward to the steps before it."
+    if len(due) >= FEW and (inverted := inverted_end(moves, candidate.source)):
+        return Flaw("inverted-end", words, inverted.line)
+    if len(due) < PLENTY or others:
         return None
     line = candidate.writer(due[0])
     cause = "wrong-values" if line in moves[due[0]].lines else "wrong-return"
-    return Flaw(cause, "No value ever passes back from a reward to the steps before it.", line)
+    return Flaw(cause, words, line)
 
 
 def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:
