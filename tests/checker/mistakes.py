@@ -83,6 +83,15 @@ WRONG = [
     ("bare_cliff", "inverted-end", "        target = " + TARGET, f"        if done:\n            target = {TARGET}\n        else:\n            target = reward"),
     ("blackjack_agent", "inverted-end", "(not terminated)", "terminated"),
     ("bare_cliff", "wrong-values", "np.max(Q[next_state])", "(not done) * max(0, *Q[next_state])"),
+    ("bare_cliff", "wrong-values", " + gamma * np.max(Q[next_state])", "", MOVE_ON, MOVE_ON + "        if done: epsilon = max(0.1, epsilon * 0.9)\n"),
+    ("bare_cliff", "wrong-values", "np.max(Q[next_state])", "Q[next_state, 0]"),
+    ("bare_cliff", "wrong-return", TARGET, f"({TARGET}) * (not done)"),
+    ("bare_cliff", "not-greedy", "np.argmax(Q[state])", "np.argmax(Q[state, :1])"),
+    ("bare_cliff", "not-greedy", "0.9, 0.1", "0.9, 1.0", "rand() <", "randint(0, 1) <", MOVE_ON, MOVE_ON + "        epsilon *= 0.999\n"),
+    ("bare_cliff", "one-episode", "for _ in", "done = False\nfor _ in", "state, done = env.reset()[0], False", "state = env.reset()[0]"),
+    ("windy_traces", "stale-action", "state, action = after, following", "state = after"),
+    ("both_rules", "chosen-in-old-state", "pick(s2)", "pick(s)"),
+    ("blackjack_ahead", "wrong-state"),
 ]  # fmt: skip
 
 STILL_RIGHT = [

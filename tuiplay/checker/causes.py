@@ -18,6 +18,8 @@ ADVICE = {
     "whole-row": "it updates every action of S, and not only the one that was taken.",
     "stale-start": "it does not start an episode from the state that `reset` returns.",
     "stale-state": "the state is never moved on. After each update, S must become S′.",
+    "stale-action": "the action is never moved on. Choose one at every step: in SARSA, A must "
+    "become A′.",
     "epsilon-not-divided": "ε is not divided by the number of actions, so the probabilities in its "
     "expectation do not sum to 1.",
     "wrong-probabilities": "the probabilities in its expectation do not sum to 1.",
@@ -35,6 +37,8 @@ ADVICE = {
     "after termination, and takes in the value of S′ at every other step.",
     "time-out-as-end": "it takes a time-out for the end. After truncation S′ still has a value.",
     "lost-tail": "it loses the n-step tail. At an episode's end, every waiting step is updated.",
+    "one-episode": "only its first episode takes any steps. Set `done` back to False after each "
+    "reset.",
     "last-step-skipped": "it never learns from an episode's last step. Update before leaving the "
     "loop.",
     # The update.

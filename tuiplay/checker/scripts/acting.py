@@ -18,12 +18,14 @@ ENOUGH = 300
 """Choices among unequal values, before their absence of exploring is held against a script."""
 PARTS = 6
 CLEVER = r"softmax|boltz|ucb|temperature|bonus|sqrt"
+MASKED = r"mask|valid|legal|avail|allow|possible"
 SUSPECTS = {
-    "worst-action": r"min\w*\(",
+    "worst-action": r"(?i)(arg|idx|\.)min\(|min\(.*key=|min\((\w+\.)?(q|\w*val|row|table)",
     "inverted-epsilon": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)",
     "never-explores": r"(rand|uniform).*[<>]|[<>].*(rand|uniform)|argmax",
     "missing-actions": r"randint|integers|randrange|choice",
     "not-greedy": r"(rand|uniform).*[<>]",
+    "chosen-in-old-state": r"(?i)(next|new)_?a\w* =|a\w*(2|_next|_new|_prime|_) =",
 }
 """What the line at fault looks like."""
 
@@ -37,14 +39,17 @@ class Acting:
     cause: str | None = None
     detail: str = ""
     note: str = ""
+    lines: Sequence[Line] = ()
+    """Those at fault, if `SUSPECTS` would not find them."""
 
 
 class Choices:
     """Those that tell: not among equal values, nor an episode's first, which may be dealt."""
 
-    def __init__(self, history: History, tables: Sequence[int]) -> None:
+    def __init__(self, history: History, tables: Sequence[int], behind: int = 0) -> None:
         h = self.history = history
-        now, earlier = h.choices(tables)
+        self.tables = tables
+        now, earlier = h.choices(tables, behind)
         worse, worse_earlier = (
             rows < (top := best(rows)[:, None]) - 1e-8 * np.abs(top) for rows in (now, earlier)
         )
@@ -84,6 +89,16 @@ class Choices:
     def rates(self) -> list[float]:
         return [self.rate(part) for part in self.parts]
 
+    def too_random(self, epsilons: list[Array]) -> str:
+        """In words, if in the later steps it explores far more than any of these says."""
+        if len(self.at) < ENOUGH or not epsilons:
+            return ""
+        epsilon, late = np.fmax.reduce(epsilons)[self.at], self.parts[PARTS // 2 :]
+        if not all(self.rate(part) > np.nanmax(epsilon[part]) + 0.25 for part in late):
+            return ""
+        most, share = np.nanmax(epsilon[late[-1]]), self.explored[late[-1]].mean()
+        return f"With ε = {most:.3g}, {share:.0%} of its actions were not greedy."
+
     def is_blind(self, among: Array) -> bool:
         """Whether its exploring among these actions looks like blind draws. Another way to explore
         shuns the worst, and a policy that is only out of date repeats itself."""
@@ -109,7 +124,7 @@ class Choices:
         worse = self.worse[self.explored]
         due = (worse / worse.sum(1, keepdims=True)).sum(0)
         used = np.isin(np.arange(self.history.width), self.A[self.explored])
-        masked = re.search(r"mask|valid|legal|avail|allow|possible", self.history.source.text, re.I)
+        masked = re.search(MASKED, self.history.source.text, re.I)
         return (
             np.flatnonzero(~used & (due > 20)).tolist()
             if self.is_blind(used) and not masked
@@ -136,7 +151,13 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
         return Acting((1.0, 1.0), note=note)
     named = [each for each in called if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1]
     written = [np.full(len(history.S), each) for each in source.compared if 0 < each < 1]
-    return _by_its_own(c, named) or _by_its_own(c, written) or _by_counting(c, named, ran)
+    return (
+        _by_its_own(c, named)
+        or _by_the_old_state(c, named or written)
+        or _misread(c, named, ran)
+        or _by_its_own(c, written)
+        or _by_counting(c, named, ran)
+    )
 
 
 def _why_at_random(source: Source, epsilons: list[Array]) -> str:
@@ -168,6 +189,29 @@ def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:
     return Acting((1 - first, 1 - last), False, "inverted-epsilon", detail)
 
 
+def _by_the_old_state(c: Choices, epsilons: list[Array]) -> Acting | None:
+    """If it is ε-greedy only by the values of the state before."""
+    old = Choices(c.history, c.tables, behind=1)
+    if len(old.at) > ENOUGH and c.rate() > old.rate() + 0.1 and not any(map(c.fit, epsilons)):
+        for each in filter(old.fit, epsilons):
+            return Acting(_ends(each), cause="chosen-in-old-state")
+    return None
+
+
+def _misread(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting | None:
+    """If it looks for the best of its own values at most steps, and mostly takes another."""
+    h = c.history
+    excused = re.search(rf"{CLEVER}|{MASKED}|(polic\w*|pi)\[|copy\(|noise", h.source.text, re.I)
+    if excused or not (detail := c.too_random(named)):
+        return None
+    row = rf"\b({'|'.join(map(re.escape, h.tables[0].names))})\[[^+]*\]"
+    lines = h.source.matching(rf"argmax\((\w+\.)?{row}\)|{row}(\.argmax| >)", ran, most=None)
+    lines = [each for each in lines if np.mean([each in move.lines for move in h.moves]) > 0.5]
+    if not (lines and h.source.matching(r"(?i)(rand|uniform).*[<>]=? *[\w.]*eps\w*$", ran)):
+        return None
+    return Acting(cause="not-greedy", detail=detail, lines=lines)
+
+
 def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting:
     h, rates = c.history, c.rates()
     if not c.explored.any():
@@ -180,14 +224,12 @@ def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Actin
         return Acting()
     steady = c.fit(np.full(len(h.S), c.rate()))
     counted = (c.rate(), c.rate()) if steady else (rates[0], rates[-1])
-    most = max((float(np.nanmax(each)) for each in named), default=1.0)
     tested = h.source.matching(r"rand.*[<>]=? *[\w.]*eps", ran)
     # With an `or`, it may begin with a spell of random actions.
     tested = [
         (name, k) for name, k in tested if " or " not in h.source.texts[name].split("\n")[k - 1]
     ]
-    if tested and len(c.at) > ENOUGH and min(rates) > most + 0.25:
-        detail = f"With ε = {most:.3g}, {c.explored.mean():.0%} of its actions were not greedy."
+    if tested and (detail := c.too_random(named)):
         return Acting(counted, True, "not-greedy", detail)
     unnamed = (np.full(len(h.S), each) for each in h.fractions("epsilon") if steady)
     if len(fitting := [each for each in unnamed if c.fit(each)]) == 1:

@@ -11,7 +11,7 @@ from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, flawed
 from tuiplay.checker.scripts.findings import Finding
 from tuiplay.checker.scripts.recording import Move, Recorder
 from tuiplay.checker.scripts.source import Source
-from tuiplay.checker.scripts.structure import unsound_table, untouched
+from tuiplay.checker.scripts.structure import one_episode, unsound_table, untouched
 from tuiplay.checker.scripts.trainings import trainings
 from tuiplay.checker.verdict import Verdict
 from tuiplay.scripts.failures import failure
@@ -59,7 +59,7 @@ class Conclusion:
         """Gives what was found of the training that is still going on, if one is."""
         source = self.source(line for lines in {move.lines for move in moves} for line in lines)
         self._expect_nothing(moves, recorder, source)
-        if flaw := unsound_table(recorder, source):
+        if flaw := unsound_table(recorder, source) or one_episode(recorder):
             self.flawed = flawed(self.file, self.against, flaw, source)
         self.open, latest = [], None
         for candidates in islice(trainings(moves, recorder.tracks, source), MOST_TRAININGS):

@@ -14,7 +14,7 @@ from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
 from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.source import Source
-from tuiplay.checker.scripts.structure import Flaw, misplaced, stale_start, stunted
+from tuiplay.checker.scripts.structure import Flaw, misplaced, out_of_step, stunted
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.checker.verdict import Difference, Verdict
 from tuiplay.scripts.steps import shown
@@ -40,7 +40,7 @@ def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) ->
         return refused(flaw)
     for candidate in chain.from_iterable(chain([each], each.parts()) for each in candidates):
         if history := candidate.history():
-            if candidate is likeliest and (flaw := stale_start(history, candidate)):
+            if candidate is likeliest and (flaw := out_of_step(history, candidate)):
                 return refused(flaw)
             with np.errstate(all="ignore"):
                 found = judge_learning(history, against)
@@ -95,7 +95,7 @@ def _verdict(
         notes=notes,
     )
     if cause in SUSPECTS:
-        lines = h.source.matching(SUSPECTS[cause], candidate.lines)
+        lines = list(acting.lines) or h.source.matching(SUSPECTS[cause], candidate.lines)
     elif cause == "inverted-end" and (inverted := inverted_end(h.moves, h.source)):
         lines = [inverted.line]
     elif slip and (line := candidate.writer(slip.made)):

@@ -38,6 +38,9 @@ class Endings:
         slip, past = fit.slip(bad, fit.guess), self.goes_on & self.known
         # A mistake in the code shows at most ends. One odd end is something else.
         if self.skipped[bad].all() and 3 * bad.sum() >= (u.terminated & ~self.skipped).sum():
+            if u.n == 1 and not u.old[bad].any() and self._writes_after(slip.made):
+                words = "At an episode's end its target is 0, where it should be the last reward."
+                return found.wrong("wrong-return", slip, words)
             return found.wrong("lost-tail" if u.n > 1 else "last-step-skipped", slip)
         if past[bad].all():
             return found.wrong("past-the-end", slip)
@@ -50,6 +53,11 @@ class Endings:
             return found.noting("At an episode's end it uses a reward of its own.")
         why = "Its other updates are right, but those at the ends of episodes fit no known rule."
         return replace(found.unknown(why, slip), settled=bad.sum() > 2)
+
+    def _writes_after(self, step: int) -> bool:
+        h = self.fit.updates.history
+        line = h.source.writer(h.moves[step].lines, names := h.tables[0].names)
+        return bool(line and h.source.writes(line, names) and line in h.moves[step - 1].lines)
 
     def _time_outs(self, found: Finding) -> Finding:
         fit, u, h = self.fit, self.fit.updates, self.fit.updates.history

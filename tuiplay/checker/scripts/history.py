@@ -113,10 +113,11 @@ class History:
         start = table * self.size + state * self.width
         return self.value(start[:, None] + np.arange(self.width), step[:, None])
 
-    def choices(self, tables: Iterable[int] = (0,)) -> tuple[Array, Array]:
+    def choices(self, tables: Iterable[int] = (0,), behind: int = 0) -> tuple[Array, Array]:
         """The values that each action may have been chosen by: after the last update, or before."""
         steps = self.step, np.maximum(self.step - 1, self.begin)
-        now, earlier = (np.sum([self.row(self.S, step, k) for k in tables], 0) for step in steps)
+        S = np.roll(self.S, behind)
+        now, earlier = (np.sum([self.row(S, step, k) for k in tables], 0) for step in steps)
         return now, earlier
 
     @cached_property

@@ -83,7 +83,7 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
     if top.rule == "double-q":
         yield from _wrong_roles(top)
     else:
-        yield from _wrong_values(top, sampled)
+        yield from _wrong_values(top, sampled, updates.history.source.text)
         for epsilon in epsilons(updates.history):
             onward = partial(expected, shared, epsilon, False)
             meant.append(replace(top, rule="expected-sarsa", onward=onward))
@@ -115,9 +115,13 @@ def _in_tables(tables: tuple[int, ...], inside: Part, outside: Part, updates: Up
     return np.where(np.isin(updates.table, tables)[:, None], these, others)
 
 
-def _wrong_values(top: Guess, sampled: Guess) -> Iterator[Guess]:
+def _wrong_values(top: Guess, sampled: Guess, text: str) -> Iterator[Guess]:
     yield top.but("same-action", onward=lambda u: at(u.ahead, u.A))
     yield top.but("argmax-for-max", onward=lambda u: u.ahead.argmax(1))
+    # While no value is above 0, this is the same as a target of the reward alone.
+    if re.search(r"(?i)\b(best|max|top)\w* = 0|max\(0", text):
+        words = "Its max is never less than 0. Start the search for it from -inf."
+        yield top.but("wrong-values", words, onward=lambda u: np.maximum(0, best(u.ahead)))
     for guess, words, onward in [
         (top, "the max over Q(S, ·), and not over Q(S′, ·)", lambda u: best(u.here)),
         (sampled, "Q(S, A′), and not Q(S′, A′)", lambda u: of_taken(u.here, u)),
@@ -128,6 +132,8 @@ def _wrong_values(top: Guess, sampled: Guess) -> Iterator[Guess]:
         (top, "the best action of S, and not of S′", lambda u: of_best(u.ahead, u.here)),
         (top, "the max over the whole table", best_of_all),
         (top, "nothing of S′: its target is the reward alone", lambda u: 0 * u.old),
+        (top, "only the first action of S′, and not the best", lambda u: u.ahead[:, 0]),
+        (top, "only the last action of S′, and not the best", lambda u: u.ahead[:, -1]),
     ]:
         yield guess.but("wrong-values", f"It uses {words}.", onward=onward)
     yield sampled.but("other-action", onward=lambda u: np.c_[of_taken(u.ahead, u)[:, 0], u.ahead])

@@ -12,7 +12,8 @@ from tuiplay.checker.scripts.recording import Move
 from tuiplay.checker.scripts.source import Source
 from tuiplay.scripts.variables import short_name
 
-ONWARD = rf"(?i){NAMES['gamma']}|max|next|future|\bq\w*[\[.]"
+ONWARD = rf"(?i){NAMES['gamma']}|future|\bq\w*[\[.]|max\(.*\[|\]\.max|[(\[](next|new_?s|s2)"
+"""What the value of S′ looks like in a sum."""
 
 
 class Inverted(NamedTuple):

@@ -61,6 +61,8 @@ class Recorder:
         self.work = 0
         """Changes taken down so far."""
         self.ran: set[Line] = set()
+        self.resets: list[Line] = []
+        """Where it has reset a world since the latest step."""
         self._open: dict[int, Track] = {}
         self._named: dict[str, Track] = {}
         self._no_tables: set[str] = set()
@@ -74,6 +76,7 @@ class Recorder:
     def reset(self, world: Any, result: Any, stack: Stack) -> None:
         _, move = self._playing.get(id(world), ((), None))
         self._playing[id(world)] = first_observation(result), None
+        self.resets += site(stack[:1])
         if move:
             move.last = True
             self.look(stack)
@@ -91,6 +94,7 @@ class Recorder:
         move = Move(observation, action, outcome, episode, site(stack), self.look(stack))
         move.last, move.staged = outcome.terminated, staged
         self.moves.append(move)
+        self.resets.clear()
         self._playing[id(world)] = outcome.observation, move
 
     def look(self, stack: Stack) -> dict[str, Key]:

@@ -13,6 +13,7 @@ from tuiplay.checker.scripts.history import NAMES, History
 from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.recording import Move, Recorder, Track
 from tuiplay.checker.scripts.source import Source
+from tuiplay.checker.scripts.targets import at, best
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.engine.storage import Array
 from tuiplay.scripts.steps import Key, shown
@@ -60,7 +61,31 @@ def misplaced(candidate: Candidate) -> Flaw | None:
     return Flaw(causes[0], words, candidate.writer(t))
 
 
-def stale_start(h: History, candidate: Candidate) -> Flaw | None:
+def out_of_step(h: History, candidate: Candidate) -> Flaw | None:
+    """If its states or its actions do not keep up with the world."""
+    return _stale_start(h, candidate) or _stale_action(h, candidate) or _ahead(h, candidate)
+
+
+def _stale_action(h: History, candidate: Candidate) -> Flaw | None:
+    """If it keeps to each episode's first action, though it has learned of a better one."""
+    if (h.A[h.begin] != h.A).any():
+        return None
+    rows = h.choices()[0]
+    if (at(rows, h.A) < best(rows))[h.step > h.begin].sum() < 2 * PLENTY:
+        return None
+    return Flaw("stale-action", "It takes one action for a whole episode.", h.moves[0].site[0])
+
+
+def _ahead(h: History, candidate: Candidate) -> Flaw | None:
+    """If it files each step under the state that it led to, for an update that comes later."""
+    pairs = list(zip(h.moves, h.layout.states, strict=True))
+    moved = sum(move.observation not in ((), state) for move, state in pairs)
+    if moved < PLENTY or any(move.outcome.observation != state for move, state in pairs):
+        return None
+    return Flaw("wrong-state", "It keeps each step under S′.", candidate.writer(0))
+
+
+def _stale_start(h: History, candidate: Candidate) -> Flaw | None:
     """If it is where the world says, but for each episode's first step. A script may also have put
     the world there, which the step then bears out."""
     moves, states = h.moves, h.layout.states
@@ -99,13 +124,25 @@ def stunted(candidate: Candidate) -> Flaw | None:
         and not (move.last or (pair := move.observation + move.action) in paid or pair in fined)
     ]
     words = "No value ever passes back from a reward to the steps before it."
-    if len(due) >= FEW and (inverted := inverted_end(moves, candidate.source)):
+    if len(due) >= (PLENTY if others else FEW) and (
+        inverted := inverted_end(moves, candidate.source)
+    ):
         return Flaw("inverted-end", words, inverted.line)
     if len(due) < PLENTY or others:
         return None
     line = candidate.writer(due[0])
     cause = "wrong-values" if line in moves[due[0]].lines else "wrong-return"
     return Flaw(cause, words, line)
+
+
+def one_episode(recorder: Recorder) -> Flaw | None:
+    """If it goes on resetting its world, and never steps it again."""
+    moves, resets = recorder.moves, recorder.resets
+    if len(resets) < FEW or len(moves) < 2 or moves[0].episode != moves[-1].episode:
+        return None
+    if not (moves[-1].outcome.terminated or moves[-1].outcome.truncated):
+        return None
+    return Flaw("one-episode", f"It resets {len(resets):,} more times.", resets[-1])
 
 
 def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:
