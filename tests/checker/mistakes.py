@@ -91,10 +91,14 @@ WRONG = [
     ("bare_cliff", "one-episode", "for _ in", "done = False\nfor _ in", "state, done = env.reset()[0], False", "state = env.reset()[0]"),
     ("windy_traces", "stale-action", "state, action = after, following", "state = after"),
     ("both_rules", "chosen-in-old-state", "pick(s2)", "pick(s)"),
+    ("bare_cliff", "stale-state", "        action = ", "        state = env.reset()[0]\n        action = "),
+    ("blackjack_agent", "one-step-only", "        player.update(obs, action, reward, terminated, next_obs)\n", "", "    player.epsilon =", "    player.update(obs, action, reward, terminated, next_obs)\n    player.epsilon ="),
     ("blackjack_ahead", "wrong-state"),
+    ("taxi_loops", "not-greedy", "-1e9, 0", "0, 0"),
 ]  # fmt: skip
 
 STILL_RIGHT = [
+    ("bare_cliff", "q-learning", CHOICE, "np.argmax(Q[state]) if np.random.rand() > epsilon and episode > 400 else np.random.randint(4)", "for _ in", "for episode in", "0.9, 0.1", "0.9, 0.2"),
     ("bare_cliff", "q-learning", UPDATE, "Q[state, action] = round((1 - alpha) * Q[state, action] + alpha * target, 4)"),
     ("bare_cliff", "q-learning", "np.zeros((48, 4))", "np.random.rand(48, 4)\nQ[47] = 0"),
     ("bare_cliff", "q-learning", CHOICE, "env.action_space.sample()"),

@@ -1,6 +1,7 @@
 """How a script chooses its actions, seen beside the values that it had at the time."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -154,9 +155,9 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
     return (
         _by_its_own(c, named)
         or _by_the_old_state(c, named or written)
-        or _misread(c, named, ran)
+        or _misread(c, named)
         or _by_its_own(c, written)
-        or _by_counting(c, named, ran)
+        or _by_counting(c, named)
     )
 
 
@@ -198,21 +199,20 @@ def _by_the_old_state(c: Choices, epsilons: list[Array]) -> Acting | None:
     return None
 
 
-def _misread(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting | None:
+def _misread(c: Choices, named: list[Array]) -> Acting | None:
     """If it looks for the best of its own values at most steps, and mostly takes another."""
     h = c.history
     excused = re.search(rf"{CLEVER}|{MASKED}|(polic\w*|pi)\[|copy\(|noise", h.source.text, re.I)
     if excused or not (detail := c.too_random(named)):
         return None
     row = rf"\b({'|'.join(map(re.escape, h.tables[0].names))})\[[^+]*\]"
-    lines = h.source.matching(rf"argmax\((\w+\.)?{row}\)|{row}(\.argmax| >)", ran, most=None)
-    lines = [each for each in lines if np.mean([each in move.lines for move in h.moves]) > 0.5]
-    if not (lines and h.source.matching(r"(?i)(rand|uniform).*[<>]=? *[\w.]*eps\w*$", ran)):
+    lines = h.source.matching(rf"argmax\((\w+\.)?{row}\)|{row}(\.argmax| >)", _usual_lines(h))
+    if not (lines and _tests_epsilon(h)):
         return None
     return Acting(cause="not-greedy", detail=detail, lines=lines)
 
 
-def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Acting:
+def _by_counting(c: Choices, named: list[Array]) -> Acting:
     h, rates = c.history, c.rates()
     if not c.explored.any():
         hopeful = np.nanmedian(h.first) > 0 or re.search(CLEVER, h.source.text, re.I)
@@ -224,17 +224,26 @@ def _by_counting(c: Choices, named: list[Array], ran: Collection[Line]) -> Actin
         return Acting()
     steady = c.fit(np.full(len(h.S), c.rate()))
     counted = (c.rate(), c.rate()) if steady else (rates[0], rates[-1])
-    tested = h.source.matching(r"rand.*[<>]=? *[\w.]*eps", ran)
-    # With an `or`, it may begin with a spell of random actions.
-    tested = [
-        (name, k) for name, k in tested if " or " not in h.source.texts[name].split("\n")[k - 1]
-    ]
-    if tested and (detail := c.too_random(named)):
+    if (detail := c.too_random(named)) and _tests_epsilon(h):
         return Acting(counted, True, "not-greedy", detail)
     unnamed = (np.full(len(h.S), each) for each in h.fractions("epsilon") if steady)
     if len(fitting := [each for each in unnamed if c.fit(each)]) == 1:
         return Acting(_ends(fitting[0]))
     return Acting(counted, True)
+
+
+def _usual_lines(h: History) -> set[Line]:
+    """Those that run at most steps, and so not only after a spell of random actions."""
+    counts = Counter(line for move in h.moves for line in move.lines)
+    return {line for line, count in counts.items() if 2 * count > len(h.moves)}
+
+
+def _tests_epsilon(h: History) -> bool:
+    """Whether ε alone decides. With an `or`, or an `and` for being greedy, it may explore more."""
+    lines = h.source.matching(r"(?i)(rand|uniform).*[<>]=? *[\w.]*eps\w*", _usual_lines(h))
+    texts = (h.source.texts[name].split("\n")[k - 1] for name, k in lines)
+    more = r"(?i) or | and .*> *[\w.]*eps|> *[\w.]*eps.* and "
+    return any(not re.search(more, text) for text in texts)
 
 
 def _ends(series: Array) -> tuple[float, float]:

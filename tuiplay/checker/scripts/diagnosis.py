@@ -14,7 +14,13 @@ from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
 from tuiplay.checker.scripts.reading import inverted_end
 from tuiplay.checker.scripts.source import Source
-from tuiplay.checker.scripts.structure import Flaw, misplaced, out_of_step, stunted
+from tuiplay.checker.scripts.structure import (
+    Flaw,
+    misplaced,
+    out_of_step,
+    outside_the_loop,
+    stunted,
+)
 from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.checker.verdict import Difference, Verdict
 from tuiplay.scripts.steps import shown
@@ -36,7 +42,7 @@ def diagnose(file: str, against: str | None, candidates: Sequence[Candidate]) ->
         verdict = flawed(file, against, flaw, likeliest.source)
         return Diagnosis(verdict, Finding(False, settled=True), likeliest)
 
-    if flaw := misplaced(likeliest) or stunted(likeliest):
+    if flaw := misplaced(likeliest) or outside_the_loop(likeliest) or stunted(likeliest):
         return refused(flaw)
     for candidate in chain.from_iterable(chain([each], each.parts()) for each in candidates):
         if history := candidate.history():

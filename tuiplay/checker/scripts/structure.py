@@ -61,8 +61,30 @@ def misplaced(candidate: Candidate) -> Flaw | None:
     return Flaw(causes[0], words, candidate.writer(t))
 
 
+def outside_the_loop(candidate: Candidate) -> Flaw | None:
+    """If nothing writes to the table within an episode, and then only its last step is learned."""
+    moves, table, source = candidate.moves, candidate.tables[0], candidate.source
+    changed = list(islice(table.updates(), 4000))
+    if not all(
+        moves[t].last and key[:-1] in (moves[t].observation, moves[t].outcome.observation)
+        for t, key in changed
+    ):
+        return None
+    long = {t for t, _ in changed if t and moves[t - 1].episode == moves[t].episode}
+    within = {line for move in moves if not move.last for line in move.lines}
+    if len(long) < FEW or (line := candidate.writer(min(long))) in within:
+        return None
+    if (other := source.writer(within, table.names)) and source.writes(other, table.names):
+        return None
+    words = "That is once in each episode: the update must be inside the loop over the steps."
+    return Flaw("one-step-only", words, line)
+
+
 def out_of_step(h: History, candidate: Candidate) -> Flaw | None:
     """If its states or its actions do not keep up with the world."""
+    cut_short = h.last[:-1].all() and not (h.terminated | h.truncated).any()
+    if cut_short and len(h.S) > PLENTY and (h.S[0] == h.S).all() and (h.S != h.S2).any():
+        return Flaw("stale-state", "It resets the world at every step.", h.moves[0].site[0])
     return _stale_start(h, candidate) or _stale_action(h, candidate) or _ahead(h, candidate)
 
 
