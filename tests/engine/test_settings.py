@@ -70,7 +70,14 @@ def test_every_slider_stop_is_valid():
 
 @pytest.mark.parametrize(
     ("typed", "wanted"),
-    [("lr", "alpha"), ("lamda", "lam"), ("discount", "gamma"), ("workers", "jobs"), ("render", "")],
+    [
+        ("lr", "alpha"),
+        ("lamda", "lam"),
+        ("discount", "gamma"),
+        ("workers", "jobs"),
+        ("render", ""),
+        ("alfa", "alpha"),
+    ],
 )
 def test_a_suggestion_is_right_or_absent(typed, wanted):
     with pytest.raises(ValueError, match="unknown setting") as caught:

@@ -1,11 +1,13 @@
 """A file that does not say whose values it learns is held to the right ones."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 import tuiplay
+from tests.ui.driving import playground
 from tuiplay.engine.core.algorithm import built_in, built_ins
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.starter import write_starter
@@ -52,3 +54,19 @@ def test_its_errors_are_the_built_ins(name):
         truth, frame = find_truth(Frame.of(sim)), Frame.of(sim)
         seen.append((frame.on_policy, frame.prediction, truth.rms_error(frame)))
     assert seen[0] == seen[1]
+
+
+@pytest.mark.parametrize("name", ["sarsa", "q-learning"])
+def test_a_rule_that_changes_epsilon_has_an_error_only_if_that_does_not_matter(name):
+    text, own = Path(undeclared(name)).read_text("utf-8"), "    if terminated:"
+    Path("mine.py").write_text(text.replace(own, f"    agent.epsilon *= 0.9999\n{own}"), "utf-8")
+    refusal = pytest.raises(ValueError, match="changes γ or ε itself")
+    with refusal if name == "sarsa" else nullcontext():
+        result = tuiplay.run("cliff", "mine.py", episodes=2, measures=["error"])
+        assert result.estimate("error").mean > 0
+
+
+async def test_a_paused_playground_shows_it_as_off_policy():
+    async with playground(tuiplay.Simulation("cliff", undeclared("q-learning"))) as user:
+        await user.until("Off-policy")
+        assert "on-policy" not in user.screen

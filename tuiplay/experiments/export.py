@@ -17,6 +17,7 @@ from tuiplay.engine.core.settings import unknown
 from tuiplay.engine.storage import Array
 from tuiplay.experiments import KEEP
 from tuiplay.experiments.runs import Runs
+from tuiplay.experiments.statistics import Moments
 from tuiplay.extras import require
 from tuiplay.files import PathLike, replacing, require_writable, write_text
 from tuiplay.worlds import NAMES
@@ -101,6 +102,8 @@ def _arrays(result: Runs) -> dict[str, Array]:
         arrays |= {} if values is None else {name: values}
     if plan.evaluate_every:
         names += "evaluated_episodes", "mean_greedy_returns", "mean_greedy_successes"
+        arrays["greedy_returns_margins"] = Moments.of(result.greedy_returns).margin
+        arrays["greedy_successes_margins"] = Moments.of(result.greedy_successes).margin
     if plan.keeps_runs:
         names += "returns", "lengths", "q", "v"
         names += ("greedy_returns", "greedy_successes") * bool(plan.evaluate_every)
@@ -151,6 +154,8 @@ def _columns(result: Runs, keep: str) -> dict[str, Array]:
         if every:
             columns["mean_greedy_return"] = spaced(result.mean_greedy_returns)
             columns["mean_greedy_success"] = spaced(result.mean_greedy_successes)
+            columns["greedy_return_margin"] = spaced(Moments.of(result.greedy_returns).margin)
+            columns["greedy_success_margin"] = spaced(Moments.of(result.greedy_successes).margin)
     if every:
         columns["greedy_sampled"] = np.full(len(columns[plan.unit]), result.greedy_sampled)
     return columns

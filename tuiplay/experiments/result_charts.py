@@ -12,6 +12,7 @@ from tuiplay.experiments.chart_data import Chart, RouteMap, Series, readable_ran
 from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.runs import Runs
 from tuiplay.experiments.scores import probe_of, score_words
+from tuiplay.experiments.statistics import Moments
 from tuiplay.rules.rivals import varied
 from tuiplay.rules.setup import Setup
 
@@ -83,12 +84,13 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         if result.overflowed_runs:
             continue
         label, curve = label_of(result.setup, names), result.curve(name)
-        band = (curve.mean - curve.margin, curve.mean + curve.margin) if plan.runs > 1 else None
-        series.append(Series(_whose(label, result, measure), x, curve.mean, colour, band=band))
+        series.append(
+            Series(_whose(label, result, measure), x, curve.mean, colour, band=_band(curve))
+        )
         if plan.evaluate_every and measure == "return":
             label += ", greedy" + " (sampled)" * result.greedy_sampled
-            greedy = result.evaluated_episodes, result.mean_greedy_returns
-            series.append(Series(label, *greedy, colour, dashed=True))
+            at, greedy = result.evaluated_episodes, Moments.of(result.greedy_returns)
+            series.append(Series(label, at, greedy.mean, colour, dashed=True, band=_band(greedy)))
         mapped = len(results) <= MAX_MAPS and not result.setup.algorithm.follows
         if mapped and (grid := result.phase.grid):
             maps.append(RouteMap(route_title(result, names), grid, result.route.states, colour))
@@ -109,6 +111,10 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
         log_x=plan.keep == "log",
         ceiling=_ceiling(measure),
     )
+
+
+def _band(curve: Moments) -> tuple[Array, Array] | None:
+    return (curve.mean - curve.margin, curve.mean + curve.margin) if curve.runs > 1 else None
 
 
 def _while_moving(x: Array, curves: list[Array]) -> tuple[float, float] | None:

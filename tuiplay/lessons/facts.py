@@ -215,7 +215,7 @@ class LearnerFacts:
 
     @property
     def error(self) -> str:
-        """The RMS error of its state values, over all states alike"""
+        """The RMS error of its state values, from where they would settle at this ε"""
         return words.value(self.truth.rms_error(self.frame))
 
     @property

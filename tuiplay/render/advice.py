@@ -7,6 +7,7 @@ from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.values import Stepping
 from tuiplay.render import words
 from tuiplay.rules.setup import Setup
+from tuiplay.simulation.answers import is_short_sighted
 from tuiplay.simulation.frame import Frame
 
 SETTLING_ALPHA = 0.1
@@ -47,6 +48,13 @@ def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -
             "At γ 1, dawdling costs nothing. Try γ 0.99.",
             "At γ = 1 a detour here costs nothing, so nothing draws the policy to the goal. "
             "Try γ = 0.99.",
+        )
+    if is_short_sighted(mdp, settings.gamma, settings.max_steps):
+        gamma = words.plain(settings.gamma)
+        return Advice(
+            f"At γ {gamma}, even the best policy fails. Try a larger γ.",
+            f"At γ = {gamma} the goal is too far off to count, so even the optimal policy seldom "
+            "gets there. Try a larger γ.",
         )
     if algorithm.plans:
         return Advice("Try more sweeps.", "The values have not spread yet. Try more sweeps.")

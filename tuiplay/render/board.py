@@ -55,7 +55,11 @@ def draw_board(
 def _jumps(frame: Frame) -> str:
     if not (grid := frame.phase.grid):
         return ""
-    said = (f"{k}→{grid.label(t.jump)} {t.reward:+g}" for k, t in grid.tiles.items() if t.jump)
+    said = (
+        f"{k}→{grid.label(t.jump)} {t.reward:+g}".removesuffix(" +nan")
+        for k, t in grid.tiles.items()
+        if t.jump
+    )
     return " ".join(said).replace(" -", " −")
 
 

@@ -123,6 +123,15 @@ def best_success(mdp: MDP, limit: int) -> float | None:
     return if_exact(lambda: within(mdp, 0.0, 1.0, limit).arrival)
 
 
+@lru_cache(maxsize=16)
+def is_short_sighted(mdp: MDP, gamma: float, limit: int) -> bool:
+    """Whether the optimal policy at that discount mostly fails, where another would not."""
+    if gamma == 1 or isinstance(best := best_answer(mdp, 0.0, gamma), str):
+        return False
+    success, *_ = totals_within(mdp, best.policy[mdp.available][None], limit)
+    return falls_short(mdp, limit, float(success[0]), 0.5)
+
+
 def answer_of(evaluation: "Evaluation") -> Answer:
     route = find_route(evaluation.mdp, evaluation.q, tolerance=TIE)
     return Answer(evaluation.q, evaluation.v, evaluation.start_value, route, evaluation.policy)

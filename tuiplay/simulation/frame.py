@@ -189,6 +189,12 @@ class Frame:
         return bool((np.isfinite(self.q) != self.phase.mdp.available).any())
 
     @property
+    def outdated(self) -> bool:
+        """Whether a trial has since shown that its rule learns the greedy policy's values."""
+        found = self.setup.algorithm.hides_greedy_target(self.setup.settings, False)
+        return found and not self.agent.agent.greedy_target
+
+    @property
     def own_target(self) -> bool:
         return self.setup.algorithm.agent.target not in (Core.target, Exploring.target)
 

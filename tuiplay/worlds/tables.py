@@ -1,5 +1,6 @@
 """From a plain table of transitions to an MDP."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,14 @@ def _read_picture(spec: Fields, mdp: MDP) -> Grid:
         grid = read_grid(picture)
         if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):
             raise ValueError("it needs one cell for each state and one move for each action")
-    return grid
+    letters = np.array([*"".join(grid.rows)])
+    real = mdp.reachable[mdp.state] & (mdp.probability > 0)
+    tiles = dict(grid.tiles)
+    for letter, tile in tiles.items():  # It is the table that says what a cell pays, if one thing.
+        entering = mdp.fell if tile.restarts else (letters[mdp.next_state] == letter)
+        paid = np.unique(mdp.reward[real & entering & (mdp.fell == tile.fall)])
+        tiles[letter] = tile._replace(reward=float(paid[0]) if len(paid) == 1 else np.nan)
+    return replace(grid, tiles=tiles)
 
 
 def _read_table(spec: Fields) -> Table:

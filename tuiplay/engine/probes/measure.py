@@ -24,6 +24,11 @@ class Measure(Declared):
     CUMULATIVE: ClassVar[bool] = False
     """Whether a run is summed up by its last reading, and not by the mean of all."""
 
+    PER_STEP: ClassVar[bool] = False
+    """Whether a reading is a mean over steps, so that a long episode counts for more."""
+    BY_GAMMA: ClassVar[bool] = False
+    """Whether it is held against exact values, which differ from one γ to another."""
+
     def moved(self, run: Run) -> None:
         pass
 

@@ -35,6 +35,9 @@ class Episodes:
         if self._bandit:  # Each episode is one step with no fall, which need not be read.
             new[1], new[2] = (np.broadcast_to(k, new[0].shape) for k in (1, 0))
         totals = [e.sum(axis=1) if e.strides[1] else e[:, 0] * e.shape[1] for e in new]
+        for k, each in enumerate(each_reading(run.measures), 3):
+            if each.measure.PER_STEP and not self._bandit:
+                totals[k] = (new[k] * new[1]).sum(axis=1)
         final = [each[:, -FINAL_EPISODES:] for each in new]
         if self.count:
             totals = list(map(np.add, self.totals, totals))

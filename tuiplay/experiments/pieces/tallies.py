@@ -83,6 +83,8 @@ def _measure_scores(batch: Batch, means: list[Array], latest: list[Array]) -> It
 def _by_episode(plan: Plan, batch: Batch, episodes: Episodes) -> Reduced:
     episodes.take(batch)
     returns, lengths, falls, *means = (each / plan.length for each in episodes.totals)
+    for k, each in enumerate(each_reading(batch.run.measures)):
+        means[k] /= lengths if each.measure.PER_STEP else 1
     scores = [returns, episodes.final[0].mean(axis=1), lengths, falls]
     scores += _measure_scores(batch, means, episodes.final[3:])
     kept = episodes.kept

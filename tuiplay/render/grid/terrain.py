@@ -62,7 +62,7 @@ def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> No
     tile, x, y = tiles[letter], (cells.width - 1) // 2, (cells.height - 1) // 2
     name = cells.grid.label(letter) if cells.width > 2 else letter
     if has_arrow and cells.width > 2:
-        jump = f"{name} {tile.reward:+g}".replace("-", "−")
+        jump = f"{name} {tile.reward:+g}".replace("-", "−").removesuffix(" +nan")
         to = f"{jump} to {cells.grid.label(tile.jump)}"
         for text in (to, jump, name) if tile.jump else (name,):
             room = "".join(map(chr, cell.glyph[0, : len(text) + (text != name)]))
@@ -73,7 +73,8 @@ def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> No
     ink = palette.danger if tile.fall else palette.on_heat if _is_ground(tile) else palette.good
     cell.write(x, y, name, ink | BOLD)
     reward = words.plain(tile.reward)
-    if cells.height > 1 and len(reward) < cells.width and tile.reward != tiles["."].reward:
+    telling = np.isfinite(tile.reward) and tile.reward != tiles["."].reward
+    if cells.height > 1 and len(reward) < cells.width and telling:
         cell.centre(y + 1, [(reward, palette.on_heat)])
 
 

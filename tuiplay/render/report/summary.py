@@ -83,7 +83,7 @@ def _columns(
         aim = "its true" if any(each.setup.algorithm.predicts for each in results) else "optimal"
         headings = ["start's V", f"{aim}\nvalue", f"{small}\nfrom {first.plan.noun}", *greedy]
         return headings, lambda result: _of_a_plan(result) + _of_its_greedy_policy(result)
-    by_steps = all(each.setup.world.curve == "steps" for each in results)
+    by_steps = "length" in first.plan.asked or all(r.setup.world.curve == "steps" for r in results)
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
     headings = ["mean return", "steps" if by_steps else f"last {last}"]
     second = "steps" if by_steps else "final_return"

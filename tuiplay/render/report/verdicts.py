@@ -7,7 +7,7 @@ from tuiplay.experiments.judgement import JUDGED
 from tuiplay.experiments.plans import SCORES
 from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result, Sweep
-from tuiplay.experiments.scores import score_words
+from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.experiments.statistics import Estimate
 from tuiplay.render import words
 from tuiplay.rules.rivals import varied
@@ -50,6 +50,8 @@ def _verdict(sweep: Sweep, rivals: list[Result], measure: str) -> str:
     follows = {each.setup.algorithm.follows for each in rivals}
     if (measure in JUDGED and True in follows) or (measure in SCORES and len(follows) > 1):
         return "A rule that only predicts has no policy of its own to compare."
+    if probe_of(measure).BY_GAMMA and len({each.setup.settings.gamma for each in rivals}) > 1:
+        return f"No best {score_words(measure)}: each γ has optimal actions and values of its own."
     # What diverges has so wide an interval that it would be told apart from nothing.
     sound = [each for each in rivals if not (each.overflowed_runs or each.setup.diverges)]
     if any(math.isnan(each.estimate(measure).mean) for each in sound):

@@ -110,6 +110,8 @@ class LivePage(Page):
             (self.truths, seconds), self._solved, self._solving = answer(), frames, False
             # The first time also pays for the exact answer, which is kept.
             self._solve_due = time.monotonic() + 10 * seconds * alike
+            if any(each.outdated for each in frames):
+                self.learners.do(lambda: None)  # Every errand ends with fresh frames.
             if not self.learners.playing:
                 self.redraw()
 

@@ -26,6 +26,8 @@ class Classic(NamedTuple):
     """Its map, from its core. Its actions are then the moves on that."""
     fell: Callable[[Any], bool] | None = None
     """Whether the end that it has just come to is a fall."""
+    lasting: bool = False
+    """Whether to succeed is to go on until the time-out."""
 
 
 def _lake_map(core: Any) -> str:
@@ -60,7 +62,7 @@ CLASSICS = {
     ),
     "CliffWalkingEnv": Classic(("up", "right", "down", "left"), grid=_cliff_map),
     "MountainCarEnv": Classic(mountain_car.ACTIONS),
-    "CartPoleEnv": Classic(cart_pole.ACTIONS),
+    "CartPoleEnv": Classic(cart_pole.ACTIONS, fell=_always, lasting=True),
     "AcrobotEnv": Classic(("torque −1", "no torque", "torque +1")),
 }
 
@@ -75,8 +77,7 @@ def with_known_axes(world: SteppedWorld, layers: Layers) -> SteppedWorld:
     core, pole = layers.core, layers.is_a("CartPoleEnv")
     if pole:
         defaults = {**world.defaults, "gamma": cart_pole.SETTINGS["gamma"]}
-        source = replace(world.source, fell=_always)
-        world = replace(world, lasting=True, source=source, defaults=defaults)
+        world = replace(world, defaults=defaults)
     if isinstance(core, PhysicsEnv):
         like = core.world
     elif is_trusted(core) and (pole or layers.is_a("MountainCarEnv")):

@@ -66,6 +66,7 @@ def _stepped(layers: Layers, why: str) -> SteppedWorld:
         action_names=classic.actions if kept and is_trusted(layers.core) else None,
         fell=classic.fell,
     )
+    world = replace(world, lasting=classic.lasting)
     if world.box:
         return with_known_axes(world, layers)
     return replace(world, drawn=classic.drawn) if layers.stock and classic.drawn else world

@@ -58,14 +58,34 @@ def _first_alike(features: FeatureSet) -> Array:
     return np.asarray(first[kind])
 
 
+def _goes_by_a_constant_epsilon(context: Context) -> bool:
+    rule, settings = context.algorithm, context.settings
+    if not rule.source or rule.only_v or rule.own_policy or rule.hides_greedy_target(settings):
+        return False
+    return rule.target_epsilon(settings) is None and settings.epsilon_schedule == "constant"
+
+
 class RootOfSquares(Measure):
     LOWER_IS_BETTER = True
     greedy: Fixed[bool] = derived(lambda c: c.algorithm.hides_greedy_target(c.settings))
+    by_epsilon: Fixed[bool] = derived(_goes_by_a_constant_epsilon)
+    given_epsilon: float = derived(lambda c: vars(c.settings).get("epsilon", 0.0))
+    given_gamma: float = derived(lambda c: c.settings.gamma)
 
     def estimate(self, run: Run, S: int) -> float:
         return max_q(run.agent, S) if self.greedy else run.agent.value(S)
 
+    def require_settings(self, agent: Any) -> None:
+        """A user's rule may change them."""
+        strayed = agent.gamma != self.given_gamma
+        if self.by_epsilon:
+            strayed |= agent.epsilon != self.given_epsilon
+        if strayed:
+            raise ValueError("it changes γ or ε itself, so its fixed point and error are unknown")
+
     def read(self, run: Run) -> float:
+        if run.checked:
+            self.require_settings(run.agent)
         scale, error = 1.0, math.inf
         for _ in range(2):  # Values that diverge have squares that overflow long before they do.
             if error == math.inf:

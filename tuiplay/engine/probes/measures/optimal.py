@@ -11,7 +11,7 @@ from tuiplay.engine.storage import Table
 
 class Optimal(Reward):
     WORDS = "share of optimal actions"
-    SHARE = True
+    SHARE = BY_GAMMA = True
     gap: Table[float] = derived(gaps)
 
     def moved(self, run: Run) -> None:

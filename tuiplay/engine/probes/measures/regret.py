@@ -23,7 +23,7 @@ def gaps(context: Context) -> Table[float]:
 
 class Regret(Measure):
     WORDS = "regret so far"
-    LOWER_IS_BETTER = CUMULATIVE = True
+    LOWER_IS_BETTER = CUMULATIVE = BY_GAMMA = True
     gap: Table[float] = derived(gaps)
     total: float = 0.0
 

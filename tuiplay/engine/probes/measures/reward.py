@@ -6,6 +6,7 @@ from tuiplay.engine.probes.measure import Measure
 
 class Reward(Measure):
     WORDS = "reward per step"
+    PER_STEP = True
     total: float = 0.0
     steps: int = 0
 
