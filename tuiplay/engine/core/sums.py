@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable
-
-from tuiplay.records import readonly
+from dataclasses import dataclass
 
 SUM, PRODUCT, NUMBER = range(3)
 
 
-@readonly
+@dataclass(frozen=True)
 class Term:
     value: float
     text: str
