@@ -16,6 +16,7 @@ from tuiplay.engine.compile import kernels
 from tuiplay.experiments import planning
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MOST = {"runs": 2, "episodes": 20, "steps": 1000}
 BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
@@ -28,7 +29,7 @@ def test_examples_run(page, cli, monkeypatch):
     monkeypatch.setattr(
         planning,
         "count",
-        lambda name, *rest: min(count(name, *rest), {"runs": 2, "episodes": 20}.get(name, 10**9)),
+        lambda name, *rest: min(count(name, *rest), MOST.get(name, 10**9)),
     )
     scope = {}
     for name, language, text in BLOCK.findall(page.read_text("utf-8")):

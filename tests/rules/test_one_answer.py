@@ -12,9 +12,11 @@ import pytest
 
 import tuiplay
 from tuiplay.engine.compile import kernels, native
+from tuiplay.engine.compile.fingerprint import fingerprint
 from tuiplay.engine.compile.kernels import Notice
 from tuiplay.rules.libraries import Libraries
 from tuiplay.rules.loading import from_source
+from tuiplay.rules.program import Program
 from tuiplay.simulation import saving
 from tuiplay.simulation.learner import Learner
 
@@ -261,3 +263,14 @@ def test_a_hook_may_fill_a_cache():
 def test_what_a_file_says_of_its_rule_is_checked(line, words):
     with pytest.raises(ValueError, match=f"line 2: {words}"):
         tuiplay.Simulation("cliff", mine(f"{line}\n{HEAD}{UPDATE}"))
+
+
+def test_code_that_names_an_agent_class_is_known_again_and_so_cached():
+    named = DECLARED.replace(
+        "BaseAgent.act(self, S)", "BaseAgent.act(self, S) * Mine.K * self.beta"
+    )
+    digests = [
+        fingerprint(Program("mine.py", IMPORTS + text, {}).agent.act)
+        for text in (named, named, named.replace(", 1, False", ", 2, False"))
+    ]
+    assert digests[0] == digests[1] != digests[2]

@@ -7,6 +7,7 @@ import hashlib
 import os
 import pickle
 import sys
+from dataclasses import Field
 from enum import EnumType
 from operator import attrgetter
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -74,6 +75,8 @@ class _Walk:
             return self._function(value)
         if value is MethodType:  # In a stepped world's layout. It cannot be pickled.
             return "method"
+        if isinstance(value, Field | property):  # Of an agent class. Compiled code cannot use one.
+            return "declaration"
         if isinstance(value, EnumType):
             members: Any = value.__members__
             return "enum", self.describe({name: each.value for name, each in members.items()})
