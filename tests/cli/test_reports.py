@@ -24,6 +24,8 @@ from tuiplay.simulation.frame import Frame
         ("run --world maze --steps 1", "only by wandering", "never finished"),
         ("run --world maze --algo dyna-q --episodes 30", "steps", "only by wandering"),
         ("solve --world shortcut-maze --step 3000", "step 3,000: see also --step 0", "16 steps"),
+        ("run --world cart-pole --episodes 2", "falls/ep.", "wandering"),
+        ("run --world maze --episodes 2", "steps", "falls/ep."),
         ("solve --world blackjack", "value at the start", "greedy route"),
     ],
 )

@@ -13,6 +13,7 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.equation import explanation
 from tuiplay.render.palette import DARK
 from tuiplay.render.readout import draw_readout
+from tuiplay.render.views import layer_of
 from tuiplay.rules.starter import write_starter
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import find_truth
@@ -183,3 +184,19 @@ def test_while_a_policy_is_evaluated_greedy_means_on_the_values_shown(algo, back
     assert sim.q[12].tolist() == (sim.v[[8, 13, 12, 12]] - 1).tolist()
     assert np.array_equal(sim.q, frame.q) and np.array_equal(sim.q, result.q[0])
     assert find_truth(frame).worth == result.estimate("greedy_return").mean == -3
+
+
+@pytest.mark.parametrize("sweeps", [200, 201])
+def test_a_policy_is_no_longer_called_stable_once_anything_changes(sweeps):
+    sim = tuiplay.Simulation("small-grid", "policy-iteration")
+    sim.run_episodes(sweeps)
+    assert "is stable" in Frame.of(sim).agent.agent.progress()
+    sim.change(gamma=0.5)
+    sim.run_episodes(1)
+    assert "is stable" not in Frame.of(sim).agent.agent.progress()
+
+
+def test_the_visits_of_a_planner_are_its_backups():
+    (sim := tuiplay.Simulation("gambler", "value-iteration")).run_episodes(3)
+    counts = layer_of("visits", Frame.of(sim), None).numbers
+    assert set(counts[sim.world.deciding]) == {3}

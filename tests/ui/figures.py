@@ -102,7 +102,7 @@ def in_cells(sim, view):
     """The number that belongs in each cell of a map; None if that is not worked out here."""
     rule, mdp, settings = sim.setup.algorithm, sim.phase.mdp, sim.settings
     if view == "visits":
-        return sim.visits.sum(axis=1)
+        return sim.visits.max(axis=1) if sim.setup.algorithm.plans else sim.visits.sum(axis=1)
     if view in ("arrows", "state values"):
         return sim.v
     if mdp.states > LARGEST or rule.differential or rule.source:

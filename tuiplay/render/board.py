@@ -58,7 +58,7 @@ def _jumps(frame: Frame) -> str:
     said = (
         f"{k}→{grid.label(t.jump)} {t.reward:+g}".removesuffix(" +nan")
         for k, t in grid.tiles.items()
-        if t.jump
+        if t.jump and any(k in row for row in grid.rows)
     )
     return " ".join(said).replace(" -", " −")
 

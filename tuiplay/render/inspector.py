@@ -74,12 +74,13 @@ def _draw_actions(
     cells(0, (table, "true Q", "behaviour", "target", "visits"), palette.dim)
     sparks.spans(0, 0, [(f"{table} over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
     behaviour, target = frame.agent.behaviour(state), frame.agent.target(state)
+    decimals = 4 if 0 < np.abs(frame.q[state, :count]).max() < 1 else 2
     for y, action in enumerate(listed, 1):
         ink = palette.text | BOLD * bool(frame.q[state, action] == frame.q[state].max())
         inside.write(0, y, shown[y - 1], ink)
         figures = (
-            words.number(frame.q[state, action], 2, 7),
-            words.number(exact.q[state, action] if exact else None, 2, 7),
+            words.number(frame.q[state, action], decimals, 7),
+            words.number(exact.q[state, action] if exact else None, decimals, 7),
             f"{behaviour[action]:.1%}" if frame.tells_behaviour else "–",
             f"{target[action]:.1%}" if frame.tells_target else "–",
             words.tally(frame.visits[state, action], 6),
@@ -125,7 +126,9 @@ def _draw_value(
 def _draw_sparkline(row: Canvas, values: Array, colour: int) -> None:
     values = values[np.isfinite(values)]
     low, high = values.min(), values.max()
-    ends = f" {words.number(low, 1, 4)} to {words.number(high, 1, 4)}" if row.width > 20 else ""
+    decimals = 2 if 0 < max(-low, high) < 1 else 1
+    ends = f" {words.number(low, decimals, 4)} to {words.number(high, decimals, 4)}"
+    ends *= row.width > 20
     width = row.width - 13 * bool(ends)
     if width > 0:
         sampled = np.interp(np.linspace(0, 1, width), np.linspace(0, 1, len(values)), values)

@@ -39,7 +39,7 @@ FOLLOWING_HELP = {
 PLANNING_HELP = {
     "arrows": "Each state's best action, or policy iteration's π, tinted by V",
     "Q-values": "Each action's reward plus γ V(S′). In value iteration, as of its last backup",
-    "visits": "How many actions it has looked at in each state",
+    "visits": "How often it has backed up each state",
 }
 CONTINUOUS_HELP = {
     "arrows": "Each point's highest Q-value, or V. The cost-to-go is that without its minus sign",
@@ -177,9 +177,12 @@ def _errors(frame: Frame, truth: Truth) -> tuple[Array, str]:
 
 
 def _visits(frame: Frame) -> Layer:
-    totals = over_actions(np.add, frame.visits)
+    plans = frame.setup.algorithm.plans  # One backup looks at every action.
+    totals = over_actions(np.maximum if plans else np.add, frame.visits)
     counts = np.where(totals, totals, np.nan)
-    layer = Layer(np.log(counts), "visits", frame.q, frame.visits, counts, whole=True)
+    layer = Layer(
+        np.log(counts), "backups" if plans else "visits", frame.q, frame.visits, counts, whole=True
+    )
     return replace(layer, by_action=frame.visits, headings=("in all", "visits"))
 
 

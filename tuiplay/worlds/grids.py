@@ -190,7 +190,8 @@ def _jumps(grid: Grid) -> dict[int, int]:
             to = tile.jump if tile.jump in grid.tiles else tile.jump.upper()
             if to not in grid.tiles or letters.count(to) != 1 or grid.tiles[to].wall:
                 raise ValueError(
-                    f"{letter} jumps to {to!r}: that must be exactly one cell, no wall"
+                    f"{letter} jumps to {to!r}: that must be exactly one cell, no wall. "
+                    f"It is drawn as {grid.label(to)}"
                 )
             sources = np.flatnonzero(_letters(grid) == ord(letter)).tolist()
             jumps |= dict.fromkeys(sources, letters.index(to))

@@ -62,6 +62,10 @@ class IteratingAgent(GivenPolicy, Planner):
             improved = 1.0 if a == self.action[S] else 0.0
             chances[a] = self.pi[S, a] if self.action[S] == GIVEN else improved
 
+    def configured(self, finished: int, changed: object) -> None:
+        """Whatever has changed, the world included, may unsettle it."""
+        self.stable = self.settled = False
+
     def progress(self) -> str:
         if self.stable:
             return f"π{self.improvements} is stable"

@@ -1,7 +1,8 @@
 """Figure 10.5: differential SARSA on the access-control queue
 
-A is accept, R is reject, and a star marks any choice that is not the exact best. The best rate is
-2.748, or 2.647 with ε = 0.1. The estimate avg R wobbles by about 0.2, and the book's is 2.31.
+A is accept, R is reject, and a dot is a tie. A star marks any choice that is not the exact best.
+The best rate is 2.748, or 2.647 with ε = 0.1. The estimate avg R wobbles by about 0.2, and the
+book's is 2.31.
 States with many free servers are rare, so their values and choices are barely learned.
 """
 
@@ -29,6 +30,7 @@ def panels(sweep: Sweep) -> Iterator[Panel]:
         )
         accepts, right = q.argmax(axis=2)[:, 1:], best.argmax(axis=2)[:, 1:]
         marks = np.char.add(np.where(accepts, "A", "R"), np.where(accepts == right, "", "*"))
+        marks = np.where(q[:, 1:, 0] == q[:, 1:, 1], "·", marks)
         axes = PRIORITIES, FREE[1:].tolist(), "free servers", "priority"
         yield Heat("Policy", 1.0 * accepts, marks.tolist(), 0, *axes, (0, 1))
         lines = (

@@ -1,8 +1,8 @@
 """Figure 5.2: the best play in blackjack, by exploring starts
 
 H is hit, S is stick, and a star marks any choice that is not the exact best. The book gives no
-number of episodes: after 500,000 a few close calls are still wrong. The first policy is random
-here, where the book's sticks on 20.
+number of episodes. This takes 50 million, since 500,000 leave a few close calls wrong. The first
+policy is random here, where the book's sticks on 20.
 """
 
 from collections.abc import Iterator

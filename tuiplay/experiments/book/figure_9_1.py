@@ -13,5 +13,5 @@ SWEEPS = [dict(world="long-walk", algo="mc-prediction", alpha=2e-5, episodes=100
 def panels(sweep: Sweep) -> Iterator[Chart]:
     yield staircase(sweep, "best fit")
     mu = 100 * solve("long-walk").mu[STATES]
-    title = f"Where time is spent: {mu.max():.2f}% at the start"
+    title = f"Where time is spent. The start's {mu.max():.2f}% is off the scale"
     yield Chart(title, "state", "μ, %", (Series("", STATES, mu, 3),), (0, 0.25), (1, 1000))

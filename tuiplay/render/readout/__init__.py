@@ -64,5 +64,7 @@ def _mishaps(frame: Frame, palette: Palette) -> list[Span]:
     spans = [(falls, palette.danger)] * can_fall(frame)
     if frame.truncations and has_endings(frame.setup.world):
         late = words.counted(frame.truncations, "time-out", 4)
+        if frame.setup.world.lasting:  # There a time-out is what it strives for.
+            late = f"{words.tally(frame.truncations, 4)} lasted"
         spans.append((", " * bool(spans) + late, palette.dim))
     return spans

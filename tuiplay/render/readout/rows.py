@@ -37,8 +37,8 @@ def _greedy_words(epsilon: float) -> str:
 
 
 def can_fall(frame: Frame) -> bool:
-    """In a world with no table, nobody knows what a fall is."""
-    return not frame.setup.world.stepped and bool(frame.falls or frame.phase.mdp.has_falls)
+    """A world with no table shows that only by a fall."""
+    return bool(frame.falls or frame.phase.mdp.has_falls)
 
 
 def draw_row(canvas: Canvas, y: int, labels: list[str], text: str, ink: int | None = None) -> None:

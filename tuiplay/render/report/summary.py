@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tuiplay.engine.core.settings import FOLLOW
-from tuiplay.engine.world import MAX_LIVE_STATES, World
+from tuiplay.engine.world import MAX_LIVE_STATES
 from tuiplay.experiments.judgement import MAX_EXACT_STATES, SAMPLED_EPISODES
 from tuiplay.experiments.pieces.episodes import FINAL_EPISODES
 from tuiplay.experiments.plans import Plan
@@ -87,17 +87,13 @@ def _columns(
     last = FINAL_EPISODES if first.plan.unit == "step" else min(FINAL_EPISODES, first.episodes)
     headings = ["mean return", "steps" if by_steps else f"last {last}"]
     second = "steps" if by_steps else "final_return"
-    falls = any(_can_fall(each.setup.world) for each in results)
+    falls = any(each.estimate("falls").mean > 0 or each.phase.mdp.has_falls for each in results)
     return [*headings, *["falls/ep."] * falls, *greedy], lambda result: [
         estimate_words(result.estimate()),
         estimate_words(result.estimate(second)) if not result.setup.algorithm.plans else "–",
         *[words.number(result.estimate("falls").mean, 3)] * falls,
         *_of_its_greedy_policy(result),
     ]
-
-
-def _can_fall(world: World) -> bool:
-    return not world.stepped and any(phase.mdp.has_falls for phase in world.phases)
 
 
 def _cautions(results: Sequence[Result], names: Sequence[str]) -> Iterator[Text]:

@@ -149,7 +149,9 @@ class PlayScreen(PlayActions):
             return [*first_that_fits(forms, self.panels["board"].area.width - 4)] or [keys]
         about = policy_words(frame) if self.view == "arrows" else view_name(self.view, frame)
         unit = "sweep" if frame.setup.algorithm.plans else "episode"
-        episode = f" · {unit} {words.tally(frame.curve.episodes + 1, 7)}"
+        # A sweep's number names the values on show, as the book's k does.
+        done = unit == "sweep" and bool(frame.last and frame.last.terminated)
+        episode = f" · {unit} {words.tally(frame.curve.episodes + (not done), 7)}"
         if frame.setup.world.bandit:
             about = "arms" if self.view == "arrows" else about
             episode = f" · {words.counted(frame.steps, 'pull', 7)}"

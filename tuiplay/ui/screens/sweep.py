@@ -158,7 +158,10 @@ class SweepScreen(Page):
         inside = canvas.frame(name).inset()
         measure = bench.shown if bench.ran.preset == OWN else _score(picked)
         figure = score_of(picked, measure), palette.accent | BOLD
-        inside.spans(0, 0, [(f"{score_words(measure, picked.plan.noun)} ", palette.dim), figure])
+        mean = "mean " * (measure.endswith(("error", "value", "change")) and "final" not in measure)
+        inside.spans(
+            0, 0, [(f"{mean}{score_words(measure, picked.plan.noun)} ", palette.dim), figure]
+        )
         sweep = next(each for each in self._sweeps if picked in each.results)
         if sweep.paired and inside.height > 2:
             inside.paragraph(1, verdict(sweep, measure), palette.dim)
