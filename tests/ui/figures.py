@@ -220,7 +220,9 @@ class Auditor:
     def play(self, lanes):
         (sim,) = lanes
         self.expect("step", "step # ·", self.lines[:1], sim.steps)
-        self.expect("episode", "· (?:episode|sweep) # ", self.panel("board")[:1], sim.episodes + 1)
+        swept = sim.setup.algorithm.plans and sim.learner.last and sim.learner.last.terminated
+        number = sim.episodes + (not swept)
+        self.expect("episode", "· (?:episode|sweep) # ", self.panel("board")[:1], number)
         self.expect("episode", "· # pulls? ", self.panel("board")[:1], sim.steps)
         self.expect("time-outs", "# time-out", self.panel("readout")[-1:], sim.truncated_episodes)
         self.settings(lanes)
