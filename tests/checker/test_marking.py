@@ -141,8 +141,9 @@ def test_bad_input_is_refused_before_anything_runs(cli, words, message):
 
 
 def test_the_table_and_the_status(cli, monkeypatch):
+    counted = {"epsilon": 0.1937, "epsilon_estimated": True, "notes": ["Read it."]}
     verdicts = [
-        Verdict("a.py", passed=True, algorithm="sarsa", alpha=0.5),
+        Verdict("a.py", passed=True, algorithm="sarsa", alpha=0.5, **counted),
         Verdict("[b]\x1b[2J.py", explanation="No steps."),
         Verdict("=c.py", passed=False, algorithm="sarsa", cause="missing-gamma", line=7),
     ]
@@ -150,15 +151,17 @@ def test_the_table_and_the_status(cli, monkeypatch):
         monkeypatch.setattr(marking, "mark", lambda *_, count=count: verdicts[:count])
         assert cli("check .")[0] == status
     assert cli("check .")[1].splitlines() == [
-        "file        verdict      rule   α    cause",
-        "a.py        right        sarsa  0.5",
+        "file        verdict      rule   α    ε      cause",
+        "a.py        right        sarsa  0.5  ≈0.19",
         "[b] [2J.py  cannot tell",
-        "=c.py       wrong        sarsa       missing-gamma, line 7",
+        "=c.py       wrong        sarsa              missing-gamma, line 7",
         "",
+        "a.py: Note: Read it.",
         "[b] [2J.py: No steps.",
         "",
         "1 right, 1 cannot tell, 1 wrong.",
     ]
+    assert sheets.as_csv(verdicts).splitlines()[1] == "a.py,right,sarsa,0.5,,≈0.19,,,,Read it."
     assert sheets.as_csv(verdicts).splitlines()[3].startswith("./=c.py,wrong,sarsa,")
 
 

@@ -18,6 +18,7 @@ COLUMNS = (
     "cause",
     "line",
     "explanation",
+    "notes",
 )
 
 
@@ -42,26 +43,35 @@ def as_csv(verdicts: Sequence[Verdict]) -> str:
 
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(COLUMNS)
-    for found in map(fields, verdicts):
+    for each in verdicts:
+        found = fields(each) | {"notes": " ".join(each.notes)}
+        if each.epsilon_estimated:
+            found["epsilon"] = _number(each.epsilon, estimated=True)
         cells = (found[name] for name in COLUMNS)
         writer.writerow(inert(printable(c)) if isinstance(c, str) else c for c in cells)
     return text.getvalue()
 
 
 def as_lines(verdicts: Sequence[Verdict]) -> list[str]:
-    """A table, why each file that has no mark has none, and the totals."""
+    """A table, why each file that has no mark has none, the notes, and the totals."""
     rows = [["file", "verdict", "rule", "α", "γ", "ε", "cause"]]
-    unmarked = []
+    remarks = []
     for each in verdicts:
-        settings = ("" if x is None else f"{x:.3g}" for x in (each.alpha, each.gamma, each.epsilon))
+        epsilon = _number(each.epsilon, each.epsilon_estimated)
+        settings = _number(each.alpha), _number(each.gamma), epsilon
         cause = f"{each.cause}{f', line {each.line}' * bool(each.line)}" * (each.word == "wrong")
         rows.append([printable(each.file), each.word, each.algorithm or "", *settings, cause])
         if each.word not in ("right", "wrong"):
             named = each.explanation.startswith(each.file)
-            unmarked.append(f"{each.file}: " * (not named) + each.explanation)
+            remarks.append(f"{each.file}: " * (not named) + each.explanation)
+        remarks += (f"{each.file}: Note: {note}" for note in each.notes)
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     table = ["  ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True)]
     counts = Counter(each.word for each in verdicts).most_common()
     totals = ", ".join(f"{count} {word}" for word, count in counts)
-    return [*table, "", *unmarked, *[""] * bool(unmarked), f"{totals}."]
+    return [*table, "", *remarks, *[""] * bool(remarks), f"{totals}."]
+
+
+def _number(value: float | None, estimated: bool = False) -> str:
+    return "" if value is None else f"≈{value:.2g}" if estimated else f"{value:.3g}"

@@ -58,6 +58,8 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     stages: list[dict[str, Any]] = field(default_factory=list)
     """Of a lesson: each one's `ask`, `choices`, `answer`, `task` and `explanation`."""
+    epsilon_estimated: bool = False
+    """Whether ε comes from counting its choices, and is none of the script's own numbers."""
 
     def __repr__(self) -> str:
         return f"<Verdict: {self._headline()[:-1]}{f' ({self.cause})' * bool(self.cause)}>"
