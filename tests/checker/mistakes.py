@@ -95,6 +95,9 @@ WRONG = [
     ("blackjack_agent", "one-step-only", "        player.update(obs, action, reward, terminated, next_obs)\n", "", "    player.epsilon =", "    player.update(obs, action, reward, terminated, next_obs)\n    player.epsilon ="),
     ("blackjack_ahead", "wrong-state"),
     ("taxi_loops", "not-greedy", "-1e9, 0", "0, 0"),
+    ("lake_notebook", "worst-action", "action = np.argmax", "action = np.argmin"),
+    ("bare_cliff", "not-greedy", "np.zeros((48, 4))", "[dict.fromkeys(range(4), 0.0) for _ in range(48)]", "Q[state, action]", "Q[state][action]", "np.max(Q[next_state])", "max(Q[next_state].values())", "np.argmax", "max", "< epsilon", "< 0.3"),
+    ("both_rules", "chosen-in-old-state", "pick(s2)", "pick(s) if k >= 10 else np.random.randint(4)", '-v1")', '-v1", max_episode_steps=200)', "done, _, _ = env.step(a)", "done, cut, _ = env.step(a)\n            done |= cut"),
 ]  # fmt: skip
 
 STILL_RIGHT = [
@@ -125,6 +128,10 @@ STILL_RIGHT = [
     ("book_n_step", "n-step-sarsa", '-v1"), 4,', '-v1"), 16,'),
     ("windy_traces", "sarsa-lambda", "E[state][action] += 1", "E[state] = 0\n        E[state][action] = 1"),
     ("windy_traces", "sarsa-lambda", "Q += config", "Q = Q + config"),
+    ("both_rules", "sarsa", "episodes=500", "episodes=1", "range(5)", "range(9)", "2, 5, 500", "2, 9, 1", '["on", "off"]', '["on"]', "epsilon=0.1", "epsilon=0.05"),
+    ("both_rules", "sarsa", "train(method)", "train(method, 20, gamma=run / 5)", "5, 500", "5, 20", '["on", "off"]', '["on"]'),
+    ("glue_agent", "sarsa", "for _ in range(300):", "for room in [Room() for _ in range(12)]:\n    agent = Agent((0.5, 0.8, 0.1))", "while True:", "for t in range(400):", "(self.row, self.col) == (3, 4)", "False"),
+    ("two_tables", "double-q", "import gym", "from collections import defaultdict\nimport gym", "np.zeros((48, 4))", "defaultdict(lambda: np.random.rand(2) / 99)", "CliffWalking", "Blackjack", "randint(4)", "randint(2)", "[s, a]", "[s][a]", "[s2, np", "[s2][np", "range(400)", "range(4000)"),
 ]  # fmt: skip
 
 NOT_KNOWN = [

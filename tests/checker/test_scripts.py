@@ -8,7 +8,7 @@ import pytest
 
 import tuiplay
 from tests.checker.forking import forking
-from tests.checker.mistakes import NOT_KNOWN, STILL_RIGHT, WRONG
+from tests.checker.mistakes import CHOICE, NOT_KNOWN, STILL_RIGHT, WRONG
 from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
 
@@ -68,6 +68,11 @@ def test_right_scripts_pass_with_their_settings(name, algorithm, alpha, gamma, e
     assert (v.passed, v.algorithm) == (True, algorithm), v.lines()
     assert (v.alpha, v.gamma, v.epsilon) == pytest.approx((alpha, gamma, epsilon))
     assert "at random" not in str(v.notes)
+    if name in (
+        "bare_cliff",
+        "blackjack_agent",
+    ):  # The second's ε hardly falls while it is watched.
+        assert ("not tested" in str(v.notes)) == (epsilon == 1)
 
 
 @pytest.mark.parametrize("row", STILL_RIGHT, ids=lambda row: row[0])
@@ -109,6 +114,65 @@ def test_an_inverted_end_names_the_rule_meant(
     v = check(edited(tmp_path, name, right, wrong))
     assert (v.cause, v.algorithm, v.gamma) == ("inverted-end", algorithm, gamma)
     assert wrong in v.code[-1]
+
+
+def test_double_q_may_pick_the_table_that_has_nothing_to_learn(check, tmp_path):
+    edits = "CliffWalking", "FrozenLake", "(400)", "(4000)", "< self.epsilon", "< 0.999**episode"
+    v = check(edited(tmp_path, "two_tables", *edits, "for _ in", "for episode in"))
+    assert (v.passed, v.epsilon_estimated) == (True, True), v.lines()
+
+
+@pytest.mark.parametrize("name", ["epsilon", "chance"])
+def test_an_epsilon_that_goes_up_and_down_has_no_value(check, tmp_path, name):
+    cycle = f"for k in range(500):\n    {name} = 0.05 if k % 10 else 1"
+    edits = "for _ in range(500):", cycle, "< epsilon", f"< {name}"
+    v = check(
+        edited(
+            tmp_path,
+            "bare_cliff",
+            *edits,
+            "while not done:",
+            "for t in range(40):\n        if done: break",
+        )
+    )
+    assert (v.passed, v.epsilon, len(v.notes)) == (True, None, 1), v.lines()
+
+
+def test_a_warm_up_is_no_other_training(check, tmp_path):
+    choice = "action = np.random.randint(4)\n        if k > 30 and np.random.rand() > epsilon:\n"
+    edits = f"action = {CHOICE}", f"{choice}            action = np.argmax(Q[state])"
+    edits += (
+        "for _ in",
+        "for k in",
+        "while not done:",
+        "for t in range(500):\n        if done: break",
+    )
+    v = check(edited(tmp_path, "bare_cliff", *edits))
+    assert v.notes == ["At another time it has α = 0.5, γ = 0.9, ε = 0.1."]
+
+
+def test_a_mistaken_return_is_shown_with_the_scripts_own_gamma(check, tmp_path):
+    edits = "GAMMA = 0.9", "", "GAMMA *", "0.9 *", "is_slippery=False", "is_slippery=True"
+    edits += (
+        '= statistics.fmean(Returns[item["s"], item["a"]])',
+        '+= (G - Q[item["s"]][item["a"]]) / 20',
+    )
+    edits += (
+        '"SFF", "FHF", "FFG"',
+        '"SFFF", "FHFH", "FFFH", "HFFG"',
+        "range(9)",
+        "range(16)",
+        "EPS = 0.25",
+        "EPS = 1",
+    )
+    v = check(edited(tmp_path, "lake_returns", *edits))
+    assert (v.cause, v.gamma) == ("wrong-return", 0.9)
+    assert 0 < float(re.search(r"× \((\S+)", v.difference["working"])[1]) < 1
+
+
+def test_an_error_in_compiled_code_is_placed_in_the_script(check, tmp_path):
+    v = check(edited(tmp_path, "bare_cliff", CHOICE, "np.random.choice(4, p=[1] * 4)"))
+    assert (v.cause, v.line) == ("error", 11)
 
 
 def test_an_epsilon_that_never_falls_is_a_note(check, tmp_path):

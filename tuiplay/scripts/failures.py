@@ -35,8 +35,9 @@ def failure(error: BaseException, script: str) -> Failure:
 
 
 def _is_written(filename: str) -> bool:
-    """Code that `dataclass` or `eval` has made is in no file that the user could open."""
-    return is_own(filename) and not filename.startswith("<")
+    """Code from `dataclass`, `eval` or a compiled library is in no file that the user can open."""
+    compiled = filename.endswith((".pyx", ".pxd", ".pxi", ".c"))
+    return is_own(filename) and not (compiled or filename.startswith("<"))
 
 
 def _unpacking_hint(error: BaseException) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -29,6 +29,7 @@ SUSPECTS = {
     "chosen-in-old-state": r"(?i)(next|new)_?a\w* =|a\w*(2|_next|_new|_prime|_) =",
 }
 """What the line at fault looks like."""
+UNTESTED = "Its greedy choices were not tested: it was not seen to prefer its best actions."
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,15 @@ class Acting:
 class Choices:
     """Those that tell: not among equal values, nor an episode's first, which may be dealt."""
 
-    def __init__(self, history: History, tables: Sequence[int], behind: int = 0) -> None:
-        h = self.history = history
-        self.tables = tables
+    def __init__(self, h: History, tables: Sequence[int], behind: int = 0, since: int = 0) -> None:
+        self.history, self.tables = h, tables
         now, earlier = h.choices(tables, behind)
         worse, worse_earlier = (
             rows < (top := best(rows)[:, None]) - 1e-8 * np.abs(top) for rows in (now, earlier)
         )
         known = worse.any(1) & np.isfinite(at(now, h.A))
         self.dealt = bool((known & at(worse, h.A))[h.step == h.begin].any())
-        self.at = np.flatnonzero(known & (h.step > h.begin) & h.learning)
+        self.at = np.flatnonzero(known & (h.step > h.begin) & (h.step >= since) & h.learning)
         self.rows, self.A, self.worse = now[self.at], h.A[self.at], worse[self.at]
         self.explored = (at(worse, h.A) & at(worse_earlier, h.A))[self.at]
         edges = np.linspace(0, len(self.at), PARTS + 1).astype(int)
@@ -89,6 +89,17 @@ class Choices:
 
     def rates(self) -> list[float]:
         return [self.rate(part) for part in self.parts]
+
+    def has_bursts(self) -> bool:
+        """Whether it explores far more in some episodes than in those on either side."""
+        _, episode = np.unique(self.history.episode[self.at], return_inverse=True)
+        seen, due = (np.bincount(episode, each) for each in (self.explored, self.blind))
+        three = np.ones(3)
+        rates = np.convolve(seen, three) / np.convolve(due + 1e-9, three)
+        rates = np.maximum(rates, np.median(rates))  # Short episodes may explore little by chance.
+        expected = np.maximum(rates[:-6], rates[6:]) * due[1:-3]
+        margin = np.maximum(4 * np.sqrt(expected + 1), due[1:-3] / 2)
+        return bool((seen[1:-3] > expected + margin).sum() > 1)
 
     def too_random(self, epsilons: list[Array]) -> str:
         """In words, if in the later steps it explores far more than any of these says."""
@@ -138,7 +149,7 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
     readings = (Choices(history, tables) for tables in ways)
     c, source = min(readings, key=lambda each: each.explored.mean()), history.source
     if len(c.at) < 20:
-        return Acting()
+        return Acting(note=UNTESTED)
     lowest = (at(c.rows, c.A) == worst(c.rows)).mean()
     perverse = len(c.at) > 50 and lowest > 0.6 and c.explored.mean() > c.blind.mean() + 0.1
     if perverse and source.matching(SUSPECTS["worst-action"], ran):
@@ -151,14 +162,48 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
     if c.fit(np.ones(len(history.S))) and (note := _why_at_random(source, called)):
         return Acting((1.0, 1.0), note=note)
     named = [each for each in called if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1]
-    written = [np.full(len(history.S), each) for each in source.compared if 0 < each < 1]
-    return (
+    # A number near a half may be the chance with which Double Q picks a table.
+    coins = [each for each in source.compared if len(history.tables) > 1 and 0.4 <= each <= 0.6]
+    written = [np.full(len(history.S), v) for v in source.compared if 0 < v < 1 and v not in coins]
+    found = (
         _by_its_own(c, named)
         or _by_the_old_state(c, named or written)
         or _misread(c, named)
         or _by_its_own(c, written)
-        or _by_counting(c, named)
+        or _by_counting(c, named, coins)
     )
+    if not found.cause and c.has_bursts():
+        return Acting(note="It has no one ε: it explores far more in some episodes than in others.")
+    if found.cause or _surplus(c.explored, c.blind) < -4:
+        return found
+    return _by_the_line(c, ran) or replace(found, note=UNTESTED)
+
+
+def _by_the_line(c: Choices, ran: Collection[Line]) -> Acting | None:
+    """If a line misreads the table, and the action that it gives is taken far too often just after
+    it has run. That shows even while nearly all actions are random."""
+    h = c.history
+    rows, name = h.choices(c.tables)[0], "|".join(map(re.escape, h.tables[0].names))
+    row = rf"(\w+\.)?\b({name})\["
+    lowest = rf"(arg|idx)min\({row}|{row}.*\]\.(arg|idx)min\(|\bmin\(.*key=(lambda \w+: )?{row}"
+    suspects = [("worst-action", lowest, rows == worst(rows)[:, None], "")]
+    if h.tables[0].dict_rows:
+        last = np.arange(h.width) == h.width - 1
+        words = "Without `key=`, the max of a dict is its largest key, whatever the values."
+        suspects.append(("not-greedy", rf"\bmax\({row}[^][]*\]\)", last, words))
+    for cause, pattern, given, words in suspects:
+        lines = h.source.matching(pattern, ran)
+        bad = given & (rows < best(rows)[:, None])
+        after = np.roll([not move.lines.isdisjoint(lines) for move in h.moves], 1) & h.learning
+        chance = bad.sum(1) / np.maximum(1, np.isfinite(rows).sum(1))
+        if _surplus(at(bad, h.A)[after], chance[after]) > 4:
+            return Acting(cause=cause, detail=words, lines=lines)
+    return None
+
+
+def _surplus(happened: Array, chance: Array) -> float:
+    """By how many standard deviations it happened more often than chance."""
+    return float((happened - chance).sum() / np.sqrt(1 + (chance * (1 - chance)).sum()))
 
 
 def _why_at_random(source: Source, epsilons: list[Array]) -> str:
@@ -191,11 +236,16 @@ def _by_its_own(c: Choices, epsilons: list[Array]) -> Acting | None:
 
 
 def _by_the_old_state(c: Choices, epsilons: list[Array]) -> Acting | None:
-    """If it is ε-greedy only by the values of the state before."""
-    old = Choices(c.history, c.tables, behind=1)
-    if len(old.at) > ENOUGH and c.rate() > old.rate() + 0.1 and not any(map(c.fit, epsilons)):
-        for each in filter(old.fit, epsilons):
-            return Acting(_ends(each), cause="chosen-in-old-state")
+    """If it is ε-greedy only by the values of the state before: throughout, or after a warm-up."""
+    for since in (0, 2 * len(c.history.S) // 3):
+        new, old = (Choices(c.history, c.tables, behind, since) for behind in (0, 1))
+        if (
+            len(old.at) > ENOUGH
+            and new.rate() > old.rate() + 0.1
+            and not any(map(new.fit, epsilons))
+        ):
+            for each in filter(old.fit, epsilons):
+                return Acting(_ends(each), cause="chosen-in-old-state")
     return None
 
 
@@ -212,7 +262,7 @@ def _misread(c: Choices, named: list[Array]) -> Acting | None:
     return Acting(cause="not-greedy", detail=detail, lines=lines)
 
 
-def _by_counting(c: Choices, named: list[Array]) -> Acting:
+def _by_counting(c: Choices, named: list[Array], coins: list[float]) -> Acting:
     h, rates = c.history, c.rates()
     if not c.explored.any():
         hopeful = np.nanmedian(h.first) > 0 or re.search(CLEVER, h.source.text, re.I)
@@ -226,7 +276,7 @@ def _by_counting(c: Choices, named: list[Array]) -> Acting:
     counted = (c.rate(), c.rate()) if steady else (rates[0], rates[-1])
     if (detail := c.too_random(named)) and _tests_epsilon(h):
         return Acting(counted, True, "not-greedy", detail)
-    unnamed = (np.full(len(h.S), each) for each in h.fractions("epsilon") if steady)
+    unnamed = (np.full(len(h.S), v) for v in h.fractions("epsilon") if steady and v not in coins)
     if len(fitting := [each for each in unnamed if c.fit(each)]) == 1:
         return Acting(_ends(fitting[0]))
     return Acting(counted, True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from tuiplay.checker.code import Line
+from tuiplay.checker.scripts.acting import UNTESTED
 from tuiplay.checker.scripts.diagnosis import Diagnosis, diagnose, flawed
 from tuiplay.checker.scripts.findings import Finding
 from tuiplay.checker.scripts.recording import Move, Recorder
@@ -118,19 +119,23 @@ class Conclusion:
     def verdict(self, unseen: Line | None = None) -> Verdict:
         if self.flawed:
             return self.flawed
-        verdicts = [each.verdict for each in self._all()]
-        if not verdicts:
+        if not self._all():
             return Verdict(self.file, self.against, explanation=self.nothing)
-        chosen = min(self._all(), key=_rank).verdict
-        others = dict.fromkeys(
-            each.observed for each in verdicts if each.observed != chosen.observed
-        )
-        notes = [f"It also trains by {each}." for each in others if each]
+        chosen, found, *_ = min(self._all(), key=_rank)
+        notes = list(chosen.notes)
+        for other in (each.verdict for each in self._all() if each.verdict.observed):
+            rule, settings = other.observed.rsplit(", with ", 1)
+            if rule != found.rule:
+                notes.append(f"It also trains by {other.observed}.")
+            elif other.observed != chosen.observed:
+                notes.append(f"At another time it has {settings}.")
+            if rule == found.rule and other.epsilon is not None and UNTESTED not in other.notes:
+                notes = [each for each in notes if each != UNTESTED]
         if unseen and chosen.passed:
             notes.append(
                 f"It was stopped before all of line {unseen[1]} ran, so that is unchecked."
             )
-        return replace(chosen, notes=[*chosen.notes, *notes])
+        return replace(chosen, notes=list(dict.fromkeys(notes)))
 
     def finished(self) -> Verdict:
         """Once no more of the script is left to see."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiplay.checker.causes import ADVICE
-from tuiplay.checker.scripts.acting import SUSPECTS, Acting, judge_acting
+from tuiplay.checker.scripts.acting import SUSPECTS, UNTESTED, Acting, judge_acting
 from tuiplay.checker.scripts.findings import Finding, Slip
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
@@ -84,7 +84,7 @@ def _verdict(
         cause, slip = found.instead or ("one-step-only" if shorter else "other-rule", None)
     if found.passed and not (cause or found.ends_seen):
         notes.append("No episode reached an end, so its last update was not tried.")
-    notes += [acting.note] * bool(acting.note)
+    notes += [acting.note] * bool(acting.note and not (cause and acting.note == UNTESTED))
     verdict = Verdict(
         file,
         against,
@@ -99,6 +99,7 @@ def _verdict(
         acting.epsilon and acting.epsilon[0],
         _observed(found, acting) if found.rule else "",
         notes=notes,
+        epsilon_estimated=acting.estimated,
     )
     if cause in SUSPECTS:
         lines = list(acting.lines) or h.source.matching(SUSPECTS[cause], candidate.lines)

@@ -9,7 +9,7 @@ import numpy as np
 from tuiplay.checker.scripts.findings import Slip
 from tuiplay.checker.scripts.guesses import Guess, usual_form
 from tuiplay.checker.scripts.step_sizes import Precision, StepSizes, Terms, step_sizes
-from tuiplay.checker.scripts.updates import Updates
+from tuiplay.checker.scripts.updates import Updates, so_far
 from tuiplay.engine.storage import Array
 
 SAMPLE = 120
@@ -58,9 +58,14 @@ class Fit:
 
     def slip(self, rows: Array, right: Guess) -> Slip:
         """The first of these updates, as the right guess would have made it."""
+        h = self.updates.history
+        if not self.updates.n:  # Several visits make one change, whose target is no step's return.
+            visits = h.moment(h.pair, h.end)
+            once = rows & ~np.isin(visits[self.updates.origin], visits[so_far(visits) > 1])
+            rows = once if once.any() else rows
         k = np.flatnonzero(rows)[np.argmin(self.updates.made[rows])]
         u, alpha = self.updates.some(np.array([k])), float(self.alphas[k])
-        h, old = u.history, float(u.old[0])
+        old = float(u.old[0])
         earned, rest = float(right.earned(u)[0]), float(right.rest(u, u.terminated)[0, 0])
         discount = right.gamma ** int(u.length[0])
         onward = f" + {discount:.6g} × {rest / discount:.6g}" if u.n and not u.terminated[0] else ""

@@ -36,6 +36,7 @@ class Learned:
     first: Any
     """An array, or a dict by `Key`."""
     changes: dict[int, list[Change]]
+    dict_rows: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -97,6 +98,8 @@ class History:
         order = np.argsort(moments, kind="stable")
         self._keys = np.append(-1, moments[order])
         self._values = np.append(0, self.changed_to[order])
+        self.appeared = np.isnan(self.value(self.changed, self.changed_at)) & (len(tables) > 1)
+        """The changes that may only be the making of one of Double Q's entries, at random."""
         self._before = cache(lambda name: _series([move.before.get(name) for move in moves]))
 
     def moment(self, entry: Array, step: Array) -> Array:
@@ -157,6 +160,7 @@ class History:
         """All its constants from 0 to 1, the likeliest for that meaning first."""
         every = (
             *self.constants(meaning),
+            *(self.source.discounts if meaning == "gamma" else ()),
             1.0,
             *_steady(self.variables.values()),
             *map(float, self.source.numbers),
@@ -224,5 +228,6 @@ def _series(values: list[Key | None]) -> Array:
 
 
 def _steady(series: Any) -> list[float]:
-    known = (each[~np.isnan(each)] for each in series)
+    """After the last step, a sweep may already have the settings of its next training."""
+    known = (each[:-1][~np.isnan(each[:-1])] for each in series)
     return [float(each[0]) for each in known if len(each) and (each == each[0]).all()]

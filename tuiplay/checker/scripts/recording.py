@@ -67,6 +67,8 @@ class Recorder:
         self._named: dict[str, Track] = {}
         self._no_tables: set[str] = set()
         self._playing: dict[int, tuple[Key, Move | None]] = {}
+        self._reset_at: dict[tuple[Line, ...], int] = {}
+        """The world that each call has reset last."""
         self._episodes = count()
         self._frames: dict[CodeType, FrameType] = {}
         self._returned: dict[str, Any] = {}
@@ -75,6 +77,10 @@ class Recorder:
 
     def reset(self, world: Any, result: Any, stack: Stack) -> None:
         _, move = self._playing.get(id(world), ((), None))
+        # A new world in the place of the last ends its episode, as a reset of that one would.
+        _, left = self._playing.get(self._reset_at.get(site(stack), 0), ((), None))
+        move = left if left and left is self.moves[-1] else move
+        self._reset_at[site(stack)] = id(world)
         self._playing[id(world)] = first_observation(result), None
         self.resets += site(stack[:1])
         if move:

@@ -56,8 +56,8 @@ def judge_mistaken(fit: Fit) -> Finding:
         return COSTS
     if "reward alone" in guess.detail and re.search(r"copy\(|frozen_|target_q", h.source.text):
         return Finding().unknown("It seems to bootstrap from an earlier copy of its table.")
-    if 0 in h.constants("gamma"):
-        return Finding().unknown("With γ = 0, all the rules are alike.")
+    if 0 in h.constants("gamma"):  # Not settled, since a sweep goes on to other values.
+        return Finding(detail="With γ = 0, all the rules are alike.")
     found = named(fit).wrong(guess.cause, fit.slip(wrong, right), guess.detail)
     return replace(found, settled=telling >= PLENTY)
 

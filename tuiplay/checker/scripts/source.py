@@ -2,7 +2,8 @@
 
 import ast
 import linecache
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +29,10 @@ class Source(Code):
             if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "get" and n.args[1:]
         )
         """What it gives to `get` for a missing entry."""
+        sums = "\n".join(map(ast.unparse, self._statements.values()))
+        carried = re.findall(r"(?m)^(\w+) = (?=.* \+ ).*?(?:(0\.\d+) \* \1|\1 \* (0\.\d+))\b", sums)
+        self.discounts = [float(before or after) for _, before, after in carried]
+        """As in `G = R + 0.9 * G`. A mistaken return may fit any γ, and then this is the one."""
 
     def writer(self, ran: Collection[Line], names: Collection[str]) -> Line | None:
         """Which of these lines most likely wrote to the table that goes by these names."""
@@ -93,6 +98,18 @@ class Source(Code):
             all(any(_inside(line, *loop) for line in lines) for lines in (these, those))
             for loop in self._spans(ast.For | ast.While)
         )
+
+    def leaves_episodes(self, site: Sequence[Line], ran: Collection[Line]) -> bool:
+        """Whether these lines left the loop over episodes: the second around the step at `site`."""
+        loops = self._spans(ast.For | ast.While | ast.ListComp | ast.GeneratorExp)[::-1]
+        around = [(k, loop) for k, at in enumerate(site) for loop in loops if _inside(at, *loop)]
+        functions = self._spans(ast.FunctionDef)
+
+        def home(line: Line) -> tuple[str, list[bool]]:
+            return line[0], [_inside(line, *each) for each in functions]
+
+        outside = ((k, line) for k, loop in around[1:2] for line in ran if not _inside(line, *loop))
+        return any(line in site[k:] or home(line) == home(site[k]) for k, line in outside)
 
     def _spans(self, kinds: Any) -> list[tuple[str, range]]:
         nodes = ((name, node) for name, node in self.nodes if isinstance(node, kinds))

@@ -133,6 +133,9 @@ def stunted(candidate: Candidate) -> Flaw | None:
     moves, (table, *others) = candidate.moves, candidate.tables
     paid = {move.observation + move.action for move in moves if move.outcome.reward > 0}
     fined = {move.observation + move.action for move in moves if move.outcome.reward < 0}
+    settings = (each for move in moves[:1] for each in move.before.items())
+    if any(v == (0,) and re.search(NAMES["gamma"], short_name(k), re.I) for k, v in settings):
+        return None
     since: dict[Key, int] = {}
     for t, key in table.updates():
         if key in paid:
@@ -179,7 +182,10 @@ def unsound_table(recorder: Recorder, source: Source) -> Flaw | None:
     episodes = {moves[min(steps)].episode for steps in single}
     fresh = len({*chain.from_iterable(_start(track) for track, _ in tracks)}) <= 1
     if fresh and len(single) == len(learned) and len(episodes & ended) >= FEW // 2:
-        return Flaw("table-forgotten", "", source.maker(moves[max(single[0])].lines, tracks[0][1]))
+        # A training may be one episode long, and then the next has a right to a new table.
+        end = [move for move in moves if move.episode == min(episodes)][-1]
+        if not source.leaves_episodes(end.site, end.lines):
+            return Flaw("table-forgotten", "", source.maker(end.lines, tracks[0][1]))
     return None
 
 

@@ -159,7 +159,10 @@ def _learned(track: Track, number: dict[int, int] | None) -> Learned:
         if number is None
         else {number[t]: each for t, each in track.changes.items() if t in number}
     )
-    return Learned([short_name(name) for name in track.names], track.table.first, changes)
+    table = track.table.values
+    rows = table.values() if isinstance(table, dict) else table if isinstance(table, list) else ()
+    dict_rows = isinstance(next(iter(rows), None), dict)
+    return Learned([*map(short_name, track.names)], track.table.first, changes, dict_rows)
 
 
 def _layer(table: Learned, axis: int, layer: int) -> Learned:

@@ -93,7 +93,7 @@ class Updates:
 def usual_delay(history: History) -> int | None:
     """How many steps after a pair is taken it is updated, if only one is within an episode."""
     h = history
-    within = h.changed_at < h.end[h.changed_at]
+    within = (h.changed_at < h.end[h.changed_at]) & ~h.appeared
     at, pair = h.changed_at[within], h.changed[within] % h.size
     if len(at) > 1.05 * len(np.unique(at)):
         return None
@@ -107,8 +107,10 @@ def n_step(history: History, R: Array, n: int, late: int = 0) -> tuple[Updates, 
     step = np.minimum(h.step + n - 1, h.end)
     made = np.minimum(step + late, h.end)
     table = np.zeros_like(step)
-    if len(h.tables) == 2:
-        table += h.value(h.pair + h.size, made + 1) != h.value(h.pair + h.size, made)
+    if len(h.tables) == 2:  # If neither moved, the coin may have picked one that was at its target.
+        old, new = (h.value(h.pair + np.array([[0], [h.size]]), t) for t in (made, made + 1))
+        changed, gap = np.abs(new - old) > 0, np.nan_to_num(np.abs(old - R[step]))
+        table += changed[1] | (~changed[0] & (gap[1] < gap[0]))
     moments = h.moment(h.pair + table * h.size, made)
     _, which, repeats = np.unique(moments, return_inverse=True, return_counts=True)
     due = h.learning & (h.last[h.end] | (h.step + n - 1 + late <= h.end))
@@ -159,4 +161,5 @@ def _finite(updates: Updates) -> Array:
 def _strays(h: History, moments: Array) -> Array:
     """A script may also write what it likes in the row of a terminal state."""
     terminal = h.terminated[h.changed_at] & (h.changed % h.size // h.width == h.S2[h.changed_at])
-    return np.asarray(~(np.isin(h.moment(h.changed, h.changed_at), moments) | terminal))
+    due = np.isin(h.moment(h.changed, h.changed_at), moments)
+    return np.asarray(~(due | terminal | h.appeared))
