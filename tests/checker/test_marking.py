@@ -161,7 +161,9 @@ def test_the_table_and_the_status(cli, monkeypatch):
         "",
         "1 right, 1 cannot tell, 1 wrong.",
     ]
-    assert sheets.as_csv(verdicts).splitlines()[1] == "a.py,right,sarsa,0.5,,≈0.19,,,,Read it."
+    assert (
+        sheets.as_csv(verdicts).splitlines()[1] == "a.py,right,sarsa,0.5,,0.1937,,,,Read it.,True"
+    )
     assert sheets.as_csv(verdicts).splitlines()[3].startswith("./=c.py,wrong,sarsa,")
 
 

@@ -83,7 +83,8 @@ def weighted_error(sim, fitted=""):
     """√VE of its own values, or else of the features' "best" fit or their "TD" fixed point."""
     mdp, gamma, true = sim.phase.mdp, sim.settings.gamma, heading_for(sim)
     P, R = dense(mdp)
-    acting = sim.settings.policy if sim.settings.behaviour == "follow" else sim.settings.behaviour
+    acting = vars(sim.settings).get("behaviour", "follow")
+    acting = sim.settings.policy if acting == "follow" else acting
     pi, b = (
         np.maximum(sim.setup.but(policy=k).given_policy, 0) for k in (sim.settings.policy, acting)
     )
@@ -210,7 +211,8 @@ class Auditor:
         if page.MODE not in ("play", "compare"):
             return
         page.learners.pause()
-        await user.until(lambda: not page.learners.busy)
+        # Textual holds the screen back for a moment after a change of page.
+        await user.until(lambda: not (page.learners.busy or user.app._batch_count))
         page.wake()
         await (user.solved() if page.MODE == "play" else user.settle())
         self.lines = user.lines
@@ -254,7 +256,8 @@ class Auditor:
         page = self.user.app.page
         if not isinstance(cells := page.panels[name].drawn, Cells):
             return
-        grid, rows, listed = cells.grid, self.panel(name)[1:-1], page.view == "Q-values"
+        grid, rows, listed = cells.grid, self.panel(name), page.view == "Q-values"
+        rows = rows[1 + next(y for y, row in enumerate(rows) if row[0] == "╭") : -1]
         q = sim.setup.given_policy if sim.setup.algorithm.follows else sim.q
         true = None if listed else in_cells(sim, page.view)
         for state in cells.states.ravel().tolist() if listed or true is not None else ():

@@ -19,6 +19,7 @@ COLUMNS = (
     "line",
     "explanation",
     "notes",
+    "epsilon_estimated",
 )
 
 
@@ -45,8 +46,6 @@ def as_csv(verdicts: Sequence[Verdict]) -> str:
     writer.writerow(COLUMNS)
     for each in verdicts:
         found = fields(each) | {"notes": " ".join(each.notes)}
-        if each.epsilon_estimated:
-            found["epsilon"] = _number(each.epsilon, estimated=True)
         cells = (found[name] for name in COLUMNS)
         writer.writerow(inert(printable(c)) if isinstance(c, str) else c for c in cells)
     return text.getvalue()
