@@ -101,8 +101,12 @@ class MDP:
     def action_values(self, v: Array, gamma: float) -> Array:
         """Q(s, a) = E[R + γ V(S′)], and −inf for an action that the state does not offer."""
         with np.errstate(all="ignore"):
-            later = np.where(self.terminated | (gamma == 0), 0.0, v[self.next_state])
-            q = np.bincount(self.pair, self.probability * (self.reward + gamma * later))
+            # In place, since the screen asks at every frame and there may be millions of outcomes.
+            terms = (gamma * v if gamma else np.zeros(len(v)))[self.next_state]
+            terms[self.terminated] = 0.0
+            terms += self.reward
+            terms *= self.probability
+        q = np.bincount(self.pair, terms)
         return self.table(q, -np.inf)
 
     @cached_property

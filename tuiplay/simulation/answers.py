@@ -12,7 +12,7 @@ from tuiplay.engine.mdp import MDP
 from tuiplay.engine.parts.prediction import behaviour_in
 from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.solver.blind import best_chance, blind_values
-from tuiplay.engine.solver.judging import totals_within
+from tuiplay.engine.solver.judging import Totals, totals_within
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.records import readonly
@@ -123,13 +123,17 @@ def best_success(mdp: MDP, limit: int) -> float | None:
     return if_exact(lambda: within(mdp, 0.0, 1.0, limit).arrival)
 
 
-@lru_cache(maxsize=16)
 def is_short_sighted(mdp: MDP, gamma: float, limit: int) -> bool:
     """Whether the optimal policy at that discount mostly fails, where another would not."""
-    if gamma == 1 or isinstance(best := best_answer(mdp, 0.0, gamma), str):
-        return False
-    success, *_ = totals_within(mdp, best.policy[mdp.available][None], limit)
-    return falls_short(mdp, limit, float(success[0]), 0.5)
+    totals = gamma != 1 and _totals_of_best(mdp, 0.0, gamma, limit)
+    return bool(totals and falls_short(mdp, limit, float(totals.success[0]), 0.5))
+
+
+@lru_cache(maxsize=16)
+def _totals_of_best(mdp: MDP, epsilon: float, gamma: float, limit: int) -> Totals | None:
+    if isinstance(best := best_answer(mdp, epsilon, gamma), str):
+        return None
+    return totals_within(mdp, best.policy[mdp.available][None], limit)
 
 
 def answer_of(evaluation: "Evaluation") -> Answer:
@@ -167,10 +171,8 @@ def bound_within(mdp: MDP, epsilon: float, gamma: float, limit: int) -> Bound:
 
     value = if_exact(lambda: best_within(mdp, epsilon, gamma, limit))
     total = value if gamma == 1 else if_exact(lambda: best_within(mdp, epsilon, 1.0, limit))
-    if isinstance(best := best_answer(mdp, epsilon, gamma), str):
-        return Bound(value, total)
-    steps = totals_within(mdp, best.policy[mdp.available][None], limit).steps
-    return Bound(value, total, float(steps[0]))
+    totals = _totals_of_best(mdp, epsilon, gamma, limit)
+    return Bound(value, total, float(totals.steps[0]) if totals else None)
 
 
 def approximation_for(setup: Setup, mdp: MDP) -> "Approximation | None":

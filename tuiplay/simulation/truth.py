@@ -24,7 +24,6 @@ from tuiplay.simulation.answers import (
     exact_for,
     falls_short,
     if_exact,
-    is_short_sighted,
     rates_of,
 )
 from tuiplay.simulation.frame import Frame
@@ -169,8 +168,6 @@ def _of_action_values(frame: Frame) -> Truth:
         poor=falls_short(mdp, limit, greedy[-1, 1], 0.5),
         note=notes[0] if notes else "",
     )
-    if truth.poor:  # The advice will ask this, on the screen's thread.
-        is_short_sighted(mdp, gamma, limit)
     if setup.algorithm.differential:
         return _by_rates(truth, frame, behaviour, epsilon)
     return _when_blind(truth, frame, epsilon) if setup.blind else truth

@@ -137,7 +137,8 @@ class LearnerView:
         """That of the policy that it keeps or was given, or else the one that is greedy on `q`."""
         if self.setup.algorithm.improves:
             return policy_route(self.phase.mdp, self.policy)
-        return self.setup.route(self.phase.mdp, self._q)
+        mdp = self.phase.mdp
+        return self.setup.route(mdp, reported_table(self.learner.run.agent, mdp))
 
     def history(self) -> list[tuple[int, int, dict[str, Any]]]:
         """(step, episode, what changed) for every change so far."""

@@ -56,11 +56,11 @@ def _read_picture(spec: Fields, mdp: MDP) -> Grid:
         grid = read_grid(picture)
         if (grid.height * grid.width, len(grid.moves)) != (mdp.states, mdp.actions):
             raise ValueError("it needs one cell for each state and one move for each action")
-    letters = np.array([*"".join(grid.rows)])
+    entered = np.array([*"".join(grid.rows)])[mdp.next_state]
     real = mdp.reachable[mdp.state] & (mdp.probability > 0)
     tiles = dict(grid.tiles)
     for letter, tile in tiles.items():  # It is the table that says what a cell pays, if one thing.
-        entering = mdp.fell if tile.restarts else (letters[mdp.next_state] == letter)
+        entering = mdp.fell if tile.restarts else entered == letter
         paid = np.unique(mdp.reward[real & entering & (mdp.fell == tile.fall)])
         tiles[letter] = tile._replace(reward=float(paid[0]) if len(paid) == 1 else np.nan)
     return replace(grid, tiles=tiles)

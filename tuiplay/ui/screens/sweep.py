@@ -14,7 +14,7 @@ from tuiplay.experiments.chart_data import Chart
 from tuiplay.experiments.figures import load_figure
 from tuiplay.experiments.result_charts import label_of
 from tuiplay.experiments.results import Result, Sweep
-from tuiplay.experiments.scores import score_words
+from tuiplay.experiments.scores import is_of_values, score_words
 from tuiplay.render import words
 from tuiplay.render.axes import Axes
 from tuiplay.render.canvas import Canvas, Span
@@ -158,7 +158,7 @@ class SweepScreen(Page):
         inside = canvas.frame(name).inset()
         measure = bench.shown if bench.ran.preset == OWN else _score(picked)
         figure = score_of(picked, measure), palette.accent | BOLD
-        mean = "mean " * (measure.endswith(("error", "value", "change")) and "final" not in measure)
+        mean = "mean " * (is_of_values(measure) and not measure.startswith("final_"))
         inside.spans(
             0, 0, [(f"{mean}{score_words(measure, picked.plan.noun)} ", palette.dim), figure]
         )
