@@ -1,6 +1,6 @@
 """What is drawn on a world: a layer of tints, arrows and numbers, and an agent that moves."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -47,8 +47,8 @@ class Layer:
     whole: bool = False
     listed: bool = False
     """Whether every Q-value has to be shown, even if the world must then scroll."""
-    by_action: Array | None = None
-    """What a table lists for each action, if not `q`."""
+    by_action: Callable[[], Array] | None = None
+    """Gives what a table lists for each action, if not `q`. That can be slow to work out."""
     headings: tuple[str, str] = ("V", "Q")
     """What a table calls `numbers`, and what it lists for each action."""
     by_size: bool = False
@@ -67,13 +67,17 @@ class Layer:
     scaled: Array | None = None
     """What the tints must span, if not `heat`, so that layers side by side share one scale."""
 
+    @property
+    def listing(self) -> Array:
+        return self.by_action() if self.by_action else self.q
+
     def for_table(self, reachable: Array, available: Array) -> "Layer":
         """A table tints each action by its own number."""
-        values = self.q if self.by_action is None else self.by_action
+        values = self.listing
         known = available & reachable[:, None] & (self.tried is None or self.tried > 0)
         heat = np.where(known, self.heat[:, None] if self.by_state else values, np.nan)
         heat = np.log(heat) if self.whole else np.abs(heat) if self.by_size else heat
-        layer = replace(self, heat=heat, by_action=values)
+        layer = replace(self, heat=heat, by_action=lambda: values)
         if self.by_state:
             return replace(layer, numbers=self.heat if self.numbers is None else self.numbers)
         return replace(layer, caption=self.headings[1])

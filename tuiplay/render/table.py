@@ -68,7 +68,7 @@ def draw_table(
     tried = np.ones_like(greedy) if layer.tried is None else layer.tried[shown] > 0
     papers = np.array([*palette.tints(LEVELS), palette.surface])[levels]
     inks = np.where(tried, palette.on_heat | BOLD * greedy, palette.dim)
-    values = (layer.q if layer.by_action is None else layer.by_action)[shown]
+    values = layer.listing[shown]
     for row, (state, name) in enumerate(zip(shown, names, strict=True)):
         y, count = len(drawn), int(mdp.action_counts[state])
         if y >= canvas.height:

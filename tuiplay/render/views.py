@@ -156,13 +156,14 @@ def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
 
 def _planned(view: str, frame: Frame) -> Layer:
     """Arrows are those of its own policy if it keeps one, and else greedy."""
-    tried = np.broadcast_to(over_actions(np.add, frame.visits)[:, None], frame.q.shape)
+    tried = np.broadcast_to(over_actions(np.add, frame.visits)[:, None], frame.visits.shape)
     v: Array = np.where(frame.setup.world.deciding, frame.values(), np.nan)
-    grid = frame.phase.grid
+    grid, own = frame.phase.grid, view != "Q-values" and frame.setup.algorithm.improves
     numbered = view == "state values" or (view == "arrows" and grid and grid.height <= FEW_ROWS)
-    layer = Layer(v, "V", frame.q, tried, v if numbered else None, frame.route, by_state=True)
-    if view != "Q-values" and frame.setup.algorithm.improves:
-        layer = replace(layer, q=frame.policy, by_action=frame.q, route_name="π")
+    arrows = frame.policy if own else frame.q
+    layer = Layer(v, "V", arrows, tried, v if numbered else None, frame.route, by_state=True)
+    if own:
+        layer = replace(layer, by_action=lambda: frame.q, route_name="π")
     if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
         layer = replace(layer, route=None)
     return replace(layer, listed=view == "Q-values")
@@ -183,7 +184,7 @@ def _visits(frame: Frame) -> Layer:
     layer = Layer(
         np.log(counts), "backups" if plans else "visits", frame.q, frame.visits, counts, whole=True
     )
-    return replace(layer, by_action=frame.visits, headings=("in all", "visits"))
+    return replace(layer, by_action=lambda: frame.visits, headings=("in all", "visits"))
 
 
 def _continuous(view: str, frame: Frame) -> Layer:
@@ -249,7 +250,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             tried,
             errors,
             route,
-            by_action=q - answer.q if table == "Q" else q,
+            by_action=lambda: q - answer.q if table == "Q" else q,
             headings=("V − true V", "Q − true Q" if table == "Q" else table),
             by_state=table != "Q",
             by_size=True,

@@ -138,6 +138,10 @@ class Frame:
     def q(self) -> Array:
         return reported_table(self.agent.agent, self.phase.mdp)
 
+    @property
+    def table_bytes(self) -> int:
+        return 8 * self.visits.size
+
     @cached_property
     def policy(self) -> Array:
         """The target policy's chances, padded like Q."""
@@ -181,12 +185,12 @@ class Frame:
 
     @cached_property
     def overflowed(self) -> bool:
-        if (
-            isinstance(agent := self.agent.agent, StateValues)
-            and not np.isfinite(array(agent.V)).all()
-        ):
+        agent = self.agent.agent
+        if isinstance(agent, StateValues) and not np.isfinite(array(agent.V)).all():
             return True
-        return bool((np.isfinite(self.q) != self.phase.mdp.available).any())
+        # A look-ahead from finite values is sound, and slow to work out.
+        q = array(agent.Q) if agent.planning else self.q
+        return bool((np.isfinite(q) != self.phase.mdp.available).any())
 
     @property
     def outdated(self) -> bool:

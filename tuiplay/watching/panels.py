@@ -56,7 +56,7 @@ def layer_of(view: str, sight: Sight, answers: Answers) -> Layer | str:
             )
         counts = np.where(visits.any(axis=1), visits.sum(axis=1), np.nan)
         layer = Layer(np.log(counts), "visits", q, visits, counts, route, whole=True)
-        return replace(layer, by_action=visits, headings=("in all", "visits"))
+        return replace(layer, by_action=lambda: visits, headings=("in all", "visits"))
     answer = answers.exploring if view == "best at this ε" else answers.optimal
     if not answer:
         why = sight.doubt or NO_GAMMA * ("γ" not in sight.settings)
@@ -66,7 +66,7 @@ def layer_of(view: str, sight: Sight, answers: Answers) -> Layer | str:
         return _exact(answer, sight)
     caption, errors = f"max Q − V* at γ {words.plain(answer.gamma)}", v - answer.v
     layer = Layer(np.abs(errors), caption, q, tried, errors, route, by_size=True)
-    return replace(layer, by_action=q - answer.q, headings=("max Q − V*", "Q − Q*"))
+    return replace(layer, by_action=lambda: q - answer.q, headings=("max Q − V*", "Q − Q*"))
 
 
 def _exact(answer: "Solution", sight: Sight) -> Layer:

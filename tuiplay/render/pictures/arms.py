@@ -91,7 +91,7 @@ def draw(canvas: Canvas, subject: Subject) -> Drawn | None:
 def _arms(subject: Subject) -> Arms:
     layer, frame, true = subject.layer, subject.scene, subject.mdp.reward
     q, name = layer.q[0], layer.headings[1]
-    learned = (q if layer.by_action is None else layer.by_action[0]).astype(float)
+    learned = layer.listing[0].astype(float)
     estimates = layer.by_action is None and not layer.by_state
     if layer.tried is not None and not layer.whole:
         learned[(layer.tried[0] == 0) & (q == 0)] = np.nan

@@ -83,7 +83,7 @@ class PlayScreen(PlayActions):
 
     def redraw(self) -> None:
         self.frame = frame = self.session.player.frame
-        if self.cursor is not None and self.cursor >= len(frame.q):
+        if self.cursor is not None and self.cursor >= len(frame.visits):
             self.cursor = None
         self.driving &= not frame.setup.algorithm.plans
         if frame.overflowed:

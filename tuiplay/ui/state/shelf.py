@@ -135,7 +135,7 @@ def _write(folder: Path, moment: Moment, session: Session) -> None:
     try:
         for name, part in moment.parts.items():
             if isinstance(part, Learners):
-                small = part.frames[0].q.nbytes <= MAX_TABLE_WITH_PAST
+                small = part.frames[0].table_bytes <= MAX_TABLE_WITH_PAST
                 for k, lane in enumerate(part.copies(to_read=True)):
                     lane.save(folder / f"{name}-{k}.tuiplay", with_past=small)
                     if lane.setup.algorithm.source is not None:

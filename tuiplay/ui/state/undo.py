@@ -45,7 +45,7 @@ class Moment:
     @property
     def size(self) -> int:
         """About the most bytes that its learners' checkpoints take."""
-        tables = (2 * frame.q.nbytes for each in self.learners for frame in each.frames)
+        tables = (2 * frame.table_bytes for each in self.learners for frame in each.frames)
         return sum(max(4 * n, min(MAX_CHECKPOINTS * n, CHECKPOINT_BYTES)) for n in tables)
 
 
