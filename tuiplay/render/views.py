@@ -243,16 +243,17 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return exact_layer(answer, truth.mdp.reachable, caption + terms, "true")
     errors, note = _errors(frame, truth)
     with np.errstate(all="ignore"):
-        return Layer(
-            np.abs(errors),
-            "V − true V",
-            q,
-            tried,
-            errors,
-            route,
-            by_action=lambda: q - answer.q if table == "Q" else q,
-            headings=("V − true V", "Q − true Q" if table == "Q" else table),
-            by_state=table != "Q",
-            by_size=True,
-            note=note,
-        )
+        listed_errors = q - answer.q if table == "Q" else q
+    return Layer(
+        np.abs(errors),
+        "V − true V",
+        q,
+        tried,
+        errors,
+        route,
+        by_action=lambda: listed_errors,
+        headings=("V − true V", "Q − true Q" if table == "Q" else table),
+        by_state=table != "Q",
+        by_size=True,
+        note=note,
+    )
