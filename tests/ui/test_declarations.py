@@ -28,7 +28,7 @@ def learn(agent: Mine, S, A, R, S2, terminated, truncated):
 """
 PICKS = """
 def learn(agent, S, A, R, S2, terminated, truncated):
-    agent.Q[S, A] += 0.5 * (R - agent.Q[S, A])
+    agent.Q[S, A] += agent.alpha * (R - agent.Q[S, A])
     agent.alpha, agent.epsilon = 0.125, 0.25
     return {}
 """

@@ -4,16 +4,17 @@ import pickle
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import Field
+from functools import cached_property
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
-from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.engine.core.algorithm import Algorithm, Unheeded
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
-from tuiplay.rules import examining
+from tuiplay.rules import examining, heeding
 from tuiplay.rules.program import Program
 from tuiplay.rules.sources import HOME
 from tuiplay.rules.target import learns_greedy_values
@@ -36,6 +37,10 @@ class OwnAlgorithm(Algorithm):
         fields = (each for kind in own for each in vars(kind).values() if isinstance(each, Field))
         vectors = ("start" in f.metadata and not f.metadata.get("by_state") for f in fields)
         self.may_keep_states = program.has_data or any(vectors)
+
+    @cached_property
+    def unheeded(self) -> Unheeded:
+        return heeding.unheeded(self) if self.original is self else self.original.unheeded
 
     def explain(self, record: Record) -> list[str]:
         # An edited copy may no longer make the updates and notes that its `explain` expects.

@@ -1,6 +1,6 @@
 """What several setups have in common, and how they differ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from tuiplay.engine.core.algorithm import built_ins, setting_named
@@ -8,15 +8,26 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.rules.setup import Setup
 
 
-def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
+def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
     """Refuse a setting that would do nothing: the user meant something by it."""
     rules = dict.fromkeys(setup.algorithm for setup in setups)
+    for setup in setups:
+        setup.require_heeded(names)
     for name in names:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
         if name == "gamma":
             raise ValueError(f"{next(iter(rules)).name} seeks the reward per step, so no gamma")
-        if not any(name in rule.settings for rule in rules):
+        having = [each for each in setups if name in each.algorithm.settings]
+        if having and all(name in each.algorithm.unheeded.settings for each in having):
+            for each in having:
+                true = each.algorithm.unheeded.settings[name]
+                if true is None or true != vars(each.settings)[name]:
+                    raise ValueError(
+                        f"{each.algorithm.name} would ignore {name}: it never reads it"
+                    )
+            continue
+        if not having:
             if name in FEATURES:
                 raise ValueError(f"{next(iter(rules)).name} needs a table of values, so no {name}")
             alike = sorted(built_ins(), key=lambda r: r.predicts != setups[0].algorithm.predicts)

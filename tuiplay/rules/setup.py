@@ -1,6 +1,6 @@
 """A world, an algorithm and settings, checked together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,8 +30,8 @@ from tuiplay.worlds.loading import load_world
 AT_START = "seed", "initial_q", "lean"
 RESTARTING = ("world", *AT_START, *FEATURES)
 """Choosing one of these anew means learning from scratch."""
-FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), tuple(FEATURES)
-"""What may suit some features or worlds, and not others."""
+FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), ("exploration",), tuple(FEATURES)
+"""What may suit some features, worlds or rules, and not others."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,19 @@ class Setup:
 
     def with_sound_features(self) -> "Setup":
         require_features(Context(self.world, self.algorithm, self.settings))
+        self.require_heeded()
         return self
+
+    def require_heeded(self, given: Iterable[str] = ()) -> None:
+        """Refuse what a user's rule would seem to follow, and would not."""
+        unheeded, values = self.algorithm.unheeded, vars(self.settings)
+        for (name, value), why in unheeded.values.items():
+            if values[name] == value:
+                raise ValueError(f"{self.algorithm.name} would ignore {name} {value}: {why}")
+        for name in given:
+            if name in unheeded.changes and name in self.unusual:
+                why = unheeded.changes[name]
+                raise ValueError(f"{self.algorithm.name} would ignore {name}: {why}")
 
     @property
     def curve(self) -> str:
