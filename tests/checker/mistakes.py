@@ -98,9 +98,33 @@ WRONG = [
     ("lake_notebook", "worst-action", "action = np.argmax", "action = np.argmin"),
     ("bare_cliff", "not-greedy", "np.zeros((48, 4))", "[dict.fromkeys(range(4), 0.0) for _ in range(48)]", "Q[state, action]", "Q[state][action]", "np.max(Q[next_state])", "max(Q[next_state].values())", "np.argmax", "max", "< epsilon", "< 0.3"),
     ("both_rules", "chosen-in-old-state", "pick(s2)", "pick(s) if k >= 10 else np.random.randint(4)", '-v1")', '-v1", max_episode_steps=200)', "done, _, _ = env.step(a)", "done, cut, _ = env.step(a)\n            done |= cut"),
+    ("two_tables", "one-table", "    def act", "    def __post_init__(self):\n        self.qb = self.qa[:]\n\n    def act"),
+    ("stacked_double", "one-table", "rng.uniform(0, 0.01, (2, 16, 4))", "[[[0.1] * 4 for _ in range(16)]] * 2", "Q[:, s].sum(0)", "np.add(Q[0][s], Q[1][s])", "[1 - k, s2, Q[k, s2].argmax()]", "[1 - k][s2][np.argmax(Q[k][s2])]", "[k, s, a]", "[k][s][a]"),
+    ("bare_cliff", "stale-draw", "np.random.rand() <", "u <", "    while not", "    u = np.random.rand()\n    while not"),
+    ("corridor_backward", "stale-draw", "    while not done:\n    ", "", "EPSILON\n", "EPSILON\n    while not done:\n"),
+    ("softmax_walk", "unused-probabilities", ", p=weights / weights.sum()", ""),
+    ("lake_expected", "unused-probabilities", "a = random.choices(range(4), action_probabilities(q[s], epsilon))[0]", "pi = action_probabilities(q[s], epsilon)\n            a = random.choice(range(len(pi)))"),
 ]  # fmt: skip
 
+AT_FAULT = {
+    ("taxi_agent", "argmax-for-max"): "best_next = np.argmax",
+    ("taxi_one_flag", "time-out-as-end"): "(1 - done)",
+    ("double_branches", "one-table"): "line 32: future =",
+    ("bare_cliff", "same-action"): "target = reward",
+    ("bare_cliff", "integer-table"): "Q = np.zeros",
+    ("bare_cliff", "stale-draw"): "u = np.random.rand()",
+    ("blackjack_agent", "past-the-end"): "future = np.max",
+    ("corridor_backward", "missing-gamma"): "G = G +",
+    ("expected_lists", "ties-not-shared"): "(1 - epsilon) * tie",
+    ("softmax_walk", "unused-probabilities"): "np.random.choice(4)",
+    ("windy_traces", "trace-decay"): "E *=",
+}
+"""Part of the line that is named, for every such row above."""
+
 STILL_RIGHT = [
+    ("bare_cliff", "q-learning", "for _ in", "Q_target = Q\nfor _ in", "max(Q[next", "max(Q_target[next"),
+    ("two_tables", "q-learning", "    def act", "    def __post_init__(self, double=False):\n        self.qb = self.qb if double else self.qa\n\n    def act"),
+    ("bare_cliff", "q-learning", "np.random.rand() <", "u <", "    while not", "    u = np.random.rand()\n    while not", MOVE_ON, MOVE_ON + "        u = np.random.rand()\n"),
     ("bare_cliff", "q-learning", CHOICE, "np.argmax(Q[state]) if np.random.rand() > epsilon and episode > 400 else np.random.randint(4)", "for _ in", "for episode in", "0.9, 0.1", "0.9, 0.2"),
     ("bare_cliff", "q-learning", UPDATE, "Q[state, action] = round((1 - alpha) * Q[state, action] + alpha * target, 4)"),
     ("bare_cliff", "q-learning", "np.zeros((48, 4))", "np.random.rand(48, 4)\nQ[47] = 0"),

@@ -8,7 +8,7 @@ import pytest
 
 import tuiplay
 from tests.checker.forking import forking
-from tests.checker.mistakes import CHOICE, NOT_KNOWN, STILL_RIGHT, WRONG
+from tests.checker.mistakes import AT_FAULT, CHOICE, NOT_KNOWN, STILL_RIGHT, WRONG
 from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
 
@@ -86,6 +86,7 @@ def test_mistakes_are_named(check, tmp_path, row):
     v = check(edited(tmp_path, row[0], *row[2:]))
     assert (v.passed, v.cause) == (False, row[1]), v.lines()
     assert v.line or v.cause == "never-updates"
+    assert AT_FAULT.get(row[:2], "") in "".join(v.code[-1:])
     if v.difference:
         found = v.difference
         assert found["expected"] != pytest.approx(found["got"], rel=1e-9)
@@ -136,6 +137,11 @@ def test_an_epsilon_that_goes_up_and_down_has_no_value(check, tmp_path, name):
         )
     )
     assert (v.passed, v.epsilon, len(v.notes)) == (True, None, 1), v.lines()
+
+
+def test_a_draw_with_no_weights_is_a_note_if_the_probabilities_have_another_use(check, tmp_path):
+    v = check(edited(tmp_path, "lake_expected", ", action_probabilities(q[s], epsilon))", ")"))
+    assert v.passed and "line 21 draws each action with no probabilities" in v.notes[0]
 
 
 def test_a_warm_up_is_no_other_training(check, tmp_path):
@@ -209,10 +215,10 @@ def test_the_first_wrong_update_and_its_line(tmp_path):
     )
     v = tuiplay.check(script)
     found = v.difference
-    assert (v.cause, v.line, found["step"], found["episode"]) == ("same-action", 17, 4, 1)
+    assert (v.cause, v.line, found["step"], found["episode"]) == ("same-action", 16, 4, 1)
     assert (found["state"], found["action"], found["next_state"]) == (24, 0, 12)
     assert (found["before"], found["expected"], found["got"]) == pytest.approx((0, -0.5, -2.3))
-    assert v.code[0] == "line 16: target = reward + gamma * Q[next_state, action]"
+    assert v.code == ["line 16: target = reward + gamma * Q[next_state, action]"]
 
 
 @pytest.mark.parametrize(

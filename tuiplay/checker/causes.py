@@ -82,6 +82,10 @@ ADVICE = {
     "never-explores": "it never explores, so it cannot find out that another action is better.",
     "not-greedy": "it is greedy far less often than ε says. Check the random number, and the row "
     "that it takes the argmax of.",
+    "stale-draw": "one random number decides for many steps, so an episode is all greedy or all "
+    "random. ε-greedy draws anew at every step.",
+    "unused-probabilities": "it works out the probabilities of its actions, and then draws without "
+    "them. Give them to `choice` as `p=`, or to `choices` as `weights=`.",
     "missing-actions": "it never explores some of the actions. Take their number from the world.",
     "chosen-in-old-state": "it chooses A′ by the values of S, where it was, and not of S′.",
     "unused-tables": "it acts on agent.Q, which it never updates. Keep Q1 + Q2 there, or write an "

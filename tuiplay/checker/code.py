@@ -16,12 +16,16 @@ class Code:
         self.nodes = [(name, node) for name, text in texts.items() for node in _nodes(text)]
         self.numbers = numbers_among(node for _, node in self.nodes)
 
-    def matching(self, pattern: str, among: Container[Line] | None = None) -> list[Line]:
-        """The first simple statement or test that has this pattern, comments aside."""
+    def matching(
+        self, pattern: str, among: Container[Line] | None = None, alone: bool = False
+    ) -> list[Line]:
+        """The first simple statement or test that has this pattern, comments aside. If it must be
+        `alone`, there is none where several have it."""
         kinds = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Compare
         found = (((k, n.lineno), n) for k, n in self.nodes if isinstance(n, kinds))
         found = ((line, node) for line, node in found if among is None or line in among)
-        return sorted(line for line, node in found if re.search(pattern, ast.unparse(node)))[:1]
+        lines = sorted({line for line, node in found if re.search(pattern, ast.unparse(node))})
+        return [] if alone and lines[1:] else lines[:1]
 
     def feeding(self, line: Line, ran: Sequence[Line]) -> list[Line]:
         """A line, after those of `ran` that worked out the numbers that it uses."""

@@ -1,7 +1,6 @@
 """How a script chooses its actions, seen beside the values that it had at the time."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from tuiplay.checker.code import Line
+from tuiplay.checker.scripts.draws import Draws
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
@@ -159,9 +159,12 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
         detail = f"In {c.explored.sum():,} tries it never drew {names}."
         return Acting(cause="missing-actions", detail=detail)
     called = history.called("epsilon", before=True)
-    if c.fit(np.ones(len(history.S))) and (note := _why_at_random(source, called)):
-        return Acting((1.0, 1.0), note=note)
     named = [each for each in called if 0 <= np.nanmin(each) <= np.nanmax(each) <= 1]
+    draws, at_random = Draws(history), c.fit(np.ones(len(history.S)))
+    if found := _by_one_draw(c, draws) or (at_random and _by_a_bare_draw(c, draws, named)):
+        return found
+    if at_random and (note := _why_at_random(source, called)):
+        return Acting((1.0, 1.0), note=note)
     # A number near a half may be the chance with which Double Q picks a table.
     coins = [each for each in source.compared if len(history.tables) > 1 and 0.4 <= each <= 0.6]
     written = [np.full(len(history.S), v) for v in source.compared if 0 < v < 1 and v not in coins]
@@ -177,6 +180,37 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
     if found.cause or _surplus(c.explored, c.blind) < -4:
         return found
     return _by_the_line(c, ran) or replace(found, note=UNTESTED)
+
+
+def _by_one_draw(c: Choices, draws: Draws) -> Acting | None:
+    """If a number that is drawn outside the loop over steps decides whether it explores."""
+    if not (stale := draws.stale()):
+        return None
+    episode = c.history.episode[c.at]
+    wild = np.isin(episode, episode[c.explored])
+    if _surplus(c.explored[wild], c.blind[wild]) < -4:
+        return None
+    if for_epsilon := draws.for_epsilon():
+        stale = [line for line in stale if line in for_epsilon and not for_epsilon & draws.within]
+    # With no ε to say what the number is for, both kinds of episode must have been seen.
+    elif min(c.blind[wild].sum(), c.blind[~wild].sum()) < 30:
+        return None
+    return Acting(cause="stale-draw", lines=stale[-1:]) if stale else None
+
+
+def _by_a_bare_draw(c: Choices, draws: Draws, named: list[Array]) -> Acting | None:
+    """For a script that acts wholly at random, if that is because it draws with no weights."""
+    if not (draw := draws.unweighted()):
+        return None
+    if chances := draws.unused_chances(draw):
+        return Acting((1.0, 1.0), True, "unused-probabilities", lines=[chances, draw])
+    if not (named or re.search(r"exp\(|softmax", c.history.source.text)):
+        return None
+    note = (
+        f"It acts wholly at random: line {draw[1]} draws each action with no probabilities. "
+        "If it should follow a policy, give them as `p=` or `weights=`."
+    )
+    return Acting((1.0, 1.0), True, note=note)
 
 
 def _by_the_line(c: Choices, ran: Collection[Line]) -> Acting | None:
@@ -284,8 +318,7 @@ def _by_counting(c: Choices, named: list[Array], coins: list[float]) -> Acting:
 
 def _usual_lines(h: History) -> set[Line]:
     """Those that run at most steps, and so not only after a spell of random actions."""
-    counts = Counter(line for move in h.moves for line in move.lines)
-    return {line for line, count in counts.items() if 2 * count > len(h.moves)}
+    return {line for line, count in h.runs.items() if 2 * count > len(h.moves)}
 
 
 def _tests_epsilon(h: History) -> bool:

@@ -14,6 +14,7 @@ from tuiplay.checker.scripts.recording import Move, Recorder
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.structure import one_episode, unsound_table, untouched
 from tuiplay.checker.scripts.trainings import trainings
+from tuiplay.checker.scripts.twins import one_for_two
 from tuiplay.checker.verdict import Verdict
 from tuiplay.scripts.failures import failure
 from tuiplay.scripts.steps import shown
@@ -60,7 +61,8 @@ class Conclusion:
         """Gives what was found of the training that is still going on, if one is."""
         source = self.source(line for lines in {move.lines for move in moves} for line in lines)
         self._expect_nothing(moves, recorder, source)
-        if flaw := unsound_table(recorder, source) or one_episode(recorder):
+        flaw = unsound_table(recorder, source) or one_for_two(recorder, source)
+        if flaw := flaw or one_episode(recorder):
             self.flawed = flawed(self.file, self.against, flaw, source)
         self.open, latest = [], None
         for candidates in islice(trainings(moves, recorder.tracks, source), MOST_TRAININGS):

@@ -9,6 +9,7 @@ import numpy as np
 
 from tuiplay.checker.causes import ADVICE
 from tuiplay.checker.scripts.acting import SUSPECTS, UNTESTED, Acting, judge_acting
+from tuiplay.checker.scripts.blame import at_fault
 from tuiplay.checker.scripts.findings import Finding, Slip
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.learning import judge_learning
@@ -101,16 +102,14 @@ def _verdict(
         notes=notes,
         epsilon_estimated=acting.estimated,
     )
-    if cause in SUSPECTS:
-        lines = list(acting.lines) or h.source.matching(SUSPECTS[cause], candidate.lines)
+    if cause == acting.cause and acting.lines:
+        lines = list(acting.lines)
+    elif cause in SUSPECTS:
+        lines = h.source.matching(SUSPECTS[cause], candidate.lines)
     elif cause == "inverted-end" and (inverted := inverted_end(h.moves, h.source)):
         lines = [inverted.line]
-    elif slip and (line := candidate.writer(slip.made)):
-        ran = candidate.moves[slip.made].lines
-        near = (each for each in (ran if line in ran else candidate.lines) if each[0] == line[0])
-        lines = h.source.feeding(line, sorted(each for each in near if 0 < line[1] - each[1] < 25))
     else:
-        lines = []
+        lines = at_fault(candidate, slip.made, cause, detail) if slip else []
     return replace(verdict, **h.source.quote(lines))
 
 

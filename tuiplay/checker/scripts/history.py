@@ -1,6 +1,7 @@
 """One training as arrays: its transitions, and every value of its table at every step."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.layout import Layout
 from tuiplay.checker.scripts.recording import Move
 from tuiplay.checker.scripts.source import Source
@@ -122,6 +124,14 @@ class History:
         S = np.roll(self.S, behind)
         now, earlier = (np.sum([self.row(S, step, k) for k in tables], 0) for step in steps)
         return now, earlier
+
+    @cached_property
+    def runs(self) -> Counter[Line]:
+        """After how many steps each line ran."""
+        runs = Counter[Line]()
+        for lines, count in Counter(move.lines for move in self.moves).items():
+            runs.update(dict.fromkeys(lines, count))
+        return runs
 
     @cached_property
     def variables(self) -> dict[str, Array]:

@@ -44,19 +44,19 @@ class Source(Code):
                 isinstance(each, ast.BinOp) for each in ast.walk(node)
             )
             indexed = isinstance(target, ast.Subscript)
-            return _root(target) in names and (sums or indexed), indexed, sums, line[1]
+            return root(target) in names and (sums or indexed), indexed, sums, line[1]
 
         return max(self._statements.keys() & ran, key=likelihood, default=None)
 
     def maker(self, ran: Collection[Line], name: str) -> Line | None:
         """The first of these lines that assigns to that name, or else any that does."""
-        lines = [line for line, node in self._statements.items() if _root(target_of(node)) == name]
+        lines = [line for line, node in self._statements.items() if root(target_of(node)) == name]
         whole = [line for line in lines if not self.writes(line, [name])]
         return min(whole, key=lambda line: (line not in ran, line), default=None)
 
     def writes(self, line: Line, names: Collection[str]) -> bool:
         target = target_of(self._statements[line])
-        return isinstance(target, ast.Subscript) and _root(target) in names
+        return isinstance(target, ast.Subscript) and root(target) in names
 
     def unseen(self, ran: Collection[Line], writers: Collection[Line | None]) -> Line | None:
         """A line that has not run, and that could be part of some other update."""
@@ -86,6 +86,15 @@ class Source(Code):
             for each in ast.walk(node.test)
             if isinstance(each, ast.Name | ast.Attribute)
         }
+
+    @cached_property
+    def conditional(self) -> set[ast.AST]:
+        """All that is part of an `if`, other than the one for `__main__`."""
+        forks = (node for _, node in self.nodes if isinstance(node, ast.If | ast.IfExp))
+        parts = (
+            n for fork in forks if "__name__" not in ast.dump(fork.test) for n in ast.walk(fork)
+        )
+        return {each for each in parts if isinstance(each, ast.stmt | ast.expr)}
 
     def _blocks(self, lines: Collection[Line | None]) -> list[tuple[str, range]]:
         """The innermost loop or function around each."""
@@ -120,7 +129,7 @@ def _inside(line: Line, name: str, numbers: range) -> bool:
     return line[0] == name and line[1] in numbers
 
 
-def _root(node: ast.expr) -> str:
+def root(node: ast.AST) -> str:
     """`q` for `self.q[s][a]`."""
     while isinstance(node, ast.Subscript) or getattr(node, "attr", "") in ("loc", "at"):
         node = node.value  # type: ignore[attr-defined]

@@ -198,6 +198,7 @@ def untouched(recorder: Recorder, source: Source) -> Flaw | None:
             line = line if line and source.writes(line, [name]) else None
             cause = "integer-table" if line and values.dtype.kind == "i" else "never-updates"
             steps = len(recorder.moves)
+            line = source.maker(recorder.ran, name) if cause == "integer-table" else line
             return Flaw(cause, f"After {steps:,} steps, all of {name} is {values[0]:g}.", line)
     return None
 

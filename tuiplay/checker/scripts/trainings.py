@@ -109,9 +109,14 @@ def trainings(
         ]
 
 
+def suggests_values(name: str) -> int:
+    """1 if it is a name for action values, −1 if for something else, and 0 if for either."""
+    name = short_name(name).lower()
+    return bool(re.search(VALUES, name)) - bool(re.search(OTHERS, name))
+
+
 def _unlikeliness(track: Track) -> tuple[float, bool, int]:
-    names = [short_name(name).lower() for name in track.names]
-    named: float = max(bool(re.search(VALUES, n)) - bool(re.search(OTHERS, n)) for n in names)
+    named: float = max(map(suggests_values, track.names))
     if all(len(changes[0][0]) == 1 for changes in islice(track.changes.values(), 1)):
         named = min(named, -0.5 if named >= 0 else -0.25)  # A flat one is more often a log.
     whole = all(v % 1 == 0 for each in list(track.changes.values())[:200] for _, v in each)
