@@ -259,3 +259,33 @@ def test_a_state_that_is_kept_too_long_is_an_error_and_never_another_point(monke
     for each in (sim, tuiplay.Simulation.load("a.tuiplay", "long.py")):
         with pytest.raises(ValueError, match=r"line 6.* names its point for 600 steps"):
             each.run_steps(25)
+
+
+ONE_STATE = """from tuiplay.engine.toolkit import *
+class Mine(NStepAgent):
+    kept = 0
+def learn(agent: Mine, S, A, R, S2, terminated, truncated):
+    agent.kept = S if agent.steps == 5 else agent.kept
+    remember(agent.window, S, A, R)
+    if agent.steps == {}:
+        update(agent, agent.kept, 0, 8.0)
+        assert agent.Q[[agent.kept, S]][0, 0] == agent.Q[agent.kept][0] == 4
+"""
+
+
+@pytest.mark.parametrize("step", [560, 800, 1300, 2000])
+def test_a_state_that_lies_unread_is_right_or_an_error(step, monkeypatch):
+    monkeypatch.setattr("tuiplay.engine.features.path.LASTING", 600)
+    Path("mine.py").write_text(ONE_STATE.format(step))
+    sim = tuiplay.Simulation("mountain-car", "mine.py", max_steps=50)
+    point = [sim.step() for _ in range(5)][-1].point
+    sim.run_steps(step - 6)
+    sim.save("a.tuiplay")
+    for each in (sim, tuiplay.Simulation.load("a.tuiplay", "mine.py")):
+        if step > 600:
+            with pytest.raises(ValueError, match="names its point for 600 steps"):
+                each.step()
+        else:
+            (record,) = each.step().learned
+            assert each.q_at(point)[0] == 4
+            assert tuple(record.world.point(record.updates[0].state)) == point

@@ -9,6 +9,7 @@ from typing import Any
 
 from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm, Unheeded
+from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
@@ -33,10 +34,11 @@ class OwnAlgorithm(Algorithm):
         self.imports, self.original = program.imports, original or self
         self.draws_at_random = program.draws_at_random
         self.declares_nothing = self.agent is Agent
-        own = (each for each in self.agent.__mro__ if each.__module__ == HOME)
-        fields = (each for kind in own for each in vars(kind).values() if isinstance(each, Field))
-        vectors = ("start" in f.metadata and not f.metadata.get("by_state") for f in fields)
-        self.may_keep_states = program.has_data or any(vectors)
+        own = (vars(each) for each in self.agent.__mro__ if each.__module__ == HOME)
+        fields = (
+            f for scope in own for name, f in declarations(self.agent).items() if name in scope
+        )
+        self.may_keep_states = program.has_data or any(map(_could_hold_a_state, fields))
 
     @cached_property
     def unheeded(self) -> Unheeded:
@@ -90,6 +92,12 @@ class OwnAlgorithm(Algorithm):
         """Changes whenever it draws or changes a variable, but not when it fills a cache."""
         memory = self.program.memory(_parts(agent), caches=False)
         return memory.data, pickle.dumps(self.program.chance)
+
+
+def _could_hold_a_state(field: Field[Any]) -> bool:
+    about = field.metadata
+    vector = "start" in about and not about.get("by_state")
+    return vector or (type(field.default) is int and "setting" not in about)
 
 
 def _parts(agent: Core | None) -> list[object]:

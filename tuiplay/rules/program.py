@@ -20,7 +20,7 @@ from tuiplay.engine.core.algorithm import AlgorithmError
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Declared
 from tuiplay.engine.core.loop import Run
-from tuiplay.engine.features.linear import Linear
+from tuiplay.engine.features.linear import EXPIRED, SPAN
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import WorldError
 from tuiplay.rules.libraries import SHARED, Libraries
@@ -217,11 +217,9 @@ def _about_points(error: IndexError) -> str:
     runs = [run for each in scopes if isinstance(run := each.get("run"), Run) and run.continuous]
     if not runs:
         return ""
-    path = runs[0].agent.path  # type: ignore[attr-defined]
-    if path.has_expired() and any(isinstance(each.get("self"), Linear) for each in scopes):
-        return (
-            f". In a continuous world S names its point for {path.lifetime():,} steps: keep fewer"
-        )
+    if str(error) == EXPIRED:
+        lifetime = runs[0].agent.path.latest[SPAN] - 1  # type: ignore[attr-defined]
+        return f". In a continuous world S names its point for {lifetime:,} steps: keep fewer"
     return ". In a continuous world only Q goes by state: all else needs a table"
 
 

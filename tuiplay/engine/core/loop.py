@@ -96,6 +96,8 @@ class Run:
     """Whether either probe takes any notice."""
     continuous: Fixed[bool] = False
     """Whether the world has a `point` in place of states, which the agent's `path` numbers."""
+    naming: Fixed[bool] = False
+    """Whether the rule may keep such states, and so gets their names in place of their rows."""
     by_episode: bool = True
     """Whether the measures are read at each episode's end."""
 
@@ -128,7 +130,10 @@ def move(run: Run) -> None:
     agent, last = run.agent, run.last
     # The masks change nothing, but tell the compiler that these are never negative indices.
     S = run.state & MASK
-    A = (_offered(run, S, choose(agent, S)) if run.action == NO_ACTION else run.action) & MASK
+    A = run.action
+    if A == NO_ACTION:
+        A = _offered(run, S, choose(agent, name_of(run, S) if run.naming else S))
+    A &= MASK
     last.S, last.A = S, A
     run.world.step(agent.chance, last)
     if run.continuous:
@@ -151,7 +156,10 @@ def move(run: Run) -> None:
 def digest(run: Run, learn: Learn) -> int:
     """Learn from `run.last`. Returns the next action, if the rule has chosen one."""
     last = run.last
-    chosen = learn(run.agent, last.S, last.A, last.R, last.S2, last.terminated, last.truncated)
+    S, S2 = last.S, last.S2
+    if run.naming:
+        S, S2 = name_of(run, S), name_of(run, S2)
+    chosen = learn(run.agent, S, last.A, last.R, S2, last.terminated, last.truncated)
     A2 = run.action = NO_ACTION if last.terminated else _offered(run, last.S2, chosen)
     if last.terminated or last.truncated:
         end_episode(run)
@@ -168,7 +176,7 @@ def begin_episode(run: Run) -> None:
         raise IndexError("first_state returned a state that the world does not have")
     if run.continuous:
         S = run.state = agent.path.begin(run.world.point)  # type: ignore[attr-defined]
-    run.action = _offered(run, S, agent.first_action(S))
+    run.action = _offered(run, S, agent.first_action(name_of(run, S) if run.naming else S))
     run.episode_return, run.episode_start, run.episode_falls = 0.0, agent.steps, 0
 
 
@@ -183,6 +191,12 @@ def end_episode(run: Run) -> None:
     run.watch.read(run, row)
     if run.by_episode:
         run.measures.read(run, row)
+
+
+def name_of(run: Run, S: int) -> int:
+    agent: Any = run.agent
+    name: int = agent.path.name(S, agent.steps + run.episodes)
+    return name
 
 
 def _offered(run: Run, S: int, chosen: int | None) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from tuiplay.engine.core.assembly import configure, new_state
 from tuiplay.engine.core.chance import reseed
 from tuiplay.engine.core.declarations import Context
-from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run
+from tuiplay.engine.core.loop import Environment, Ledger, Probe, Run, name_of
 from tuiplay.engine.envs.table import dynamics_of
 from tuiplay.engine.probes.measure import each_reading, new_readings
 from tuiplay.engine.probes.watch import Watch
@@ -31,6 +31,7 @@ def new_run(context: Context, rows: int, index: int = 0, measures: Sequence[str]
         probed=context.live or bool(measures),
         checked=context.algorithm.source is not None,
         continuous=bool(context.world.box),
+        naming=bool(context.world.box) and context.algorithm.may_keep_states,
     )
     reseed(run.agent.chance, context.settings.seed, index)
     context.algorithm.recall(None, context.settings.seed, index)
@@ -59,7 +60,10 @@ def environment(context: Context, run: int = 0) -> Environment:
 def reconfigure(run: Run, context: Context, changed: Collection[str] = ()) -> None:
     """Only the `changed` settings are written, since a rule may have altered the others."""
     run.checked = context.algorithm.source is not None
+    run.naming = run.continuous and context.algorithm.may_keep_states
     configure(run.agent, context, changed)
+    if run.naming:
+        name_of(run, run.state)  # Or the states that it has kept could not be read yet.
     for reading in each_reading(run.measures):
         configure(reading.measure, context)
     with context.algorithm.blaming():

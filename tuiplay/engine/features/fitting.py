@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.declarations import LIKE_Q, Context, part
-from tuiplay.engine.features.linear import Linear, LinearV, linear_parts
+from tuiplay.engine.features.linear import FIRST_NAME, Linear, LinearV, linear_parts
 from tuiplay.engine.features.path import Path
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.features.traces import FeatureTraces
@@ -51,6 +51,8 @@ def fit(agent: Any, context: Context) -> None:
         each.binary, each.scale = features.binary, features.scale
         each.columns, each.width = (mdp.actions, agent.width) if by_action else (1, 1)
         each.dimensions = 1 + by_action
+        each.named = bool(context.world.box) and agent.path.lasting
+        each.latest = agent.path.latest if each.named else zeros(0, "int64")
         each.offered = agent.action_counts
         if each.w is None:
             each.w = zeros((len(first), each.columns))
@@ -61,14 +63,14 @@ def fit(agent: Any, context: Context) -> None:
 def _fit_path(path: Path, features: FeatureSet) -> tuple[Any, Any]:
     """Features for the mesh and the points so far, with room for the rest."""
     path.encoder = features.encoder()
+    path.latest = path.latest or zeros(4, "int64")
     path.first = features.world.mdp.states
     path.room = len(path.points) // path.encoder.dimensions
     so_far = features.at(array(path.points)[: path.length].reshape(-1, path.encoder.dimensions))
     index, x = (np.zeros((path.first + path.room, each.shape[1]), each.dtype) for each in so_far)
     for rows, mesh, own in zip((index, x), features.rows, so_far, strict=True):
         rows[: path.first], rows[path.first : path.first + len(own)] = mesh, own
-    path.index = index.ravel()
     if path.lasting:
-        path.expire(np.arange(path.resting()) + 1)
+        path.room = min(path.room, FIRST_NAME - path.first)
     path.index, path.x = view(index.ravel()), view(x.ravel())
     return index, x

@@ -12,6 +12,11 @@ from tuiplay.records import mutable
 WHOLE = int | np.integer
 TERMS_AT_ONCE = 2**15
 """So many stay in the processor's cache."""
+FIRST_NAME = 2**19
+"""From here up, S is no row of features but a name, which `Path.name` has given."""
+NAME, ROW, RING, SPAN = range(4)
+"""The latest point's name and row; the first of the rows that are used in turn, and how many."""
+EXPIRED = "the state is too old"
 
 
 class Row(np.ndarray):
@@ -56,6 +61,19 @@ class Linear:
 
     dimensions: Fixed[int] = derived()
     """How many numbers pick out a value."""
+    named: Fixed[bool] = derived()
+    latest: Vector[int] = derived()
+
+    def row(self, S: int) -> int:
+        """That of its features."""
+        if not self.named or S < FIRST_NAME:
+            return S
+        latest = self.latest
+        age = latest[NAME] - S
+        if not 0 <= age < latest[SPAN]:
+            raise IndexError(EXPIRED)
+        row = latest[ROW] - age
+        return row if row >= latest[RING] else row + latest[SPAN]
 
     def count(self) -> int:
         """How many features are active in a state."""
@@ -65,7 +83,7 @@ class Linear:
         # Four sums take turns, so that the processor need not wait for one long chain.
         a = b = c = d = -0.0
         count, w, index, x, binary = self.count(), self.w, self.index, self.x, self.binary
-        first = S * count
+        first = (self.row(S) if self.named else S) * count
         for k in range(count):
             weight = w[index[first + k], A]
             a, b, c, d = b, c, d, a + (weight if binary else weight * x[first + k])
@@ -74,13 +92,14 @@ class Linear:
     def add(self, S: int, A: int, step: float) -> None:
         """w ← w + step × x(S), shared among the tilings."""
         count, step = self.count(), step * self.scale
+        first = (self.row(S) if self.named else S) * count
         for k in range(count):
-            change = step if self.binary else step * self.x[S * count + k]
-            self.w[self.index[S * count + k], A] += change
+            change = step if self.binary else step * self.x[first + k]
+            self.w[self.index[first + k], A] += change
 
     def assign(self, S: int, A: int, value: float) -> None:
         if self.unrolled == 1:  # As in a table, to the bit.
-            self.w[self.index[S], A] = value
+            self.w[self.index[self.row(S) if self.named else S], A] = value
         else:
             self.add(S, A, value - self.value(S, A))
 
@@ -138,9 +157,9 @@ class Linear:
         return self.table(slice(None))
 
     def table(self, states: Any) -> Array:
+        if self.named and np.asarray(states).dtype.kind in "iu":
+            states = np.vectorize(self.row, [int])(states)
         index, x = (array(each).reshape(len(self), -1)[states] for each in (self.index, self.x))
-        if isinstance(states, slice):  # It may span the rows of a path that name no point.
-            index = np.minimum(index, len(self.w) - 1)
         values = self.at(index, x)
         if not self.width:
             values[np.arange(self.columns) >= array(self.offered)[states][..., None]] = -np.inf
@@ -152,7 +171,8 @@ class Linear:
 
     def gain(self, S: int) -> float:
         """How far the value of S moves in a step of 1."""
-        return 1.0 if self.binary else float((array(self.x).reshape(len(self), -1)[S] ** 2).sum())
+        x = array(self.x).reshape(len(self), -1)
+        return 1.0 if self.binary else float((x[self.row(S)] ** 2).sum())
 
     @property
     def weights(self) -> Array:

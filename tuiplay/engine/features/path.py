@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from tuiplay.engine.core.chance import MASK
 from tuiplay.engine.core.declarations import Context, derived, vector
+from tuiplay.engine.features.linear import FIRST_NAME, NAME, RING, ROW, SPAN
 from tuiplay.engine.features.sets import MOST_NUMBERS, features_of
 from tuiplay.engine.storage import Fixed, Vector
 from tuiplay.records import mutable
@@ -17,8 +17,6 @@ STARTS = 2
 """Episodes begin in these rows by turns, so that the one just ended can still be drawn."""
 LASTING = 250_000
 """Steps for which S names its point, if the rule may keep it, as in a replay buffer."""
-NO_FEATURE = MASK
-"""Past the weights. A row holds it between its two uses, so that a stale S raises an error."""
 
 
 def rows_needed(context: Context, used: int = 0) -> int:
@@ -26,7 +24,7 @@ def rows_needed(context: Context, used: int = 0) -> int:
     rows = context.settings.max_steps + STARTS + 1 if long else SHORT
     if context.algorithm.may_keep_states:
         active = features_of(context.world, context.settings).active
-        rows = max(rows, min(LASTING, MOST_NUMBERS // 2 // active) + 1) * 6 // 5 + STARTS
+        rows = max(rows, min(LASTING, MOST_NUMBERS // 2 // active) + STARTS + 1)
     return max(rows, used + 2)
 
 
@@ -48,6 +46,8 @@ class Path:
     room: int = derived()
     lasting: Fixed[bool] = derived(lambda c: c.algorithm.may_keep_states)
     """Whether an episode goes on from the rows of the last, and does not use them again."""
+    latest: Vector[int] = derived()
+    """What `Linear.row` needs to find a name's row."""
     index: Vector[int] = derived()
     x: Vector[float] = derived()
 
@@ -63,24 +63,19 @@ class Path:
 
     def next_row(self) -> int:
         self.row = self.row + 1 if self.row + 1 < self.room else STARTS
-        if self.lasting:
-            self.expire(self.resting())
         return self.row
 
-    def resting(self) -> int:
-        """How many of the rows that come next name no point. They are a sixth of all."""
-        return (self.room - STARTS) // 6
-
-    def expire(self, ahead: Any) -> None:
-        row = self.row + ahead
-        row -= (self.room - STARTS) * (row >= self.room)
-        self.index[(self.first + row) * self.encoder.active] = NO_FEATURE
-
-    def lifetime(self) -> int:
-        return self.room - STARTS - self.resting() - 1
-
-    def has_expired(self) -> bool:
-        return self.lasting and self.length > self.lifetime() * self.encoder.dimensions
+    def name(self, S: int, met: int) -> int:
+        """For a rule that may keep S: the number of its point among the `met` so far. Unlike a
+        row, that is never used again, so a state that is kept too long cannot pass for another."""
+        latest = self.latest
+        latest[NAME], latest[ROW] = FIRST_NAME + met, self.first + self.row
+        latest[RING] = self.first + STARTS
+        latest[SPAN] = min(self.room, self.length // self.encoder.dimensions) - STARTS
+        if latest[RING] > S:  # Those rows are not used in turn.
+            return S
+        age = latest[ROW] - S
+        return latest[NAME] - (age if age >= 0 else age + latest[SPAN])
 
     def write(self, row: int, point: Any) -> int:
         dimensions = self.encoder.dimensions

@@ -50,7 +50,8 @@ class FeatureTraces:
     def mark(self, agent: Any, S: int, A: int, how: int, amount: float) -> None:
         """For each active feature: z ← x, or z + amount × x if traces accumulate."""
         Q, count = agent.Q, agent.Q.count()
-        for j in range(S * count, (S + 1) * count):
+        row = Q.row(S)
+        for j in range(row * count, (row + 1) * count):
             feature, x = Q.index[j], 1.0 if Q.binary else Q.x[j]
             if x == 0.0:
                 continue
@@ -66,12 +67,12 @@ class FeatureTraces:
             self.state[k] = S
             self.z[k] = self.z[k] + amount * x if how == ACCUMULATING else x
         if agent.recording:
-            note(agent, "marked", (S, A))
+            note(agent, "marked", (row, A))
 
     def share(self, values: Linear, S: int, A: int) -> float:
         """z · x(S, A), divided among the tilings as α is."""
-        total, count = 0.0, values.count()
-        for j in range(S * count, (S + 1) * count):
+        total, count, row = 0.0, values.count(), values.row(S)
+        for j in range(row * count, (row + 1) * count):
             k = self.find(values.index[j], A)
             if k < self.length:
                 total += self.z[k] if values.binary else self.z[k] * values.x[j]

@@ -116,6 +116,7 @@ def _record(agent: Core, values: Any, S: int, A: int | None, *numbers: float) ->
         gain, after = gain_of(values, S), float(values[S] if A is None else values[S, A])
         A, name = (NO_ACTION, "V") if A is None else (int(A), _name_of(agent, values))
         figures = before, error, size * gain, after, weight * gain
+        S = values.row(S) if hasattr(values, "row") else S
         journal.updates.append(Update(int(S), A, *figures, name, journal.notes, gain))
 
 

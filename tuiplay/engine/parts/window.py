@@ -29,7 +29,9 @@ class Window:
     length: int = per_episode(0)
 
     def is_sound(self, context: Context) -> bool:
-        return context.world.mdp.offers(array(self.S)[: self.length], array(self.A)[: self.length])
+        S, A = array(self.S)[: self.length], array(self.A)[: self.length]
+        named = context.world.box and context.algorithm.source  # Its indices are checked in use.
+        return context.world.mdp.offers(0 if named else S, A)
 
 
 class Windowed(Core):
