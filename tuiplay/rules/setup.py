@@ -30,7 +30,13 @@ from tuiplay.worlds.loading import load_world
 AT_START = "seed", "initial_q", "lean"
 RESTARTING = ("world", *AT_START, *FEATURES)
 """Choosing one of these anew means learning from scratch."""
-FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), ("exploration",), tuple(FEATURES)
+FRAGILE = (
+    *(
+        (each,)
+        for each in ("alpha", "alpha_schedule", "epsilon_schedule", "exploration", "max_steps")
+    ),
+    tuple(FEATURES),
+)
 """What may suit some features, worlds or rules, and not others."""
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.storage import Array, zeros
@@ -23,6 +24,15 @@ class SteppedWorld(World):
     source: "Source" = field(kw_only=True, repr=False)
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""
+    own_limit: tuple[int, str] | None = None
+    """The steps after which it truncates by itself, and the name of what does so."""
+
+    def objection_to_limit(self, max_steps: Any) -> str | None:
+        steps, owner = self.own_limit or (max_steps, "")
+        if max_steps <= steps or max_steps == usual(self, "max_steps"):
+            return None
+        lift = "give gymnasium.make max_episode_steps=-1" if owner == "TimeLimit" else "raise that"
+        return f"max_steps is {max_steps}, but {owner} ends episodes after {steps} steps: {lift}"
 
     def __repr__(self) -> str:
         return f"<World {self.name}: stepped, {self.mdp.actions:,} actions>"

@@ -6,8 +6,9 @@ import random
 import re
 import warnings
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ from tuiplay.worlds.fields import CONTROL
 
 MAX_UNDECLARED = 100_000
 TRIAL_EPISODES, TRIAL_STEPS = 4, 25
+LIMITS = "_max_episode_steps", "max_episode_steps", "max_steps"
+"""What environments call a step limit of their own."""
 
 
 def stepped_world(
@@ -79,11 +82,20 @@ def stepped_world(
         box=box,
         source=source,
         repeatable=repeatable,
+        own_limit=min(_own_limits(env), default=None),
     )
 
 
 def custom_name(kind: str) -> str:
     return "custom-" + re.sub(r"[^\w.-]", "-", kind)
+
+
+def _own_limits(env: Any) -> Iterator[tuple[int, str]]:
+    """The loop cannot lift these: what is wrapped round one may count steps, or pay for it."""
+    for layer, name in product(layers_of(env), LIMITS):
+        steps = getattr(layer, "__dict__", {}).get(name, getattr(type(layer), name, None))
+        if type(steps) is int and steps > 0:
+            yield steps, type(layer).__name__
 
 
 def _takes_seed(layer: Any) -> bool:
