@@ -112,3 +112,29 @@ def test_a_function_with_no_text_is_read_too():
     exec("from tuiplay.engine.toolkit import max_q, update", scope)
     with pytest.raises(ValueError, match="would ignore alpha_schedule"):
         tuiplay.run("cliff", scope["mine"], alpha_schedule="visits")
+
+
+PICKS = "A2 = below(agent.chance, action_count(agent, S2) or 1)\n    {}\n    return {}"
+SARSA = "update(agent, S, A, R + (0 if terminated else agent.gamma * agent.Q[S2, A2]))"
+
+
+def test_epsilon_is_refused_only_if_learn_always_picks_the_next_action():
+    with pytest.raises(ValueError, match="would ignore epsilon: it returns each next action"):
+        q_of(rule(PICKS.format(SARSA, "A2")), epsilon=0.3)
+    for sometimes in ("A2 if A2 else None", "A2 if agent.steps < 5000 else None"):
+        q_of(rule(PICKS.format(SARSA, sometimes)), epsilon=0.3)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [PICKS.format(SARSA, "A2")],
+        [f"A2 = 0 if terminated else choose(agent, S2); {SARSA}", OWN_SOFTMAX],
+        [UPDATE, "def target(self, S, chances): softmax(self, S, 1.0, chances)"],
+        [f"agent.target_epsilon = 0.5; {UPDATE.replace('max_q', 'expected_q')}"],
+    ],
+)
+def test_a_policy_of_its_own_has_no_error(parts):
+    with pytest.raises(ValueError, match="its fixed point is unknown"):
+        q_of(rule(*parts), measures=["error"])
+    q_of(rule(UPDATE, OWN_SOFTMAX, "TARGET_POLICY = 'greedy'"), measures=["error"])

@@ -179,7 +179,7 @@ async def test_a_rule_that_changes_its_settings_or_picks_its_actions(action):
         assert bool(re.search(r"predicts for the start +–", text)) == (action is not None)
         await user.press("escape")
         await show(user, "error")
-        await user.until("fixed point is unknown")
+        await user.until("picks its own actions" if action else "changes γ or ε itself")
 
 
 async def test_a_lesson_gives_back_what_it_borrowed_and_its_banner_is_redone():

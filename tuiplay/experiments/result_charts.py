@@ -79,7 +79,7 @@ def curves_chart(results: Sequence[Runs], measure: str) -> Chart:
     if measure not in plan.plotted:  # Binning it would have slowed the job.
         x, name, width = results[0].measure(measure).x, measure, 1
         for result in (each for each in results if each.lacks(measure)):
-            result.setup.algorithm.require_acting("the return")
+            result.setup.algorithm.require_acting(f"the {measure}")
     for colour, result in enumerate(results):
         if result.overflowed_runs:
             continue

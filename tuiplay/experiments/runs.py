@@ -14,13 +14,13 @@ from tuiplay.engine.envs.stepped_world import observations_of
 from tuiplay.engine.features.sets import continuous_features
 from tuiplay.engine.probes import measures
 from tuiplay.engine.probes.measure import curve_name
-from tuiplay.engine.routes import Route
+from tuiplay.engine.routes import Route, policy_route
 from tuiplay.engine.storage import Array, ArrayLike
 from tuiplay.engine.world import Phase
 from tuiplay.experiments.judgement import JUDGED, is_exact, judge
 from tuiplay.experiments.pieces.policies import in_common
 from tuiplay.experiments.pieces.tallies import Tally
-from tuiplay.experiments.plans import Plan
+from tuiplay.experiments.plans import SCORES, Plan
 from tuiplay.experiments.statistics import Estimate, Moments
 from tuiplay.rules.setup import Setup
 
@@ -203,12 +203,8 @@ class Runs:
     @cached_property
     def route(self) -> Route:
         """That of run 0, in the world as it stood at that run's end."""
-        if self.setup.algorithm.improves:  # Its policy is in none of the arrays.
-            from tuiplay.simulation.simulation import Simulation
-
-            replay = Simulation.of(self.setup)
-            replay.learner.run_until(**{self.plan.unit: self.plan.length})
-            return replay.route()
+        if self.setup.algorithm.improves:
+            return policy_route(self.phase.mdp, self.first("behaviour"))
         return self.setup.route(self.phase.mdp, self.first("q"))
 
     @property
@@ -230,8 +226,8 @@ class Runs:
         return Estimate(float(scores.mean[index]), float(scores.margin[index]))
 
     def lacks(self, measure: str) -> bool:
-        """A planner earns nothing, which is not the same as earning 0."""
-        return self.setup.algorithm.plans and measure in ("return", "final_return", "falls")
+        """A planner takes no steps and earns nothing, which is not the same as earning 0."""
+        return self.setup.algorithm.plans and measure in (*SCORES, "length")
 
     def judged(self, measure: str) -> Array:
         """A greedy measure, for each judged run."""

@@ -28,6 +28,14 @@ def unheeded(rule: Algorithm) -> Unheeded:
     return Unheeded()
 
 
+def learns_without_policy(rule: Algorithm) -> bool:
+    """Whether `learn` neither asks the agent's policy for an action, nor reads its settings."""
+    with suppress(OutOfSight):
+        read = set[str]().union(*reach(rule.agent, [rule.learn]).values())
+        return "epsilon" in rule.settings and not read & {"act", "epsilon", "temperature"}
+    return False
+
+
 def _roots(rule: Algorithm) -> list[object]:
     agent = rule.agent
     own = (each for kind in agent.__mro__ if kind.__module__ == HOME for each in vars(kind).items())

@@ -15,10 +15,10 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
-from tuiplay.rules import examining, heeding
+from tuiplay.rules import examining, heeding, reach
 from tuiplay.rules.program import Program
 from tuiplay.rules.sources import HOME
-from tuiplay.rules.target import learns_greedy_values
+from tuiplay.rules.target import learns_greedy_values, returns_every_action
 
 
 class OwnAlgorithm(Algorithm):
@@ -56,6 +56,23 @@ class OwnAlgorithm(Algorithm):
         if trying and self._found_greedy is None:
             self._found_greedy = learns_greedy_values(self)
         return bool(self._found_greedy) and self.target_epsilon(settings) is None
+
+    def has_unknown_target(self, settings: Settings) -> bool:
+        def is_own(*hooks: str) -> bool:
+            return any(reach.is_own(getattr(self.agent, each, None)) for each in hooks)
+
+        if is_own("target"):
+            return not self.improves
+        told = self.target_epsilon(settings) is not None or self.hides_greedy_target(settings)
+        if told or self.only_v or self.table != "Q" or self.has("policy_alpha"):
+            return False
+        return is_own("act", "behaviour", "score") or self.explores_by_itself
+
+    @cached_property
+    def explores_by_itself(self) -> bool:
+        if self.original is not self:
+            return self.original.explores_by_itself
+        return heeding.learns_without_policy(self) and returns_every_action(self)
 
     def try_hooks(self, context: Context) -> None:
         examining.try_hooks(context)

@@ -83,16 +83,18 @@ def _operations(function: FunctionType) -> Iterator[dis.Instruction]:
 
 
 def _used(function: FunctionType, attributes: set[str], agent: type) -> Iterator[object]:
-    names = {name for code in codes(function.__code__) for name in code.co_names}
-    if (own := is_own(function)) and names & INDIRECT:
-        raise OutOfSight
-    for op in _operations(function):
-        if op.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield function.__globals__.get(op.argval)
-        elif op.opname == "IMPORT_NAME" and own and op.argval.partition(".")[0] not in LIBRARIES:
+    operations = list(_operations(function))
+    names = {op.argval for op in operations if op.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    held = [function.__globals__.get(name) for name in names]
+    if is_own(function):
+        imported = {op.argval.split(".")[0] for op in operations if op.opname == "IMPORT_NAME"}
+        if imported - LIBRARIES or INDIRECT & (names | attributes):
             raise OutOfSight
-    yield from (function.__closure__, function.__defaults__, function.__kwdefaults__)
-    yield vars(function)
+        yield from (*held, function.__closure__, function.__defaults__, function.__kwdefaults__)
+        yield vars(function)
+    else:  # Not the engine's data, whose caches hold other rules.
+        held += gc.get_referents(*function.__closure__ or ())
+        yield from (each for each in held if isinstance(each, FunctionType))
     for kind in agent.__mro__ if "super" in names else [agent]:
         yield from (getattr_static(kind, name, None) for name in attributes)
 

@@ -23,13 +23,14 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.divergence import diverges, overflow_advice
 from tuiplay.rules.featuring import DENSE, STEP_SIZES, require_features, with_fitting_alpha
-from tuiplay.rules.fit import require_fit, usual_for
+from tuiplay.rules.fit import is_one_step, require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.worlds.loading import load_world
 
 AT_START = "seed", "initial_q", "lean"
 RESTARTING = ("world", *AT_START, *FEATURES)
 """Choosing one of these anew means learning from scratch."""
+EXPLORING = "epsilon", "epsilon_schedule", "exploration"
 FRAGILE = (
     *(
         (each,)
@@ -103,9 +104,15 @@ class Setup:
         for (name, value), why in unheeded.values.items():
             if values[name] == value:
                 raise ValueError(f"{self.algorithm.name} would ignore {name} {value}: {why}")
-        for name in given:
-            if name in unheeded.changes and name in self.unusual:
-                why = unheeded.changes[name]
+        for name in (each for each in given if self.algorithm.source and each in self.unusual):
+            why = unheeded.changes.get(name, "")
+            if (
+                name in EXPLORING
+                and not is_one_step(self.world)
+                and self.algorithm.explores_by_itself
+            ):
+                why = "it returns each next action itself, so write choose(agent, S2)"
+            if why:
                 raise ValueError(f"{self.algorithm.name} would ignore {name}: {why}")
 
     @property

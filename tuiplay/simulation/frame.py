@@ -15,7 +15,7 @@ from tuiplay.engine.features.linear import weighted_sums
 from tuiplay.engine.features.sets import FeatureSet, features_of
 from tuiplay.engine.parts.planning import reported_table
 from tuiplay.engine.parts.policies import Exploring
-from tuiplay.engine.parts.prediction import GivenPolicy, behaviour_in
+from tuiplay.engine.parts.prediction import behaviour_in
 from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, over_actions, policy_route
@@ -225,19 +225,6 @@ class Frame:
     @property
     def tells_target(self) -> bool:
         return self.tells_behaviour or not self.on_policy
-
-    @property
-    def strays(self) -> bool:
-        """Whether its values head for something that its settings do not tell."""
-        if self.setup.algorithm.predicts:
-            return (
-                "gamma" in self.altered
-                or self.setup.algorithm.agent.target is not GivenPolicy.target
-            )
-        if self.setup.algorithm.plans:
-            return "gamma" in self.altered
-        told_by = {"gamma", "epsilon" if self.target_epsilon is None else "target_epsilon"}
-        return self.own_target or not self.tells_target or bool(told_by & self.altered.keys())
 
     def values(self, states: Any = slice(None)) -> Array:
         """V under its target policy; NaN if that rests on chances that the rule does not tell."""

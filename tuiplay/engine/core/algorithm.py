@@ -142,6 +142,15 @@ class Algorithm:
         `trying`, which runs the rule, only what an earlier call has found counts."""
         return False
 
+    def has_unknown_target(self, settings: Settings) -> bool:
+        """Whether the policy whose values it learns is one that no setting describes."""
+        return False
+
+    @property
+    def explores_by_itself(self) -> bool:
+        """Whether `learn` picks each next action with no regard to ε. Asking may run the rule."""
+        return False
+
     @property
     def predicts(self) -> bool:
         """Whether it finds the values of a given policy, and so has no greedy one of its own."""

@@ -95,8 +95,11 @@ def _copy_weights(agent: Any, rows: Vector[float], row: int) -> None:
 
 
 def _copy_behaviour(agent: Any, rows: Vector[float], row: int) -> None:
-    """Only the first run's is kept."""
+    """Only the first run's is kept. A planner never acts, so its target stands in."""
     for S in range(len(rows) // agent.actions if row == 0 else 0):
-        agent.behaviour(S, agent.chances)
+        if agent.planning:
+            agent.target(S, agent.chances)
+        else:
+            agent.behaviour(S, agent.chances)
         for A in range(action_count(agent, S)):
             rows[S * agent.actions + A] = agent.chances[A]

@@ -46,8 +46,8 @@ def _finals(setup: Setup, run: Run, count: int, kept: int, first: bool) -> Final
     world, rule, weights = setup.world, setup.algorithm, weights_of(run.agent)
     tables = 0 if world.discovered else kept
     # Its greedy policy alone would not do such a rule justice.
-    with_behaviour = rule.differential or rule.has("policy_alpha")
-    behaviours = bool(with_behaviour and rule.tells_behaviour and first and tables)
+    with_behaviour = rule.differential or rule.improves or rule.has("policy_alpha")
+    behaviours = bool(with_behaviour and (rule.tells_behaviour or rule.plans) and first and tables)
     return Finals(
         ends=zeros(count, "int64"),
         overflowed=zeros(count, bool),

@@ -36,9 +36,8 @@ def own_policies(results: Sequence[Result], names: Sequence[str]) -> Iterator[Re
 
 def _is_solved(result: Result) -> bool:
     world = result.setup.world
-    return (
-        "behaviour" in result.arrays and not world.stepped and world.mdp.states <= MAX_LIVE_STATES
-    )
+    acted = "behaviour" in result.arrays and not result.setup.algorithm.plans
+    return acted and not world.stepped and world.mdp.states <= MAX_LIVE_STATES
 
 
 def _rates(result: Result) -> list[float | None]:

@@ -90,7 +90,7 @@ def _columns(
     falls = any(each.estimate("falls").mean > 0 or each.phase.mdp.has_falls for each in results)
     return [*headings, *["falls/ep."] * falls, *greedy], lambda result: [
         estimate_words(result.estimate()),
-        estimate_words(result.estimate(second)) if not result.setup.algorithm.plans else "–",
+        estimate_words(result.estimate(second)),
         *[words.number(result.estimate("falls").mean, 3)] * falls,
         *_of_its_greedy_policy(result),
     ]

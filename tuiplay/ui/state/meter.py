@@ -44,14 +44,14 @@ class Meter:
         if frame.phase.mdp.states > MAX_LIVE_STATES and self.name not in ("reward", "value_change"):
             note = f"over {MAX_LIVE_STATES:,} states: use tuiplay run --measure {self.name}"
             return frame, None, blank._replace(refusal=note)
-        if self.name.endswith("error") and frame.strays:
-            note = "its rule does not keep to the settings, so its fixed point is unknown"
+        if self.name.endswith("error") and not frame.tells_target:
+            note = "its rule picks its own actions, so its fixed point is unknown"
             return frame, gauge, blank._replace(refusal=note)
         try:
             gauge = gauge or Gauge(frame.timeline, self.name)
             gauge.follow(frame.timeline, frame.steps, SLICE_SECONDS / lanes)
         except ValueError as error:
-            return frame, None, blank._replace(refusal=str(error))
+            return frame, gauge, blank._replace(refusal=str(error))
         ghost = old.ghost if frame.ghost is before.ghost else old.curve
         if gauge.steps >= frame.steps:
             return frame, gauge, Reading(self.name, gauge.curve, ghost, gauge.refusal)

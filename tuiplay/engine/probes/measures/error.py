@@ -19,12 +19,18 @@ from tuiplay.engine.storage import Array, Fixed, Table, view
 if TYPE_CHECKING:
     from tuiplay.engine.solver.evaluation import Evaluation
 
+UNKNOWN = "so its fixed point is unknown"
+STRAYED = f"it changes γ or ε itself, {UNKNOWN}"
+
 
 def fixed_point(context: Context) -> list["Evaluation"]:
     """In each phase. It is that of a table: features are held to the true values."""
     world, settings = context.world, context.settings
     if context.algorithm.differential:
         raise ValueError("differential values are only known up to a constant, so have no error")
+    if context.algorithm.has_unknown_target(settings):
+        name = context.algorithm.name
+        raise ValueError(f"{name} learns the values of a policy of its own, {UNKNOWN}")
     if not context.algorithm.predicts:
         return solved(world, context.algorithm.final_epsilon(settings), settings.gamma)
     exact = evaluated(world, settings.policy, settings.gamma)
@@ -65,11 +71,18 @@ def _goes_by_a_constant_epsilon(context: Context) -> bool:
     return rule.target_epsilon(settings) is None and settings.epsilon_schedule == "constant"
 
 
+def _given_target(context: Context) -> float:
+    epsilon = vars(context.settings).get("target_epsilon")
+    return -1.0 if epsilon is None else epsilon
+
+
 class RootOfSquares(Measure):
     LOWER_IS_BETTER = True
     greedy: Fixed[bool] = derived(lambda c: c.algorithm.hides_greedy_target(c.settings))
     by_epsilon: Fixed[bool] = derived(_goes_by_a_constant_epsilon)
     given_epsilon: float = derived(lambda c: vars(c.settings).get("epsilon", 0.0))
+    by_target: Fixed[bool] = derived(lambda c: c.algorithm.uses("target_epsilon", c.settings))
+    given_target: float = derived(_given_target)
     given_gamma: float = derived(lambda c: c.settings.gamma)
 
     def estimate(self, run: Run, S: int) -> float:
@@ -80,8 +93,10 @@ class RootOfSquares(Measure):
         strayed = agent.gamma != self.given_gamma
         if self.by_epsilon:
             strayed |= agent.epsilon != self.given_epsilon
+        if self.by_target:
+            strayed |= agent.target_epsilon != self.given_target
         if strayed:
-            raise ValueError("it changes γ or ε itself, so its fixed point and error are unknown")
+            raise ValueError(STRAYED)
 
     def read(self, run: Run) -> float:
         if run.checked:
