@@ -159,7 +159,7 @@ def test_an_agent_under_a_new_wall_starts_again():
     sim = tuiplay.Simulation(grid_world("S..", "..G"))
     sim.step(1)
     sim.change(world=grid_world("S#.", "..G"))
-    assert (sim.state, sim.truncated_episodes) == (0, 1)
+    assert (sim.state, sim.episodes, sim.truncated_episodes) == (0, 1, 0)
 
 
 def test_the_curve_stays_small_and_loses_nothing():

@@ -66,8 +66,16 @@ def greedy(mdp, q, epsilon=0.0):
 
 
 def recent(sim, row):
-    """Rows are the return, steps, falls and the discounted return."""
-    known = [each for each in sim.curve.recent[row, -100:] if not np.isnan(each)]
+    """Rows are the return, steps, falls and the discounted return, which is at the present γ."""
+    known, step, past = [], round(sim.curve.total("steps")), sim.learner.timeline
+    for episode in sim.curve.recent.T[::-1][:100]:
+        began = step - int(episode[1])
+        later = [k for k, (at, _, _) in enumerate(sim.history()) if at > began]
+        if row == 3 and any(
+            past.setup_after(k).settings.gamma != sim.settings.gamma for k in later
+        ):
+            break
+        known, step = known + [episode[row]] * (not np.isnan(episode[0] + episode[row])), began
     return sum(known) / len(known) if known else np.nan
 
 

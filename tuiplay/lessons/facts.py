@@ -124,7 +124,7 @@ class LearnerFacts:
 
     @property
     def worth(self) -> str:
-        """The exact mean return of its behaviour, or of a planner's greedy policy"""
+        """The exact mean return of its behaviour, or of the policy that a planner draws"""
         return words.value(self.truth.worth)
 
     @property

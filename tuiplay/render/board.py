@@ -6,6 +6,7 @@ from dataclasses import replace
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span, first_that_fits, width_of
 from tuiplay.render.grid.cells import Cells
+from tuiplay.render.grid.terrain import slip_mark
 from tuiplay.render.layer import Layer
 from tuiplay.render.legend import route_words
 from tuiplay.render.palette import Palette
@@ -66,9 +67,9 @@ def _jumps(frame: Frame) -> str:
 def _weather(frame: Frame) -> str:
     grid, notes = frame.phase.grid, []
     if grid and grid.wind:
-        notes.append("▴ gusts" if grid.gusts else "▴ wind")
+        notes.append("▵ gusts" if grid.gusts else "▵ wind")
     if grid and grid.slip:
-        notes.append(f"~ slip {grid.slip:.0%}")
+        notes.append(f"{slip_mark(grid)} slip {words.percent(grid.slip)}".lstrip())
     if jumps := _jumps(frame):
         notes.append(jumps)
     later = [phase.step for phase in frame.setup.world.phases if phase.step > frame.steps]
@@ -80,8 +81,7 @@ def _weather(frame: Frame) -> str:
 
 
 def _route(layer: Layer, frame: Frame, truth: Truth | None, palette: Palette) -> list[Span]:
-    greedy = layer.route is frame.route and not frame.setup.algorithm.improves
-    success = truth.greedy_success if truth and greedy else None
+    success = truth.greedy_success if truth and layer.route is frame.route else None
     world, mdp = frame.setup.world, frame.phase.mdp
     if world.stepped or world.bandit:
         return []

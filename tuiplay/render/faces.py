@@ -60,6 +60,9 @@ def faces_of(subject: Subject, policy: Policy, palette: Palette) -> list[Face]:
         return numbers
     if layer.given:  # It is the values that are in question.
         return [*numbers, _actions(layer, "", policy, palette)]
+    if subject.frame and subject.frame.setup.algorithm.predicts:  # Its actions are not π's.
+        greedy = _actions(layer, "", policy, palette)
+        return [*numbers, replace(greedy, title="greedy policy", brief="greedy")]
     if subject.shows == "values" and layer.tried is not None:
         return numbers
     actions = [_actions(each, brief, policy, palette) for each, brief in layers]

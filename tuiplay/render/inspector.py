@@ -3,6 +3,7 @@
 import numpy as np
 from rich.cells import cell_len
 
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.storage import Array
 from tuiplay.experiments.chart_data import Chart, Series
 from tuiplay.render import words
@@ -12,15 +13,17 @@ from tuiplay.render.palette import BOLD
 from tuiplay.render.plot import plot
 from tuiplay.simulation.answers import Answer
 from tuiplay.simulation.frame import Frame
+from tuiplay.simulation.taxi import names_in
 from tuiplay.simulation.truth import Truth
 
-WIDTHS = (8, 8, 10, 7, 7)
+WIDTHS = (8, 8, 10, 7, 8)
 TABLE_WIDTH = 50
 
 
 def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int) -> None:
     palette, world, rule = canvas.palette, frame.setup.world, frame.setup.algorithm
-    title = [(f"State {world.state_name(state)}", palette.strong)]
+    names = dict.fromkeys(each.state_name(state) for each in (world, names_in(world)))
+    title = [(f"State {': '.join(names)}", palette.strong)]  # A script knows it by its number.
     closing = [("esc", palette.accent | BOLD), (" closes", palette.dim)]
     if frame.overflowed or not (frame.phase.mdp.reachable[state] or frame.visits[state].any()):
         why = "The values have overflowed." if frame.overflowed else "The agent never decides here."
@@ -29,9 +32,15 @@ def draw_inspector(canvas: Canvas, frame: Frame, truth: Truth | None, state: int
     exact = truth.fixed_point if truth else None
     title.append((f"  V {words.value(float(frame.values(state)))}", palette.text))
     if not world.box:
-        title.append((f"  true V {words.value(exact.v[state] if exact else None)}", palette.dim))
+        true = words.value(exact.v[state] if exact else None)
+        title.append((f"  {_aim(rule)} V {true}", palette.dim))
     draw = _draw_value if rule.follows or (rule.plans and frame.features) else _draw_actions
     draw(canvas, frame, exact, state, title, closing)
+
+
+def _aim(rule: Algorithm) -> str:
+    """Beside a π that is being evaluated, the optimal values would pass for that policy's own."""
+    return "best" if rule.plans and not rule.predicts else "true"
 
 
 def _draw_actions(
@@ -44,8 +53,13 @@ def _draw_actions(
 ) -> None:
     """Each action's number and chances, and how that number moved."""
     palette, world, mdp = canvas.palette, frame.setup.world, frame.phase.mdp
-    table = frame.setup.algorithm.table
-    past = {step: q[state] for step, q, _ in frame.past if q.shape == frame.q.shape}
+    rule, table = frame.setup.algorithm, frame.setup.algorithm.table
+    past = dict[int, Array]()
+    for step, q, setup in frame.past:  # Only since its numbers have meant what they do now.
+        if q.shape == frame.q.shape and setup.algorithm.table == table:
+            past[step] = q[state]
+        else:
+            past.clear()
     count, moments = int(mdp.action_counts[state]), {**past, frame.steps: frame.q[state]}
     history = np.array(list(moments.values()), float).T
     names = [world.action_name(state, action) for action in range(count)]
@@ -65,14 +79,18 @@ def _draw_actions(
     left = max(map(cell_len, shown)) + 1
     columns = [k for k in range(len(WIDTHS)) if k != 1 or table == "Q"]  # Only Q has a true Q.
     columns = [0, 2, 3] if world.box else columns  # No point is solved, or visited twice.
+    columns = [k for k in columns if k != 2 or not rule.plans]  # A planner has no behaviour.
     end = left + sum(WIDTHS[k] for k in columns)
     sparks = inside.part(end + 2, 0, 0 if charted else inside.width, inside.height)
 
     def cells(y: int, texts: tuple[str, ...], ink: int) -> None:
         inside.write(left, y, "".join(texts[k].rjust(WIDTHS[k]) for k in columns), ink)
 
-    cells(0, (table, "true Q", "behaviour", "target", "visits"), palette.dim)
-    sparks.spans(0, 0, [(f"{table} over {words.counted(frame.steps, 'step', 5)}", palette.dim)])
+    policy = "π" if rule.predicts or rule.improves else "greedy"
+    headings = (policy, "backups") if rule.plans else ("target", "visits")
+    cells(0, (table, f"{_aim(rule)} Q", "behaviour", *headings), palette.dim)
+    span = words.counted(frame.steps - min(moments), "step", 5)
+    sparks.spans(0, 0, [(f"{table} over {span}", palette.dim)])
     behaviour, target = frame.agent.behaviour(state), frame.agent.target(state)
     decimals = 4 if 0 < np.abs(frame.q[state, :count]).max() < 1 else 2
     for y, action in enumerate(listed, 1):

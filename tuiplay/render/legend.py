@@ -42,7 +42,8 @@ def legends(layer: Layer, route: Sequence[Span], palette: Palette, grid: bool) -
     elif layer.given:
         keys = keys.replace("greedy", "likeliest").replace("+ tie", "arrows: π, + any")
     if layer.swept:
-        best = "▸ best" if not grid else "bold: best" if layer.listed else "+ tie"
+        chosen = "π" if layer.route_name == "π" and not layer.listed else "best"
+        best = f"▸ {chosen}" if not grid else "bold: best" if layer.listed else "+ tie"
         keys = f"  @ latest backup  {best}"
     credit = [("  █", palette.glow_paper), (" being updated", palette.dim)]
     # Numbers that are not values mean nothing without their caption, so the route gives way first.

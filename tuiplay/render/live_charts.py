@@ -40,8 +40,11 @@ def measures_in(world: World) -> tuple[str, ...]:
 
 
 def plain_reading(frame: Frame, measure: str | None = None) -> Reading:
-    if frame.setup.algorithm.plans and measure == "return":
-        return Reading(measure, Curve(), refusal="a planner takes no actions, so it has no return")
+    if frame.setup.algorithm.plans and measure in COLUMNS:
+        lacks = "return" if measure == "return" else "episodes"
+        return Reading(
+            measure, Curve(), refusal=f"a planner takes no actions, so it has no {lacks}"
+        )
     return Reading(measure or frame.setup.world.curve, frame.curve, frame.ghost)
 
 
@@ -65,6 +68,8 @@ def smooth(
 ) -> tuple[Array, Array, int]:
     """x, y, and how many episodes each y is the mean of."""
     x, y = curve.series(COLUMNS.get(measure, "discounted"), latest=latest, by_steps=by_steps)
+    if measure == "steps":  # What has no return was no whole episode, and has no length either.
+        y[np.isnan(curve.series("returns", latest=latest)[1])] = np.nan
     points = 0 if exact or probe_of(measure).CUMULATIVE else max(len(y), expected // curve.stride)
     window, known = window_for(points), np.isfinite(y)
     y[known], y[~known] = smoothed(y[known], window), np.inf  # That is drawn as a gap.

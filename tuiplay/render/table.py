@@ -12,6 +12,7 @@ from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import in_sight
 from tuiplay.render.layer import LEVELS, Layer, Scene
 from tuiplay.render.palette import BOLD, blend
+from tuiplay.simulation.taxi import names_in
 
 FIGURES = 6
 """The room for a number."""
@@ -44,7 +45,8 @@ def draw_table(
         position = frame.path[max(0, len(frame.path) - 2)]
     layer = layer if layer.heat.ndim > 1 else layer.for_table(mdp.reachable, mdp.available)
     sample = np.concatenate([states[:100], states[-100:]]).tolist()
-    name_width = min(canvas.width // 3, max(cell_len(world.state_name(s)) for s in sample))
+    called = names_in(world).state_name
+    name_width = min(canvas.width // 3, max(cell_len(called(s)) for s in sample))
     left = name_width + 3 + (FIGURES + 1) * (layer.numbers is not None)
     drawn = list[int]()
     if layer.numbers is not None and canvas.height > 1:
@@ -63,7 +65,7 @@ def draw_table(
     if (-(-mdp.action_counts[states] // across)).sum() + len(drawn) <= canvas.height:
         first = 0
     shown, on_route = states[first : first + canvas.height].tolist(), layer.on_route
-    names = words.told_apart([world.state_name(state) for state in shown], name_width)
+    names = words.told_apart([*map(called, shown)], name_width)
     levels, greedy = layer.levels(layer.heat[shown]), greedy_mask(layer.q[shown], layer.tolerance)
     tried = np.ones_like(greedy) if layer.tried is None else layer.tried[shown] > 0
     papers = np.array([*palette.tints(LEVELS), palette.surface])[levels]

@@ -21,37 +21,14 @@ from tuiplay.simulation.truth import Truth
 if TYPE_CHECKING:
     from tuiplay.simulation.exact import Solution
 
-VIEW_HELP = {
-    "arrows": "Each state's greedy action, tinted by its highest Q-value",
-    "Q-values": "The number that it has learned for every action in every state",
-    "state values": "What the learner believes each state is worth, under its target policy",
-    "visits": "How many actions it has taken in each state",
-    "best at this ε": "From the solver: the best policy for one who must explore this often",
-    "true values": "From the solver: the values that this learner is heading for",
-    "error": "Learned value less true value; the tint is the size of the error",
-}
-VIEWS = tuple(VIEW_HELP)
-FOLLOWING_HELP = {
-    "arrows": "The given policy's likeliest actions, with the learned V",
-    "Q-values": "The given policy's chance of every action in every state",
-    "true values": "From the solver: what the given policy is really worth",
-}
-PLANNING_HELP = {
-    "arrows": "Each state's best action, or policy iteration's π, tinted by V",
-    "Q-values": "Each action's reward plus γ V(S′). In value iteration, as of its last backup",
-    "visits": "How often it has backed up each state",
-}
-CONTINUOUS_HELP = {
-    "arrows": "Each point's highest Q-value, or V. The cost-to-go is that without its minus sign",
-    "Q-values": "The action that it prefers at each point",
-}
+VIEWS = ("arrows", "Q-values", "state values", "visits", "best at this ε", "true values", "error")
 FEW_ROWS = 5
 """A map no taller than this has room for a number beside each arrow."""
 
 
 def views_in(world: World, views: Sequence[str]) -> Sequence[str]:
     """A continuous world has no counts, and no exact answers."""
-    return tuple(CONTINUOUS_HELP) if world.box else views
+    return VIEWS[:2] if world.box else views
 
 
 def exact_layer(
@@ -106,26 +83,11 @@ def view_name(view: str, frame: Frame) -> str:
         return "values" if view == "arrows" else "policy"
     if frame.setup.algorithm.follows and view == "Q-values":
         return "policy"
-    if view == "best at this ε" and frame.own_policy:
+    if view == "arrows" and not frame.phase.grid:
+        return "arms" if frame.setup.world.bandit else "overview"
+    if view == "best at this ε" and frame.uniform_epsilon is None:
         return "best policy"
     return view.replace("Q", frame.setup.algorithm.table)
-
-
-def view_help(view: str, frame: Frame) -> tuple[str, str]:
-    if frame.setup.world.box:
-        return view_name(view, frame), CONTINUOUS_HELP[view]
-    about = (VIEW_HELP | FOLLOWING_HELP if frame.setup.algorithm.follows else VIEW_HELP)[view]
-    if frame.setup.algorithm.plans:
-        about = PLANNING_HELP.get(view, about)
-    if frame.setup.algorithm.table != "Q":
-        about = about.replace("its highest Q-value", "V")
-    if frame.features:
-        about = about.replace("this learner is heading for", "it would head for with a table")
-    if frame.setup.algorithm.source is not None:
-        about = about.replace("this learner is heading for", "a sound rule would head for")
-    if frame.own_policy:
-        about = about.replace(" for one who must explore this often", "")
-    return view_name(view, frame), about
 
 
 def _following(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
@@ -161,12 +123,20 @@ def _planned(view: str, frame: Frame) -> Layer:
     grid, own = frame.phase.grid, view != "Q-values" and frame.setup.algorithm.improves
     numbered = view == "state values" or (view == "arrows" and grid and grid.height <= FEW_ROWS)
     arrows = frame.policy if own else frame.q
-    layer = Layer(v, "V", arrows, tried, v if numbered else None, frame.route, by_state=True)
-    if own:
-        layer = replace(layer, by_action=lambda: frame.q, route_name="π")
-    if not frame.phase.mdp.has_endings:  # With nowhere to arrive, one route says little.
-        layer = replace(layer, route=None)
-    return replace(layer, listed=view == "Q-values")
+    layer = Layer(v, "V", arrows, tried, v if numbered else None, by_state=True)
+    layer = replace(layer, by_action=lambda: frame.q) if own else layer
+    return _with_route(replace(layer, listed=view == "Q-values"), frame)
+
+
+def _with_route(layer: Layer, frame: Frame) -> Layer:
+    """Policy iteration's route and arrows are π's, but where they stand among the Q-values."""
+    rule = frame.setup.algorithm
+    if rule.improves:
+        layer = replace(layer, q=layer.q if layer.listed else frame.policy, route_name="π")
+    # With nowhere to arrive, a planner's one route says little.
+    return replace(
+        layer, route=None if rule.plans and not frame.phase.mdp.has_endings else frame.route
+    )
 
 
 def _errors(frame: Frame, truth: Truth) -> tuple[Array, str]:
@@ -210,14 +180,14 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return _following(view, frame, truth)
     if frame.setup.algorithm.plans and view in VIEWS[:3]:
         return _planned(view, frame)
-    q, route, table = frame.q, frame.route, frame.setup.algorithm.table
+    q, table = frame.q, frame.setup.algorithm.table
     totals = over_actions(np.add, frame.tried)
     # Preferences move for actions that were not taken, too.
     tried = frame.tried if table == "Q" else np.broadcast_to(totals[:, None], q.shape)
     if view in VIEWS[:3]:
         v = over_actions(np.maximum, q) + np.where(totals, 0, np.nan)
         listed = view == "Q-values"
-        layer = Layer(v, "max Q", q, tried, route=route, listed=listed, headings=("V", table))
+        layer = Layer(v, "max Q", q, tried, route=frame.route, listed=listed, headings=("V", table))
         if view != "state values" and table == "Q":
             return layer
         v[totals > 0] = frame.values(totals > 0)
@@ -227,7 +197,7 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
             return "Its rule picks actions by chances that it does not tell, so V is unknown."
         return replace(layer, caption="V under the target policy", numbers=v, by_state=table != "Q")
     if view == "visits":
-        return replace(_visits(frame), route=route)
+        return _with_route(_visits(frame), frame)
     if truth is None:
         return "Solving…"
     answer = truth.best if view == "best at this ε" else truth.fixed_point
@@ -235,7 +205,9 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
         return words.capital(truth.note) or "This policy has no exact answer to set beside it."
     terms = ", shifted to its mean" * frame.setup.algorithm.differential
     if view == "best at this ε":
-        caption = "optimal V" if frame.own_policy else f"V at ε {words.plain(truth.epsilon)}"
+        caption = (
+            "optimal V" if frame.uniform_epsilon is None else f"V at ε {words.plain(truth.epsilon)}"
+        )
         caption += terms + " with a table" * frame.setup.blind
         return exact_layer(answer, truth.mdp.reachable, caption, "best")
     if view == "true values":
@@ -244,16 +216,16 @@ def layer_of(view: str, frame: Frame, truth: Truth | None) -> Layer | str:
     errors, note = _errors(frame, truth)
     with np.errstate(all="ignore"):
         listed_errors = q - answer.q if table == "Q" else q
-    return Layer(
+    layer = Layer(
         np.abs(errors),
         "V − true V",
         q,
         tried,
         errors,
-        route,
         by_action=lambda: listed_errors,
         headings=("V − true V", "Q − true Q" if table == "Q" else table),
         by_state=table != "Q",
         by_size=True,
-        note=note,
+        note="" if frame.setup.world.bandit else note,  # It would pass for that of the arms.
     )
+    return _with_route(layer, frame)

@@ -102,6 +102,7 @@ def tally(count: float, width: int = 13) -> str:
 def ticks(values: Sequence[float]) -> list[str]:
     """Labels for round numbers on an axis. Each is exact, so no two are alike."""
     short = [plain(each) if abs(each) < 1e4 else next(_in_units(each), "") for each in values]
+    short = [each.replace("-", "−") for each in short]
     rounded = [float(f"{each:.{4 if abs(each) < 1e4 else 3}g}") for each in values]
     if all(short) and all(
         math.isclose(*pair, rel_tol=1e-13) for pair in zip(values, rounded, strict=True)

@@ -64,9 +64,12 @@ class Curve:
         taken, ends = ([0, *self.series("steps", by_steps=by)[0]] for by in (True, False))
         return np.asarray(np.interp(steps, taken, ends))
 
-    def recent_mean(self, column: str, latest: int = 100) -> float | None:
-        values = self.recent[COLUMNS.index(column), -latest:]
-        values = values[~np.isnan(values)]
+    def recent_mean(self, column: str, latest: int = 100, since: int = 0) -> float | None:
+        """Over those that began at step `since` or later, and have a return: a planner's sweeps
+        have none, nor has what a change cut short."""
+        returns, steps, values = self.recent[[0, 1, COLUMNS.index(column)], -latest:]
+        began = self.total("steps") - steps[::-1].cumsum()[::-1]
+        values = values[~np.isnan(returns + values) & (began >= since)]
         return float(values.mean()) if len(values) else None
 
     def total(self, column: str) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuiplay.engine.core.agent import Core
-from tuiplay.engine.core.record import Record
+from tuiplay.engine.core.record import Names, Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.features.linear import weighted_sums
@@ -20,7 +20,7 @@ from tuiplay.engine.parts.values import StateValues
 from tuiplay.engine.probes.watch import TRAIL
 from tuiplay.engine.routes import Route, over_actions, policy_route
 from tuiplay.engine.storage import Array, array
-from tuiplay.engine.world import MAX_LIVE_STATES, Phase, World
+from tuiplay.engine.world import MAX_LIVE_STATES, Phase
 from tuiplay.records import readonly
 from tuiplay.rules.setup import Setup
 from tuiplay.simulation.curve import COLUMNS, Curve
@@ -28,6 +28,7 @@ from tuiplay.simulation.places import Places, nearest
 from tuiplay.simulation.portrait import Portrait
 from tuiplay.simulation.simulation import Simulation
 from tuiplay.simulation.step import Step
+from tuiplay.simulation.taxi import names_in
 from tuiplay.simulation.timeline import Timeline
 
 
@@ -48,7 +49,7 @@ class Frame:
     nearest of the mesh."""
     trail: Array
     """Their very points, in a continuous world."""
-    names: World | Places
+    names: Names
     """For the states of `last`."""
     last: Step | None
     latest: tuple[int, float]
@@ -97,7 +98,7 @@ class Frame:
             tells_behaviour=learner.rule.tells_behaviour and not learner.picks_itself,
             path=tuple(path),
             trail=points,
-            names=places or world,
+            names=places or names_in(world),
             last=last,
             latest=(int(run.last.A), float(run.last.R)),
             waiting=learner.waiting,
@@ -230,6 +231,15 @@ class Frame:
         """V under its target policy; NaN if that rests on chances that the rule does not tell."""
         known = self.tells_target or self.setup.algorithm.agent.value is not Core.value
         return self.agent.values(states) * (1 if known else np.nan)
+
+    @property
+    def earned(self) -> float | None:
+        """The mean discounted return of late. Those at another γ are no measure of these values."""
+        gamma, at = self.setup.settings.gamma, self.timeline.setup_after
+        steps = (
+            step for k, (step, _, _) in enumerate(self.history) if at(k).settings.gamma != gamma
+        )
+        return self.curve.recent_mean("discounted", since=max(steps, default=0))
 
     @cached_property
     def prediction(self) -> float:

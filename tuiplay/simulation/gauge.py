@@ -54,7 +54,7 @@ class Gauge(Learner):
         self.run_until(step=step, seconds=seconds)
         self.collect()
 
-    def collect(self) -> None:
+    def collect(self, cut: bool = False) -> None:
         ledger, reading = self.run.ledger, next(each_reading(self.run.measures), None)
         if not reading:
             np.asarray(self.watch.values)[: ledger.rows] = np.nan
@@ -63,7 +63,7 @@ class Gauge(Learner):
             column = getattr(ledger, IN_LEDGER.get(self.name, ""), column)
             end = self.run.episodes - self.first.curve.episodes
             self.values[end - ledger.rows : end] = array("d", column[: ledger.rows])
-        super().collect()
+        super().collect(cut)
 
     def _context(self, setup: Setup) -> Context:
         context = super()._context(setup)

@@ -104,7 +104,6 @@ def _enter_world(run: Run, old: Context, new: Context) -> None:
     fresh = run.agent.steps == run.episode_start
     swept = old.algorithm.plans or new.algorithm.plans
     if fresh or swept or run.state < 0 or not phase.mdp.reachable[run.state]:
-        if not fresh:  # The ground has gone from under the agent: the episode is cut short.
-            run.last.truncated = True
+        if not fresh:  # The ground has gone from under the agent: cut short, but no time-out.
             end_episode(run)
         begin_episode(run)

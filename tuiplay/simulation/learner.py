@@ -134,7 +134,7 @@ class Learner:
                 context.algorithm.recall(None, new.settings.seed)
                 self.picks_itself = False
             hand_over(self.run, self.context, context)
-            self.collect()  # What it has cut short was the old rule's.
+            self.collect(cut=True)  # What it has cut short was the old rule's.
             self.context = context
             self.setup, self.changes = new, self.changes + 1
 
@@ -277,7 +277,8 @@ class Learner:
             self._unsaved_work, self._checkpoint_cost = 0.0, time.thread_time() - begun
         self.apply_changes()
 
-    def collect(self) -> None:
+    def collect(self, cut: bool = False) -> None:
+        """An episode that a change has `cut` short has no return: a part is not the whole."""
         ledger = self.run.ledger
         if ledger.rows:
             if self.on_episodes:
@@ -285,6 +286,6 @@ class Learner:
             fourth = next(each_reading(self.run.measures), self.watch).values
             columns = ledger.returns, ledger.lengths, ledger.falls, fourth
             rows = np.array([array(column)[: ledger.rows] for column in columns], float)
-            if self.rule.plans:  # It earns nothing, which is not the same as earning 0.
+            if cut or self.rule.plans:  # A planner earns nothing, which is not to earn 0.
                 rows[[0, 3] if fourth is self.watch.values else 0] = np.nan
             self._curve, ledger.rows = self._curve.extended(rows), 0

@@ -10,6 +10,7 @@ from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.values import StateValues
 from tuiplay.simulation.places import Places
+from tuiplay.simulation.taxi import names_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,7 @@ def learn_on_record(run: Run, context: Context) -> Record:
         updates=tuple(journal.updates),
         notes=journal.notes,
         settings=settings,
-        world=Places.of(run, context.world) if run.continuous else context.world,
+        world=Places.of(run, context.world) if run.continuous else names_in(context.world),
         next_v=next_v,
     )
 

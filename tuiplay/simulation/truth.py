@@ -41,15 +41,15 @@ class Truth:
     setup: Setup
     epsilon: float = 0.0
     best: Answer | None = None
-    """The best ε-greedy policy at the present ε; the optimal one for a policy of its own."""
+    """The best ε-greedy policy at the present ε; the optimal one where there is no one ε."""
     fixed_point: Answer | None = None
     """What this learner is heading for."""
     optimum: Bound = Bound()
     exploring: Bound = Bound()
     """The best at the present ε."""
     worth: float | None = None
-    """The value of its behaviour as it is now, within the step limit. For a planner, that of its
-    greedy policy with no limit, as its own values have none."""
+    """The value of its behaviour as it is now, within the step limit. For a planner, that of the
+    policy that is drawn, with no limit, as its own values have none."""
     greedy: Array | None = None
     """Rows of (episode, success, return, steps, step) of its greedy policy, up to the present."""
     poor: bool = False
@@ -117,8 +117,10 @@ def _of_state_values(frame: Frame) -> Truth:
     best, true = best_answer(mdp, 0.0, gamma), exact_for(setup, mdp, gamma)
     truth = Truth(mdp, setup, best=None if isinstance(best, str) else best)
     if setup.algorithm.plans:
-        worth = if_exact(lambda: Evaluation(mdp, greedy_policy(frame.q), gamma).start_value)
-        truth = replace(truth, worth=worth, greedy=greedy_curve(frame))
+        own = setup.algorithm.improves
+        policy = frame.agent.target() if own else greedy_policy(frame.q)
+        worth = if_exact(lambda: Evaluation(mdp, policy, gamma).start_value)
+        truth = replace(truth, worth=worth, greedy=None if own else greedy_curve(frame))
     if isinstance(true, str):
         return replace(truth, note=true)
     fits = approximation_for(setup, mdp) if gamma == setup.settings.gamma else None
@@ -159,10 +161,10 @@ def _of_action_values(frame: Frame) -> Truth:
         mdp,
         setup,
         epsilon=epsilon or 0.0,
-        best=best(epsilon),
+        best=best(epsilon or 0.0),
         fixed_point=fixed_point,
         optimum=bound_within(mdp, 0.0, gamma, limit),
-        exploring=Bound() if epsilon is None else bound_within(mdp, epsilon, gamma, limit),
+        exploring=bound_within(mdp, epsilon or 0.0, gamma, limit),
         worth=worth,
         greedy=greedy,
         poor=falls_short(mdp, limit, greedy[-1, 1], 0.5),
@@ -194,7 +196,7 @@ def _when_blind(truth: Truth, frame: Frame, epsilon: float | None) -> Truth:
     truth = replace(truth, optimum=bound(*(best_chance(mdp, g, limit) for g in (gamma, 1.0))))
     if frame.own_policy:
         return replace(truth, exploring=truth.optimum, poor=False)
-    exploring = Bound() if epsilon is None else bound(epsilon / 2, 1 - epsilon / 2)
+    exploring = truth.optimum if epsilon is None else bound(epsilon / 2, 1 - epsilon / 2)
     note = "one value must do for all states. The best at ε is that of a fixed policy: values that "
     note += "keep changing places can earn more."
     return replace(truth, exploring=exploring, fixed_point=None, note=note)

@@ -58,11 +58,12 @@ class LearnerView:
 
     @property
     def episodes(self) -> int:
-        """Finished episodes, truncated ones included."""
+        """Finished episodes, with time-outs and those that a change has cut short."""
         return self.learner.run.episodes
 
     @property
     def truncated_episodes(self) -> int:
+        """Those that ran out of time."""
         return self.learner.run.truncations
 
     @property

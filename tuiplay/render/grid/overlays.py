@@ -53,6 +53,7 @@ def draw_agent(
         cell.centre((cells.height - 1) // 2, [("fell" if cells.width > 3 else "×", ink)])
     if cells.shows(position := frame.path[-1]):
         (x, y), wide = cells.middle(position), cells.width >= 3 and not crowded
+        wide = wide and canvas.glyph[y, x - 1] != ord("′")  # Without that, A′ would read as A.
         if crowded and cells.width < around_size(cells.grid)[0]:
             x = cells.corner(position)[0] + cells.width - 1
         left, top = cells.corner(position)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuiplay.engine.storage import Array
-from tuiplay.engine.world import Tile
+from tuiplay.engine.world import Grid, Tile
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.grid.cells import Cells
@@ -78,14 +78,19 @@ def _draw_letter(cell: Canvas, cells: Cells, letter: str, has_arrow: bool) -> No
         cell.centre(y + 1, [(reward, palette.on_heat)])
 
 
+def slip_mark(grid: Grid) -> str:
+    """None where it is a tile's letter: every cell would seem to be of that kind."""
+    return "~" if grid.slip and "~" not in grid.tiles else ""
+
+
 def _draw_weather(area: Canvas, cells: Cells, standing: Array, numbered: bool) -> None:
     grid, ink = cells.grid, area.palette.accent
     if cells.width < 3:
         return
     edges = area.cells[:, cells.width - 1 :: cells.width]
-    if grid.slip and not numbered:  # Before a number, it would be read as a minus sign.
-        edges[cells.height - 1 :: cells.height][standing, :2] = ord("~"), ink
+    if (mark := slip_mark(grid)) and not numbered:  # Before a number, it would be a minus sign.
+        edges[cells.height - 1 :: cells.height][standing, :2] = ord(mark), ink
     wind = np.array(grid.wind[cells.columns.start : cells.columns.stop])
     for row in range(min(cells.height, 3) if grid.wind else 0):
-        edges[row :: cells.height][standing & (wind > row), :2] = ord("▴"), ink
-        edges[row :: cells.height][standing & (wind < -row), :2] = ord("▾"), ink
+        edges[row :: cells.height][standing & (wind > row), :2] = ord("▵"), ink
+        edges[row :: cells.height][standing & (wind < -row), :2] = ord("▿"), ink

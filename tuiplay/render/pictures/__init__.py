@@ -1,8 +1,8 @@
 """Worlds' own pictures, one module each. A world names its module as `drawn`.
 
-A module has the three functions of `Picture`. Where it has nothing to offer, the world is drawn as
-its map or its table, as it is in the view that lists every Q-value. A continuous world has
-`space` to fall back on.
+A module has all that `Picture` lists. Where it has nothing to offer, the world is drawn as its map
+or its table, as it is in the view that lists every Q-value. A continuous world has `space` to fall
+back on.
 """
 
 from functools import lru_cache
@@ -16,6 +16,9 @@ from tuiplay.render.subject import Drawn, Room, Subject
 
 
 class Picture(Protocol):
+    ABOUT: str
+    """How to read it, for the help."""
+
     def fits(self, world: World) -> bool:
         """Whether the picture is true of this world, which may be a user's edited copy."""
 

@@ -6,9 +6,11 @@ from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.dots import draw_dots, joined
 from tuiplay.render.field import ROOM, Field, draw_push, draw_space
+from tuiplay.render.meanings import FIELD
 from tuiplay.render.palette import BOLD
 from tuiplay.render.subject import Drawn, Room, Subject
 
+ABOUT = ("The agent twists the middle joint, to swing the tip above the line. ") + FIELD
 HANGING = 1, 0, 1, 0
 """The cosine and sine of the upper link's angle from straight down, and of the elbow's bend."""
 

@@ -7,9 +7,14 @@ from tuiplay.engine.world import Grid, World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.dots import draw_dots, joined
 from tuiplay.render.grid.overlays import draw_grid
+from tuiplay.render.meanings import MAP
 from tuiplay.render.palette import BOLD
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 
+ABOUT = (
+    "Each cell of the map is a pose: the shoulder's angle by the elbow's. Beside the map is the "
+    "arm in the present pose, and × is where its hand is at a joint's limit. "
+) + MAP
 SHOULDER = 140, 60
 """Degrees above the floor, in the first row and the last."""
 ELBOW = 120, 10

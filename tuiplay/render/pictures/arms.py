@@ -16,6 +16,11 @@ from tuiplay.render.palette import BOLD, Palette
 from tuiplay.render.subject import Drawn, Room, Still, Subject, nowhere
 from tuiplay.simulation.frame import Frame
 
+ABOUT = (
+    "Each bar is an arm's estimate, and the line across it is that arm's true value, which the "
+    "learner is not told. The greedy arm is orange, ● is the latest reward, and N counts pulls. A "
+    "rule with preferences has its chance of pulling each arm instead."
+)
 GUTTER = 6
 WIDEST = 11
 NOISE = 1.5

@@ -17,6 +17,10 @@ from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 from tuiplay.simulation.frame import Frame
 from tuiplay.worlds.loading import load_world
 
+ABOUT = (
+    "Each column is a state: its value as a sum of weights, and what that comes to. Every true "
+    "value is 0. The chart below follows the weights or, with other features, the values."
+)
 SUMS = *(f"2w{k}+w₈" for k in "₁₂₃₄₅₆"), "w₇+2w₈"
 DIAGRAM_WIDTH, DIAGRAM_ROWS, CHART_ROWS = 66, 9, 7
 LARGEST = 1e300

@@ -9,9 +9,14 @@ import numpy as np
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.faces import named_actions
+from tuiplay.render.meanings import CHARTS
 from tuiplay.render.planes import Planes, draw_planes
 from tuiplay.render.subject import Drawn, Room, Subject
 
+ABOUT = (
+    "The charts have the player's sum upward and the dealer's card across: soft with a usable "
+    "ace, and hard without. BJ is a natural. "
+) + CHARTS
 OURS = re.compile(r"(?:(hard|soft) (\d\d?)|natural) v (A|[2-9]|10)")
 GYMNASIUM_S = re.compile(r"\((\d\d?),(\d\d?),(0|1|False|True)\)")
 NATURAL = 22

@@ -7,9 +7,14 @@ from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.field import ROOM, Field, draw_push, draw_space
 from tuiplay.render.glyphs import BARS
+from tuiplay.render.meanings import FIELD
 from tuiplay.render.palette import BOLD, blend
 from tuiplay.render.subject import Drawn, Room, Subject
 
+ABOUT = (
+    "The car has to rock back and forth to reach the top of the right hill. Its cost-to-go is the "
+    "value without its minus sign. "
+) + FIELD
 LEFT, RIGHT, FLAG, PARKED = -1.32, 0.64, 0.5, -0.5
 
 

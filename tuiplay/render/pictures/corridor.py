@@ -17,6 +17,10 @@ from tuiplay.render.plot import plot
 from tuiplay.render.profile import numbers_of
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 
+ABOUT = (
+    "Each box is a cell of the corridor. In the second, left and right are swapped. The chart is "
+    "the exact return of going right with one chance p in every cell."
+)
 CELLS, ROWS, LEAST_CHART = 3, 3, 5
 RIGHT = 1
 EDGE = 0.04

@@ -18,6 +18,11 @@ from tuiplay.render.profile import (
 )
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 
+ABOUT = (
+    "Capital runs across. Above is its value, and below the stake: a bar is the least of the "
+    "greedy stakes, and dots are all the best ones."
+)
+
 
 def fits(world: World) -> bool:
     """The state is the capital, and action a stakes a + 1."""

@@ -12,8 +12,14 @@ from tuiplay.engine.world import World
 from tuiplay.render import words
 from tuiplay.render.canvas import Canvas, Span
 from tuiplay.render.faces import Policy
+from tuiplay.render.meanings import CHARTS
 from tuiplay.render.planes import Planes, draw_planes
 from tuiplay.render.subject import Drawn, Room, Subject
+
+ABOUT = (
+    "The charts have the cars in the first lot upward, and those in the second across. The policy "
+    "is how many are moved overnight from the first to the second. "
+) + CHARTS
 
 
 def fits(world: World) -> bool:

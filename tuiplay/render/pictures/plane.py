@@ -7,8 +7,14 @@ from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.faces import named_actions
+from tuiplay.render.meanings import CHARTS
 from tuiplay.render.planes import Planes, draw_planes
 from tuiplay.render.subject import Drawn, Room, Subject
+
+ABOUT = (
+    "The charts have an observation's first number downward and its second across, with a panel "
+    "for each value of a third. "
+) + CHARTS
 
 
 def fits(world: World) -> bool:

@@ -7,8 +7,12 @@ from tuiplay.render import words
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.dots import draw_dots
 from tuiplay.render.field import ROOM, Field, draw_push, draw_space
+from tuiplay.render.meanings import FIELD
 from tuiplay.render.subject import Drawn, Room, Subject
 
+ABOUT = (
+    "The agent pushes the cart left or right, to keep the pole up and the cart on its track. "
+) + FIELD
 TRACK, STEEPEST = 2.4, np.radians(12)
 """Beyond either, the episode ends."""
 

@@ -5,9 +5,12 @@ import numpy as np
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.faces import named_actions
+from tuiplay.render.meanings import CHARTS
 from tuiplay.render.planes import Planes, draw_planes
 from tuiplay.render.subject import Drawn, Room, Subject
 from tuiplay.worlds.built_in.access_control import ACTIONS, NAMES, PRIORITIES, SERVERS
+
+ABOUT = ("The charts have what a customer pays upward, and the free servers across. ") + CHARTS
 
 
 def fits(world: World) -> bool:

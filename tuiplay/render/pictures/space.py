@@ -3,7 +3,10 @@
 from tuiplay.engine.world import World
 from tuiplay.render.canvas import Canvas
 from tuiplay.render.field import ROOM, Field, draw_space
+from tuiplay.render.meanings import FIELD
 from tuiplay.render.subject import Drawn, Room, Subject
+
+ABOUT = FIELD
 
 
 def fits(world: World) -> bool:

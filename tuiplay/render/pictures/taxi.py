@@ -1,8 +1,4 @@
-"""Gymnasium's Taxi: the 25 states of one errand, on its streets.
-
-A state is 20 × the taxi's cell + its errand. An errand is 4 × where the passenger is (4 if aboard)
-+ the destination.
-"""
+"""Gymnasium's Taxi: the 25 states of one errand, on its streets."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -22,9 +18,14 @@ from tuiplay.render.layer import Layer
 from tuiplay.render.legend import legends
 from tuiplay.render.palette import BOLD, Palette
 from tuiplay.render.subject import Drawn, Room, Still, Subject, nowhere
+from tuiplay.simulation.taxi import ABOARD, ERRANDS, SIDE, STANDS, is_taxi
 
-SIDE, ERRANDS, ABOARD = 5, 20, 4
-STANDS = {"R": 0, "G": 4, "Y": 20, "B": 23}
+ABOUT = (
+    "The streets are those of one errand: ● is the passenger and ◆ the destination. Arrows, pick "
+    "and drop are greedy actions, and the greener a cell, the higher its value. In the state "
+    "“(3,1) Y to R”, the taxi is in row 3 and column 1, and a passenger at Y is bound for R. With "
+    "“carry”, the passenger is aboard."
+)
 MOVES = (1, 0), (-1, 0), (0, 1), (0, -1), (0, 0), (0, 0)
 SIGNS = "↓↑→←pd"
 STREETS = Grid(("." * SIDE,) * SIDE, {".": Tile(-1)}, MOVES)
@@ -32,11 +33,7 @@ LEAST = 5 * SIDE + 2
 
 
 def fits(world: World) -> bool:
-    mdp = world.mdp
-    if world.stepped or mdp.available.shape != (SIDE**2 * ERRANDS, len(MOVES)) or mdp.ragged:
-        return False
-    arrivals = [ERRANDS * cell + 4 * ABOARD + k for k, cell in enumerate(STANDS.values())]
-    return np.array_equal(np.unique(mdp.state[mdp.terminated]), arrivals)
+    return is_taxi(world) and not world.stepped
 
 
 def room(world: World) -> Room:

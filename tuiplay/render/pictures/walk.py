@@ -16,6 +16,11 @@ from tuiplay.render.profile import (
 )
 from tuiplay.render.subject import Drawn, Room, Subject, nowhere
 
+ABOUT = (
+    "The states lie along the track, and ■ is an end. Above each is its estimate, beside the "
+    "dotted line of exact values."
+)
+
 
 def fits(world: World) -> bool:
     """One action, and the two ends first and last."""

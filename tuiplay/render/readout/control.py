@@ -51,7 +51,7 @@ def _advice(frame: Frame, truth: Truth) -> Advice | None:
 
 
 def _three_values(frame: Frame, truth: Truth) -> list[str]:
-    values = frame.prediction, truth.worth, frame.curve.recent_mean("discounted")
+    values = frame.prediction, truth.worth, frame.earned
     return [words.value(each, 7) for each in values]
 
 
@@ -103,7 +103,7 @@ def _draw_briefly(inside: Canvas, frame: Frame, truth: Truth) -> None:
         draw_row(inside, top + 2, ["best, worth"], "need a table", palette.dim)
     elif not advice:
         limit = f" in {words.tally(frame.setup.settings.max_steps, 4)}" * _limit_matters(truth)
-        at = " at ε" * (not frame.own_policy)
+        at = " at ε" * (frame.uniform_epsilon is not None)
         best = "best value" if frame.settings.gamma < 1 else "best"
         # The route gives way before the label does: without its terms, that would not be true.
         text, labels = _best_words(truth), [best + at if at else "best value"]
@@ -136,10 +136,10 @@ def _groups(frame: Frame, truth: Truth) -> list[list[tuple[str, str]]]:
         return [start, [(labels[0], text) for labels, text in _continuous_rows(frame)[2:]]]
     if world.stepped:
         return [start, [("greedy return, sampled", greedy_return)]]
-    best = [("best value at ε", _best_words(truth))] * (not frame.own_policy)
+    best = [("best value at ε", _best_words(truth))] * (frame.uniform_epsilon is not None)
     if setup.blind:
         best.append((BY_FEATURES[0], words.value(truth.optimum.value)))
-    elif frame.own_policy:
+    elif frame.uniform_epsilon is None:
         best.append(("best value", _best_words(truth)))
     else:
         best.append(("best value, not exploring", words.value(truth.optimum.value, 7)))

@@ -35,9 +35,12 @@ def draw(inside: Canvas, frame: Frame, truth: Truth) -> None:
     labels = "V of the start", f"{aim} value of the start"
     three = [([k], words.value(v, 7)) for k, v in zip(labels, figures, strict=True)]
     three.append((["Δ of the last sweep"], small(None if agent.delta == UNKNOWN else agent.delta)))
+    worth = ["greedy policy is worth", "greedy is worth"]
+    if frame.setup.algorithm.improves:
+        worth = ["policy π is worth"]
     others = [
         (["RMS error of V", "RMS error"], small(truth.rms_error(frame))),
-        (["greedy policy is worth", "greedy is worth"], words.value(truth.worth, 7)),
+        (worth, words.value(truth.worth, 7)),
     ]
     about = of_stability(frame) or what_to_expect(frame.setup.algorithm)
     draw_groups(inside, truth, [doing, three, others], ("predicts", aim, "Δ"), about)

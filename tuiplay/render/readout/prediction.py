@@ -60,7 +60,7 @@ def prediction_rows(frame: Frame, truth: Truth) -> tuple[list[Row], list[Row], l
     settings, exact = frame.settings, truth.fixed_point
     policies = [(["policy π"], str(settings.policy))]
     policies += [(["behaviour b"], str(behaviour_in(settings)))] * (not frame.on_policy)
-    values = frame.prediction, exact and exact.start_value, frame.curve.recent_mean("discounted")
+    values = frame.prediction, exact and exact.start_value, frame.earned
     labels = "predicts for the start", "true value of the start", "has earned, last 100"
     start = [([k], words.value(v, 7)) for k, v in zip(labels, values, strict=True)]
     reachable = frame.phase.mdp.reachable

@@ -17,6 +17,7 @@ from tuiplay.render.report.summary import settings_line
 from tuiplay.render.report.worlds import world_picture
 from tuiplay.render.views import exact_layer
 from tuiplay.simulation.exact import Solution, solve
+from tuiplay.simulation.taxi import names_in
 
 MOST_WEIGHTS = 10
 QUICK_STATES = 2000
@@ -50,7 +51,7 @@ def solution_report(
         yield Text("By default a learner here cannot tell the states apart.", "dim")
     if solution.best and not (mdp.start.max() < 1 and mdp.always_arrives):
         several = mdp.start.max() < 1 and solution.route.end == "arrives"
-        whence = f", from {world.state_name(mdp.usual_start)}" * bool(several)
+        whence = f", from {names_in(world).state_name(mdp.usual_start)}" * bool(several)
         yield Text(f"greedy route        {solution.route.words}{whence}")
     layer = exact_layer(solution, mdp.reachable, "", "best")
     title = "Values and best first actions" if horizon else "Values and best actions"

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from tuiplay.experiments.scores import is_of_values
 from tuiplay.render.live_charts import MEASURES, Reading, measures_in, plain_reading
-from tuiplay.render.views import VIEWS, view_help, views_in
+from tuiplay.render.views import VIEWS, views_in
 from tuiplay.rules.rivals import usual_curve
 from tuiplay.simulation.frame import Frame
 from tuiplay.simulation.truth import Truth, find_truth
@@ -67,7 +67,18 @@ class LivePage(Page):
         playing = binding.action == "toggle_play" and self.learners.playing
         return "pause" if playing else binding.description
 
+    @property
+    def about(self) -> str:
+        from tuiplay.render.guide import board_help
+
+        setups, drawn = self.learners.setups, self.panels[self.PANELS[0]].drawn
+        return (
+            f"{board_help(setups[0].world, drawn, [s.algorithm for s in setups])}\n\n{self.ABOUT}"
+        )
+
     def view_help(self) -> list[tuple[str, str]]:
+        from tuiplay.render.guide import view_help
+
         return [view_help(view, self.learners.frames[0]) for view in self.views]
 
     def readings(self, frames: Sequence[Frame]) -> list[Reading]:

@@ -33,22 +33,13 @@ from tuiplay.ui.widgets.picture import Picture
 
 SLOW_PANEL_SECONDS = 0.5
 """While playing, the curve and the exact answers are brought up to date this often."""
-CONTINUOUS = (
-    "@ is the agent among the world's states, and the dots its path. The greener a point, the "
-    "higher its number, as the scale below shows. Violet points share tiles with the agent, and "
-    "so share what it learns there. With more than two axes, a chart is a slice through the agent. "
-)
 
 
 class PlayScreen(PlayActions):
     MODE = "play"
     ABOUT = (
-        "@ is the agent and • its path. Arrows are greedy actions, or a given policy's, and "
-        "the bold line is the route that they make. A cell's tint is its value: the greener, the "
-        "higher, as the scale under the grid shows. · is untried and + is a tie. Violet cells "
-        "are being updated. "
         "↑↓ pick a setting, ←→ change it and enter types it. With the mouse, drag a slider, click "
-        "a cell to inspect it, or drag along the curve to rewind."
+        "a state to inspect it, or drag along the curve to rewind."
     )
     PANELS = ("board", "equation", "curve", "readout", "inspector")
 
@@ -58,11 +49,6 @@ class PlayScreen(PlayActions):
         self._slow: Frame | None = None
         self._pinned = False
         self._slow_due = 0.0
-
-    @property
-    def about(self) -> str:
-        controls = self.ABOUT[self.ABOUT.index("↑↓") :]
-        return CONTINUOUS + controls if self.frame.setup.world.box else self.ABOUT
 
     def advance(self) -> float | None:
         player = self.session.player
@@ -153,7 +139,7 @@ class PlayScreen(PlayActions):
         done = unit == "sweep" and bool(frame.last and frame.last.terminated)
         episode = f" · {unit} {words.tally(frame.curve.episodes + (not done), 7)}"
         if frame.setup.world.bandit:
-            about = "arms" if self.view == "arrows" else about
+            about = view_name(self.view, frame)
             episode = f" · {words.counted(frame.steps, 'pull', 7)}"
         title += (" · ", palette.dim), (about, palette.accent)
         room = self.panels["board"].area.width - 4 - len(" V rms 0.00") * (self.view == "error")

@@ -33,11 +33,9 @@ NOT_OURS = "a,A,w,n,d,b,B,comma,full_stop"
 class WatchScreen(Page):
     MODE = "watch"
     ABOUT = (
-        "Your script runs unchanged, and is held between its steps. @ is the agent and • its path. "
-        "Arrows are the greedy actions of its table, and the bold line is their route. · is "
-        "untried, + is a tie, and T is where episodes have ended. An update is shown as a sum only "
-        "if the script's own numbers give the value that it stored. The algorithm, the settings "
-        "and the world are the script's: edit it and press r."
+        "Your script runs unchanged, and is held between its steps. An update is shown as a sum "
+        "only if the script's own numbers give the value that it stored. The algorithm, the "
+        "settings and the world are the script's: edit it and press r."
     )
     PANELS = ("board", "answer", "equation", "curve", "readout", "script", "output")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -84,6 +82,15 @@ class WatchScreen(Page):
     def advance(self) -> float | None:
         self.script.tick()
         return None if self.script.idle else 1 / 15
+
+    @property
+    def about(self) -> str:
+        from tuiplay.render.guide import board_help
+
+        if not (world := self.script.sight.world if self.script.sight else None):
+            return self.ABOUT
+        ends = " T is where episodes have ended." * bool(world.grid and not world.name)
+        return f"{self.ABOUT}\n\n{board_help(world, self.panels['board'].drawn)}{ends}"
 
     def view_help(self) -> list[tuple[str, str]]:
         return list(panels.VIEWS.items())
