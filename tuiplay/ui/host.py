@@ -14,11 +14,14 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from tuiplay.engine.compile import resting
 from tuiplay.files import write_text
 from tuiplay.ui.looks import PALETTES, AsciiOnly, css, theme_of
 from tuiplay.ui.screens.page import Page, key
 from tuiplay.ui.shell import Shell
 
+KEY_SECONDS = 0.025
+"""Enough to draw what a key has done, and less than the time until a held key repeats."""
 LAST_KEYS: list[BindingType] = [
     key("t", "theme", "", "Switch between the dark and light themes"),
     key("colon", "command_palette", "menu", "Search every command"),
@@ -91,6 +94,7 @@ class Host(Shell):
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         """Whatever an action refuses is told, and whatever it changes is drawn."""
         screen, handled = self.screen, True
+        resting.hold_back(KEY_SECONDS)
         with self.reporting():
             handled = await super().run_action(*arguments, **options)
         if isinstance(screen, Page) and screen.is_active:

@@ -21,7 +21,7 @@ import llvmlite
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, serialize, types
+from numba.core import cgutils, event, serialize, types
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
@@ -30,6 +30,7 @@ from tuiplay.engine.compile import blocks, cache, calling, guards, indexing, inl
 from tuiplay.engine.compile.blocks import SLOT, WORD
 from tuiplay.engine.compile.fingerprint import fingerprint, is_library, is_namespace, mentioned
 from tuiplay.engine.compile.layout import SCALARS, Kernel, Layout, Order
+from tuiplay.engine.compile.resting import rest
 from tuiplay.engine.core.journal import is_aside
 from tuiplay.engine.waiting import interruptibly
 
@@ -42,6 +43,16 @@ COMPILER = fingerprint(
     [library.__version__ for library in (numba, llvmlite, np)],
     {k: v for k, v in os.environ.items() if k.startswith("NUMBA_") and k != "NUMBA_CACHE_DIR"},
 )
+
+
+class _Resting(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        rest()
+
+    on_end = on_start
+
+
+event.register("numba:run_pass", _Resting())
 
 
 def compile_order(order: Order) -> Kernel:
