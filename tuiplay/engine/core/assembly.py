@@ -4,6 +4,7 @@ from collections.abc import Collection
 from copy import copy
 from dataclasses import MISSING, Field, field, make_dataclass, replace
 from functools import lru_cache
+from inspect import get_annotations
 from math import inf, nan
 from typing import Annotated, Any, TypeVar
 
@@ -19,19 +20,19 @@ D = TypeVar("D", bound=Declared)
 def declarations(kind: type) -> dict[str, Field[Any]]:
     found: dict[str, Field[Any]] = {}
     for base in reversed(kind.__mro__):
-        ours = base.__module__.startswith("tuiplay.")
+        ours, annotations = base.__module__.startswith("tuiplay."), get_annotations(base)
         for name, value in vars(base).items():
             if type(value) in (bool, int, float) and not (
                 name.endswith("__") or (ours and name.isupper())
             ):
-                annotation = vars(base).get("__annotations__", {}).get(name)
-                value = field(default=float(value) if annotation in (float, "float") else value)
+                is_float = annotations.get(name) in (float, "float")
+                value = field(default=float(value) if is_float else value)
             if isinstance(value, Field):
                 new, old = value.metadata.get("setting"), found.get(name, value).metadata
                 found[name] = copy(value)
                 if new and not new.label and "setting" in old and old["setting"].label:
                     found[name] = _with_default(old["setting"], new.default)
-                marks = getattr(vars(base).get("__annotations__", {}).get(name), "__metadata__", ())
+                marks = getattr(annotations.get(name), "__metadata__", ())
                 usual = object if value.default in (None, MISSING) else type(value.default)
                 found[name].type = Annotated[usual, *marks] if marks else usual
     return found
