@@ -27,7 +27,7 @@ from tuiplay.rules.program import SIGNATURE
 UNCOPIED = (
     *("__module__", "__qualname__", "__dict__", "__weakref__", "__doc__", "__slots__"),
     *("__firstlineno__", "__static_attributes__", "__abstractmethods__", "_abc_impl"),
-    *("__slotnames__", "__orig_bases__"),
+    *("__slotnames__", "__orig_bases__", "__annotate_func__", "__annotations_cache__"),
 )
 HEAP_TYPE = 1 << 9
 GENERATORS = {
@@ -197,6 +197,8 @@ class _File:
             for name, value in vars(kind).items()
             if name not in UNCOPIED and not isinstance(value, MemberDescriptorType)
         }
+        if notes := inspect.get_annotations(kind):  # From Python 3.14 they are not among those.
+            members["__annotations__"] = notes
         bases = [self.expression(base, base.__name__) for base in kind.__bases__]
         body, later = ["pass"], []
         if isinstance(kind, EnumType):

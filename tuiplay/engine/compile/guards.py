@@ -30,6 +30,8 @@ FINITE = {math.sqrt, math.exp, math.log, math.log1p, math.sin, math.cos, math.ta
 ROUNDING = {int, round, math.floor, math.ceil}
 EXTREMES = {"max", "min", np.max, np.min}
 TOTALS = {"sum", "mean", np.sum, np.mean}
+UNSET = types.UndefVar
+"""From Python 3.12, what a comprehension's variable is before it and after it."""
 
 
 class Operation(NamedTuple):
@@ -82,15 +84,14 @@ def is_number(kind: Any) -> bool:
 class _Guarded(Lower):  # type: ignore[misc]
     def pre_lower(self) -> None:
         super().pre_lower()
-        self.is_set = {
-            name: cgutils.alloca_once(self.builder, BIT) for name in self.metadata["merged"]
-        }
+        merged = (name for name in self.metadata["merged"] if not self._is_unset(name))
+        self.is_set = {name: cgutils.alloca_once(self.builder, BIT) for name in merged}
 
     def lower_inst(self, inst: Any) -> None:
         """Where branches meet, a variable may not have been set. Numba would read it as 0."""
         flags, build = self.is_set, self.builder
         if isinstance(inst, ir.Assign) and inst.target.name in flags:
-            copied = isinstance(inst.value, ir.Var)
+            copied = isinstance(inst.value, ir.Var) and not self._is_unset(inst.value.name)
             source = flags.get(inst.value.name) if copied else None
             known = build.load(source) if source else BIT(copied)
             build.store(known, flags[inst.target.name])
@@ -101,6 +102,9 @@ class _Guarded(Lower):  # type: ignore[misc]
             isinstance(inst, ir.SetAttr) and isinstance(self.typeof(inst.value.name), types.Array)
         ):
             super().lower_inst(inst)  # An array was changed in place, as by `agent.Q *= x`.
+
+    def _is_unset(self, name: str) -> bool:
+        return isinstance(self.typeof(name), UNSET)
 
     def lower_expr(self, kind: Any, expr: Any) -> Any:
         done, build = operation(expr, self.fndesc.typemap), self.builder

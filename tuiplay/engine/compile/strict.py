@@ -29,7 +29,7 @@ types: Any = numba.types  # Its stubs lack most of the names.
 KINDS = [types.boolean, types.uint32, types.uint64, types.int64, types.float64]
 """The numbers that may occur. Each can be stored as those after it."""
 CONTAINERS = types.BaseTuple, types.List, types.RangeType, types.IteratorType, types.Pair
-INERT = types.Record, types.Module, types.Callable, types.NoneType, types.SliceType
+INERT = types.Record, types.Module, types.Callable, types.NoneType, types.SliceType, guards.UNSET
 STATEMENTS = ir.Assign, ir.Branch, ir.Jump, ir.Return, ir.Del, ir.StaticRaise, ir.DynamicRaise
 ON_ANYTHING = {bool, len, range, enumerate, zip, slice, op.not_, op.contains, "append", "copy"}
 ON_NUMBERS = {
