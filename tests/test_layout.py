@@ -10,6 +10,7 @@ LAYERS = [
     "files",
     "extras",
     "records",
+    "hints",
     "engine",
     "worlds",
     "rules",

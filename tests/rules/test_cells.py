@@ -2,6 +2,7 @@
 
 import linecache
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,17 @@ def learn(agent, {ARGUMENTS}):
     update(agent, S, A, shift(R) + weight(tally.counts[Pair(S, A)]) + Tally.half(Pair(S).total))
 """,
 }
+if sys.version_info >= (3, 14):
+    RULES["annotations that name nothing"] = """
+class Counting(BaseAgent):
+    total: float = 0
+    last: State = 0
+    def begin_episode(self, finished: Count):
+        self.total = 0.0
+def learn(agent: Counting, S: State, A, R, S2, terminated, truncated):
+    agent.total += 0.5
+    update(agent, S, A, R + agent.total)
+"""
 SIZES = {"episodes": 3, "runs": 2, "max_steps": 30}
 pytestmark = pytest.mark.filterwarnings("ignore:.*random numbers of its own")
 

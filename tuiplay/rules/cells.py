@@ -20,6 +20,7 @@ import numpy as np
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.algorithm import EXTRAS, AlgorithmError
 from tuiplay.engine.core.settings import canonical
+from tuiplay.hints import hints_of
 from tuiplay.rules.definitions import codes, definition, dotted_names, globals_used, innermost
 from tuiplay.rules.frozen import Freezer
 from tuiplay.rules.program import SIGNATURE
@@ -173,7 +174,7 @@ class _File:
         """For a function with no text: what it uses, spelled out for those that read the file."""
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         seen, used = self.scope | {name: cell.cell_contents for name, cell in cells}, []
-        self._due += (each for each in function.__annotations__.values() if isinstance(each, str))
+        self._due += (each for each in hints_of(function).values() if isinstance(each, str))
         for code in codes(function.__code__):
             self._due += globals_used(code)
             self.copied += globals_used(code, ("STORE_GLOBAL",))
@@ -197,7 +198,7 @@ class _File:
             for name, value in vars(kind).items()
             if name not in UNCOPIED and not isinstance(value, MemberDescriptorType)
         }
-        if notes := inspect.get_annotations(kind):  # From Python 3.14 they are not among those.
+        if notes := hints_of(kind):  # From Python 3.14 they are not among those.
             members["__annotations__"] = notes
         bases = [self.expression(base, base.__name__) for base in kind.__bases__]
         body, later = ["pass"], []

@@ -17,6 +17,7 @@ from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.parts.ranking import Ranking
 from tuiplay.engine.storage import array, leaves
+from tuiplay.hints import hints_of, signature_of
 from tuiplay.rules.sources import HOME
 
 RESERVED = frozenset(
@@ -48,7 +49,7 @@ def faults_of_class(agent: type[Core]) -> Iterator[tuple[str, str]]:
     ours = [each for each in agent.__mro__ if each.__module__ != HOME]
     taken = {name: value for each in reversed(ours) for name, value in vars(each).items()}
     for kind in (each for each in agent.__mro__ if each not in ours):
-        for name in inspect.get_annotations(kind):
+        for name in hints_of(kind):
             if not hasattr(agent, name):
                 yield name, f"needs a value to start from, as in {name} = 0.0"
         for name, value in vars(kind).items():
@@ -61,9 +62,9 @@ def faults_of_class(agent: type[Core]) -> Iterator[tuple[str, str]]:
 def _fault(name: str, value: Any, ours: Any) -> str | None:
     new, old = (getattr(each, "metadata", {}) for each in (value, ours))
     if inspect.isfunction(ours):
-        wanted = list(inspect.signature(ours).parameters)
+        wanted = list(signature_of(ours).parameters)
         try:
-            inspect.signature(value).bind(*wanted)
+            signature_of(value).bind(*wanted)
         except (TypeError, ValueError):
             return f"is the method {name}({', '.join(wanted)}): define that, or choose another name"
     elif "setting" in old:

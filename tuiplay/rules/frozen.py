@@ -11,6 +11,8 @@ from io import BytesIO
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
+from tuiplay.hints import hints_of
+
 SENTINELS = {id(getattr(dataclasses, name)): name for name in ("MISSING", "_FIELD")}
 
 
@@ -70,7 +72,7 @@ class Freezer(pickle.Pickler):
         # A class may have been defined again since the function was.
         notes = {
             key: self._scope.get(note.__name__, note) if isinstance(note, type) else note
-            for key, note in function.__annotations__.items()
+            for key, note in hints_of(function).items()
         }
         state = {"__defaults__": function.__defaults__, "__kwdefaults__": function.__kwdefaults__}
         state |= {"__annotations__": notes, **vars(function)}

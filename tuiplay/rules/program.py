@@ -1,7 +1,6 @@
 """A user's rule file, with the files that it imports, as a private program that can be rewound."""
 
 import builtins
-import inspect
 import re
 import sys
 import threading
@@ -23,6 +22,7 @@ from tuiplay.engine.core.loop import Run
 from tuiplay.engine.features.linear import EXPIRED, SPAN
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.world import WorldError
+from tuiplay.hints import signature_of
 from tuiplay.rules.libraries import SHARED, Libraries
 from tuiplay.rules.memory import Memory
 from tuiplay.rules.sources import HOME, candidates, code_of, rebinds, used_names
@@ -79,7 +79,7 @@ class Program:
             named = rules.pop()
             scope["learn"] = named.learn if issubclass(named, Core) else named().learn
         try:
-            (signature := inspect.signature(scope["learn"])).bind(*range(7))
+            (signature := signature_of(scope["learn"])).bind(*range(7))
         except (KeyError, TypeError, ValueError):
             wanted = f"{SIGNATURE}, as a function or as a method of one class"
             raise AlgorithmError(f"{self.name} must define {wanted}") from None

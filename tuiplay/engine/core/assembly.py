@@ -4,7 +4,6 @@ from collections.abc import Collection
 from copy import copy
 from dataclasses import MISSING, Field, field, make_dataclass, replace
 from functools import lru_cache
-from inspect import get_annotations
 from math import inf, nan
 from typing import Annotated, Any, TypeVar
 
@@ -12,6 +11,7 @@ from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.declarations import LIKE_Q, Context, Declared
 from tuiplay.engine.core.settings import Setting, canonical, unknown
 from tuiplay.engine.storage import INDEX, Table, Vector, array, leaves, widened, zeros
+from tuiplay.hints import hints_of
 
 D = TypeVar("D", bound=Declared)
 
@@ -20,7 +20,7 @@ D = TypeVar("D", bound=Declared)
 def declarations(kind: type) -> dict[str, Field[Any]]:
     found: dict[str, Field[Any]] = {}
     for base in reversed(kind.__mro__):
-        ours, annotations = base.__module__.startswith("tuiplay."), get_annotations(base)
+        ours, annotations = base.__module__.startswith("tuiplay."), hints_of(base)
         for name, value in vars(base).items():
             if type(value) in (bool, int, float) and not (
                 name.endswith("__") or (ours and name.isupper())

@@ -1,6 +1,5 @@
 """Making a world of any object with `reset` and `step`, after a short trial of it."""
 
-import inspect
 import math
 import random
 import re
@@ -22,6 +21,7 @@ from tuiplay.engine.envs.outside import Outside, Source
 from tuiplay.engine.envs.stepped import Shape
 from tuiplay.engine.envs.stepped_world import SteppedWorld
 from tuiplay.engine.world import Axis, Phase, WorldError, mesh_of
+from tuiplay.hints import signature_of
 from tuiplay.worlds.environments import boxes, spaces
 from tuiplay.worlds.fields import CONTROL
 
@@ -100,7 +100,7 @@ def _own_limits(env: Any) -> Iterator[tuple[int, str]]:
 
 def _takes_seed(layer: Any) -> bool:
     try:
-        inspect.signature(layer.reset).bind_partial(seed=0)
+        signature_of(layer.reset).bind_partial(seed=0)
     except (AttributeError, TypeError, ValueError):
         return False
     return True

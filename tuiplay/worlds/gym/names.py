@@ -1,11 +1,11 @@
 """From a name such as `gym:FrozenLake-v1,is_slippery=false` to an environment, and back."""
 
-import inspect
 import warnings
 from typing import Any
 
 from tuiplay.engine.core.settings import unknown
 from tuiplay.extras import require
+from tuiplay.hints import signature_of
 from tuiplay.worlds.fields import number, whole
 
 gymnasium = require("gymnasium", "gym")
@@ -62,7 +62,7 @@ def _make(identifier: str, options: dict[str, Any]) -> Any:
 def _usual_options(env: Any) -> dict[str, Any]:
     """The options that a name can hold, with their defaults, which tell their types."""
     registered = gymnasium.spec(env.unwrapped.spec.id)
-    parameters = inspect.signature(type(env.unwrapped)).parameters
+    parameters = signature_of(type(env.unwrapped)).parameters
     usual = {key: each.default for key, each in parameters.items()} | registered.kwargs
     plain = {key: value for key, value in usual.items() if isinstance(value, int | float | str)}
     return plain | {LIMIT: registered.max_episode_steps or -1}
