@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tuiplay
@@ -138,3 +139,23 @@ def test_a_policy_of_its_own_has_no_error(parts):
     with pytest.raises(ValueError, match="its fixed point is unknown"):
         q_of(rule(*parts), measures=["error"])
     q_of(rule(UPDATE, OWN_SOFTMAX, "TARGET_POLICY = 'greedy'"), measures=["error"])
+
+
+def test_a_schedule_with_nowhere_to_fall_is_refused():
+    for world, floor in (("mountain-car", 0), ("cliff", 0.1)):
+        given = {"epsilon_schedule": "linear", "epsilon_floor": floor}
+        with pytest.raises(ValueError, match=f"epsilon starts at {floor}, so has nowhere"):
+            tuiplay.Simulation(world, **given)
+        tuiplay.Simulation(world, epsilon=1, **given)
+    tuiplay.Simulation("cliff", epsilon_schedule="inverse")
+
+
+def test_no_value_rests_on_an_epsilon_that_the_rule_does_not_have():
+    sarsa = rule(f"A2 = choose(agent, S2); {SARSA}", OWN_ACT.format(0.5))
+    assert np.isnan(tuiplay.Simulation("cliff", sarsa).v).all()
+    assert np.isnan(tuiplay.run("cliff", sarsa, steps=5).v).all()
+    with pytest.raises(ValueError, match="has no value of a state"):
+        q_of(sarsa, measures=["start_value"])
+    assert np.isfinite(
+        tuiplay.Simulation("cliff", rule(UPDATE, OWN_ACT.format("self.epsilon"))).v
+    ).all()

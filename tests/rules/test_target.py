@@ -44,7 +44,7 @@ def test_sarsa_with_settings_of_its_own_is_not_taken_for_off_policy(epsilon, alp
 
 @pytest.mark.parametrize("name", ["q-learning", "sarsa"])
 def test_its_errors_are_the_built_ins(name):
-    measures = ["error", "weighted_error", "projected_error"]
+    measures = ["error", "weighted_error", "projected_error", "start_value"]
     job = tuiplay.sweep("gridworld", [undeclared(name), name], episodes=3, measures=measures)
     for measure in measures:
         assert job[0].measure(measure).mean.tolist() == job[1].measure(measure).mean.tolist()

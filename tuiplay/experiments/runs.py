@@ -101,7 +101,8 @@ class Runs:
     @property
     def v(self) -> Array:
         """(runs, states); 0 where the agent never decides."""
-        return self._per_run("v")
+        values, setup = self._per_run("v"), self.setup
+        return values if setup.algorithm.tells_value(setup.settings) else values * np.nan
 
     @property
     def w(self) -> Array:

@@ -13,6 +13,8 @@ def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
     rules = dict.fromkeys(setup.algorithm for setup in setups)
     for setup in setups:
         setup.require_heeded(names)
+    if "epsilon_schedule" in names:
+        _require_room_to_fall([each for each in setups if each.uses("epsilon_schedule")])
     for name in names:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
@@ -38,6 +40,16 @@ def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
             )
         needs = (f"{k} {' or '.join(values)}" for k, *values in setting_named(name, *rules).needs)
         raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
+
+
+def _require_room_to_fall(setups: Sequence[Setup]) -> None:
+    """A schedule starts from ε, which a user may take to be 1, or may not know to be 0."""
+    falling = [each for each in setups if each.settings.epsilon_schedule != "constant"]
+    floors = (each.settings.epsilon_floor * each.uses("epsilon_floor") for each in falling)
+    pairs = zip(falling, floors, strict=True)
+    if falling and all(s.settings.epsilon <= low and "epsilon" not in s.given for s, low in pairs):
+        start = falling[0].settings.epsilon
+        raise ValueError(f"epsilon starts at {start:g}, so has nowhere to fall: give a larger one")
 
 
 def episode_word(setups: Sequence[Setup]) -> str:

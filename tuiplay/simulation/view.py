@@ -115,7 +115,7 @@ class LearnerView:
         world, values = self.world, np.zeros(self._rows)
         deciding = [*self._seen.values()] if world.discovered else np.flatnonzero(world.deciding)
         values[deciding] = Portrait(self.learner).values(deciding)
-        return values
+        return values if self.setup.algorithm.tells_value(self.settings) else values * np.nan
 
     @property
     def w(self) -> Array:

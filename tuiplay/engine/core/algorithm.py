@@ -208,6 +208,15 @@ class Algorithm:
         own_act = all(self.agent.act is not each.act for each in usual)
         return not own_act or all(self.agent.behaviour is not each.behaviour for each in usual)
 
+    def tells_value(self, settings: Settings) -> bool:
+        """False if V would be the mean over chances that it does not give, and no ε stands for."""
+        usual = self.agent.value is Core.value and self.agent.target in (
+            Core.target,
+            Exploring.target,
+        )
+        told = self.tells_behaviour or self.uses("epsilon", settings)
+        return told or not usual or self.target_epsilon(settings) is not None
+
     def has(self, name: str) -> bool:
         return name in declarations(self.agent)
 
