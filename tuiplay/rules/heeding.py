@@ -8,7 +8,7 @@ from tuiplay.engine.core.agent import Core, choose
 from tuiplay.engine.core.algorithm import COMMON, Algorithm, Unheeded
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.parts.policies import SCHEDULES, Exploring
-from tuiplay.rules.reach import OutOfSight, is_own, reach, set_outright
+from tuiplay.rules.reach import OutOfSight, is_own, may_return_something, reach, set_outright
 from tuiplay.rules.sources import HOME
 
 Code = dict[FunctionType, set[str]]
@@ -29,7 +29,9 @@ def unheeded(rule: Algorithm) -> Unheeded:
 
 
 def learns_without_policy(rule: Algorithm) -> bool:
-    """Whether `learn` neither asks the agent's policy for an action, nor reads its settings."""
+    """Whether `learn` may return actions, and neither asks the policy nor reads its settings."""
+    if not may_return_something(rule.learn):
+        return False
     with suppress(OutOfSight):
         read = set[str]().union(*reach(rule.agent, [rule.learn]).values())
         return "epsilon" in rule.settings and not read & {"act", "epsilon", "temperature"}

@@ -99,6 +99,17 @@ def _used(function: FunctionType, attributes: set[str], agent: type) -> Iterator
         yield from (getattr_static(kind, name, None) for name in attributes)
 
 
+def may_return_something(function: object) -> bool:
+    if not isinstance(function := getattr(function, "__func__", function), FunctionType):
+        return True
+    for before, op in pairwise(dis.get_instructions(function)):
+        source = op if op.opname == "RETURN_CONST" else before
+        none = "CONST" in source.opname and source.argval is None
+        if op.opname.startswith("RETURN") and (op.is_jump_target or not none):
+            return True
+    return False
+
+
 def set_outright(function: FunctionType) -> Iterator[str]:
     """The attributes of its first argument that it sets in every call, before it reads them."""
     code, read, jumped_to = function.__code__, set[str](), 0
