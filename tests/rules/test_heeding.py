@@ -1,13 +1,13 @@
-"""A setting that a user's rule would never feel is refused, and no other is."""
+"""A schedule that a user's rule would seem to follow, and would not, is refused."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tuiplay
-from tuiplay.engine.core.algorithm import built_ins
+from tuiplay.engine.core.algorithm import built_in
+from tuiplay.rules.heeding import SHAPING
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import Setup
 from tuiplay.rules.starter import write_starter
@@ -36,19 +36,9 @@ def q_of(algo, **settings):
     ("parts", "name", "value", "words"),
     [
         ([BY_HAND], "alpha_schedule", "visits", r"step_size\(agent, S, A\)"),
-        ([BY_HAND.replace("agent.alpha", "0.1")], "alpha", 0.5, "never reads"),
-        ([UPDATE, "def step_size(self, S, A): return 0.1"], "alpha", 0.3, "never reads"),
-        ([UPDATE.replace("agent.gamma", "0.9")], "gamma", 0.5, "never reads"),
-        ([], "lam", 0.9, "never reads"),
-        ([], "target_epsilon", 0, "never reads"),
-        ([UPDATE, "bonus = setting(1.0)"], "bonus", 2, "never reads"),
-        ([UPDATE, OWN_ACT.format(0.1)], "epsilon", 0.2, "never reads"),
-        ([UPDATE, OWN_ACT.format(0.1)], "epsilon_schedule", "inverse", "never reads"),
-        ([UPDATE, OWN_ACT.format("self.epsilon")], "epsilon_schedule", "visits", "itself"),
-        ([UPDATE, OWN_ACT.format("self.epsilon")], "exploration", "softmax", "itself"),
+        ([UPDATE, OWN_ACT.format("self.epsilon")], "epsilon_schedule", "visits", "choose"),
+        ([UPDATE, OWN_ACT.format("self.epsilon")], "exploration", "softmax", "choose"),
         ([UPDATE, OWN_START + "pass"], "epsilon_schedule", "linear", "super"),
-        ([UPDATE, OWN_START + "self.epsilon = 1 / (finished + 1)"], "epsilon", 0.3, "sets"),
-        ([f"agent.alpha = 1 / agent.visits[S, A]; {BY_HAND}"], "alpha", 0.3, "sets"),
     ],
 )
 def test_it_is_refused(parts, name, value, words):
@@ -62,50 +52,46 @@ def test_it_is_refused(parts, name, value, words):
     [
         ([], "alpha_schedule", "visits"),
         ([BY_HAND], "epsilon_schedule", "visits"),
-        ([BY_HAND.replace("agent.alpha", "scheduled_alpha(agent, 2)")], "alpha_power", 1),
-        ([BY_HAND.replace("agent.alpha", "getattr(agent, 'la' + 'm')")], "lam", 0.2),
-        ([f"STEPS[0](agent, S, A, {TARGET})", "pass", "STEPS = [update]"], "alpha", 0.2),
-        (["q.learn(agent, S, A, R, S2, 0, 0)", "pass", "import q_of_mine as q"], "alpha", 0.2),
-        (["library.step(agent, S, A)", "pass", "import library"], "kappa", 0.2),
-        ([f"import library; library.step(agent, S, A); {UPDATE}"], "kappa", 0.2),
         ([UPDATE, "def act(self, S): return super().act(S)"], "exploration", "softmax"),
-        ([UPDATE, "def act(self, S): return BaseAgent.act(self, S)"], "epsilon", 0.9),
         ([UPDATE, OWN_ACT.format("self.epsilon * 9")], "epsilon_schedule", "inverse"),
-        ([UPDATE, OWN_SOFTMAX], "temperature", 50),
-        ([f"agent.alpha *= agent.epsilon_decay; {UPDATE}"], "epsilon_decay", 0.5),
-        ([f"if agent.steps > 9: agent.alpha = 0.1\n    {UPDATE}"], "alpha", 0.2),
+        ([f"if agent.steps > 99: {UPDATE}"], "alpha_schedule", "visits"),
     ],
 )
-def test_one_that_is_felt_is_taken(parts, name, value, monkeypatch):
-    Path("q_of_mine.py").write_text("from tuiplay.engine.algorithms.q_learning import learn")
-    library = type(sys)("library")
-    exec("def step(agent, S, A): agent.Q[S, A] -= agent.kappa", vars(library))
-    monkeypatch.setitem(sys.modules, "library", library)
+def test_one_that_is_felt_is_taken(parts, name, value):
     assert (q_of(rule(*parts), **{name: value}) != q_of("mine.py")).any()
 
 
-def test_a_copy_of_a_built_in_heeds_what_that_does():
-    for each in built_ins():
+def test_a_rule_that_never_goes_by_alpha_or_epsilon_takes_any():
+    constant = rule(BY_HAND.replace("agent.alpha", "0.1"), OWN_ACT.format(0.3))
+    ignored = {"alpha": 0.3, "alpha_schedule": "visits", "epsilon_schedule": "inverse"}
+    assert np.array_equal(q_of(constant, **ignored), q_of(constant))
+
+
+def test_a_copy_of_a_built_in_is_refused_no_choice_that_it_has():
+    for each in map(built_in, ("sarsa", "monte-carlo", "dyna-q", "td", "actor-critic", "tdc")):
         write_starter(path := f"my-{each.name}.py", each.name)
-        assert not any(load_algorithm(path).unheeded[:3]), each.name
+        copy = load_algorithm(path)
+        for name in SHAPING.keys() & each.settings.keys():
+            assert not any(copy.objection_to(name, c) for c in each.settings[name].choices)
 
 
-def test_a_rival_or_a_world_does_not_hide_it():
+def test_a_rival_does_not_hide_it_and_a_switch_drops_it():
     with pytest.raises(ValueError, match="would ignore alpha_schedule"):
         tuiplay.sweep("cliff", [rule(BY_HAND), "sarsa"], alpha_schedule=["constant", "visits"])
-    world = {"map": "S.G", "settings": {"alpha_schedule": "visits"}}
-    with pytest.raises(ValueError, match="would ignore alpha_schedule"):
-        tuiplay.run(world, "mine.py")
-    tuiplay.run(world, "mine.py", episodes=1, alpha_schedule="constant")
     assert not Setup.of("cliff", "sarsa", alpha_schedule="visits").suited("mine.py").given
 
 
-def test_a_sweep_multiplies_only_rules_that_feel_it_and_results_can_be_repeated():
-    job = tuiplay.sweep(
-        "frozen-lake", [rule("agent.Q[S, A] = R"), "q-lambda"], lam=[0, 1], episodes=1
-    )
-    assert [each.settings.get("lam") for each in job] == [None, 0, 1]
-    assert tuiplay.run(**job[0].settings, episodes=1).settings == job[0].settings
+def test_a_file_that_was_saved_with_it_goes_on(monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Setup, "require_heeded", lambda *_: None)
+        saved = tuiplay.Simulation("cliff", rule(BY_HAND), alpha_schedule="visits")
+        saved.run_steps(20)
+        saved.save("old.tuiplay")
+    opened = tuiplay.Simulation.load("old.tuiplay", "mine.py")
+    for each in (saved, opened):
+        each.change(epsilon=0.3)
+        each.run_steps(20)
+    assert np.array_equal(opened.q, saved.q)
 
 
 def test_a_function_with_no_text_is_read_too():
@@ -119,11 +105,9 @@ PICKS = "A2 = below(agent.chance, action_count(agent, S2) or 1)\n    {}\n    ret
 SARSA = "update(agent, S, A, R + (0 if terminated else agent.gamma * agent.Q[S2, A2]))"
 
 
-def test_epsilon_is_refused_only_if_learn_always_picks_the_next_action():
-    with pytest.raises(ValueError, match="would ignore epsilon: it returns each next action"):
-        q_of(rule(PICKS.format(SARSA, "A2")), epsilon=0.3)
-    for sometimes in ("A2 if A2 else None", "A2 if agent.steps < 5000 else None"):
-        q_of(rule(PICKS.format(SARSA, sometimes)), epsilon=0.3)
+def test_a_rule_that_picks_the_next_action_only_to_warm_up_goes_by_epsilon():
+    warming = rule(PICKS.format(SARSA, "A2 if agent.steps < 5000 else None"))
+    assert not load_algorithm(warming).explores_by_itself
 
 
 @pytest.mark.parametrize(
@@ -139,15 +123,6 @@ def test_a_policy_of_its_own_has_no_error(parts):
     with pytest.raises(ValueError, match="its fixed point is unknown"):
         q_of(rule(*parts), measures=["error"])
     q_of(rule(UPDATE, OWN_SOFTMAX, "TARGET_POLICY = 'greedy'"), measures=["error"])
-
-
-def test_a_schedule_with_nowhere_to_fall_is_refused():
-    for world, floor in (("mountain-car", 0), ("cliff", 0.1)):
-        given = {"epsilon_schedule": "linear", "epsilon_floor": floor}
-        with pytest.raises(ValueError, match=f"epsilon starts at {floor}, so has nowhere"):
-            tuiplay.Simulation(world, **given)
-        tuiplay.Simulation(world, epsilon=1, **given)
-    tuiplay.Simulation("cliff", epsilon_schedule="inverse")
 
 
 def test_no_value_rests_on_an_epsilon_that_the_rule_does_not_have():

@@ -370,7 +370,7 @@ def test_commands_and_exports(cli):
     assert not list(Path().glob("*.toml"))
 
 
-def test_a_step_limit_that_cannot_be_lifted_is_refused():
+def test_a_step_limit_that_cannot_be_lifted_is_told():
     def wrapped(limit):
         env = gymnasium.make("CliffWalking-v1", max_episode_steps=limit)
         return TransformReward(env, float)
@@ -378,10 +378,8 @@ def test_a_step_limit_that_cannot_be_lifted_is_refused():
     def lengths(env, **limit):
         return tuiplay.run(env, episodes=1, compiled=False, **limit).lengths.tolist()
 
-    with pytest.raises(ValueError, match="max_steps is 9, but TimeLimit ends episodes after 5"):
-        lengths(wrapped(5), max_steps=9)
-    with pytest.raises(ValueError, match="PhysicsEnv ends episodes after 500"):
-        tuiplay.Simulation(tuiplay.to_gymnasium("cart-pole"), max_steps=501)
+    with pytest.warns(UserWarning, match="ends episodes after 5 steps, not 9"):
+        assert lengths(wrapped(5), max_steps=9) == [[5]]
     assert lengths(wrapped(5)) == [[5]] and lengths(wrapped(5), max_steps=3) == [[3]]
     for lifted in (wrapped(-1), TimeLimit(wrapped(-1), 5)):
         assert lengths(lifted, max_steps=9) == [[9]]

@@ -167,6 +167,10 @@ class World:
         """Whether it is another table after every step."""
         return False
 
+    def caveat_on(self, max_steps: int) -> str | None:
+        """Why its episodes will time out sooner than that."""
+        return None
+
     @cached_property
     def deciding(self) -> Array:
         """The states in which the agent can have to decide, in any phase."""

@@ -142,16 +142,13 @@ def _combinations(
     values = {name: values_of(name, given, *algorithms) for name, given in settings.items()}
     grids = {a: {k: v if k in a.settings else v[:1] for k, v in values.items()} for a in algorithms}
     _require_few(len(worlds) * sum(math.prod(map(len, own.values())) for own in grids.values()))
-    setups = [
-        Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
-        for place, (algorithm, own) in itertools.product(worlds, grids.items())
-        for chosen in itertools.product(*own.values())
-    ]
-    require_used(values, setups)
-    distinct: dict[object, Setup] = {}
-    for setup in setups:
-        distinct.setdefault((setup.world, *setup.in_effect.items()), setup)
-    return tuple(distinct.values())
+    setups: dict[object, Setup] = {}
+    for place, (algorithm, own) in itertools.product(worlds, grids.items()):
+        for chosen in itertools.product(*own.values()):
+            setup = Setup(place, algorithm, dict(zip(own, chosen, strict=True)))
+            setups.setdefault((place, *setup.in_effect.items()), setup)
+    require_used(values, distinct := tuple(setups.values()))
+    return distinct
 
 
 def _require_answers(measures: Iterable[str], setups: Iterable[Setup]) -> None:

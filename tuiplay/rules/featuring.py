@@ -1,8 +1,7 @@
-"""What features and worlds ask of the other settings."""
+"""What features ask of the other settings."""
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
 
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.settings import Setting, Settings
@@ -10,9 +9,6 @@ from tuiplay.engine.features.path import rows_needed
 from tuiplay.engine.features.sets import features_of, objection_to
 from tuiplay.engine.features.settings import TABLE
 from tuiplay.engine.world import World
-
-if TYPE_CHECKING:
-    from tuiplay.engine.envs.stepped_world import SteppedWorld
 
 DENSE = "fourier", "polynomial"
 STEP_SIZES = "alpha", "policy_alpha"
@@ -52,8 +48,6 @@ def require_features(context: Context) -> None:
 def _objection(world: World, name: str, choice: object) -> str | None:
     if name == "features":
         return objection_to(choice, world)
-    if name == "max_steps" and world.external:
-        return cast("SteppedWorld", world).objection_to_limit(choice)
     if name in ("alpha_schedule", "epsilon_schedule") and choice == "visits" and world.box:
         return f"{name} cannot count visits in {world.name}: no state comes twice"
     return None

@@ -4,21 +4,20 @@ import pickle
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import Field
-from functools import cached_property
 from typing import Any
 
 from tuiplay.engine.core.agent import Core
-from tuiplay.engine.core.algorithm import Algorithm, Unheeded
+from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.assembly import declarations
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.record import Record
 from tuiplay.engine.core.settings import Settings
 from tuiplay.engine.parts.everything import Agent
 from tuiplay.engine.storage import stored_fields
-from tuiplay.rules import examining, heeding, reach
+from tuiplay.rules import examining, heeding
 from tuiplay.rules.program import Program
 from tuiplay.rules.sources import HOME
-from tuiplay.rules.target import learns_greedy_values, returns_every_action
+from tuiplay.rules.target import learns_greedy_values
 
 
 class OwnAlgorithm(Algorithm):
@@ -40,9 +39,8 @@ class OwnAlgorithm(Algorithm):
         )
         self.may_keep_states = program.has_data or any(map(_could_hold_a_state, fields))
 
-    @cached_property
-    def unheeded(self) -> Unheeded:
-        return heeding.unheeded(self) if self.original is self else self.original.unheeded
+    def objection_to(self, name: str, choice: Any) -> str | None:
+        return heeding.objection(self.original, name, choice)
 
     def explain(self, record: Record) -> list[str]:
         # An edited copy may no longer make the updates and notes that its `explain` expects.
@@ -59,7 +57,8 @@ class OwnAlgorithm(Algorithm):
 
     def has_unknown_target(self, settings: Settings) -> bool:
         def is_own(*hooks: str) -> bool:
-            return any(reach.is_own(getattr(self.agent, each, None)) for each in hooks)
+            found = (getattr(self.agent, each, None) for each in hooks)
+            return any(getattr(each, "__module__", "") == HOME for each in found)
 
         if is_own("target"):
             return not self.improves
@@ -68,11 +67,9 @@ class OwnAlgorithm(Algorithm):
             return False
         return is_own("act", "behaviour", "score") or self.explores_by_itself
 
-    @cached_property
+    @property
     def explores_by_itself(self) -> bool:
-        if self.original is not self:
-            return self.original.explores_by_itself
-        return heeding.learns_without_policy(self) and returns_every_action(self)
+        return heeding.explores_at_no_epsilon(self.original)
 
     def try_hooks(self, context: Context) -> None:
         examining.try_hooks(context)

@@ -1,35 +1,28 @@
 """What several setups have in common, and how they differ."""
 
-from collections.abc import Collection, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from tuiplay.engine.compile.kernels import Notice
 from tuiplay.engine.core.algorithm import built_ins, setting_named
 from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.rules.setup import Setup
 
 
-def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
+def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
     """Refuse a setting that would do nothing: the user meant something by it."""
     rules = dict.fromkeys(setup.algorithm for setup in setups)
     for setup in setups:
         setup.require_heeded(names)
-    if "epsilon_schedule" in names:
-        _require_room_to_fall([each for each in setups if each.uses("epsilon_schedule")])
+        if "max_steps" in names and (caveat := setup.world.caveat_on(setup.settings.max_steps)):
+            warnings.warn(caveat, Notice, 1)
     for name in names:
         if name in ("world", "algo") or any(setup.uses(name) for setup in setups):
             continue
         if name == "gamma":
             raise ValueError(f"{next(iter(rules)).name} seeks the reward per step, so no gamma")
-        having = [each for each in setups if name in each.algorithm.settings]
-        if having and all(name in each.algorithm.unheeded.settings for each in having):
-            for each in having:
-                true = each.algorithm.unheeded.settings[name]
-                if true is None or true != vars(each.settings)[name]:
-                    raise ValueError(
-                        f"{each.algorithm.name} would ignore {name}: it never reads it"
-                    )
-            continue
-        if not having:
+        if not any(name in rule.settings for rule in rules):
             if name in FEATURES:
                 raise ValueError(f"{next(iter(rules)).name} needs a table of values, so no {name}")
             alike = sorted(built_ins(), key=lambda r: r.predicts != setups[0].algorithm.predicts)
@@ -40,16 +33,6 @@ def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
             )
         needs = (f"{k} {' or '.join(values)}" for k, *values in setting_named(name, *rules).needs)
         raise ValueError(f"{name} is not used here: it needs {' and '.join(needs)}")
-
-
-def _require_room_to_fall(setups: Sequence[Setup]) -> None:
-    """A schedule starts from ε, which a user may take to be 1, or may not know to be 0."""
-    falling = [each for each in setups if each.settings.epsilon_schedule != "constant"]
-    floors = (each.settings.epsilon_floor * each.uses("epsilon_floor") for each in falling)
-    pairs = zip(falling, floors, strict=True)
-    if falling and all(s.settings.epsilon <= low and "epsilon" not in s.given for s, low in pairs):
-        start = falling[0].settings.epsilon
-        raise ValueError(f"epsilon starts at {start:g}, so has nowhere to fall: give a larger one")
 
 
 def episode_word(setups: Sequence[Setup]) -> str:

@@ -23,21 +23,14 @@ from tuiplay.engine.storage import Array
 from tuiplay.engine.world import MAX_LIVE_STATES, World
 from tuiplay.rules.divergence import diverges, overflow_advice
 from tuiplay.rules.featuring import DENSE, STEP_SIZES, require_features, with_fitting_alpha
-from tuiplay.rules.fit import is_one_step, require_fit, usual_for
+from tuiplay.rules.fit import require_fit, usual_for
 from tuiplay.rules.loading import from_source, load_algorithm
 from tuiplay.worlds.loading import load_world
 
 AT_START = "seed", "initial_q", "lean"
 RESTARTING = ("world", *AT_START, *FEATURES)
 """Choosing one of these anew means learning from scratch."""
-EXPLORING = "epsilon", "epsilon_schedule", "exploration"
-FRAGILE = (
-    *(
-        (each,)
-        for each in ("alpha", "alpha_schedule", "epsilon_schedule", "exploration", "max_steps")
-    ),
-    tuple(FEATURES),
-)
+FRAGILE = ("alpha",), ("alpha_schedule",), ("epsilon_schedule",), ("exploration",), tuple(FEATURES)
 """What may suit some features, worlds or rules, and not others."""
 
 
@@ -95,25 +88,13 @@ class Setup:
 
     def with_sound_features(self) -> "Setup":
         require_features(Context(self.world, self.algorithm, self.settings))
-        self.require_heeded()
+        self.require_heeded(self.given)
         return self
 
-    def require_heeded(self, given: Iterable[str] = ()) -> None:
-        """Refuse what a user's rule would seem to follow, and would not."""
-        unheeded, values = self.algorithm.unheeded, vars(self.settings)
-        for (name, value), why in unheeded.values.items():
-            if values[name] == value:
-                raise ValueError(f"{self.algorithm.name} would ignore {name} {value}: {why}")
-        for name in (each for each in given if self.algorithm.source and each in self.unusual):
-            why = unheeded.changes.get(name, "")
-            if (
-                name in EXPLORING
-                and not is_one_step(self.world)
-                and self.algorithm.explores_by_itself
-            ):
-                why = "it returns each next action itself, so write choose(agent, S2)"
-            if why:
-                raise ValueError(f"{self.algorithm.name} would ignore {name}: {why}")
+    def require_heeded(self, names: Iterable[str]) -> None:
+        for name in filter(self.uses, names):
+            if objection := self.algorithm.objection_to(name, vars(self.settings)[name]):
+                raise ValueError(objection)
 
     @property
     def curve(self) -> str:

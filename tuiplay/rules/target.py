@@ -1,11 +1,13 @@
-"""Whose values a rule learns, and who picks its actions, where its file does not say."""
+"""Whose values a rule learns, where its file does not say."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.core.agent import NO_ACTION, Core
+from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance
@@ -16,38 +18,27 @@ from tuiplay.engine.world import World
 from tuiplay.rules.examining import trial
 from tuiplay.worlds.building import build_world
 
-EPISODES, LATE = 200, 10**9
+EPISODES = 200
 BOLD = {"epsilon": 1.0, "alpha": 1.0, "gamma": 0.9}
 
 
 @cache
 def _two_steps() -> World:
     """Only the second action matters. The best pays a little, and the three others cost 1."""
-    rows = [{"state": "a", "action": str(A), "next": "b", "reward": 0} for A in range(4)]
-    last = {"state": "b", "ends": True}
-    rows += [last | {"action": str(A), "reward": -1 if A else 0.001} for A in range(4)]
+    rows = []
+    for A in range(4):
+        last = {"action": str(A), "next": "c", "ends": True}
+        rows += [
+            {"state": "a", "action": str(A), "next": "b", "reward": 0},
+            last | {"state": "b", "reward": -1 if A else 0.001},
+            last | {"state": "c", "reward": 0},  # A rule may choose an action even at the end.
+        ]
     return build_world({"start": "a", "transitions": rows}, "two steps")
 
 
-def _context(rule: Algorithm) -> Context:
-    settings = Settings(**{k: BOLD.get(k, each.default) for k, each in rule.settings.items()})
+def in_two_steps(rule: Algorithm, chosen: Mapping[str, Any]) -> Context:
+    settings = Settings(**{k: chosen.get(k, each.default) for k, each in rule.settings.items()})
     return Context(_two_steps(), rule, settings)
-
-
-def returns_every_action(rule: Algorithm) -> bool:
-    """Both early and late in a run, since it may do so only to warm up."""
-    with suppress(ValueError), np.errstate(all="ignore"), trial(_context(rule)) as (run, context):
-        run.until_episode = EPISODES
-        for episode in range(EPISODES):
-            run.episode_start = run.agent.steps = 2 * episode + LATE * (episode >= EPISODES // 2)
-            run.until_step = run.agent.steps + 1
-            advance(run, context.algorithm.learn)
-            if run.action == NO_ACTION:
-                return False
-            run.until_step += 1
-            advance(run, context.algorithm.learn)
-        return True
-    return False
 
 
 def learns_greedy_values(rule: Algorithm) -> bool:
@@ -55,7 +46,8 @@ def learns_greedy_values(rule: Algorithm) -> bool:
     usual = rule.agent.target in (Core.target, Exploring.target) and rule.agent.value is Core.value
     if hasattr(rule.module, "TARGET_POLICY") or not usual or rule.table != "Q":
         return False
-    with suppress(ValueError), np.errstate(all="ignore"), trial(_context(rule)) as (run, context):
+    context = in_two_steps(rule, BOLD)
+    with suppress(ValueError), np.errstate(all="ignore"), trial(context) as (run, context):
         lowest, run.until_step = 0.0, 2 * EPISODES
         for run.until_episode in range(EPISODES // 2, EPISODES + 1):
             advance(run, context.algorithm.learn)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from tuiplay.engine.algorithms import NAMES
 from tuiplay.engine.core.agent import Core
@@ -42,19 +42,6 @@ _users_settings: dict[str, Setting] = {}
 
 class AlgorithmError(ValueError):
     """A user's algorithm failed. The message names its file and line."""
-
-
-class Unheeded(NamedTuple):
-    """What a user's rule would never feel, though its agent has the settings."""
-
-    settings: Mapping[str, Any] = {}
-    """Those that it never reads, each with the value that is true of it, if one is."""
-    despite: frozenset[tuple[str, str]] = frozenset()
-    """A setting, and another that it `needs` in other rules but not in this one."""
-    values: Mapping[tuple[str, Any], str] = {}
-    """For a setting and one of its choices, why not."""
-    changes: Mapping[str, str] = {}
-    """The same for all but the default of a setting that screens and measures still go by."""
 
 
 class Algorithm:
@@ -122,16 +109,14 @@ class Algorithm:
 
     def uses(self, name: str, settings: Settings) -> bool:
         """Whether one setting has any effect beside the others."""
-        unread = self.unheeded.settings
-        if name not in self.settings or name in unread or (name == "gamma" and self.differential):
+        if name not in self.settings or (name == "gamma" and self.differential):
             return False
-        values, despite = vars(settings), self.unheeded.despite
-        needs = (each for each in self.settings[name].needs if (name, each[0]) not in despite)
+        values, needs = vars(settings), self.settings[name].needs
         return all(values[other] in allowed for other, *allowed in needs if other in values)
 
-    @property
-    def unheeded(self) -> Unheeded:
-        return Unheeded()
+    def objection_to(self, name: str, choice: Any) -> str | None:
+        """Why a setting that it has would be chosen in vain. Asking may run the rule."""
+        return None
 
     @property
     def greedy_target(self) -> bool:
@@ -148,7 +133,7 @@ class Algorithm:
 
     @property
     def explores_by_itself(self) -> bool:
-        """Whether `learn` picks each next action with no regard to ε. Asking may run the rule."""
+        """Whether it explores with no regard to ε. Asking may run the rule."""
         return False
 
     @property
@@ -214,8 +199,8 @@ class Algorithm:
             Core.target,
             Exploring.target,
         )
-        told = self.tells_behaviour or self.uses("epsilon", settings)
-        return told or not usual or self.target_epsilon(settings) is not None
+        told = self.tells_behaviour or not usual or self.target_epsilon(settings) is not None
+        return told or not self.explores_by_itself
 
     def has(self, name: str) -> bool:
         return name in declarations(self.agent)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tuiplay.engine.core.algorithm import usual
 from tuiplay.engine.envs.observations import Observations, Rows
 from tuiplay.engine.envs.stepped import Shape, Stepped
 from tuiplay.engine.storage import Array, zeros
@@ -24,15 +23,16 @@ class SteppedWorld(World):
     source: "Source" = field(kw_only=True, repr=False)
     repeatable: bool = True
     """Whether two copies with the same seed were seen to do the same."""
-    own_limit: tuple[int, str] | None = None
-    """The steps after which it truncates by itself, and the name of what does so."""
+    inner_limit: int | None = None
+    """That of a `TimeLimit` inside a wrapper, which may count its steps and so cannot be lifted."""
 
-    def objection_to_limit(self, max_steps: Any) -> str | None:
-        steps, owner = self.own_limit or (max_steps, "")
-        if max_steps <= steps or max_steps == usual(self, "max_steps"):
+    def caveat_on(self, max_steps: int) -> str | None:
+        if (limit := self.inner_limit or max_steps) >= max_steps:
             return None
-        lift = "give gymnasium.make max_episode_steps=-1" if owner == "TimeLimit" else "raise that"
-        return f"max_steps is {max_steps}, but {owner} ends episodes after {steps} steps: {lift}"
+        return (
+            f"a TimeLimit inside a wrapper ends episodes after {limit} steps, not {max_steps}: "
+            "give gymnasium.make max_episode_steps=-1"
+        )
 
     def __repr__(self) -> str:
         return f"<World {self.name}: stepped, {self.mdp.actions:,} actions>"

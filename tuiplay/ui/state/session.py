@@ -12,7 +12,7 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.engine.world import World
 from tuiplay.rules.fit import carried, offered, rivals_in
 from tuiplay.rules.loading import load_algorithm
-from tuiplay.rules.rivals import require_used, varied
+from tuiplay.rules.rivals import varied
 from tuiplay.rules.setup import RESTARTING, Setup
 from tuiplay.rules.shell import command_for
 from tuiplay.simulation.simulation import Simulation
@@ -114,7 +114,6 @@ class Session:
                 wanted.require_sound()
             for setup in [each.but(**{name: value}) for each in beside if each.uses(name)]:
                 (setup.fitted(name) if name in FEATURES else setup).with_sound_features()
-                require_used([name], [setup])  # Now, or some learners would take it and some not.
             self._own(wanted.fitted())
             for each in self.learners.values() if name not in RESTARTING else ():
                 # From another screen, neither end a comparison nor cut off a rewound future.

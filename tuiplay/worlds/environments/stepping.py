@@ -5,9 +5,8 @@ import random
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -27,8 +26,6 @@ from tuiplay.worlds.fields import CONTROL
 
 MAX_UNDECLARED = 100_000
 TRIAL_EPISODES, TRIAL_STEPS = 4, 25
-LIMITS = "_max_episode_steps", "max_episode_steps", "max_steps"
-"""What environments call a step limit of their own."""
 
 
 def stepped_world(
@@ -70,6 +67,7 @@ def stepped_world(
         warnings.warn(f"{kind}: {words}", Notice, 2)
     names = action_names or (getattr(each, "name", each) for each in choices[-1])
     shape = Shape(source.room, len(source.actions), f"{kind} is only stepped, since {why}")
+    limits = (getattr(each, "__dict__", {}).get("_max_episode_steps") for each in layers_of(env))
     return SteppedWorld(
         custom_name(kind),
         (Phase(0, shape),),
@@ -82,20 +80,12 @@ def stepped_world(
         box=box,
         source=source,
         repeatable=repeatable,
-        own_limit=min(_own_limits(env), default=None),
+        inner_limit=min(filter(None, limits), default=None),
     )
 
 
 def custom_name(kind: str) -> str:
     return "custom-" + re.sub(r"[^\w.-]", "-", kind)
-
-
-def _own_limits(env: Any) -> Iterator[tuple[int, str]]:
-    """The loop cannot lift these: what is wrapped round one may count steps, or pay for it."""
-    for layer, name in product(layers_of(env), LIMITS):
-        steps = getattr(layer, "__dict__", {}).get(name, getattr(type(layer), name, None))
-        if type(steps) is int and steps > 0:
-            yield steps, type(layer).__name__
 
 
 def _takes_seed(layer: Any) -> bool:
