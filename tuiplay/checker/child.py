@@ -4,6 +4,7 @@ It writes verdicts to standard output, each better than the last, and ends if st
 """
 
 import ast
+import gc
 import io
 import os
 import pickle
@@ -55,6 +56,7 @@ def main(file: str, against: str | None, examine: Callable[[Tell, int], None]) -
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
+    gc.set_threshold(50_000)  # Imports and recordings are many small objects that all stay.
     try:
         examine(tell, errors)
     except ValueError as error:

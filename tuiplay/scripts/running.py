@@ -35,9 +35,9 @@ def is_own(filename: str) -> bool:
 
 def own_frames(frame: FrameType | None) -> list[FrameType]:
     """The user's among this frame and its callers, innermost first."""
-    found = []
-    while frame and frame.f_code is not run_script.__code__:
-        if is_own(frame.f_code.co_filename):
+    found, outermost = [], run_script.__code__
+    while frame and (code := frame.f_code) is not outermost:
+        if is_own(code.co_filename):
             found.append(frame)
         frame = frame.f_back
     return found

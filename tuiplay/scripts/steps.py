@@ -14,6 +14,7 @@ PLAIN = frozenset({int, float, bool, str})
 AS_PLAIN: dict[type, type] = {np.int64: int, np.float64: float, np.float32: float, np.bool_: bool}
 """For the usual NumPy numbers, whose `item` is slow."""
 REAL, FLAG = (float, int, Real), (bool, np.bool_)
+DONE = *FLAG, *REAL
 
 
 class Outcome(NamedTuple):
@@ -30,7 +31,7 @@ def outcome_of(result: Any) -> Outcome | None:
     if not (isinstance(result, (tuple, list)) and 3 <= len(result) <= 5):
         return None
     observation, reward, done, *rest = result
-    if not (isinstance(reward, REAL) and isinstance(done, (FLAG, REAL)) and done in (0, 1)):
+    if not (isinstance(reward, REAL) and isinstance(done, DONE) and done in (0, 1)):
         return None
     two = bool(rest) and isinstance(rest[0], FLAG)
     return Outcome(key_of(observation), float(reward), bool(done), two and bool(rest[0]), not two)
@@ -51,21 +52,23 @@ def first_observation(result: Any) -> Key:
 
 def key_of(value: Any) -> Key:
     """Empty for what is too large, or too changeable, to name a state."""
-    if type(value) in PLAIN:
+    if (kind := type(value)) in PLAIN:
         return (value,)
-    if plain := AS_PLAIN.get(type(value)):
-        return (plain(value),)
-    if isinstance(value, np.generic):
-        return (value.item(),)
-    if type(value) is tuple and PLAIN.issuperset(map(type, value)):
-        return value if len(value) <= LONGEST_KEY else ()
+    if kind in AS_PLAIN:
+        return (AS_PLAIN[kind](value),)
+    if value is None:
+        return ()
+    if isinstance(value, (tuple, list)):
+        if len(value) > LONGEST_KEY:
+            return ()
+        return tuple(value) if PLAIN.issuperset(map(type, value)) else sum(map(key_of, value), ())
     if isinstance(value, np.ndarray):
         return tuple(value.ravel().tolist()) if value.size <= LONGEST_KEY else ()
-    if isinstance(value, (tuple, list, Mapping)):
-        parts = value if isinstance(value, (tuple, list)) else value.values()
-        short = len(value) <= LONGEST_KEY
-        return sum(map(key_of, parts), ()) if short else ()
-    return () if value is None or type(value).__hash__ is None else (value,)
+    if isinstance(value, np.generic):
+        return (value.item(),)
+    if isinstance(value, Mapping):
+        return key_of([*value.values()]) if len(value) <= LONGEST_KEY else ()
+    return () if kind.__hash__ is None else (value,)
 
 
 def shown(key: Key) -> Any:

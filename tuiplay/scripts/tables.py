@@ -1,6 +1,7 @@
 """A script's table of numbers, whatever it is made of, and which of its entries have changed."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import compress, count
 from math import isnan
 from operator import ne
@@ -12,6 +13,7 @@ from tuiplay.scripts.steps import Key, key_of
 
 LARGEST = 20_000_000
 """Entries of an array."""
+BLOCK = 64
 NUMBERS = (float, int, np.floating, np.integer)
 
 Change = tuple[Key, float]
@@ -53,6 +55,7 @@ class Table:
         """For each row, something that is quick to compare it with. A list spares hashing keys."""
         self.shape: tuple[int, ...] = getattr(self._seen, "shape", ())
         """Empty unless it is an array."""
+        self._key_at = cache(partial(_key_at, self.shape))
         self.first: Any = values.copy() if self.shape else dict(self.changes() or ())
         """What it held when it was found, by `Key`."""
 
@@ -60,18 +63,26 @@ class Table:
         """The entries that are new or changed since the last look; None if it was no table after
         all, as when a list has grown."""
         try:
-            if not self.shape:
-                return list(self._changed_rows())
-            if not len(places := (self.values != self._seen).ravel().nonzero()[0]):
-                return []
-            where = np.unravel_index(places, self.shape)
-            self._seen[where] = now = self.values[where]
+            return self._changed_entries() if self.shape else self._changed_rows()
         except (TypeError, ValueError, AttributeError, IndexError):
             return None
-        keys = zip(*map(np.ndarray.tolist, where), strict=True)
-        return [each for each in zip(keys, now.tolist(), strict=True) if not isnan(each[1])]
 
-    def _changed_rows(self) -> Iterator[Change]:
+    def _changed_entries(self) -> list[Change] | None:
+        values, seen = self.values, self._seen
+        if values.shape != self.shape:
+            return None
+        places = (values != seen).ravel().nonzero()[0]
+        if len(places) == 1:  # As after most steps. NumPy is slow to index with an array of one.
+            place = places.item()
+            seen.flat[place] = now = values.item(place)
+            return [] if isnan(now) else [(self._key_at(place), now)]
+        if not len(places):
+            return []
+        seen.put(places, now := values.take(places))
+        changes = zip(map(self._key_at, places.tolist()), now.tolist(), strict=True)
+        return [each for each in changes if not isnan(each[1])]
+
+    def _changed_rows(self) -> list[Change]:
         """This runs at every step, so the rows that are the same are passed over in C."""
         table, seen = self.values, self._seen
         rows: Any
@@ -82,18 +93,21 @@ class Table:
         else:
             table = table if isinstance(table, dict) else _plain(table)
             keys, rows = list(table), table.values()
-        self._line_up(keys)
+        if keys != self._keys:
+            self._line_up(keys)
         first = next(iter(rows), 0)
         if isinstance(first, np.ndarray):
             rows = map(np.ndarray.tobytes, rows)
         elif _depth(first) > 1:
             rows = map(_plain, rows)
-        for k in list(compress(count(), map(ne, rows, self._marks))):
-            key = keys[k]
-            row = table[key] if isinstance(table[key], NUMBERS) else _plain(table[key])
-            yield from _changes(row, seen.get(key), key_of(key))
+        changes: list[Change] = []
+        for k in _differing(list(rows), self._marks):
+            held = table[key := keys[k]]
+            row = held if isinstance(held, NUMBERS) else _plain(held)
+            changes += _changes(row, seen.get(key), key_of(key))
             seen[key] = row
-            self._marks[k] = table[key].tobytes() if isinstance(first, np.ndarray) else row
+            self._marks[k] = held.tobytes() if isinstance(first, np.ndarray) else row
+        return changes
 
     def _line_up(self, keys: list[Any]) -> None:
         """Put the marks in this order. Usually keys have only been added at the end."""
@@ -104,6 +118,20 @@ class Table:
 
     def has_shrunk(self) -> bool:
         return isinstance(self.values, dict) and len(self.values) < len(self._seen)
+
+
+def _key_at(shape: tuple[int, ...], place: int) -> Key:
+    return (*_key_at(shape[:-1], place // shape[-1]), place % shape[-1]) if shape else ()
+
+
+def _differing(new: list[Any], old: list[Any]) -> list[int]:
+    """Where they differ. To compare lists is several times quicker than to compare their items."""
+    if new == old:
+        return []
+    if len(new) < 4 * BLOCK:
+        return list(compress(count(), map(ne, new, old)))
+    blocks = ((k, new[k : k + BLOCK], old[k : k + BLOCK]) for k in range(0, len(new), BLOCK))
+    return [at for k, a, b in blocks if a != b for at in compress(count(k), map(ne, a, b))]
 
 
 def _plain(values: Any) -> Any:

@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import cache, lru_cache
-from operator import attrgetter
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -31,8 +30,9 @@ class Variables:
         """Long rows of numbers. Most are logs, but one may be a table with its rows end to end."""
         self._entered: set[int] = set()
         for frame in frames:
-            self._enter(frame.f_globals, ":", 0, frame.f_globals)
-            if (scope := frame.f_locals) is not frame.f_globals:
+            if id(shared := frame.f_globals) not in self._entered:
+                self._enter(shared, ":", 0, shared)
+            if (scope := frame.f_locals) is not shared:
                 self._look(scope, f"{frame.f_code.co_name}:", 0)
 
     def _enter(self, scope: Mapping[Any, Any], prefix: str, depth: int, owner: object) -> None:
@@ -41,32 +41,49 @@ class Variables:
             self._look(scope, prefix, depth)
 
     def _look(self, scope: Mapping[Any, Any], prefix: str, depth: int) -> None:
-        scope = {**scope}  # Another thread may change it.
-        for label, name, kind in _notable(prefix, (*scope,), *map(_class, scope.values())):
+        scope, values = {**scope}, self.values  # Another thread may change the scope.
+        for label, name, kind in _notable(prefix, (*scope,), (*map(type, scope.values()),)):
             value = scope[label]
             if kind == "plain":
-                self.values[name] = (value,)
+                values[name] = (value,)
             elif kind == "value":
-                self.values[name] = key_of(value)
-            elif kind == "holder":
-                self._hold(name, value, depth)
+                values[name] = key_of(value)
+            elif kind == "array":
+                self._hold_array(name, value)
+            elif kind == "dict":
+                self._hold_dict(name, value, depth)
+            elif kind == "row":
+                self._hold_row(name, value, depth)
+            elif kind == "frame":
+                self.tables[name] = value
             elif kind == "object":
                 self._enter(_attributes(value), f"{name}.", depth + 1, value)
             elif held := _scope(value):
                 self._enter(held, f"{name}.", depth + 1, value)
 
-    def _hold(self, name: str, value: Any, depth: int) -> None:
-        if table := is_table(value):
+    def _hold_array(self, name: str, value: Any) -> None:
+        if is_table(value):
             self.tables[name] = value
-        elif is_flat(value):
+            return
+        if is_flat(value):
             self.flat[name] = value
-        if isinstance(value, np.ndarray):
-            if value.size <= FEW and not table:
-                self.values[name] = key_of(value)
-        elif isinstance(value, dict) and len(value) <= 2 * FEW:
-            if isinstance(next(iter(value), 0), str):
-                self._enter({str(k): v for k, v in value.items()}, f"{name}.", depth + 1, value)
-        elif isinstance(value, (tuple, list)) and 0 < len(value) <= FEW and not table:
+        if value.size <= FEW:
+            self.values[name] = key_of(value)
+
+    def _hold_dict(self, name: str, value: Any, depth: int) -> None:
+        if is_table(value):
+            self.tables[name] = value
+        if len(value) <= 2 * FEW and isinstance(next(iter(value), 0), str):
+            self._enter(value, f"{name}.", depth + 1, value)
+
+    def _hold_row(self, name: str, value: Any, depth: int) -> None:
+        if isinstance(value, list):
+            if is_table(value):
+                self.tables[name] = value
+                return
+            if is_flat(value):
+                self.flat[name] = value
+        if 0 < len(value) <= FEW:
             if _kind(value[0].__class__) in ("plain", "value"):
                 self.values[name] = key_of(value)
             elif len(value) == 2:  # Double learning's tables, or a state and an action.
@@ -78,14 +95,13 @@ def short_name(name: str) -> str:
     return name.replace(":", ".").rpartition(".")[2]
 
 
-_class = attrgetter("__class__")
-
-
 @lru_cache(maxsize=1024)  # A scope has the same names and classes at almost every step.
-def _notable(prefix: str, labels: tuple[str, ...], *classes: type) -> list[tuple[str, str, str]]:
+def _notable(
+    prefix: str, labels: tuple[Any, ...], classes: tuple[type, ...]
+) -> list[tuple[Any, str, str]]:
     """The label, the name and the kind of each variable that is worth a look."""
     kinds = zip(labels, map(_kind, classes), strict=True)
-    return [(label, prefix + label, kind) for label, kind in kinds if kind and label[:2] != "__"]
+    return [(k, prefix + str(k), kind) for k, kind in kinds if kind and str(k)[:2] != "__"]
 
 
 @cache
@@ -94,8 +110,11 @@ def _kind(kind: type) -> str:
         return "plain"
     if issubclass(kind, int | float | str | np.generic | Enum):
         return "value"
-    if issubclass(kind, dict | list | tuple | np.ndarray) or kind.__name__ == "DataFrame":
-        return "holder"
+    for base, word in ((np.ndarray, "array"), (dict, "dict"), (list, "row"), (tuple, "row")):
+        if issubclass(kind, base):
+            return word
+    if kind.__name__ == "DataFrame":
+        return "frame"
     if issubclass(kind, type | ModuleType):
         return "code"
     world = hasattr(kind, "step") and hasattr(kind, "unwrapped")

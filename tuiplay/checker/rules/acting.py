@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -12,6 +12,7 @@ from tuiplay.checker.rules.text import Text
 from tuiplay.checker.rules.trials import USUAL, WIDE, Scenario, Step, Trial
 from tuiplay.checker.rules.way import Way
 from tuiplay.engine.storage import array
+from tuiplay.records import readonly
 
 LOW, HIGH = 0.1, 0.7
 LANE = WIDE | {"map": "S..C.\n.H..G"}
@@ -28,7 +29,7 @@ RANDOM = (
 )
 
 
-@dataclass(frozen=True)
+@readonly
 class Conduct:
     cause: str | None = None
     doubt: str = ""

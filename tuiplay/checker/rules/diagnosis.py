@@ -1,7 +1,7 @@
 """Holding a user's updates to one built-in, and finding the mistakes that account for the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, islice, takewhile
 
 from tuiplay.checker.rules import following as by
@@ -12,6 +12,7 @@ from tuiplay.checker.rules.trials import REWARDS, SCENARIOS, WIDE, Scenario, Tri
 from tuiplay.checker.rules.variations import Change, changed, sound_ways
 from tuiplay.checker.rules.way import Pair, Way
 from tuiplay.engine.core.algorithm import Algorithm
+from tuiplay.records import readonly
 
 LONG_RUN = 2000
 MOST_PAIRED = 80
@@ -65,7 +66,7 @@ class Subject:
         return found
 
 
-@dataclass(frozen=True)
+@readonly
 class Diagnosis:
     sound: Fit
     """The way that was meant, as far as it goes."""

@@ -4,14 +4,16 @@ Each step starts from the user's own values, so that neither rounding nor a mist
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
+from itertools import compress, count, pairwise
+from operator import ne
 from typing import Any
 
 from tuiplay.checker.rules.trials import LEANING, Rows, Step, Trial
 from tuiplay.checker.rules.way import Moment, Pair, Way
 from tuiplay.checker.verdict import Difference
 from tuiplay.engine.core.agent import NO_ACTION
+from tuiplay.records import readonly
 
 TOLERANCE = 1e-6
 """Enough for a rule that works in single precision."""
@@ -19,7 +21,7 @@ Entry = tuple[int, int, int]
 """A table's place in `Way.tables`, a state and an action."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Fit:
     way: Way
     trial: Trial
@@ -64,13 +66,13 @@ class Fit:
 
 def fit(way: Way, trial: Trial) -> Fit:
     memory, sizes = None, dict[Pair, list[float]]()
-    for count, step in enumerate(trial.steps):
+    for done, step in enumerate(trial.steps):
         for x in _moments(way, trial, step, memory):
             agreeing = ([m] for tables, m in way.follow(x, memory) if not any(_wrong(x, tables)))
             if found := next(agreeing, None):
                 break
         else:
-            return Fit(way, trial, count, memory)
+            return Fit(way, trial, done, memory)
         (memory,) = found
         if way.size == "falling" and step.before != step.after:
             sizes.setdefault((step.t.S, step.t.A), []).append(x.alpha(0, 0))
@@ -82,7 +84,7 @@ def fit(way: Way, trial: Trial) -> Fit:
 def likeness(way: Way, trial: Trial) -> int:
     """For how many steps it moves the same values as the user's rule, by whatever amounts."""
     memory = None
-    for count, step in enumerate(trial.steps):
+    for done, step in enumerate(trial.steps):
         moved = [step.changes(name).keys() for name in way.tables]
         for tables, kept in way.follow(next(_moments(way, trial, step, memory)), memory):
             due = replace(step, after=dict(zip(way.tables, tables, strict=True)))
@@ -90,7 +92,7 @@ def likeness(way: Way, trial: Trial) -> int:
                 memory = kept
                 break
         else:
-            return count
+            return done
     return len(trial.steps)
 
 
@@ -143,8 +145,10 @@ def _implied(x: Moment, memory: Any) -> list[float | Rows]:
 def _wrong(x: Moment, tables: list[Rows]) -> Iterator[Entry]:
     """A terminal state's values are the rule's to set: the book makes them 0."""
     for k, table in enumerate(tables):
-        for S, (due, got) in enumerate(zip(table, x.step.after[x.way.tables[k]], strict=True)):
-            if due != got and not (x.step.t.terminated and x.step.t.S2 == S):
-                for A, value in enumerate(due):
-                    if not abs(got[A] - value) <= TOLERANCE * (1 + abs(value)):
+        if table == (after := x.step.after[x.way.tables[k]]):
+            continue
+        for S in compress(count(), map(ne, table, after)):
+            if not (x.step.t.terminated and x.step.t.S2 == S):
+                for A, value in enumerate(table[S]):
+                    if not abs(after[S][A] - value) <= TOLERANCE * (1 + abs(value)):
                         yield k, S, A

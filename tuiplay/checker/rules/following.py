@@ -35,8 +35,9 @@ def expected(x: Moment, row: list[float]) -> list[float]:
 def by_returns(x: Moment, memory: Any) -> Outcomes:
     """One-step and n-step rules, and Monte Carlo, whose n has no end."""
     waiting, counts = memory or ((), Counter())
-    (Q,), t, n = x.tables(), x.t, x.settings["n"]
+    Q, t, n = x.before, x.t, x.settings["n"]
     if x.does("late") and len(waiting) >= n:  # Its A′ is this step's A.
+        (Q,) = x.tables()
         counts = _back_up(x, Q, waiting, _earned(x, waiting, [0]), lambda: Q[t.S][t.A], counts)
         waiting = waiting[1:]
     waiting += ((t.S2 if x.does("next state") else t.S, t.A, t.R, x.step),)
@@ -50,23 +51,28 @@ def by_returns(x: Moment, memory: Any) -> Outcomes:
     lost = x.step.ends and x.does("lost tail")
     orders = [due, *[due[::-1]] * (len(due) > 1), *(due[:k] for k in range(len(due) * lost))]
 
+    known: dict[tuple[float, ...], list[float]] = {}
+
     def tails(Q: Rows) -> list[float]:
         if not (t.truncated and n > 1):
             return x.onwards(Q)
         # No A′ follows a time-out, and Monte Carlo need not bootstrap at all.
-        row = Q[t.S2]
-        return [*x.onwards(Q), *row, *expected(x, row)[:1], *[0.0] * x.does("whole returns")]
-
-    usual = tails(Q)
+        if (key := tuple(row := Q[t.S2])) not in known:
+            nothing = [0.0] * x.does("whole returns")
+            known[key] = [*x.onwards(Q), *row, *expected(x, row)[:1], *nothing]
+        return known[key]
 
     def anew(new: Rows, k: int) -> float:
-        return (usual if new[t.S2] == Q[t.S2] else tails(new))[k]
+        return tails(new)[k]
 
+    usual = tails(Q)
     for order in orders:
         earned = _earned(x, waiting, order)
         moves = t.truncated and any(waiting[k][0] == t.S2 for k in order[:-1])
         for (k, tail), fresh in product(enumerate(usual), (False, True)[: 1 + moves]):
-            new = [row[:] for row in Q]
+            if not fresh and tail in usual[:k]:
+                continue
+            new = [*map(list.copy, Q)]
             value = partial(anew, new, k) if fresh else (lambda: tail)  # noqa: B023
             counted = _back_up(x, new, waiting, earned, value, counts)
             left = waiting if n == math.inf else waiting[len(order) :]
@@ -111,7 +117,7 @@ def _ratio(x: Moment, Q: Rows, step: Any) -> float:
 
 
 def by_traces(x: Moment, memory: Any) -> Outcomes:
-    (Q,), t, gamma, lam = x.tables(), x.t, x.settings["gamma"], x.settings["lam"]
+    Q, t, gamma, lam = x.before, x.t, x.settings["gamma"], x.settings["lam"]
     z: dict[Pair, float] = dict(memory or {})
     cuts = not x.does("never cuts")
     if cuts and x.does("cuts") and Q[t.S][t.A] < max(Q[t.S]):
@@ -151,7 +157,7 @@ def by_two_tables(x: Moment, memory: Any) -> Outcomes:
 
 def by_planning(x: Moment, memory: Any) -> Outcomes:
     """The real step and the planned ones, in any order and from any outcome that has been seen."""
-    (Q,), t, gamma, real = x.tables(), x.t, x.settings["gamma"], (x.t.S, x.t.A)
+    Q, t, gamma, real = x.before, x.t, x.settings["gamma"], (x.t.S, x.t.A)
     model, now, first_seen = memory or (dict[Pair, Any](), 0, dict[int, int]())
     ended = x.step.ends if x.does("model ends at a time-out") else t.terminated
     seen = t.R, t.S2, ended and not x.does("model never ends")
@@ -175,11 +181,13 @@ def by_planning(x: Moment, memory: Any) -> Outcomes:
         return [(S, A, [each]) for each in kinds] + [(S, A, paid)] * (len(kinds) > 1)
 
     def planned(plan: Any) -> Rows:
-        new = [row[:] for row in Q]
+        new = [*map(list.copy, Q)]
         for S, A, outcomes in plan:
-            Rs = [R for R, _, _ in outcomes]
-            values = [0.0 if end else x.way.onward(x, new[S2])[0] for _, S2, end in outcomes]
-            R, value = sum(Rs) / len(Rs), sum(values) / len(Rs)
+            R = value = 0.0
+            for paid, S2, end in outcomes:
+                R += paid
+                value += 0.0 if end else x.way.onward(x, new[S2])[0]
+            R, value = R / len(outcomes), value / len(outcomes)
             new[S][A] = x.way.form(new[S][A], x.alpha(S, A), R, gamma, value)
         return new
 
@@ -213,8 +221,8 @@ def by_built_in(x: Moment, memory: Any) -> Outcomes:
                 array(getattr(owner, name))[:] = value
             else:
                 setattr(owner, name, value)
-        for name, rows in zip(names, x.tables(), strict=True):
-            array(getattr(agent, name)).flat[:] = np.ravel(rows)
+        for name, own in zip(names, x.way.tables, strict=True):
+            array(getattr(agent, name)).flat[:] = x.step.before[own]
         for name, value in ({"alpha": x.alpha(t.S, t.A)} | dict(x.way.settings)).items():
             if rule.has(name) and (name in x.way.settings or not rule.own_policy):
                 setattr(agent, name, value)

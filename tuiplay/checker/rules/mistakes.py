@@ -23,7 +23,7 @@ def _weights(value: Callable[[float, list[float], float, int], float]) -> Change
 
 
 def _here(x: Moment) -> list[float]:
-    return x.step.before[x.way.tables[0]][x.t.S]
+    return x.before[x.t.S]
 
 
 ANY: dict[str, list[Change]] = {
@@ -73,7 +73,7 @@ TARGETS: dict[str, list[Change]] = {
         _onward(lambda x, q: sum(q) / len(q)),
         _onward(lambda x, q: sum(q)),
         _onward(lambda x, q: max(_here(x))),
-        _onward(lambda x, q: max(map(max, x.step.before[x.way.tables[0]]))),
+        _onward(lambda x, q: max(map(max, x.before))),
         _onward(lambda x, q: q[_here(x).index(max(_here(x)))]),
         {"onward": lambda x, q: by.sampled(x, _here(x))},
         {"onward": lambda x, q: by.expected(x, _here(x))},

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import permutations, product
 from typing import Any
 
@@ -24,7 +23,7 @@ def changed(way: Way, *changes: Change) -> Way:
         more = {name: getattr(way, name) + each.get(name, ()) for name in ("notes", "causes")}
         more["quirks"] = way.quirks | each.get("quirks", frozenset())
         more["settings"] = {**way.settings, **each.get("settings", {})}
-        way = replace(way, **each | more)
+        way = Way(**vars(way) | each | more)
     return way
 
 

@@ -8,6 +8,7 @@ from tuiplay.checker.rules.trials import Rows, Step, Trial
 from tuiplay.engine.core.agent import NO_ACTION
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.loop import Transition
+from tuiplay.records import readonly
 
 Pair = tuple[int, int]
 Outcomes = Iterator[tuple[list[Rows], Any]]
@@ -16,7 +17,7 @@ Onward = Callable[["Moment", list[float]], list[float]]
 """From Q(S′, ·) to the values that S′ may be given."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Way:
     rule: Algorithm
     follow: Callable[["Moment", Any], Outcomes]
@@ -58,9 +59,14 @@ class Moment:
     def does(self, quirk: str) -> bool:
         return quirk in self.way.quirks
 
+    @property
+    def before(self) -> Rows:
+        """Its first table, which is not to be changed."""
+        return self.step.before[self.way.tables[0]]
+
     def tables(self) -> list[Rows]:
         """Copies, as they were before the step."""
-        return [[row[:] for row in self.step.before[name]] for name in self.way.tables]
+        return [[*map(list.copy, self.step.before[name])] for name in self.way.tables]
 
     def alpha(self, S: int, A: int) -> float:
         return self.size[S][A] if isinstance(self.size, list) else self.size

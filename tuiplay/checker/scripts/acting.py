@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.targets import at, best, worst
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 ENOUGH = 300
 """Choices among unequal values, before their absence of exploring is held against a script."""
@@ -32,7 +33,7 @@ SUSPECTS = {
 UNTESTED = "Its greedy choices were not tested: it was not seen to prefer its best actions."
 
 
-@dataclass(frozen=True)
+@readonly
 class Acting:
     epsilon: tuple[float, float] | None = None
     """At the first step watched and at the last; None if it is not ε-greedy."""

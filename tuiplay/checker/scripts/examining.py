@@ -71,6 +71,9 @@ class Examiner:
         self.ran: set[Line] = set()
         self.stack: Stack = []
         """At the latest step or reset."""
+        self.world: Any = None
+        self.inner: Any = None
+        """What the latest world wraps, if it is one of Gymnasium's."""
         self.lock = threading.RLock()
 
     def hear(
@@ -78,8 +81,9 @@ class Examiner:
     ) -> Any:
         sys.settrace(None)
         stack = own_frames(sys._getframe())
-        inner: Any = getattr(world, "unwrapped", None)
-        if getattr(inner, "render_mode", None) == "human":
+        if world is not self.world:
+            self.world, self.inner = world, getattr(world, "unwrapped", None)
+        if getattr(inner := self.inner, "render_mode", None) == "human":
             inner.render_mode = None
         if not inner:  # It may be an agent's, whose lines matter.
             self.recorder.trace(stack)
@@ -132,8 +136,8 @@ class Examiner:
         if staged:
             outcome, result = outcome._replace(truncated=True), (*result[:3], True, *result[4:])
         self.recorder.step(world, arguments, outcome, staged, self.stack)
-        late = time.monotonic() > self.deadline or self.recorder.size > MOST_WATCHED
-        if late or self.recorder.size >= self.next_look:
+        late = (size := self.recorder.size) > MOST_WATCHED or time.monotonic() > self.deadline
+        if late or size >= self.next_look:
             self._look(world, late)
         return result
 

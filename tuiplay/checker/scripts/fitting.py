@@ -1,7 +1,7 @@
 """Finding the guess that accounts for every one of a script's updates."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +11,13 @@ from tuiplay.checker.scripts.guesses import Guess, usual_form
 from tuiplay.checker.scripts.step_sizes import Precision, StepSizes, Terms, step_sizes
 from tuiplay.checker.scripts.updates import Updates, so_far
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 SAMPLE = 120
 Guesses = Callable[[Updates, float], Iterable[Guess]]
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Fit:
     guess: Guess
     updates: Updates

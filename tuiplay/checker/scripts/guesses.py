@@ -1,7 +1,7 @@
 """A guess at how a script updates, and the sound ways to make a target."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -22,6 +22,7 @@ from tuiplay.checker.scripts.targets import (
 )
 from tuiplay.checker.scripts.updates import Updates
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 Part = Callable[[Updates], Array]
 Form = Callable[[Array, Array, Array, Array, float], tuple[Array, Array]]
@@ -32,7 +33,7 @@ def usual_form(old: Array, new: Array, R: Array, rest: Array, _: float) -> tuple
     return new - old, R + rest - old
 
 
-@dataclass(frozen=True)
+@readonly
 class Guess:
     rule: str
     """The nearest one-step built-in, or "monte-carlo"."""

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from tuiplay.checker.scripts.layout import Layout
 from tuiplay.checker.scripts.recording import Move
 from tuiplay.checker.scripts.source import Source
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 from tuiplay.scripts.steps import Key
 from tuiplay.scripts.tables import Change
 from tuiplay.scripts.variables import short_name
@@ -30,7 +32,7 @@ NAMES = {
 """What scripts call things. A name is only ever a hint of where to look, or of what was meant."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Learned:
     """A table, with its changes by move."""
 
@@ -44,12 +46,14 @@ class Learned:
     def shape(self) -> tuple[int, ...]:
         return getattr(self.first, "shape", ())
 
-    def updates(self) -> Iterator[tuple[int, Key]]:
+    @cached_property
+    def updates(self) -> list[tuple[int, Key]]:
         """The changes that are not an entry's first appearance."""
-        known = set() if self.shape else set(self.first)
-        for step, changes in self.changes.items():
-            yield from ((step, key) for key, _ in changes if self.shape or key in known)
-            known.update(() if self.shape else (key for key, _ in changes))
+        if self.shape:
+            return [(step, key) for step, changes in self.changes.items() for key, _ in changes]
+        since = dict.fromkeys(self.first, -1)
+        every = ((step, key) for step, changes in self.changes.items() for key, _ in changes)
+        return [(step, key) for step, key in every if since.setdefault(key, step) < step]
 
 
 class History:
@@ -59,8 +63,8 @@ class History:
         self, moves: Sequence[Move], tables: Sequence[Learned], layout: Layout, source: Source
     ) -> None:
         self.moves, self.tables, self.layout, self.source = moves, tables, layout, source
-        keys = (key for table in tables for each in table.changes.values() for key, _ in each)
-        pairs = {key: layout.split(key) for key in dict.fromkeys(keys)}
+        keys = {key: 0 for table in tables for each in table.changes.values() for key, _ in each}
+        pairs = {key: layout.split(key) for key in keys}
         self.states = list(
             dict.fromkeys(
                 [(), *layout.states, *layout.next_states, *(s for s, _ in pairs.values())]
@@ -76,9 +80,8 @@ class History:
         )
         self.A = np.array([column[action] for action in layout.actions])
         self.pair = self.S * self.width + self.A
-        self.R, self.terminated, self.truncated, self.one_flag = (
-            np.array([move.outcome[k] for move in moves]) for k in range(1, 5)
-        )
+        _, *outcomes = zip(*[move.outcome for move in moves], strict=True)
+        self.R, self.terminated, self.truncated, self.one_flag = map(np.array, outcomes)
         self.last = np.array([move.last for move in moves])
         self.staged = np.array([move.staged for move in moves])
         self.step = np.arange(len(moves))
@@ -102,7 +105,7 @@ class History:
         self._values = np.append(0, self.changed_to[order])
         self.appeared = np.isnan(self.value(self.changed, self.changed_at)) & (len(tables) > 1)
         """The changes that may only be the making of one of Double Q's entries, at random."""
-        self._before = cache(lambda name: _series([move.before.get(name) for move in moves]))
+        self._before = cache(partial(_series, [move.before for move in moves]))
 
     def moment(self, entry: Array, step: Array) -> Array:
         return np.asarray(entry * (len(self.moves) + 1) + step)
@@ -140,17 +143,13 @@ class History:
         names = {
             name: 0 for move in some for name, value in move.after.items() if _is_number(value)
         }
-        return {name: _series([move.after.get(name) for move in self.moves]) for name in names}
+        scopes = [move.after for move in self.moves]
+        return {name: _series(scopes, name) for name in names}
 
     def called(self, meaning: str, before: bool = False) -> list[Array]:
         """The variables whose names suggest that meaning, after each step or before it."""
-        names = {name: short_name(name).lower() for name in self.variables}
-        return [
-            self._before(name) if before else self.variables[name]
-            for name, short in names.items()
-            if re.search(NAMES[meaning], short)
-            and not re.search(r"decay|min|final|end|max|start", re.sub(NAMES[meaning], "", short))
-        ]
+        names = (name for name in self.variables if _suggests(name, meaning))
+        return [self._before(name) if before else self.variables[name] for name in names]
 
     @cached_property
     def earned(self) -> Array:
@@ -162,6 +161,10 @@ class History:
     def own_alphas(self) -> list[Array]:
         return [*self.called("alpha", before=True), *self.called("alpha")]
 
+    @cached_property
+    def _steady(self) -> list[float]:
+        return _steady(self.variables.values())
+
     def constants(self, meaning: str) -> list[float]:
         """The values of those that never change."""
         return _steady(self.called(meaning))
@@ -172,7 +175,7 @@ class History:
             *self.constants(meaning),
             *(self.source.discounts if meaning == "gamma" else ()),
             1.0,
-            *_steady(self.variables.values()),
+            *self._steady,
             *map(float, self.source.numbers),
         )
         return [each for each in dict.fromkeys(every) if 0 <= each <= 1]
@@ -191,8 +194,10 @@ class History:
             self.layout.entry(state, action) for state in self.states for action in self.actions
         ]
         first = np.array([_held(table.first, key) for key in keys])
-        rows = [(t, numbered[key], v) for t, each in table.changes.items() for key, v in each]
-        changes = np.array(rows, float).reshape(-1, 3)
+        made = table.changes.values()
+        every = [*chain.from_iterable(made)]
+        steps = np.repeat([*table.changes], np.array([*map(len, made)], int))
+        changes = np.array([steps, [numbered[k] for k, _ in every], [v for _, v in every]], float).T
         if not table.shape:
             changes = self._fill_in(first, changes)
         first[: self.width] = np.nan
@@ -219,6 +224,12 @@ class History:
         return np.asarray(changes[~(made | (new & (changes[:, 2] == usual)))])
 
 
+@cache
+def _suggests(name: str, meaning: str) -> bool:
+    rest, count = re.subn(NAMES[meaning], "", short_name(name).lower())
+    return count > 0 and not re.search(r"decay|min|final|end|max|start", rest)
+
+
 def _held(table: Any, key: Key) -> float:
     if isinstance(table, dict):
         return float(table.get(key, np.nan))
@@ -233,8 +244,14 @@ def _is_number(value: Key) -> bool:
     return len(value) == 1 and type(value[0]) in (int, float) and abs(value[0]) < 1e300
 
 
-def _series(values: list[Key | None]) -> Array:
-    return np.array([each[0] if each and _is_number(each) else np.nan for each in values], float)
+def _series(scopes: list[dict[str, Key]], name: str) -> Array:
+    with suppress(ValueError, OverflowError):  # Most are a number throughout, and this is quicker.
+        numbers = [number for scope in scopes for (number,) in [scope.get(name, (np.nan,))]]
+        if {*map(type, numbers)} <= {int, float}:
+            series = np.array(numbers, float)
+            return np.where(np.abs(series) < 1e300, series, np.nan)
+    values = (scope.get(name, ()) for scope in scopes)
+    return np.array([each[0] if _is_number(each) else np.nan for each in values], float)
 
 
 def _steady(series: Any) -> list[float]:

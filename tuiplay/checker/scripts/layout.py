@@ -5,19 +5,22 @@ it puts observations into bins. The right one is that which accounts for the ent
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
+from operator import add, attrgetter
 
 from tuiplay.checker.scripts.recording import Move
+from tuiplay.records import readonly
 from tuiplay.scripts.steps import Key
 
 SAMPLE = 600
+FIRST_FEW = 100
 Changed = Sequence[tuple[int, Key]]
 """Entries that changed, each with the move that it followed."""
 
 
-@dataclass(frozen=True)
+@readonly
 class Layout:
     states: list[Key]
     actions: list[Key]
@@ -27,6 +30,11 @@ class Layout:
 
     def entry(self, state: Key, action: Key) -> Key:
         return action + state if self.action_first else state + action
+
+    def entries(self) -> Iterator[Key]:
+        """Of each move."""
+        parts = (self.actions, self.states) if self.action_first else (self.states, self.actions)
+        return map(add, *parts)
 
     def split(self, entry: Key) -> tuple[Key, Key]:
         size = len(self.actions[0])
@@ -53,12 +61,17 @@ def _each_way(candidates: Iterator[list[Key]]) -> Iterator[tuple[list[Key], bool
     return ((states, action_first) for states in candidates for action_first in (False, True))
 
 
-def _variables(moves: Sequence[Move], lengths: Container[int]) -> Iterator[list[Key]]:
-    """Each variable of such a length at each move: first as before it, and then as after it."""
+def _variables(
+    moves: Sequence[Move], lengths: Container[int], suits: Callable[[list[Key]], bool] = bool
+) -> Iterator[list[Key]]:
+    """Each variable of such a length that `suits`, at each move: first as before it, and then as
+    after it. Most can be ruled out by the first few moves."""
     for scopes in ([move.before for move in moves], [move.after for move in moves]):
         some = (each for scope in scopes[:: 1 + len(scopes) // 20] for each in scope.items())
         for name in {name: 0 for name, value in some if len(value) in lengths}:
-            yield [scope.get(name, ()) for scope in scopes]
+            if suits([scope.get(name, ()) for scope in scopes[:FIRST_FEW]]):
+                values = [scope.get(name, ()) for scope in scopes]
+                yield from [values] * suits(values)
 
 
 def _actions(moves: Sequence[Move], changed: Changed) -> Iterator[list[Key]]:
@@ -67,9 +80,13 @@ def _actions(moves: Sequence[Move], changed: Changed) -> Iterator[list[Key]]:
     seen = [given]
     if all(given):
         yield given
-    for values in _variables(moves, (1, 2)):
-        alike = len(set(zip(values, given, strict=True))) == len(set(values)) == len(set(given))
-        if alike and all(values) and values not in seen:
+
+    def renames(values: list[Key]) -> bool:
+        pairs = set(zip(values, given, strict=False))
+        return all(values) and len(pairs) == len(set(values)) == len({a for _, a in pairs})
+
+    for values in _variables(moves, (1, 2), renames):
+        if values not in seen:
             seen.append(values)
             yield values
     columns = {moves[t].action: entry[-1:] for t, entry in changed}  # As in `step(MOVES[a])`.
@@ -124,22 +141,22 @@ def _given_away(moves: Sequence[Move], actions: list[Key], changed: Changed) -> 
 
 def _wrapped(states: list[Key], shape: Key) -> list[Key]:
     """An array's index −1 is its last."""
-    if not shape or not any(type(i) is int and i < 0 for state in set(states) for i in state):
-        return states
     sizes = (*shape, *[0] * 64)
-    return [
-        tuple(i + n if type(i) is int and i < 0 else i for i, n in zip(s, sizes, strict=False))
-        for s in states
-    ]
+    moved = {
+        s: tuple(i + n if type(i) is int and i < 0 else i for i, n in zip(s, sizes, strict=False))
+        for s in (set(states) if shape else ())
+        if any(type(i) is int and i < 0 for i in s)
+    }
+    return [moved.get(s, s) for s in states] if moved else states
 
 
 def _accounted_for(layout: Layout, moves: Sequence[Move], changed: Changed) -> float:
     """The share of the changes that are to pairs of their episode, or else of an earlier one."""
     taken: dict[Key, int] = {}
-    entries = zip(map(layout.entry, layout.states, layout.actions), moves, strict=True)
+    entries = zip(layout.entries(), map(attrgetter("episode"), moves), strict=True)
     done, total = 0, 0.0
     for number, (step, entry) in enumerate(changed):
-        taken.update((each, move.episode) for each, move in islice(entries, step + 1 - done))
+        taken.update(islice(entries, step + 1 - done))
         done = step + 1
         total += 1 if taken.get(entry) == moves[step].episode else 0.95 * (entry in taken)
         if number - total > 0.15 * len(changed):
@@ -155,13 +172,13 @@ def _next(states: list[Key], moves: Sequence[Move], shape: Key) -> list[Key]:
         () if move.last else each for move, each in zip(moves, [*states[1:], ()], strict=True)
     ]
     ends = [t for t, each in enumerate(following) if not each]
+
+    def follows(values: list[Key]) -> bool:
+        return all(a == b for a, b in zip(_wrapped(values, shape), following, strict=False) if b)
+
     # A variable that holds S′ may still hold S when the loop is left early.
     held = max(
-        (
-            values
-            for values in (_wrapped(each, shape) for each in _variables(moves, {*map(len, states)}))
-            if all(value == each for value, each in zip(values, following, strict=True) if each)
-        ),
+        (_wrapped(each, shape) for each in _variables(moves, {*map(len, states)}, follows)),
         key=lambda values: sum(values[t] not in ((), states[t]) for t in ends),
         default=following,
     )

@@ -60,7 +60,6 @@ class Recorder:
         self.tracks: list[Track] = []
         self.work = 0
         """Changes taken down so far."""
-        self.ran: set[Line] = set()
         self.resets: list[Line] = []
         """Where it has reset a world since the latest step."""
         self._open: dict[int, Track] = {}
@@ -73,16 +72,18 @@ class Recorder:
         self._frames: dict[CodeType, FrameType] = {}
         self._returned: dict[str, Any] = {}
         self._lines: set[Line] = set()
+        """Since the last look."""
+        self._earlier: set[Line] = set()
         self._interned: dict[frozenset[Line], frozenset[Line]] = {}
 
     def reset(self, world: Any, result: Any, stack: Stack) -> None:
         _, move = self._playing.get(id(world), ((), None))
         # A new world in the place of the last ends its episode, as a reset of that one would.
-        _, left = self._playing.get(self._reset_at.get(site(stack), 0), ((), None))
+        _, left = self._playing.get(self._reset_at.get(place := site(stack), 0), ((), None))
         move = left if left and left is self.moves[-1] else move
-        self._reset_at[site(stack)] = id(world)
+        self._reset_at[place] = id(world)
         self._playing[id(world)] = first_observation(result), None
-        self.resets += site(stack[:1])
+        self.resets += place[:1]
         if move:
             move.last = True
             self.look(stack)
@@ -105,15 +106,18 @@ class Recorder:
 
     def look(self, stack: Stack) -> dict[str, Key]:
         """Note what has changed since the last look, and give the script's variables."""
-        running = {each.f_code: each for each in stack}
-        found = Variables((self._frames | running).values())
+        running = {}
+        for frame in stack:
+            running[frame.f_code] = self._frames[frame.f_code] = frame
+        found = Variables([*self._frames.values()])
         for name, value in self._returned.items():
             found.values[f"{name}:()"] = key_of(value)
         if self.moves:
             move = self.moves[-1]
-            lines = frozenset(self._lines | move.lines)
+            lines = move.lines.union(self._lines)
             move.after = move.after or found.values
             move.lines = self._interned.setdefault(lines, lines)
+        self._earlier |= self._lines
         self._frames, self._returned, self._lines = running, {}, set()
         self._follow(found.tables | found.flat)
         return found.values
@@ -125,6 +129,8 @@ class Recorder:
             if name in self._no_tables:
                 continue
             track = self._open.get(id(values))
+            if track and track is self._named.get(name):
+                continue
             if not track and (track := self._named.get(name)):
                 if track.ended or (ending and not track.replaced):
                     track = None
@@ -157,6 +163,10 @@ class Recorder:
         return [track for track in self._open.values() if not track.changes]
 
     @property
+    def ran(self) -> set[Line]:
+        return self._earlier | self._lines
+
+    @property
     def size(self) -> int:
         """In steps, counting those that change much as several."""
         return len(self.moves) + self.work // 50
@@ -167,7 +177,7 @@ class Recorder:
             frame.f_trace = self._ran
         sys.settrace(self._called)
 
-    def _called(self, frame: FrameType, *_: Any) -> Callable[..., Any] | None:
+    def _called(self, frame: FrameType, _event: str, _value: Any) -> Callable[..., Any] | None:
         code = frame.f_code
         if not is_own(code.co_filename) or (code.co_name[0] == "<" and code.co_name != "<module>"):
             return None
@@ -176,8 +186,7 @@ class Recorder:
 
     def _ran(self, frame: FrameType, event: str, value: Any) -> Callable[..., Any]:
         if event == "line":
-            self._lines.add(line := (frame.f_code.co_filename, frame.f_lineno))
-            self.ran.add(line)
+            self._lines.add((frame.f_code.co_filename, frame.f_lineno))
         elif event == "return":
             self._returned[frame.f_code.co_name] = value
         return self._ran
@@ -207,5 +216,5 @@ def site(stack: Stack) -> tuple[Line, ...]:
 def _starts_again(changes: list[Change], track: Track, ending: bool) -> bool:
     """Whether a table that had been learned has been wiped."""
     level = ending and len(changes) > 8 and len({value for _, value in changes}) == 1
-    made_whole = bool(track.table.shape or track.table.first)
-    return track.table.has_shrunk() or (level and made_whole and len(track.changes) > 1)
+    wiped = level and bool(track.table.shape or track.table.first) and len(track.changes) > 1
+    return wiped or track.table.has_shrunk()

@@ -5,7 +5,6 @@ If α could be anything at each update, any target would fit.
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.updates import Updates
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 
 class Precision(NamedTuple):
@@ -47,7 +47,7 @@ class Terms(NamedTuple):
         return np.asarray(np.abs(self.moved) * self.near > self.slack)
 
 
-@dataclass(frozen=True)
+@readonly
 class StepSizes:
     kind: str
     """"constant", "time" or "visits"."""
@@ -111,7 +111,11 @@ def _falling(counts: Array, ratios: Array, near: float) -> tuple[Array, Array]:
     for k, value in enumerate((-np.log(ratios[order])).tolist()):
         length = bisect_right(tails, value + 2 * near)
         previous.append(ends[length])
-        tails[length : length + 1], ends[length + 1 : length + 2] = [value], [k]
+        if length < len(tails):
+            tails[length], ends[length + 1] = value, k
+        else:
+            tails.append(value)
+            ends.append(k)
     chain = [ends[-1]]
     while previous[chain[-1]] >= 0:
         chain.append(previous[chain[-1]])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Flaw(NamedTuple):
 def misplaced(candidate: Candidate) -> Flaw | None:
     """If each update goes to some other pair than the one just taken."""
     moves, name = candidate.moves, candidate.tables[0].names[0]
-    some = islice(candidate.tables[0].updates(), 4000)
+    some = candidate.tables[0].updates[:4000]
     changed = [(t, key) for t, key in some if t + 1 < len(moves) and not moves[t].last]
     astray = [(t, key) for t, key in changed if key != moves[t].observation + moves[t].action]
     if len(astray) < PLENTY // 2:
@@ -64,7 +64,7 @@ def misplaced(candidate: Candidate) -> Flaw | None:
 def outside_the_loop(candidate: Candidate) -> Flaw | None:
     """If nothing writes to the table within an episode, and then only its last step is learned."""
     moves, table, source = candidate.moves, candidate.tables[0], candidate.source
-    changed = list(islice(table.updates(), 4000))
+    changed = table.updates[:4000]
     if not all(
         moves[t].last and key[:-1] in (moves[t].observation, moves[t].outcome.observation)
         for t, key in changed
@@ -137,7 +137,7 @@ def stunted(candidate: Candidate) -> Flaw | None:
     if any(v == (0,) and re.search(NAMES["gamma"], short_name(k), re.I) for k, v in settings):
         return None
     since: dict[Key, int] = {}
-    for t, key in table.updates():
+    for t, key in table.updates:
         if key in paid:
             since.setdefault(key, t)
         elif key not in fined:

@@ -1,7 +1,6 @@
 """Letting a script run the same way each time, without windows or pauses, and harming no files."""
 
 import builtins
-import gc
 import io
 import os
 import random
@@ -24,7 +23,6 @@ def calm(folder: Path) -> None:
     """For a process that ends with the script, which runs in that folder."""
     os.environ.update(MPLBACKEND="Agg", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
     sys.dont_write_bytecode = True
-    gc.set_threshold(50_000)  # A recording is many small objects that all stay.
     random.seed(0)
     np.random.seed(0)
     # Where NumPy, and so Gymnasium, gets a seed that it was not given.

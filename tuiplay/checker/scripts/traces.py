@@ -4,7 +4,7 @@ Those shares do not depend on the error. Once they are known, what is left is a 
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,6 +14,7 @@ from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.step_sizes import Precision, commonest
 from tuiplay.checker.scripts.targets import at, best
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 KINDS = ("accumulating", "replacing", "clearing")
 FAINT = 0.0101
@@ -21,7 +22,7 @@ FAINT = 0.0101
 MOST_CUTS = 60
 
 
-@dataclass(frozen=True)
+@readonly
 class Traces:
     kind: str
     decay: float

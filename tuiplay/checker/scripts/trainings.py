@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
@@ -15,6 +15,7 @@ from tuiplay.checker.scripts.history import History, Learned
 from tuiplay.checker.scripts.layout import find_layout
 from tuiplay.checker.scripts.recording import Move, Track
 from tuiplay.checker.scripts.source import Source
+from tuiplay.records import readonly
 from tuiplay.scripts.steps import Key
 from tuiplay.scripts.variables import short_name
 
@@ -27,7 +28,7 @@ OTHERS = (
 """Names only settle which table is tried first."""
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Candidate:
     """A table, or Double Q's two, with the moves that it may have learned from."""
 
@@ -47,16 +48,14 @@ class Candidate:
         changed = [
             t
             for table in self.tables
-            for t in (table.changes if table.shape else dict(table.updates()))
+            for t in (table.changes if table.shape else dict(table.updates))
         ]
         ran = self.moves[min(changed, key=lambda t: (abs(t - step), -t))].lines
         return self.source.writer(ran, [name for table in self.tables for name in table.names])
 
     def history(self) -> History | None:
         """None if its entries are not those of the states and actions."""
-        changed = sorted(
-            chain(*(islice(t.updates(), MOST_PLACED) for t in self.tables)), key=itemgetter(0)
-        )
+        changed = sorted(chain(*(t.updates[:MOST_PLACED] for t in self.tables)), key=itemgetter(0))
         if not changed or len(changed[0][1]) < 2:
             return None
         layout = find_layout(self.moves, changed, self.tables[0].shape)
@@ -65,7 +64,7 @@ class Candidate:
     def parts(self) -> Iterator["Candidate"]:
         """It in rows, if it is flat, or else what it stacks: Double Q's two, or one for a run."""
         table = self.tables[0]
-        keys = {key for _, key in table.updates()}
+        keys = {key for _, key in table.updates}
         if {*map(len, keys)} == {1}:
             actions = {move.action for move in self.moves}
             with suppress(KeyError, TypeError, ValueError):
@@ -127,7 +126,7 @@ def _take_turns(one: Track, other: Track) -> bool:
     """Whether they are alike, and each step changes only one of them."""
     if one.table.shape != other.table.shape or _unlikeliness(one)[:2] != _unlikeliness(other)[:2]:
         return False
-    these, those = ({t for t, _ in _learned(each, None).updates()} for each in (one, other))
+    these, those = ({t for t, _ in _learned(each, None).updates} for each in (one, other))
     fewer, more = sorted(map(len, (these, those)))
     return len(these & those) <= 0.3 * fewer and more < 4 * fewer
 

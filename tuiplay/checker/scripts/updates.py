@@ -1,17 +1,18 @@
 """The updates that a rule would make in a history, each beside what the script's entry did."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
 
 import numpy as np
 
 from tuiplay.checker.scripts.history import History
 from tuiplay.engine.storage import Array
+from tuiplay.records import readonly
 
 LONGEST_WINDOW = 128
 
 
-@dataclass(frozen=True, eq=False)
+@readonly
 class Updates:
     history: History
     R: Array
