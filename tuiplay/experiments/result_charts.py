@@ -15,6 +15,7 @@ from tuiplay.experiments.scores import probe_of, score_words
 from tuiplay.experiments.statistics import Moments
 from tuiplay.rules.rivals import varied
 from tuiplay.rules.setup import Setup
+from tuiplay.simulation.taxi import names_in
 
 MAX_MAPS = 4
 
@@ -129,9 +130,8 @@ def route_title(result: Runs, names: Collection[str]) -> str:
     world = result.setup.world
     if world.mdp.start.max() < 1 and world.mdp.always_arrives:  # No one route stands for it.
         return f"{label_of(result.setup, names)}, run 0"
-    one_start = f" from state {world.state_name(world.mdp.usual_start)}" * bool(
-        world.mdp.start.max() < 1
-    )
+    start = names_in(world).state_name(world.mdp.usual_start)
+    one_start = f" from state {start}" * bool(world.mdp.start.max() < 1)
     return f"{label_of(result.setup, names)}, run 0{one_start}: {result.route.words}"
 
 

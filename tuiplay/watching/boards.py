@@ -9,6 +9,7 @@ from tuiplay.engine.routes import Route, find_route
 from tuiplay.engine.storage import Array
 from tuiplay.engine.world import World
 from tuiplay.scripts.steps import Key, Outcome, key_of
+from tuiplay.simulation.taxi import names_in
 from tuiplay.watching.finding import Followed, Indexing
 from tuiplay.watching.journal import Journal
 from tuiplay.watching.places import Published, in_order, listed_world, name_of, seen_grid
@@ -62,7 +63,7 @@ class Board:
     def state_name(self, key: Key) -> str:
         """A cell is called by its row and column, as in the playground."""
         if self.world and key in self.index:
-            return self.world.state_name(self.index[key])
+            return names_in(self.world).state_name(self.index[key])
         return name_of(key)
 
     def entry(self, state: Key, action: Key) -> Key:
