@@ -183,7 +183,9 @@ def test_while_a_policy_is_evaluated_greedy_means_on_the_values_shown(algo, back
     frame = Frame.of(sim)
     assert sim.q[12].tolist() == (sim.v[[8, 13, 12, 12]] - 1).tolist()
     assert np.array_equal(sim.q, frame.q) and np.array_equal(sim.q, result.q[0])
-    assert find_truth(frame).worth == result.estimate("greedy_return").mean == -3
+    assert result.estimate("greedy_return").mean == -3
+    drawn = -3 if algo == "policy-evaluation" else -22  # Policy iteration's π is still random.
+    assert find_truth(frame).worth == pytest.approx(drawn)
 
 
 @pytest.mark.parametrize("sweeps", [200, 201])

@@ -149,6 +149,7 @@ def test_a_table_that_is_named_after_its_world(tmp_path):
 def test_arguments_input_and_a_crash(tmp_path):
     text = "import sys\nprint(sys.argv[1:], input('Name? '))\n1 / 0\n"
     with watched(tmp_path, text, "--n", "3") as script:
+        wait(script, lambda: script.asking and b"Name?" in script.output)
         script.answer("Åsa\n")
         wait(script, lambda: script.status is not None)
     assert script.output.decode().splitlines()[-1] == "['--n', '3'] Åsa"

@@ -38,7 +38,7 @@ def _by_the_c_library(ufunc: Any, exact: Callable[[float], float]) -> Any:
         kind = x.dtype.type if type(x) is np.ndarray else type(x)
         if more or options or kind not in (int, float, np.int64, np.float64):
             return ufunc(x, *more, **options)
-        return np.float64(each(x))
+        return np.asarray(each(x), float)[()]
 
     function.__module__ = "numpy"
     return function

@@ -3,12 +3,14 @@
 The code then gives the same bits, or raises (see guards.py) so that the interpreter takes over.
 """
 
+import dis
 import math
 import operator as op
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -67,6 +69,13 @@ def reason_for(error: BaseException, files: Iterable[str]) -> str:
 
 
 class StrictCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: FunctionType) -> Any:
+        """From Python 3.12 a comprehension tidies up after an error, which Numba takes for `try`."""
+        code = function.__code__
+        if all(each.opname != "PUSH_EXC_INFO" for each in dis.get_instructions(code)):
+            function.__code__ = code.replace(co_exceptiontable=b"")
+        return super().compile_extra(function)
+
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_NumberChoices, ReconstructSSA)
