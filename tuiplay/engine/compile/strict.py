@@ -70,7 +70,7 @@ def reason_for(error: BaseException, files: Iterable[str]) -> str:
 
 class StrictCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: FunctionType) -> Any:
-        """From Python 3.12 a comprehension tidies up after an error, which Numba takes for `try`."""
+        """From Python 3.12 a comprehension has a handler, which Numba may take for a `try`."""
         code = function.__code__
         if all(each.opname != "PUSH_EXC_INFO" for each in dis.get_instructions(code)):
             function.__code__ = code.replace(co_exceptiontable=b"")

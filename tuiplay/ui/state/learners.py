@@ -1,5 +1,6 @@
 """Simulations that work on a thread of their own, since one step can take any time at all."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -24,7 +25,7 @@ class Learners:
         self._errand: Future[None] | None = None
         self._turn: Future[None] | None = None
         self._failure: Exception | None = None
-        self._begun = 0.0
+        self._begun, self._summoned = 0.0, threading.Event()
         self._look()
 
     @property
@@ -83,6 +84,7 @@ class Learners:
         if patience:
             self._begun = time.monotonic()
         self._errand = self._thread.submit(self._attempt, errand, self._look)
+        self._summoned.set()
         wait([self._errand], patience)
         self.raise_failure()
 
@@ -131,6 +133,11 @@ class Learners:
 
     def _recent_steps(self) -> float:
         return 2
+
+    def _rested(self, seconds: float) -> bool:
+        """Leaves the interpreter to others. False if an errand came, which must not wait."""
+        self._summoned.clear()
+        return not (self.busy or self._summoned.wait(seconds))
 
     def _keep_doing(self, errand: Callable[[], bool]) -> None:
         """For as long as it returns True, with other errands taking their turns in between."""

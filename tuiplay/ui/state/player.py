@@ -145,7 +145,7 @@ class Player(Learners):
     def _run_flat_out(self) -> bool:
         if not self.playing or self.speed != FLAT_OUT or self.hurrying:
             return False
-        self.simulation.learner.run_until(seconds=SLICE_SECONDS)
-        if not self.simulation.learner.was_compiled:
-            time.sleep(SLICE_SECONDS * 2)  # Leave the interpreter to the screen and the compiler.
+        learner = self.simulation.learner
+        if learner.was_compiled or self._rested(2 * SLICE_SECONDS):  # For the screen and compiler.
+            learner.run_until(seconds=SLICE_SECONDS / (4 if self.compiling else 1))
         return True
