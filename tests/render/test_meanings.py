@@ -120,9 +120,9 @@ def test_taxis_states_are_told_as_gymnasium_decodes_them():
     env = pytest.importorskip("gymnasium").make("Taxi-v4").unwrapped
     sim = tuiplay.Simulation("gym:Taxi-v4")
     name = names_in(sim.world).state_name
-    assert name(env.encode(3, 1, 2, 0)) == "(3,1) Y to R"
-    assert name(env.encode(0, 4, 4, 3)) == "(0,4) carry to B"
-    assert name(env.encode(0, 4, 1, 1)) == "(0,4) delivered"
+    assert name(env.encode(3, 1, 2, 0)) == "(3,1: Y to R)"
+    assert name(env.encode(0, 4, 4, 3)) == "(0,4: carry to B)"
+    assert name(env.encode(0, 4, 1, 1)) == "(0,4: delivered)"
     state, canvas = sim.step().state, Canvas.blank(100, 10, DARK)
     draw_equation(canvas, frame := Frame.of(sim))
     assert name(state) in str(canvas)

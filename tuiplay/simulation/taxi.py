@@ -23,7 +23,7 @@ class Errands(NamedTuple):
         passenger, bound = divmod(errand, 4)
         task = "carry" if passenger == ABOARD else stands[passenger]
         task = "delivered" if passenger == bound else f"{task} to {stands[bound]}"
-        return "({},{}) {}".format(*divmod(cell, SIDE), task)
+        return "({},{}: {})".format(*divmod(cell, SIDE), task)
 
     def action_name(self, state: int, action: int) -> str:
         return self.world.action_name(state, action)
