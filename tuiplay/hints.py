@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable
+from types import GenericAlias, UnionType
 from typing import Any
 
 _SIGNATURE: dict[str, Any] = {}
@@ -21,3 +22,8 @@ def hints_of(owner: Callable[..., Any]) -> dict[str, Any]:
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function, **_SIGNATURE)
+
+
+def is_hint(value: object) -> bool:
+    """Whether it is there only to be named in annotations, as an alias or a TypeVar is."""
+    return type(value).__module__ == "typing" or type(value) in (GenericAlias, UnionType)

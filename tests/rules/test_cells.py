@@ -96,6 +96,18 @@ def learn(agent, {ARGUMENTS}):
     update(agent, S, A, shift(R) + weight(tally.counts[Pair(S, A)]) + Tally.half(Pair(S).total))
 """,
 }
+RULES["generic"] = f"""
+import typing
+{"type State = int" if sys.version_info >= (3, 12) else "State = typing.NewType('State', int)"}
+X = typing.TypeVar("X")
+class Stack(typing.Generic[X]):
+    def __init__(self):
+        self.items: list[X] = []
+stack = Stack[State]()
+def learn(agent, S: State, A, R, S2, terminated, truncated):
+    stack.items.append(S)
+    update(agent, S, A, R + len(stack.items))
+"""
 if sys.version_info >= (3, 14):
     RULES["annotations that name nothing"] = """
 class Counting(BaseAgent):
@@ -215,3 +227,10 @@ def test_text_that_no_longer_matches_the_function_is_not_used(monkeypatch):
     edited = (HEAD + PLAIN).replace("R + (", "R - (").splitlines(True)
     monkeypatch.setitem(linecache.cache, "<edited>", (0, None, edited, "<edited>"))
     assert np.array_equal(q(scope["learn"]), as_file(PLAIN))
+
+
+def test_a_rule_that_declares_nothing_opens_again_in_a_continuous_world(enter):
+    sim = tuiplay.Simulation("mountain-car", rule := enter(PLAIN))
+    sim.run_steps(9)
+    sim.save("car.tuiplay")
+    assert np.array_equal(tuiplay.Simulation.load("car.tuiplay", rule).w, sim.w)

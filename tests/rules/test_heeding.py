@@ -7,6 +7,7 @@ import pytest
 
 import tuiplay
 from tuiplay.engine.core.algorithm import built_in
+from tuiplay.render.advice import advice_for
 from tuiplay.rules.heeding import SHAPING
 from tuiplay.rules.loading import load_algorithm
 from tuiplay.rules.setup import Setup
@@ -17,6 +18,7 @@ UPDATE = f"update(agent, S, A, {TARGET})"
 BY_HAND = f"agent.Q[S, A] += agent.alpha * ({TARGET} - agent.Q[S, A])"
 OWN_ACT = "def act(self, S): return below(self.chance, 4) if uniform(self.chance) < {} else 0"
 OWN_SOFTMAX = "def behaviour(self, S, chances): softmax(self, S, self.temperature, chances)"
+BY_VISITS = "alpha_schedule", "visits", r"step_size\(agent, S, A\)"
 OWN_START = "def begin_episode(self, finished): "
 
 
@@ -35,9 +37,10 @@ def q_of(algo, **settings):
 @pytest.mark.parametrize(
     ("parts", "name", "value", "words"),
     [
-        ([BY_HAND], "alpha_schedule", "visits", r"step_size\(agent, S, A\)"),
+        ([BY_HAND], *BY_VISITS),
         ([UPDATE, OWN_ACT.format("self.epsilon")], "epsilon_schedule", "visits", "choose"),
         ([UPDATE, OWN_ACT.format("self.epsilon")], "exploration", "softmax", "choose"),
+        ([f"N.append(0)\n    if len(N) > 999: {BY_HAND}", "pass", "N = []"], *BY_VISITS),
         ([UPDATE, OWN_START + "pass"], "epsilon_schedule", "linear", "super"),
     ],
 )
@@ -134,3 +137,9 @@ def test_no_value_rests_on_an_epsilon_that_the_rule_does_not_have():
     assert np.isfinite(
         tuiplay.Simulation("cliff", rule(UPDATE, OWN_ACT.format("self.epsilon"))).v
     ).all()
+
+
+def test_a_practised_rule_with_its_own_act_is_not_told_to_practise():
+    setup = Setup.of("cliff", rule(UPDATE, OWN_ACT.format("self.epsilon")))
+    assert "α 0.1" in advice_for(setup, setup.world.mdp, 10**6).brief
+    assert "more episodes" in advice_for(setup, setup.world.mdp, 100).brief

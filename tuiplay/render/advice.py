@@ -81,6 +81,12 @@ def advice_for(setup: Setup, mdp: MDP, steps: float, now: Frame | None = None) -
             "arrows can point at each other. Try α = 0.1 for longer"
             + (", or Expected SARSA." if drawn else "."),
         )
+    if large and own_policy and not algorithm.greedy_target:
+        return Advice(
+            f"At α {alpha} its values may never settle. Try α 0.1.",
+            f"If its targets hold an A′ drawn at random, then at α = {alpha} that noise never "
+            "averages out. Try α = 0.1 for longer.",
+        )
     return Advice(
         "It has not learned the way yet. Try more episodes.",
         "Some values on the way are still far from learned. Try more episodes.",

@@ -13,7 +13,7 @@ import sys
 import textwrap
 from enum import EnumType
 from types import FunctionType, MemberDescriptorType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
@@ -200,7 +200,8 @@ class _File:
         }
         if notes := hints_of(kind):  # From Python 3.14 they are not among those.
             members["__annotations__"] = notes
-        bases = [self.expression(base, base.__name__) for base in kind.__bases__]
+        given = kind.__orig_bases__ if Generic in kind.__bases__ else kind.__bases__
+        bases = [self.expression(base, base.__name__) for base in given]
         body, later = ["pass"], []
         if isinstance(kind, EnumType):
             body += [f"{k} = {self.expression(v.value, k)}" for k, v in kind.__members__.items()]  # type: ignore[var-annotated]

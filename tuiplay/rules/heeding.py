@@ -12,7 +12,7 @@ from tuiplay.engine.storage import array
 from tuiplay.rules.examining import trial
 from tuiplay.rules.target import in_two_steps
 
-HALF, LATE = 50, 10**9
+HALF, LONG_HALF, LATE = 50, 2500, 10**9
 MARKED = {"epsilon": 0.8, "alpha": 0.5, "epsilon_decay": 0.5, "epsilon_episodes": 2}
 """With these, any schedule shows at once."""
 PLAINLY = "leave agent.epsilon to choose, expected_q and super().begin_episode"
@@ -34,13 +34,15 @@ def objection(rule: Algorithm, name: str, choice: Any) -> str | None:
 
 
 def ignores(rule: Algorithm, name: str, value: Any) -> bool:
-    usual, other = _tried(rule), _tried(rule, **{name: value})
+    brief = _tried(rule, HALF)  # A replay buffer may have to fill before anything is learned.
+    half = LONG_HALF if brief and not any(brief.tables[0]) and not rule.only_v else HALF
+    usual, other = _tried(rule, half), _tried(rule, half, **{name: value})
     return bool(usual and other and usual.tables == other.tables)
 
 
 def explores_at_no_epsilon(rule: Algorithm) -> bool:
     """Whether it goes on taking actions that it knows to be worse, even at ε = 0."""
-    found = _tried(rule, epsilon=0.0) if "epsilon" in rule.settings else None
+    found = _tried(rule, HALF, epsilon=0.0) if "epsilon" in rule.settings else None
     return bool(found and found.epsilon == 0 and found.needless_costs >= 2)
 
 
@@ -52,17 +54,17 @@ class _Outcome(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _tried(rule: Algorithm, **changes: Any) -> _Outcome | None:
+def _tried(rule: Algorithm, half: int, **changes: Any) -> _Outcome | None:
     """The second half seems late in a run, since a rule may warm up first. None if it fails."""
     context = in_two_steps(rule, MARKED | changes)
     with suppress(ValueError), np.errstate(all="ignore"), trial(context) as (run, context):
         agent: Any = run.agent
-        for run.until_episode, leap in ((HALF, 0), (2 * HALF, LATE)):
+        for run.until_episode, leap in ((half, 0), (2 * half, LATE)):
             best, *others = array(agent.Q)[1]
             run.episode_start = agent.steps = agent.steps + leap
-            run.until_step = agent.steps + 2 * HALF
+            run.until_step = agent.steps + 2 * half
             advance(run, context.algorithm.learn)
-        costs = (array(run.ledger.returns)[HALF : 2 * HALF] < 0).sum() * (best > max(others))
+        costs = (array(run.ledger.returns)[half : 2 * half] < 0).sum() * (best > max(others))
         tables = [array(getattr(agent, k)).tobytes() for k in ("Q", "V", "visits") if rule.has(k)]
         return _Outcome(tables, getattr(agent, "epsilon", 0.0), int(costs))
     return None

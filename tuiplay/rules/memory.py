@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiplay.hints import is_hint
 from tuiplay.rules.libraries import Cached
 from tuiplay.rules.sources import HOME
 
@@ -77,7 +78,7 @@ class Memory(pickle.Pickler):
     def persistent_id(self, value: Any) -> int | None:
         if type(value) not in _PLAIN and id(value) not in self.kept:
             is_code = hasattr(type(value), "__get__") and type(value).__module__ != HOME
-            if is_code or isinstance(value, _KEPT) or id(value) in self._known:
+            if is_code or is_hint(value) or isinstance(value, _KEPT) or id(value) in self._known:
                 self._keep(value)
         return id(value) if id(value) in self.kept else None
 

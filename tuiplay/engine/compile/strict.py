@@ -46,7 +46,7 @@ ON_ONE_ARRAY = {
     *(alike.exp, alike.log),
 }
 MAKERS = {np.zeros, np.ones, np.full, np.zeros_like, np.ones_like, np.array}
-ADVICE = {np.dot: "(a * b).sum()", np.empty: "np.zeros", np.power: "**", pow: "**"}
+ADVICE = {np.dot: "(a * b).sum()", np.empty: "np.zeros", np.power: "**", pow: "**", sum: "+="}
 
 
 overload(alike.exp)(lambda x: (lambda x: np.exp(x)) if _item(x) in KINDS[-2:] else None)

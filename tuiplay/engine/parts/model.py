@@ -61,6 +61,8 @@ class Model:
         """For one from a saved file. An index that is out of range may raise IndexError instead."""
         import numpy as np
 
+        if context.world.box:  # Its points have no entries here.
+            return self.seen == 0
         mdp = context.world.mdp
         count, link, left = array(self.count), array(self.link), array(self.total).copy()
         pairs, tried_counts = mdp.available.size, array(self.tried_counts)
