@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from operator import attrgetter
@@ -13,14 +13,13 @@ import numpy as np
 from tuiplay.engine.core.agent import NO_ACTION, choose
 from tuiplay.engine.core.algorithm import Algorithm, AlgorithmError
 from tuiplay.engine.core.chance import Chance, reseed, uniform
-from tuiplay.engine.core.declarations import LIKE_Q, Context
+from tuiplay.engine.core.declarations import LIKE_Q
 from tuiplay.engine.core.loop import Transition, begin_episode, digest, move
 from tuiplay.engine.core.runs import new_run
 from tuiplay.engine.parts.values import Stepping
 from tuiplay.engine.storage import array, stored_fields
 from tuiplay.engine.world import World
 from tuiplay.records import mutable
-from tuiplay.rules.featuring import require_features
 from tuiplay.rules.setup import Setup
 from tuiplay.worlds.building import build_world
 
@@ -97,15 +96,6 @@ def _world(spec: str) -> World:
     return build_world(json.loads(spec), "test")
 
 
-def _suited(setup: Setup, own: Algorithm) -> Setup:
-    """`suited` reads all the code that a rule can reach, and most rules take a trial as it is."""
-    with suppress(ValueError):
-        same = replace(setup, algorithm=own)
-        require_features(Context(same.world, own, same.settings))
-        return same
-    return setup.suited(own)
-
-
 _parts_of = attrgetter(*Transition.__match_args__)
 
 
@@ -113,7 +103,7 @@ class Trial:
     def __init__(self, own: Algorithm, scenario: Scenario) -> None:
         self.own, self.scenario = own, scenario
         world = _world(json.dumps(scenario.spec))
-        self.setup = _suited(Setup.of(world, "sarsa", **scenario.settings), own)
+        self.setup = Setup.of(world, "sarsa", **scenario.settings).suited(own)
         self.off_policy = own.predicts and "behaviour" in own.settings and "slip" in scenario.spec
         if self.off_policy:
             self.setup = self.setup.but(policy=[LEANING] * world.mdp.states, behaviour="random")
