@@ -77,6 +77,13 @@ def test_wrong_rules_get_their_cause(against, right, wrong, cause):
     assert (verdict.passed, verdict.cause) == (False, cause)
 
 
+def test_an_annotation_hides_no_constant():
+    source = FILES[0].with_name("own_epsilon.py").read_text("utf-8")
+    Path("mine.py").write_text(source.replace("EPSILON =", "EPSILON: float ="), "utf-8")
+    verdict = check_rule("mine.py")
+    assert (verdict.cause, verdict.line) == ("own-constants", 4)
+
+
 def test_gamma_in_place_of_its_power():
     source = FILES[0].with_name("book_indices.py").read_text("utf-8")
     Path("mine.py").write_text(source.replace("gamma ** (end - tau)", "gamma"), "utf-8")

@@ -9,6 +9,7 @@ import pytest
 import tuiplay
 from tests.checker.forking import forking
 from tests.checker.mistakes import AT_FAULT, CHOICE, NOT_KNOWN, STILL_RIGHT, WRONG
+from tuiplay.checker.scripts.minima import minima
 from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
 
@@ -196,11 +197,72 @@ def test_an_epsilon_that_never_falls_is_a_note(check, tmp_path):
         ("act(min(1, 2 - k / 9000))", False),
         ("for eps in (1, 0.1): act(eps)", False),
         ("act(1)\nact(0.1)", False),
+        ("eps: float\neps: float = 1.0\nact(eps)", True),
     ],
 )
 def test_an_epsilon_stays_at_one_only_if_no_line_could_change_it(tmp_path, lines, stays):
     (path := tmp_path / "a.py").write_text(f"def act(eps):\n  if random() < eps: pass\n{lines}")
     assert bool(stays_at_one(Source(str(path), []))) == stays
+
+
+@pytest.mark.parametrize(
+    ("lines", "seeks"),
+    [
+        ("top = min([Q[s, m] for m in Move])", True),
+        ("top = min(Q.get((s, m), 0) for m in Move)", True),
+        ("scores: list = self.Q[s]\ntop = np.amin(scores)", True),
+        ("def worth(m): return Q[s][m]\na = min(Move, key=worth)", True),
+        ("a = sorted(Move, key=lambda m: Q[s, m])[0]", True),
+        ("top = min(top, Q[s, m])", True),
+        ("if Q[s, m] < top: top, a = Q[s, m], m", True),
+        ("if top < Q[s, m]: top, a = Q[s, m], m", False),
+        ("a = sorted(Q[s], reverse=True)[0]", False),
+        ("Q[s, a] = min(Q[s, a] + step, 10)", False),
+        ("Q[s, a] = min(Q[s, a], 10)", False),
+        ("low = Q.min(), min(lengths)", False),
+    ],
+)
+def test_the_search_for_the_lowest_value_is_known_in_any_form(tmp_path, lines, seeks):
+    (path := tmp_path / "a.py").write_text(lines)
+    ran = [(str(path), 1), (str(path), 2)]
+    assert minima(Source(str(path), []), ["Q"], ran) == [ran[lines.count("\n")]] * seeks
+
+
+def test_sarsa_may_minimise_costs(check, tmp_path):
+    edits = (
+        "np.argmax(Q[state])",
+        "np.argmin(Q[state])",
+        "np.max(Q[next_state])",
+        "Q[next_state, following]",
+    )
+    choice = CHOICE.replace("argmax", "argmin")
+    edits += (
+        f"        action = {choice}\n",
+        "",
+        "    while not",
+        f"    action = {choice}\n    while not",
+    )
+    edits += (
+        "        target = reward",
+        f"        following = {choice.replace('state', 'next_state')}\n        target = cost",
+    )
+    edits += (
+        "next_state, reward",
+        "next_state, cost",
+        "state = next_state",
+        "state, action = next_state, following",
+    )
+    edits += (
+        'gym.make("CliffWalking-v1")',
+        'gym.wrappers.TransformReward(gym.make("CliffWalking-v1"), abs)',
+    )
+    v = check(edited(tmp_path, "bare_cliff", *edits))
+    assert (v.passed, v.algorithm) == (True, "sarsa") and "costs" in v.notes[0], v.lines()
+
+
+def test_a_cost_need_not_be_called_one(check, tmp_path):
+    v = check(edited(tmp_path, "glue_agent", "argmax", "argmin", "col, -1,", "col, 1,"))
+    assert v.passed and "costs" in v.notes[0], v.lines()
 
 
 def test_the_first_wrong_update_and_its_line(tmp_path):

@@ -21,7 +21,7 @@ class Code:
     ) -> list[Line]:
         """The first simple statement or test that has this pattern, comments aside. If it must be
         `alone`, there is none where several have it."""
-        kinds = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Compare
+        kinds = ast.Assign | ast.AugAssign | ast.Return | ast.Compare
         found = (((k, n.lineno), n) for k, n in self.nodes if isinstance(n, kinds))
         found = ((line, node) for line, node in found if among is None or line in among)
         lines = sorted({line for line, node in found if re.search(pattern, ast.unparse(node))})
@@ -63,13 +63,21 @@ def numbers_among(nodes: Iterable[ast.AST]) -> list[float]:
     return list(dict.fromkeys(v for v in values if isinstance(v, int | float) and v < 1e300))
 
 
-def target_of(node: ast.Assign | ast.AugAssign | ast.AnnAssign) -> ast.expr:
+def target_of(node: ast.Assign | ast.AugAssign) -> ast.expr:
     return node.targets[0] if isinstance(node, ast.Assign) else node.target
+
+
+class _Unannotated(ast.NodeTransformer):
+    """Makes `x: T = v` into `x = v`, and a bare `x: T` into `pass`."""
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.stmt:
+        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return ast.copy_location(plain, node)
 
 
 def _nodes(text: str) -> list[Any]:
     try:
-        return list(ast.walk(ast.parse(text)))
+        return list(ast.walk(_Unannotated().visit(ast.parse(text))))
     except (SyntaxError, ValueError):  # An import that never ran.
         return []
 

@@ -10,6 +10,7 @@ import numpy as np
 from tuiplay.checker.code import Line
 from tuiplay.checker.scripts.draws import Draws
 from tuiplay.checker.scripts.history import History
+from tuiplay.checker.scripts.minima import minima
 from tuiplay.checker.scripts.reading import stays_at_one
 from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.targets import at, best, worst
@@ -153,8 +154,11 @@ def judge_acting(history: History, ran: Collection[Line]) -> Acting:
         return Acting(note=UNTESTED)
     lowest = (at(c.rows, c.A) == worst(c.rows)).mean()
     perverse = len(c.at) > 50 and lowest > 0.6 and c.explored.mean() > c.blind.mean() + 0.1
-    if perverse and source.matching(SUSPECTS["worst-action"], ran):
-        return Acting(cause="worst-action", detail=f"It did so in {lowest:.0%} of its choices.")
+    if perverse and (
+        lines := _minima(history, ran) or source.matching(SUSPECTS["worst-action"], ran)
+    ):
+        detail = f"It did so in {lowest:.0%} of its choices."
+        return Acting(cause="worst-action", detail=detail, lines=lines[:1])
     if source.matching(SUSPECTS["missing-actions"], ran) and (missing := c.never_explored()):
         names = ", ".join(str(history.actions[a][0]) for a in missing)
         detail = f"In {c.explored.sum():,} tries it never drew {names}."
@@ -220,20 +224,25 @@ def _by_the_line(c: Choices, ran: Collection[Line]) -> Acting | None:
     h = c.history
     rows, name = h.choices(c.tables)[0], "|".join(map(re.escape, h.tables[0].names))
     row = rf"(\w+\.)?\b({name})\["
-    lowest = rf"(arg|idx)min\({row}|{row}.*\]\.(arg|idx)min\(|\bmin\(.*key=(lambda \w+: )?{row}"
-    suspects = [("worst-action", lowest, rows == worst(rows)[:, None], "")]
+    suspects = [
+        ("worst-action", [line], rows == worst(rows)[:, None], "") for line in _minima(h, ran)
+    ]
     if h.tables[0].dict_rows:
         last = np.arange(h.width) == h.width - 1
         words = "Without `key=`, the max of a dict is its largest key, whatever the values."
-        suspects.append(("not-greedy", rf"\bmax\({row}[^][]*\]\)", last, words))
-    for cause, pattern, given, words in suspects:
-        lines = h.source.matching(pattern, ran)
+        lines = h.source.matching(rf"\bmax\({row}[^][]*\]\)", ran)
+        suspects.append(("not-greedy", lines, last, words))
+    for cause, lines, given, words in suspects:
         bad = given & (rows < best(rows)[:, None])
         after = np.roll([not move.lines.isdisjoint(lines) for move in h.moves], 1) & h.learning
         chance = bad.sum(1) / np.maximum(1, np.isfinite(rows).sum(1))
         if _surplus(at(bad, h.A)[after], chance[after]) > 4:
             return Acting(cause=cause, detail=words, lines=lines)
     return None
+
+
+def _minima(h: History, ran: Collection[Line]) -> list[Line]:
+    return minima(h.source, {name for table in h.tables for name in table.names}, ran)
 
 
 def _surplus(happened: Array, chance: Array) -> float:

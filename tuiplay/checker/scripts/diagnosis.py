@@ -1,5 +1,6 @@
 """From one training to its verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -26,6 +27,8 @@ from tuiplay.checker.scripts.trainings import Candidate
 from tuiplay.checker.verdict import Difference, Verdict
 from tuiplay.scripts.steps import shown
 
+EITHER_WAY = ("sarsa", "n-step-sarsa", "sarsa-lambda", "monte-carlo")
+"""Rules whose updates are the same for costs as for rewards."""
 ONE_STEP = ("sarsa", "q-learning", "expected-sarsa")
 
 
@@ -73,6 +76,8 @@ def _verdict(
     file: str, against: str | None, found: Finding, h: History, candidate: Candidate
 ) -> Verdict:
     acting = judge_acting(h, candidate.lines) if found.rule else Acting()
+    if acting.cause == "worst-action" and _learns_costs(found, h):
+        acting = Acting(note="It seems to minimise costs, so its choices were not judged.")
     notes, cause, slip, detail = list(found.notes), found.cause, found.slip, found.detail
     if acting.cause and cause:
         notes.append(f"Also, {ADVICE[acting.cause]} {acting.detail}")
@@ -111,6 +116,15 @@ def _verdict(
     else:
         lines = at_fault(candidate, slip.made, cause, detail) if slip else []
     return replace(verdict, **h.source.quote(lines))
+
+
+def _learns_costs(found: Finding, h: History) -> bool:
+    """With no max in its target, only its words or its world tell costs from rewards."""
+    says = re.search(r"(?i)cost|penalt|minimi[sz]", h.source.text)
+    charges = (h.R[~h.last] > 0).all() and ".make(" not in h.source.text  # CartPole's are rewards.
+    return bool(
+        (says or charges) and found.algorithm in EITHER_WAY and not (h.changed_to < 0).any()
+    )
 
 
 def _difference(h: History, slip: Slip, found: Finding) -> dict[str, Any]:

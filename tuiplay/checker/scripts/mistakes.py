@@ -21,6 +21,7 @@ from tuiplay.checker.scripts.guesses import (
 )
 from tuiplay.checker.scripts.history import History
 from tuiplay.checker.scripts.reading import inverted_end
+from tuiplay.checker.scripts.source import Source
 from tuiplay.checker.scripts.targets import (
     at,
     best,
@@ -83,7 +84,7 @@ def mistaken_guesses(updates: Updates, gamma: float) -> Iterator[Guess]:
     if top.rule == "double-q":
         yield from _wrong_roles(top)
     else:
-        yield from _wrong_values(top, sampled, updates.history.source.text)
+        yield from _wrong_values(top, sampled, updates.history.source)
         for epsilon in epsilons(updates.history):
             onward = partial(expected, shared, epsilon, False)
             meant.append(replace(top, rule="expected-sarsa", onward=onward))
@@ -115,11 +116,11 @@ def _in_tables(tables: tuple[int, ...], inside: Part, outside: Part, updates: Up
     return np.where(np.isin(updates.table, tables)[:, None], these, others)
 
 
-def _wrong_values(top: Guess, sampled: Guess, text: str) -> Iterator[Guess]:
+def _wrong_values(top: Guess, sampled: Guess, source: Source) -> Iterator[Guess]:
     yield top.but("same-action", onward=lambda u: at(u.ahead, u.A))
     yield top.but("argmax-for-max", onward=lambda u: u.ahead.argmax(1))
     # While no value is above 0, this is the same as a target of the reward alone.
-    if re.search(r"(?i)\b(best|max|top)\w* = 0|max\(0", text):
+    if re.search(r"(?i)\b(best|max|top)\w* = 0|max\(0", source.text + source.sums):
         words = "Its max is never less than 0. Start the search for it from -inf."
         yield top.but("wrong-values", words, onward=lambda u: np.maximum(0, best(u.ahead)))
     for guess, words, onward in [

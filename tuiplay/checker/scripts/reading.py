@@ -132,7 +132,7 @@ def _given(node: ast.AST, scopes: Sequence[ast.AST]) -> Iterator[tuple[ast.AST, 
     match node:
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
             yield from zip(targets, values, strict=False)
-        case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+        case ast.Assign([target], value):
             yield target, value
         case ast.arguments(args=names, defaults=values):
             yield from zip(names[::-1], values[::-1], strict=False)

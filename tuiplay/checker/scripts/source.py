@@ -17,7 +17,7 @@ class Source(Code):
         self._statements = {
             (name, node.lineno): node
             for name, node in self.nodes
-            if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
+            if isinstance(node, ast.Assign | ast.AugAssign)
         }
         nodes = [node for _, node in self.nodes]
         self.compared = numbers_among(
@@ -29,8 +29,11 @@ class Source(Code):
             if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "get" and n.args[1:]
         )
         """What it gives to `get` for a missing entry."""
-        sums = "\n".join(map(ast.unparse, self._statements.values()))
-        carried = re.findall(r"(?m)^(\w+) = (?=.* \+ ).*?(?:(0\.\d+) \* \1|\1 \* (0\.\d+))\b", sums)
+        self.sums = "\n".join(map(ast.unparse, self._statements.values()))
+        """Its assignments, each written in the one plain way."""
+        carried = re.findall(
+            r"(?m)^(\w+) = (?=.* \+ ).*?(?:(0\.\d+) \* \1|\1 \* (0\.\d+))\b", self.sums
+        )
         self.discounts = [float(before or after) for _, before, after in carried]
         """As in `G = R + 0.9 * G`. A mistaken return may fit any γ, and then this is the one."""
 

@@ -62,7 +62,7 @@ def _meant_as_two(
     made = [
         (line, node)
         for file, node in source.nodes
-        if isinstance(node, ast.Assign | ast.AnnAssign | ast.keyword)
+        if isinstance(node, ast.Assign | ast.keyword)
         if (line := (file, node.lineno)) and not _bound(node).isdisjoint(names)
     ]
     # A script may have a switch that turns it into Q-learning on purpose.
@@ -105,7 +105,7 @@ def _are_twins(*names: str) -> bool:
     )
 
 
-def _bound(node: ast.Assign | ast.AnnAssign | ast.keyword) -> set[str]:
+def _bound(node: ast.Assign | ast.keyword) -> set[str]:
     """The names to which it gives a whole new value."""
     if isinstance(node, ast.keyword):
         return {node.arg or ""}
