@@ -88,7 +88,7 @@ def used_names(*texts: str) -> frozenset[str]:
 
     for node in nodes:
         match node:
-            case ast.Assign([ast.Name(alias)], value):
+            case ast.Assign([ast.Name(alias)], value) | ast.AnnAssign(ast.Name(alias), _, value):
                 meanings[alias] |= spell(value)
     return frozenset().union(*map(spell, nodes))
 

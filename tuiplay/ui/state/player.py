@@ -75,6 +75,13 @@ class Player(Learners):
         self._owed, self._spent, self._ticked = 1.0, 0.0, time.perf_counter()
         self._steps = self._first_step = self.frame.steps
 
+    def tick(self) -> None:
+        """Flat out it runs by itself, and a key need not wait for a frame that is hardly newer."""
+        running = self.speed == FLAT_OUT and self._turn and not self._turn.done()
+        if running and time.perf_counter() - self._ticked < self.period * 0.6:
+            return self.raise_failure()
+        super().tick()
+
     def save(self, path: str) -> None:
         """Waits for the step under way, so call it off the UI's thread."""
         self._thread.submit(self.simulation.save, path).result()
