@@ -1,7 +1,7 @@
 """What several setups have in common, and how they differ."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from tuiplay.engine.compile.kernels import Notice
@@ -10,7 +10,7 @@ from tuiplay.engine.features.settings import SETTINGS as FEATURES
 from tuiplay.rules.setup import Setup
 
 
-def require_used(names: Iterable[str], setups: Sequence[Setup]) -> None:
+def require_used(names: Collection[str], setups: Sequence[Setup]) -> None:
     """Refuse a setting that would do nothing: the user meant something by it."""
     rules = dict.fromkeys(setup.algorithm for setup in setups)
     for setup in setups:

@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tuiplay.engine.core.agent import Core
 from tuiplay.engine.core.algorithm import Algorithm
 from tuiplay.engine.core.declarations import Context
 from tuiplay.engine.core.loop import advance
 from tuiplay.engine.core.settings import Settings
-from tuiplay.engine.parts.policies import Exploring
 from tuiplay.engine.storage import array
 from tuiplay.engine.world import World
 from tuiplay.rules.examining import trial
@@ -43,8 +41,7 @@ def in_two_steps(rule: Algorithm, chosen: Mapping[str, Any]) -> Context:
 
 def learns_greedy_values(rule: Algorithm) -> bool:
     """Whether the best reward reaches the first step, and the cost of exploring does not."""
-    usual = rule.agent.target in (Core.target, Exploring.target) and rule.agent.value is Core.value
-    if hasattr(rule.module, "TARGET_POLICY") or not usual or rule.table != "Q":
+    if hasattr(rule.module, "TARGET_POLICY") or not rule.has_usual_value or rule.table != "Q":
         return False
     context = in_two_steps(rule, BOLD)
     with suppress(ValueError), np.errstate(all="ignore"), trial(context) as (run, context):

@@ -193,12 +193,17 @@ class Algorithm:
         own_act = all(self.agent.act is not each.act for each in usual)
         return not own_act or all(self.agent.behaviour is not each.behaviour for each in usual)
 
-    def tells_value(self, settings: Settings) -> bool:
-        """False if V would be the mean over chances that it does not give, and no ε stands for."""
-        usual = self.agent.value is Core.value and self.agent.target in (
+    @property
+    def has_usual_value(self) -> bool:
+        """Whether V is the mean of Q under a target policy that the engine provides."""
+        return self.agent.value is Core.value and self.agent.target in (
             Core.target,
             Exploring.target,
         )
+
+    def tells_value(self, settings: Settings) -> bool:
+        """False if V would be the mean over chances that it does not give, and no ε stands for."""
+        usual = self.has_usual_value
         told = self.tells_behaviour or not usual or self.target_epsilon(settings) is not None
         return told or not self.explores_by_itself
 

@@ -10,7 +10,7 @@ from tuiplay.render.meanings import FIELD
 from tuiplay.render.palette import BOLD
 from tuiplay.render.subject import Drawn, Room, Subject
 
-ABOUT = ("The agent twists the middle joint, to swing the tip above the line. ") + FIELD
+ABOUT = "The agent twists the middle joint, to swing the tip above the line. " + FIELD
 HANGING = 1, 0, 1, 0
 """The cosine and sine of the upper link's angle from straight down, and of the elbow's bend."""
 

@@ -10,7 +10,7 @@ from tuiplay.render.planes import Planes, draw_planes
 from tuiplay.render.subject import Drawn, Room, Subject
 from tuiplay.worlds.built_in.access_control import ACTIONS, NAMES, PRIORITIES, SERVERS
 
-ABOUT = ("The charts have what a customer pays upward, and the free servers across. ") + CHARTS
+ABOUT = "The charts have what a customer pays upward, and the free servers across. " + CHARTS
 
 
 def fits(world: World) -> bool:
