@@ -99,13 +99,13 @@ def learn(agent, {ARGUMENTS}):
 RULES["generic"] = f"""
 import typing
 {"type State = int" if sys.version_info >= (3, 12) else "State = typing.NewType('State', int)"}
-X = typing.TypeVar("X")
+X, Row = typing.TypeVar("X"), typing.NewType("Row", int)
 class Stack(typing.Generic[X]):
     def __init__(self):
         self.items: list[X] = []
 stack = Stack[State]()
 def learn(agent, S: State, A, R, S2, terminated, truncated):
-    stack.items.append(S)
+    stack.items.append(Row(S))
     update(agent, S, A, R + len(stack.items))
 """
 if sys.version_info >= (3, 14):

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from io import BytesIO
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, NewType, TypeVar
 
 from tuiplay.hints import hints_of, is_hint
 
@@ -52,8 +52,11 @@ class Freezer(pickle.Pickler):
             return self._function(value)
         if isinstance(value, functools._lru_cache_wrapper) and self._is_own(value.__wrapped__):
             return _cached, (functools, value.__wrapped__, value.cache_parameters())
-        if type(value).__name__ in ("TypeVar", "TypeAliasType", "NewType") and is_hint(value):
-            return TypeVar, (value.__name__,)  # Pickle would look for it in `__main__`.
+        # Pickle would look for these in `__main__`.
+        if isinstance(value, NewType):
+            return NewType, (value.__name__, value.__supertype__)
+        if type(value).__name__ in ("TypeVar", "TypeAliasType") and is_hint(value):
+            return TypeVar, (value.__name__,)
         if isinstance(value, MethodType):
             return _method, (value.__func__, value.__self__)
         if isinstance(value, MappingProxyType):
