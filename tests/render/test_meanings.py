@@ -121,7 +121,7 @@ def test_taxis_states_are_told_as_gymnasium_decodes_them():
     sim = tuiplay.Simulation("gym:Taxi-v4")
     name = names_in(sim.world).state_name
     assert name(env.encode(3, 1, 2, 0)) == "(3,1: Y to R)"
-    assert name(env.encode(0, 4, 4, 3)) == "(0,4: carry to B)"
+    assert name(env.encode(0, 4, 4, 3)) == "(0,4: taxi to B)"
     assert name(env.encode(0, 4, 1, 1)) == "(0,4: delivered)"
     state, canvas = sim.step().state, Canvas.blank(100, 10, DARK)
     draw_equation(canvas, frame := Frame.of(sim))

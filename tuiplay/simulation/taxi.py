@@ -21,7 +21,7 @@ class Errands(NamedTuple):
     def state_name(self, state: int) -> str:
         (cell, errand), stands = divmod(state, ERRANDS), [*STANDS]
         passenger, bound = divmod(errand, 4)
-        task = "carry" if passenger == ABOARD else stands[passenger]
+        task = "taxi" if passenger == ABOARD else stands[passenger]
         task = "delivered" if passenger == bound else f"{task} to {stands[bound]}"
         return "({},{}: {})".format(*divmod(cell, SIDE), task)
 

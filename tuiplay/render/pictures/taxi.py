@@ -24,7 +24,7 @@ ABOUT = (
     "The streets are those of one errand: ● is the passenger and ◆ the destination. Arrows, pick "
     "and drop are greedy actions, and the greener a cell, the higher its value. In the state "
     "“(3,1: Y to R)”, the taxi is in row 3 and column 1, and a passenger at Y is bound for R. With "
-    "“carry”, the passenger is aboard."
+    "“taxi”, the passenger is aboard."
 )
 MOVES = (1, 0), (-1, 0), (0, 1), (0, -1), (0, 0), (0, 0)
 SIGNS = "↓↑→←pd"
